@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(Belay VERSION 0.1.0 DESCRIPTION "A C++ toolchain and virtual NPU for Huawei Ascend" LANGUAGES CXX)
+
+option(BELAY_TESTS "Define the test targets" OFF)
+option(BELAY_BENCHMARKS "Define the benchmark targets" OFF)
+option(BELAY_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# The build tree has the shape of an installation, so `belay` finds its files the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${BELAY_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+include(cmake/project/Layers.cmake)
+
+# Each layer may include only the layers that it names, and those come before it.
+foreach(folder compiler numeric chip machine library check report runtime tiling ops cli)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+        add_subdirectory(src/${folder})
+    endif()
+endforeach()
+
+if(BELAY_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(BELAY_BENCHMARKS)
+    add_subdirectory(bench)
+endif()

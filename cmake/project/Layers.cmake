@@ -1,0 +1,29 @@
+# libbelay.so is the one runtime of a process. Every layer is an object library inside it.
+add_library(belay_shared SHARED ${PROJECT_SOURCE_DIR}/src/version.cpp)
+set_target_properties(belay_shared PROPERTIES OUTPUT_NAME belay VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(belay_shared PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(belay_shared PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
+# nodelete: streams and pool threads outlive a dlclose.
+target_link_options(belay_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+
+# belay_layer(<name> [STANDALONE] [USES <layer>...] [LIBRARIES <library>...])
+# Makes the target belay_<name> from every source under the current folder. The build fails if one of them includes a
+# layer that USES does not name. A STANDALONE layer stays out of libbelay.so.
+function(belay_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "" "USES;LIBRARIES")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+    set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
+    add_custom_command(OUTPUT ${stamp}
+        COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${name};${layer_USES}" -DSTAMP=${stamp}
+                -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckIncludes.cmake
+        DEPENDS ${sources}
+        COMMENT "Checking what ${name} includes" VERBATIM)
+    add_library(belay_${name} OBJECT ${sources} ${stamp})
+    target_include_directories(belay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+    target_compile_options(belay_${name} PRIVATE -fno-semantic-interposition -fno-math-errno)
+    list(TRANSFORM layer_USES PREPEND belay_)
+    target_link_libraries(belay_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES} fmt::fmt Threads::Threads)
+    if(NOT layer_STANDALONE)
+        target_link_libraries(belay_shared PRIVATE belay_${name})
+    endif()
+endfunction()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "machine/finding.h"
+
+namespace belay::machine {
+
+// A block of device memory. Device addresses are host addresses.
+struct Allocation {
+    uint64_t begin = 0;
+    uint64_t size = 0;       // what kernels may touch, the chip's padding included
+    uint64_t requested = 0;  // what the program asked for
+    uint64_t id = 0;         // never reused, unlike an address
+    CallSite site = 0;
+
+    bool holds(uint64_t first, uint64_t end) const { return first >= begin && end >= first && end <= begin + size; }
+};
+
+// The device memory that a launch may touch. Called from many threads; an answer holds until the launch ends.
+class GlobalMemory {
+public:
+    virtual ~GlobalMemory() = default;
+    // The allocation that holds the address or, for the report, one that it lies just outside of.
+    virtual std::optional<Allocation> findNear(uint64_t address) const = 0;
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,39 @@
+// Runs one kernel on the virtual NPU.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "belay/launch_abi.h"
+#include "chip/chip.h"
+#include "machine/finding.h"
+#include "machine/global_memory.h"
+
+namespace belay::machine {
+
+class Observer;
+
+inline constexpr uint32_t kMaxBlocks = 65535;
+
+struct LaunchRequest {
+    device::KernelInfo kernel = {};
+    device::KernelBody body = {};
+    uint32_t blocks = 1;  // 1 to kMaxBlocks
+    uint64_t dynamicUbBytes = 0;
+    const chip::Soc* soc = nullptr;
+    const GlobalMemory* memory = nullptr;
+    std::vector<Observer*> observers = {};
+};
+
+struct LaunchResult {
+    // The fault of the first core, in block order, that had one.
+    std::optional<Finding> fault;
+    // What the cores printed, in block order.
+    std::string output;
+};
+
+// Returns when every core has ended. Several threads may run launches at once.
+LaunchResult runLaunch(const LaunchRequest& request);
+
+}  // namespace belay::machine

@@ -1,0 +1,5 @@
+// Include this before any Highway header. It picks the targets that Belay is compiled for: each one multiplies the
+// build time, and the ones left out fall back to the nearest that is kept.
+#pragma once
+
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)

@@ -1,0 +1,3 @@
+#include "belay/version.h"
+
+const char* belay::version() { return BELAY_VERSION; }

@@ -1,0 +1,1 @@
+belay_test(numeric LIBRARIES belay_shared PkgConfig::Highway)
