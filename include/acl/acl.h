@@ -1,0 +1,5 @@
+#pragma once
+
+#include "belay/acl/device.h"
+#include "belay/acl/memory.h"
+#include "belay/acl/stream.h"

@@ -1,0 +1,58 @@
+// aclnn: the descriptors that operators take, and the executor that joins an operator's two phases.
+#pragma once
+
+#include <stdbool.h>
+
+#include "belay/acl/base.h"
+#include "belay/acl/operator_codes.h"
+
+#define ACLNN_API ACL_FUNC_VISIBILITY
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int32_t aclnnStatus;
+typedef struct aclTensor aclTensor;
+typedef struct aclIntArray aclIntArray;
+typedef struct aclOpExecutor aclOpExecutor;
+
+static const aclnnStatus OK = 0;
+
+aclnnStatus aclnnInit(const char* configPath);
+aclnnStatus aclnnFinalize(void);
+
+// Strides and the offset count elements. A null stride means row-major.
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
+                           int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
+                           void* tensorData);
+aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                          const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims,
+                          uint64_t storageDimsNum, void* tensorDataAddr);
+aclnnStatus aclDestroyTensor(const aclTensor* tensor);
+
+// The caller releases these three arrays with delete[].
+aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum);
+aclnnStatus aclGetStorageShape(const aclTensor* tensor, int64_t** storageDims, uint64_t* storageDimsNum);
+aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** stridesValue, uint64_t* stridesNum);
+
+aclnnStatus aclGetViewOffset(const aclTensor* tensor, int64_t* offset);
+aclnnStatus aclGetFormat(const aclTensor* tensor, aclFormat* format);
+aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType);
+aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr);
+aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr);
+
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size);
+aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size);
+aclnnStatus aclDestroyIntArray(const aclIntArray* array);
+
+// An operator's second phase destroys its executor, unless that was made repeatable.
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor);
+aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor);
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr);
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr);
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,48 @@
+// The two phases of an aclnn operator. Phase 1 checks its arguments and ends in makeExecutor; phase 2 is runExecutor.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "machine/finding.h"
+#include "runtime/errors.h"
+#include "runtime/tensor.h"
+
+namespace belay::runtime {
+
+// A tensor that a job uses: its descriptor as of phase 1, and the object whose address is read at every phase 2.
+struct Operand {
+    Operand(const aclTensor* tensor) : Operand(tensor, *tensor) {}
+    // For a job that sees the tensor's memory in another shape, or as it was before phase 1 changed the descriptor.
+    Operand(const aclTensor* tensor, Tensor seenAs) : source(tensor->self), descriptor(std::move(seenAs)) {}
+
+    std::shared_ptr<const aclTensor> source;
+    Tensor descriptor;
+};
+
+// Runs on the stream, perhaps many times and on several streams at once. `tensors` are the job's own copies, in the
+// order of the plan, and each lies inside a device allocation. A Failure surfaces at the stream's next synchronise.
+// A kernel that the job launches runs at once, and its fault fails the job.
+using Job = std::function<Outcome(std::span<const Tensor> tensors, std::span<std::byte> workspace)>;
+
+struct Plan {
+    const char* name;  // such as "aclnnMatmul"
+    std::vector<Operand> operands;
+    Job job;  // empty when there is nothing to do
+    uint64_t workspaceBytes = 0;
+};
+
+// Refuses null outputs with ACLNN_ERR_PARAM_NULLPTR, and a descriptor without extentBytes with ACLNN_ERR_PARAM_INVALID.
+aclnnStatus makeExecutor(Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
+
+// The whole of phase 2. `name` must be that of the plan. Call it straight from the public function.
+aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                        aclrtStream stream);
+
+// For a job that meets what would stop the operator's kernel on the chip: reports a fault at the line that queued the
+// job, and gives the Failure to return.
+Failure jobFault(machine::Kind kind, aclError code, std::string message);
+
+}  // namespace belay::runtime

@@ -1,0 +1,54 @@
+// Every block of device memory and of page-locked host memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "machine/global_memory.h"
+#include "runtime/errors.h"
+#include "runtime/moment.h"
+
+namespace belay::runtime {
+
+enum class Location : uint8_t { Device, Host };
+
+struct Block {
+    machine::Allocation allocation;
+    Location location;
+    Moment allocatedAt;
+    Moment freedAt = kNever;
+    machine::CallSite freeSite = 0;
+
+    bool freed() const { return freedAt != kNever; }
+};
+
+// `size` is `requested` with its padding. Null when there is not enough memory.
+void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site);
+// False unless a live block of that location starts at the address. The memory stays until earlier work has ended.
+bool deallocate(Location location, const void* address, machine::CallSite site);
+// Gives back the freed blocks that queued work no longer holds.
+void collectFreedBlocks();
+
+// The block that holds the address or that it lies just outside of. It may be a freed one whose memory is still kept.
+std::optional<Block> findBlock(uint64_t address);
+// The live device allocation that holds the address.
+std::optional<machine::Allocation> findAllocation(const void* address);
+// Says that every byte of the range is about to be written, which lets a big block skip its poison.
+void prepareOverwrite(void* address, uint64_t bytes);
+
+uint64_t deviceBytesTotal();
+uint64_t deviceBytesInUse();
+
+// Device memory as work sees it that was queued at some moment, however late it runs.
+class MemorySnapshot final : public machine::GlobalMemory {
+public:
+    // An operator may allocate while it runs, so its kernels also see the blocks made up to a later moment.
+    MemorySnapshot(Moment queuedAt, Moment allocatedBefore) : queuedAt_(queuedAt), allocatedBefore_(allocatedBefore) {}
+    std::optional<machine::Allocation> findNear(uint64_t address) const override;
+
+private:
+    Moment queuedAt_;
+    Moment allocatedBefore_;
+};
+
+}  // namespace belay::runtime

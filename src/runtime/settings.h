@@ -1,0 +1,32 @@
+// The BELAY_* variables, and which SoC the program runs on.
+#pragma once
+
+#include <string>
+
+#include "chip/chip.h"
+
+namespace belay::runtime {
+
+enum class Engine : uint8_t { Host, Npu };
+
+struct Settings {
+    const chip::Soc* soc = nullptr;  // null leaves the choice to the program's architecture
+    bool check = true;
+    bool strict = false;
+    std::string findingsPath = {};
+    std::string suppress = {};
+    Engine engine = Engine::Host;
+    int threads = 0;  // 0 for the CPUs that the process may use
+};
+
+// Read from the environment when the library is loaded. A bad value ends the process there.
+const Settings& settings();
+
+const chip::Soc& currentSoc();
+// For tests of both architectures in one process. Not to be called while work is queued.
+void setCurrentSoc(const chip::Soc& soc);
+
+// Ends a program that cannot start as it was configured.
+[[noreturn]] void refuseToStart(const std::string& reason);
+
+}  // namespace belay::runtime
