@@ -12,6 +12,11 @@ target_compile_definitions(test_main PUBLIC
     BELAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BELAY_COMMAND="${PROJECT_BINARY_DIR}/bin/belay")
 target_precompile_headers(test_main PRIVATE <gtest/gtest.h> <fmt/core.h> <algorithm> <cmath> <functional> <random>)
 
+add_library(test_device STATIC EXCLUDE_FROM_ALL support/device.cpp support/region_audit.cpp)
+target_include_directories(test_device PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(test_device PRIVATE -O3)
+target_link_libraries(test_device PUBLIC belay_shared GTest::gtest fmt::fmt)
+
 add_custom_target(tests)
 
 # belay_test(<name> [LIBRARIES <library>...] [NEEDS <target>...])

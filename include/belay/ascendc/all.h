@@ -1,0 +1,8 @@
+// The whole basic API, one header for each family.
+#pragma once
+
+#include "belay/ascendc/copy.h"
+#include "belay/ascendc/core_info.h"
+#include "belay/ascendc/lanes.h"
+#include "belay/ascendc/sync.h"
+#include "belay/ascendc/tensor.h"

@@ -1,0 +1,80 @@
+// The scalar types, positions and constants that every family of the kernel API uses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "belay/element_type.h"
+#include "belay/inline.h"
+#include "belay/language.h"
+
+using half = belay::Half;
+using bfloat16_t = belay::BFloat16;
+using fp8_e4m3fn_t = belay::Fp8E4M3;
+using fp8_e5m2_t = belay::Fp8E5M2;
+using fp8_e8m0_t = belay::PackedByte<belay::ElementType::Fp8E8M0>;
+using hifloat8_t = belay::PackedByte<belay::ElementType::HiFloat8>;
+using fp4x2_e2m1_t = belay::PackedByte<belay::ElementType::Fp4E2M1>;
+using fp4x2_e1m2_t = belay::PackedByte<belay::ElementType::Fp4E1M2>;
+using complex32 = belay::Complex<half>;
+using complex64 = belay::Complex<float>;
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace AscendC {
+
+using ::complex32;
+using ::complex64;
+using int4b_t = belay::PackedByte<belay::ElementType::Int4>;
+using TEventID = int8_t;
+using TTagType = int32_t;
+using TBufHandle = uint8_t*;
+
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
+    MAX,
+};
+using QuePosition = TPosition;
+
+enum class CacheMode { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_LAST = 2, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
+
+inline constexpr uint16_t ONE_BLK_SIZE = 32;
+inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+inline constexpr int32_t BLOCK_CUBE = 16;
+inline constexpr int32_t DEFAULT_BLK_NUM = 8;
+inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+
+// The element type of a tensor's template argument, which may also be a TensorTrait.
+template <typename T, typename = void>
+struct PrimitiveOf {
+    using Type = T;
+};
+template <typename T>
+struct PrimitiveOf<T, std::void_t<typename T::LiteType>> {
+    using Type = typename T::LiteType;
+};
+template <typename T>
+using PrimT = typename PrimitiveOf<T>::Type;
+
+}  // namespace AscendC

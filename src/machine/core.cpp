@@ -1,0 +1,202 @@
+// Issuing instructions, the queues of blocked pipes, and waiting.
+#include "machine/core.h"
+
+#include <deque>
+
+#include "machine/fiber.h"
+#include "machine/scheduler.h"
+
+namespace belay::machine {
+namespace {
+
+using enum Pipe;
+
+constexpr uint32_t kVectorPipes = bitOf(S) | bitOf(V) | bitOf(MTE2) | bitOf(MTE3);
+constexpr uint32_t kCubePipes = bitOf(S) | bitOf(M) | bitOf(MTE1) | bitOf(MTE2) | bitOf(MTE3) | bitOf(FIX);
+
+// The chip's queues are shorter, but their depth is not published.
+constexpr size_t kQueueDepth = 1024;
+// What the chip's print buffer holds for one core.
+constexpr size_t kMaxOutputBytes = size_t{1} << 20;
+
+// A core keeps its thread until it has spent its turn on looks at global memory. Any of them could be a poll.
+constexpr int32_t kTurn = 16384;
+constexpr int32_t kPollCost = 1024;
+
+bool isReady(const Instruction& instruction, Core& core) {
+    return instruction.operation->ready == nullptr || instruction.operation->ready(instruction, core);
+}
+
+// The scalar unit is only ever behind a blocked pipe, whose own site tells the story.
+std::string nothingOfItsOwn() { return {}; }
+
+}  // namespace
+
+struct Core::Queues {
+    std::deque<Instruction> waiting[kPipeCount];
+};
+
+constinit thread_local Core* Core::running_ = nullptr;
+
+Core::Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
+    : pipes_(kind == CoreKind::Vector ? kVectorPipes : kCubePipes),
+      kind_(kind),
+      memory_(CoreMemory::acquire(*scheduler.request().soc->arch, kind)),
+      arch_(*scheduler.request().soc->arch),
+      launch_(scheduler.request()),
+      scheduler_(scheduler),
+      place_(place),
+      turn_(kTurn),
+      blockState_(blockState) {
+    for (Observer* observer : launch_.observers) observers_[watched_++] = observer->attach(*this);
+}
+
+Core::~Core() {
+    for (auto& observer : observers_) observer.reset();
+    CoreMemory::release(std::move(memory_));
+}
+
+std::string Core::name() const { return fmt::format("{}{}", kind_ == CoreKind::Cube ? "cube" : "vector", index()); }
+
+void Core::runKernel() {
+    launch_.body.run[static_cast<int>(kind_)](launch_.body.arguments);
+    drain(All);
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->finish();
+}
+
+void Core::issueInFull(Instruction& instruction) {
+    instruction.api = api_;
+    instruction.site = site_;
+    instruction.signals |= signalling;
+    const Pipe pipe = instruction.pipe;
+    if (pipe == All) drain(All);
+    if ((blockedPipes_ & bitOf(pipe)) == 0 && isReady(instruction, *this)) {
+        execute(instruction, false);
+    } else if (pipe == S) {
+        waitUntil([&] { return isReady(instruction, *this); },
+                  [&] { return instruction.operation->awaited(instruction, *this); });
+        execute(instruction, false);
+    } else {
+        if (!queues_) queues_ = std::make_unique<Queues>();
+        std::deque<Instruction>& queue = queues_->waiting[indexOf(pipe)];
+        for (uint32_t i = 0; i < watched_; ++i) observers_[i]->queued(instruction);
+        queue.push_back(instruction);
+        blockedPipes_ |= bitOf(pipe);
+        if (queue.size() >= kQueueDepth) waitUntil([&] { return queue.size() < kQueueDepth; }, nothingOfItsOwn);
+    }
+    if (blockedPipes_ != 0) pump();
+}
+
+void Core::execute(Instruction& instruction, bool wasQueued) {
+    executing_ = &instruction;
+    if (instruction.operation->resolve != nullptr) instruction.operation->resolve(instruction, *this);
+    for (const Region& region : instruction.regions()) check(region);
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, wasQueued);
+    instruction.operation->execute(instruction, *this);
+    executing_ = nullptr;
+}
+
+bool Core::canPump() {
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+        if (((blockedPipes_ >> pipe) & 1) != 0 && isReady(queues_->waiting[pipe].front(), *this)) return true;
+    }
+    return false;
+}
+
+void Core::pump() {
+    const char* const api = api_;
+    const CallSite site = site_;
+    while (canPump()) {
+        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+            std::deque<Instruction>& queue = queues_->waiting[pipe];
+            for (; !queue.empty() && isReady(queue.front(), *this); queue.pop_front()) {
+                api_ = queue.front().api;
+                site_ = queue.front().site;
+                execute(queue.front(), true);
+            }
+            if (queue.empty()) blockedPipes_ &= ~(1U << pipe);
+        }
+    }
+    api_ = api;
+    site_ = site;
+}
+
+void Core::waitUntil(const std::function<bool()>& ready, const std::function<std::string()>& awaited) {
+    for (pump(); !ready(); pump()) fiber_->wait(ready, awaited);
+    worked_ = true;
+}
+
+void Core::drain(Pipe pipe) {
+    const uint32_t pipes = pipe == All ? pipes_ : bitOf(pipe);
+    if ((blockedPipes_ & pipes) != 0) waitUntil([&] { return (blockedPipes_ & pipes) == 0; }, nothingOfItsOwn);
+}
+
+std::vector<Site> Core::waitingSites() {
+    std::vector<Site> sites;
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+        if (((blockedPipes_ >> pipe) & 1) == 0) continue;
+        const Instruction& first = queues_->waiting[pipe].front();
+        const std::string note = "waits for " + first.operation->awaited(first, *this);
+        sites.push_back({{first.site}, first.api, name(), nameOf(first.pipe), note});
+    }
+    return sites;
+}
+
+void Core::spend(int32_t cost) {
+    turn_ -= cost;
+    if (turn_ > 0) return;
+    fiber_->yield(polled_ && !worked_ ? Fiber::State::Spinning : Fiber::State::Ready);
+    turn_ = kTurn;
+    polled_ = worked_ = false;
+}
+
+void Core::poll(uint64_t address, uint64_t value) {
+    polled_ = true;
+    worked_ |= address != lastPoll_[0] || value != lastPoll_[1];
+    lastPoll_[0] = address;
+    lastPoll_[1] = value;
+    spend(kPollCost);
+    if (blockedPipes_ != 0) pump();
+}
+
+void Core::publish(Pipe pipe, Handoff& handoff) {
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->publish(pipe, handoff.notes[i]);
+}
+
+void Core::receive(Pipe pipe, const Handoff& handoff) {
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->receive(pipe, handoff.notes[i]);
+}
+
+void Core::expose(const Operand& operand) {
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->exposed(operand);
+}
+
+void Core::resetControlRegisters() {
+    mask = {};
+    controlRegisters_.clear();
+}
+
+void Core::print(std::string_view text) {
+    if (output_.size() > kMaxOutputBytes) return;
+    output_ += text;
+    if (output_.size() > kMaxOutputBytes) {
+        output_ += fmt::format("\n[{} has printed {} bytes; the rest is dropped]\n", name(), kMaxOutputBytes);
+    }
+}
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using machine::Core;
+
+bool insideCore() { return Core::running() != nullptr; }
+CoreKind coreKind() { return Core::enter("ASCEND_IS_AIC").kind(); }
+const CorePlace& corePlace() { return Core::enter("GetBlockIdx").place(); }
+void resetControlRegisters() { Core::enter("InitSocState").resetControlRegisters(); }
+
+Routine::Routine(const char* api) { ++Core::enter(api).routineDepth_; }
+Routine::Routine(const char* api, uintptr_t site) { ++Core::enter(api, reinterpret_cast<void*>(site)).routineDepth_; }
+Routine::~Routine() { --Core::running()->routineDepth_; }
+
+}  // namespace belay::device

@@ -1,0 +1,159 @@
+// Checking operands, and the faults that a core raises.
+#include <execinfo.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "machine/fiber.h"
+
+namespace belay::machine {
+namespace {
+
+// Reading one place again and again is how a kernel polls through a copy.
+constexpr int32_t kRereadCost = 256;
+
+const char* verbOf(Access access) { return access == Access::Read ? "reads" : "writes"; }
+
+bool isUnset(const Operand& operand) { return operand.position == AscendC::TPosition::MAX; }
+
+}  // namespace
+
+void Core::checkInFull(const Region& region) {
+    if (region.run == 0) return;
+    const Span hull = region.hull();
+    if (region.space == Space::Global) return checkGlobal(region, hull);
+    if (hull.end > memory_->capacity(region.space) || hull.begin > hull.end) refuseRegion(region, hull);
+    if (region.address % region.alignment != 0) {
+        fault(Kind::Misaligned,
+              fmt::format("{}: {} starts at byte {} of {}, which is not a multiple of {}", api_, region.name,
+                          region.address, nameOf(region.space), region.alignment),
+              fmt::format("offset the tensor by a multiple of {} elements",
+                          std::max(1U, region.alignment * 8U / bitsOf(region.type))));
+    }
+    if (hull.end > memory_->reached(region.space)) memory_->reach(region.space, hull.end);
+}
+
+void Core::checkGlobal(const Region& region, Span hull) {
+    // The allocation is the one that the tensor was set on, so that an overrun that lands in another is still caught.
+    const uint64_t origin = region.owner.begin != 0 ? region.owner.begin : hull.begin;
+    const auto holds = [&](const Span& known) {
+        return origin >= known.begin && origin < known.end && hull.begin >= known.begin && hull.end <= known.end;
+    };
+    if (std::none_of(std::begin(knownAllocations_), std::end(knownAllocations_), holds)) {
+        std::optional<Allocation> allocation = launch_.memory->findNear(origin);
+        if (!allocation || !allocation->holds(origin, origin + 1)) allocation = launch_.memory->findNear(hull.begin);
+        if (!allocation || !allocation->holds(hull.begin, hull.end)) refuseRegion(region, hull);
+        knownAllocations_[nextKnownAllocation_++ % kKnownAllocations] = {allocation->begin,
+                                                                         allocation->begin + allocation->size};
+    }
+    if (region.address % region.alignment != 0) {
+        refuse(Kind::Misaligned, "{} is at address {:#x}, which is not a multiple of {}", region.name, region.address,
+               region.alignment);
+    }
+    if (region.access == Access::Read) {
+        spend(region.address == lastRead_ ? kRereadCost : 1);
+        lastRead_ = region.address;
+    } else if (region.access != Access::Atomic) {
+        worked_ = true;
+    }
+}
+
+void Core::refuseRegion(const Region& region, Span hull) {
+    const auto range = [&](uint64_t base) {
+        const auto first = static_cast<int64_t>(hull.begin - base);
+        return hull.end == ~uint64_t{0}
+                   ? fmt::format("far beyond byte {}", first)
+                   : fmt::format("bytes {} to {}", first, static_cast<int64_t>(hull.end - 1 - base));
+    };
+    const std::string access = fmt::format("{}: {} {}", api_, region.name, verbOf(region.access));
+    Finding finding{.kind = Kind::OutOfBounds, .kernel = launch_.kernel.name, .sites = {here()}};
+    if (isUnset(region)) {
+        finding.message = fmt::format("{}: {} is a LocalTensor that was never given a buffer", api_, region.name);
+    } else if (region.space != Space::Global) {
+        const uint32_t capacity = memory_->capacity(region.space);
+        finding.message = fmt::format("{} {} of {}, which holds {} bytes on {}{}", access, range(0),
+                                      nameOf(region.space), capacity, capacity == 0 ? name() + " of " : "", arch_.name);
+        if (region.owner.site != 0) finding.sites.push_back({{region.owner.site}, "", name(), "", "allocated here"});
+    } else {
+        std::optional<Allocation> near = launch_.memory->findNear(region.owner.begin);
+        if (!near) near = launch_.memory->findNear(hull.begin);
+        if (near) {
+            finding.message =
+                fmt::format("{} {} of a device allocation of {} bytes", access, range(near->begin), near->requested);
+            if (near->site != 0) finding.sites.push_back({{near->site}, "aclrtMalloc", "host", "", "allocated here"});
+        } else {
+            finding.message = fmt::format("{} address {:#x}, which is not device memory", access, hull.begin);
+            finding.fix = "pass memory from aclrtMalloc that has not been freed, and call SetGlobalBuffer before use";
+        }
+    }
+    fiber_->fail(std::move(finding));
+}
+
+Site Core::here() const {
+    Site site{.frames = {site_}, .api = api_, .core = name()};
+    if (executing_ != nullptr) site.pipe = nameOf(executing_->pipe);
+    // The callers are known only while the call is still on the stack, which a queued instruction's is not.
+    constexpr int kMaxFrames = 48;
+    void* stack[kMaxFrames];
+    void** const end = stack + backtrace(stack, kMaxFrames);
+    void** frame = std::find(stack, end, reinterpret_cast<void*>(site_));
+    if (frame != end) {
+        while (++frame != end) site.frames.push_back(reinterpret_cast<CallSite>(*frame));
+    }
+    return site;
+}
+
+void Core::fault(Kind kind, std::string message, std::string fix) {
+    fiber_->fail({.kind = kind,
+                  .kernel = launch_.kernel.name,
+                  .message = std::move(message),
+                  .fix = std::move(fix),
+                  .sites = {here()}});
+}
+
+void Core::notice(Kind kind, Severity severity, std::string message, std::string fix, std::vector<Site> more) {
+    if (watched_ == 0) return;
+    more.insert(more.begin(), {.frames = {site_}, .api = api_, .core = name()});
+    const Finding finding{kind, severity, launch_.kernel.name, 1, std::move(message), std::move(fix), std::move(more)};
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->noticed(finding);
+}
+
+void Core::refuseFormatted(Kind kind, fmt::string_view text, fmt::format_args values) {
+    std::string message = fmt::format("{}: {}", api_, fmt::vformat(text, values));
+    fault(kind, std::move(message));
+}
+
+void Core::unsupported(std::string_view what, std::string fix) {
+    fault(Kind::Unsupported, fmt::format("{} does not support {} on {}", api_, what, arch_.name), std::move(fix));
+}
+
+void Core::refuseRange(const char* parameter, int64_t value, int64_t lowest, int64_t highest) {
+    if (lowest == highest) refuse(Kind::BadParameter, "{} is {}, but must be {}", parameter, value, lowest);
+    refuse(Kind::BadParameter, "{} is {}, but must be from {} to {}", parameter, value, lowest, highest);
+}
+
+void Core::refuseSpace(const char* parameter, const Operand& operand, Space space) {
+    if (isUnset(operand)) refuse(Kind::BadParameter, "{} is a LocalTensor that was never given a buffer", parameter);
+    refuse(Kind::BadParameter, "{} is in {}, but must be in {}", parameter, nameOf(operand.space), nameOf(space));
+}
+
+void Core::refuseUnlessMixed(CoreKind kind) {
+    const device::KernelType type = launch_.kernel.type;
+    if (type == device::KernelType::Mixed1To1 || type == device::KernelType::Mixed1To2) return;
+    const char* needed = kind == CoreKind::Cube ? "cube" : "vector";
+    fault(Kind::Unsupported, fmt::format("{} needs a {} core here, and this kernel runs on none", api_, needed),
+          fmt::format("declare the kernel __{}__, or __mix__(1, 2) if it needs both kinds", needed));
+}
+
+void Core::refuseOnHost(const char* api) {
+    fmt::print(stderr, "belay: {} was called from host code; it works only inside a launched kernel\n", api);
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace belay::machine
+
+void belay::device::unsupported(const char* api, const char* problem) {
+    machine::Core& core = machine::Core::enter(api);
+    core.fault(machine::Kind::Unsupported, fmt::format("{} {} on {}", api, problem, core.arch().name));
+}

@@ -1,0 +1,80 @@
+#include "machine/core_memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "numeric/arithmetic.h"
+
+namespace belay::machine {
+namespace {
+
+// Far more than the chip's 32 KiB: unoptimised code and the library run on this stack too.
+constexpr size_t kStackBytes = size_t{1} << 20;
+constexpr uint64_t kPoisonStep = 2048;
+// Kernels cast on-chip pointers to 32-bit integers. With this alignment they get the chip's address.
+constexpr size_t kBufferAlignment = size_t{1} << 32;
+
+struct Cache {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<CoreMemory>> spare;
+};
+
+// Never destroyed: exit handlers still run kernels.
+Cache& cache() {
+    static auto* instance = new Cache;
+    return *instance;
+}
+
+// The last memory of each kind that this thread used is still in its CPU's cache.
+thread_local const CoreMemory* lastUsed[2];
+
+}  // namespace
+
+CoreMemory::CoreMemory(const chip::Architecture& arch, device::CoreKind kind)
+    : stack_(kStackBytes, 1), arch_(arch.id), kind_(kind) {
+    for (size_t i = 0; i < kSpaceCount; ++i) {
+        const bool present = (static_cast<Space>(i) == Space::UB) == (kind == device::CoreKind::Vector);
+        if (!present || arch.capacity[i] == 0) continue;
+        buffers_[i] = Mapping(arch.capacity[i], kBufferAlignment);
+        bases_[i] = buffers_[i].address();
+        capacities_[i] = arch.capacity[i];
+    }
+}
+
+std::unique_ptr<CoreMemory> CoreMemory::acquire(const chip::Architecture& arch, device::CoreKind kind) {
+    std::unique_lock lock(cache().mutex);
+    auto& spare = cache().spare;
+    auto best = spare.rend();
+    for (auto candidate = spare.rbegin(); candidate != spare.rend(); ++candidate) {
+        if ((*candidate)->arch_ != arch.id || (*candidate)->kind_ != kind) continue;
+        const bool warm = candidate->get() == lastUsed[static_cast<int>(kind)];
+        if (warm || best == spare.rend()) best = candidate;
+        if (warm) break;
+    }
+    if (best == spare.rend()) {
+        lock.unlock();
+        return std::make_unique<CoreMemory>(arch, kind);
+    }
+    std::unique_ptr<CoreMemory> memory = std::move(*best);
+    spare.erase(std::next(best).base());
+    return memory;
+}
+
+void CoreMemory::release(std::unique_ptr<CoreMemory> memory) {
+    std::fill(std::begin(memory->reached_), std::end(memory->reached_), 0);
+    lastUsed[static_cast<int>(memory->kind_)] = memory.get();
+    const std::lock_guard lock(cache().mutex);
+    cache().spare.push_back(std::move(memory));
+}
+
+void CoreMemory::reach(Space space, uint64_t end) {
+    uint32_t& mark = reached_[indexOf(space)];
+    const auto wanted = static_cast<uint32_t>(std::min<uint64_t>(roundUp(end, kPoisonStep), capacity(space)));
+    if (wanted <= mark) return;
+    std::memset(buffer(space).data() + mark, kPoison, wanted - mark);
+    mark = wanted;
+}
+
+}  // namespace belay::machine

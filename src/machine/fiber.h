@@ -1,0 +1,64 @@
+// The thread of control of one core. It runs until it ends or has to let other cores move.
+#pragma once
+
+#include <csetjmp>
+#include <optional>
+
+#include <boost/context/fiber.hpp>
+
+#include "machine/core.h"
+#include "machine/crash.h"
+
+namespace belay::machine {
+
+class Fiber {
+public:
+    enum class State : uint8_t {
+        Ready,     // has not started, or used up its turn
+        Spinning,  // used up its turn polling a value that did not change
+        Waiting,
+        Ended,
+    };
+
+    Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState);
+
+    // From the thread that the core is pinned to.
+
+    State state() const { return state_; }
+    bool canRun() { return state_ == State::Waiting ? (*ready_)() || core_.canPump() : state_ != State::Ended; }
+    void resume();
+    // Ends the core where it stands.
+    void cancel();
+    // Where the core is stuck: one site for each pipe, the scalar unit last.
+    std::vector<Site> waitingSites();
+    Core& core() { return core_; }
+    std::optional<Finding>& fault() { return fault_; }
+    std::string& output() { return core_.output_; }
+
+    // From the core itself.
+
+    static Fiber* running() { return Core::running() != nullptr ? Core::running()->fiber_ : nullptr; }
+    void yield(State state);
+    void wait(const std::function<bool()>& ready, const std::function<std::string()>& awaited);
+    [[noreturn]] void fail(Finding fault);
+    // Safe in a signal handler.
+    [[noreturn]] void crash(const Crash& crash);
+
+private:
+    void run();
+
+    Core core_;
+    State state_ = State::Ready;
+    bool started_ = false;
+    bool cancelled_ = false;
+    const std::function<bool()>* ready_ = nullptr;
+    const std::function<std::string()>* awaited_ = nullptr;
+    boost::context::fiber self_;
+    boost::context::fiber worker_;
+    // A core is stopped by a jump and not an exception: it may be in a destructor or a signal handler.
+    sigjmp_buf exit_;
+    std::optional<Crash> crash_;
+    std::optional<Finding> fault_;
+};
+
+}  // namespace belay::machine

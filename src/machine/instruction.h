@@ -1,0 +1,108 @@
+// The one description of an instruction. Execution, checking and timing all read it.
+#pragma once
+
+#include <new>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "chip/chip.h"
+#include "machine/finding.h"
+#include "machine/pipe.h"
+#include "machine/region.h"
+
+namespace belay::machine {
+
+class Core;
+class Instruction;
+
+// How outputs depend on inputs.
+enum class Flow : uint8_t {
+    Lanewise,  // element i of each output comes from element i of each input, if there is any; plain copies too
+    Moved,     // bytes are rearranged, perhaps among constants
+    Mixed,     // an output may depend on any input
+};
+
+// What an instruction means for ordering.
+enum class Role : uint8_t { Work, SetFlag, WaitFlag, Barrier, BetweenCores };
+
+// What all instructions of one kind share. Each is a constant beside its code.
+struct Operation {
+    const char* name;
+    Flow flow = Flow::Mixed;
+    // Depends on nothing but the instruction and the bytes that its regions read, and writes every byte that its
+    // regions write and no other. An observer may run it more than once.
+    void (*execute)(const Instruction&, Core&) = nullptr;
+    // Completes regions that depend on data, just before they are checked. It may read only regions that have been
+    // passed to Core::check.
+    void (*resolve)(Instruction&, Core&) = nullptr;
+    Role role = Role::Work;
+    // While this is false the instruction holds up its pipe.
+    bool (*ready)(const Instruction&, Core&) = nullptr;
+    // What it is waiting for, to follow "waits for" in a deadlock report.
+    std::string (*awaited)(const Instruction&, Core&) = nullptr;
+};
+
+// A plain value, so that it can wait in a pipe's queue: it holds everything that it needs from the control registers
+// as they were when it was issued.
+class Instruction {
+public:
+    static constexpr size_t kMaxRegions = 8;
+
+    // Leaves the regions and parameters unwritten: this runs for every instruction.
+    Instruction(const Operation& what, Pipe where) : operation(&what), pipe(where) {}
+
+    Region& add(const char* name, const Operand& operand, Access access, uint64_t runBytes) {
+        assert(regionCount_ < kMaxRegions);
+        Region& region = regions_[regionCount_++];
+        static_cast<Operand&>(region) = operand;
+        region.name = name;
+        region.run = runBytes;
+        region.access = access;
+        region.rank = 0;
+        region.masked = false;
+        region.alignment = static_cast<uint16_t>(chip::alignmentOf(operand.space));
+        region.offsets = nullptr;
+        return region;
+    }
+    Region& reads(const char* name, const Operand& operand, uint64_t runBytes) {
+        return add(name, operand, Access::Read, runBytes);
+    }
+    Region& writes(const char* name, const Operand& operand, uint64_t runBytes) {
+        return add(name, operand, Access::Write, runBytes);
+    }
+
+    std::span<const Region> regions() const { return {regions_, regionCount_}; }
+    const Region& region(size_t index) const { return regions_[index]; }
+    Region& region(size_t index) { return regions_[index]; }
+
+    // Whatever else the operation needs, as one plain struct.
+    template <typename T>
+    T& setParameters(const T& value) {
+        static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= sizeof(parameters_) && alignof(T) <= 8);
+        return *new (parameters_) T(value);
+    }
+    template <typename T>
+    const T& parameters() const {
+        return *std::launder(reinterpret_cast<const T*>(parameters_));
+    }
+
+    const Operation* operation;
+    Pipe pipe;
+    // Mmad and Fixpipe: 2 or 3 orders them against each other block by block, without flags.
+    uint8_t unitFlag = 0;
+    // Its accesses to global memory are signals between cores, which race on purpose.
+    bool signals = false;
+    // Small Mmads into one accumulator need a barrier between them; from a certain size the hardware orders them.
+    bool orderedOnPipe = false;
+    // Core::issue fills these in.
+    const char* api;
+    CallSite site;
+
+private:
+    uint8_t regionCount_ = 0;
+    alignas(8) unsigned char parameters_[192];
+    Region regions_[kMaxRegions];
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,48 @@
+// How the checker and the timing model follow a launch.
+#pragma once
+
+#include <memory>
+
+#include "machine/instruction.h"
+
+namespace belay::machine {
+
+// What one observer leaves at a point where cores meet, for itself to pick up on another core.
+using Note = std::shared_ptr<void>;
+
+inline constexpr size_t kMaxObservers = 2;
+
+// One passing of control between cores. Whoever owns it keeps cores on other threads from using it at the same time.
+struct Handoff {
+    Note notes[kMaxObservers];
+};
+
+// Follows one core, on that core's thread.
+class CoreObserver {
+public:
+    virtual ~CoreObserver() = default;
+
+    // The instruction was issued behind a blocked one. It will be seen by `observe` later, in its pipe's order.
+    virtual void queued(const Instruction&) {}
+    // The instruction is within bounds and about to run.
+    virtual void observe(const Instruction&, bool wasQueued) = 0;
+    // All earlier work of the pipe comes before whatever follows a `receive` of the same note.
+    virtual void publish(Pipe, Note&) {}
+    virtual void receive(Pipe, const Note&) {}
+    // Scalar code has taken a raw pointer to this on-chip operand.
+    virtual void exposed(const Operand&) {}
+    // A misuse that the machine itself noticed and that does not end the launch.
+    virtual void noticed(Finding) {}
+    // The kernel returned and the pipes have drained. Not called for a core that a fault stopped.
+    virtual void finish() {}
+};
+
+// Follows one launch.
+class Observer {
+public:
+    virtual ~Observer() = default;
+    // Called as each core starts, possibly from several threads at once.
+    virtual std::unique_ptr<CoreObserver> attach(Core& core) = 0;
+};
+
+}  // namespace belay::machine

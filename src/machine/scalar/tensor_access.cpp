@@ -1,0 +1,91 @@
+// What tensors themselves ask of the machine: scalar reads and writes, addresses and shapes.
+#include <algorithm>
+
+#include "belay/ascendc/tensor.h"
+#include "machine/core.h"
+
+namespace belay::device {
+namespace {
+
+using namespace machine;
+
+// The access itself is made by the caller, through the pointer that it gets.
+constexpr Operation kScalarAccess{
+    .name = "scalar", .flow = Flow::Lanewise, .execute = [](const Instruction&, Core&) {}};
+
+struct Shapes {
+    std::vector<AscendC::ShapeInfo> kept{1};
+};
+
+bool operator==(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
+    return a.shapeDim == b.shapeDim && a.originalShapeDim == b.originalShapeDim && a.dataFormat == b.dataFormat &&
+           std::equal(a.shape, a.shape + a.shapeDim, b.shape) &&
+           std::equal(a.originalShape, a.originalShape + a.originalShapeDim, b.originalShape);
+}
+
+// The cube core of a mixed kernel runs the vector cores' scalar code too, but has no UB. It gets a place to read zeros
+// from and to write to.
+struct Nowhere {
+    std::vector<std::byte> bytes;
+};
+
+}  // namespace
+
+[[gnu::noinline]] uintptr_t callSite() { return Core::running() != nullptr ? Core::enter("LocalTensor").site() : 0; }
+
+Operand operandAt(const void* pointer, Space space, ElementType type) {
+    using AscendC::TPosition;
+    static constexpr TPosition kPositions[kSpaceCount] = {
+        TPosition::GM,  TPosition::VECCALC, TPosition::A1,        TPosition::A2, TPosition::B2,
+        TPosition::CO1, TPosition::C2,      TPosition::C2PIPE2GM, TPosition::A2, TPosition::B2};
+    auto address = reinterpret_cast<uint64_t>(pointer);
+    if (const Mapping& buffer = Core::enter("a builtin").memory().buffer(space); buffer.surrounds(address)) {
+        address -= buffer.address();
+    }
+    return {address, {}, space, type, kPositions[indexOf(space)], false, false};
+}
+
+uint64_t exposeAddress(const Operand& operand) {
+    Core& core = Core::enter("GetPhyAddr");
+    core.memory().reach(operand.space, core.memory().capacity(operand.space));
+    core.expose(operand);
+    return core.memory().base(operand.space) + operand.address;
+}
+
+void* accessScalar(const char* api, const Operand& operand, uint32_t bytes, ScalarAccess access) {
+    Core& core = Core::enter(api);
+    if (operand.space != Space::Global) {
+        if (operand.space != Space::UB) {
+            core.refuse(Kind::BadParameter, "the scalar unit cannot reach {}, only UB and global memory",
+                        nameOf(operand.space));
+        }
+        if (!core.serves(CoreKind::Vector)) {
+            std::vector<std::byte>& nowhere = core.state<Nowhere>().bytes;
+            nowhere.assign(bytes, std::byte{0});
+            return nowhere.data();
+        }
+    }
+    static constexpr Access kAccesses[] = {Access::Read, Access::Write, Access::Reference};
+    Instruction instruction(kScalarAccess, Pipe::S);
+    instruction.add("the element", operand, kAccesses[static_cast<int>(access)], bytes).alignedTo(1);
+    core.issue(instruction);
+    return core.at(operand);
+}
+
+uint32_t keepShape(const AscendC::ShapeInfo& shape) {
+    Core& core = Core::enter("SetShapeInfo");
+    core.requireRange("shapeDim", shape.shapeDim, 0, AscendC::ShapeInfo::kMaxDims);
+    core.requireRange("originalShapeDim", shape.originalShapeDim, 0, AscendC::ShapeInfo::kMaxDims);
+    std::vector<AscendC::ShapeInfo>& kept = core.state<Shapes>().kept;
+    size_t number = 0;
+    while (number < kept.size() && !(kept[number] == shape)) ++number;
+    if (number == kept.size()) kept.push_back(shape);
+    return static_cast<uint32_t>(number);
+}
+
+AscendC::ShapeInfo keptShape(uint32_t number) {
+    const std::vector<AscendC::ShapeInfo>& kept = Core::enter("GetShapeInfo").state<Shapes>().kept;
+    return kept[number < kept.size() ? number : 0];
+}
+
+}  // namespace belay::device

@@ -1,0 +1,285 @@
+#include "machine/scheduler.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "machine/fiber.h"
+#include "numeric/arithmetic.h"
+#include "numeric/thread_pool.h"
+
+namespace belay::machine {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using device::KernelType;
+
+// How long a thread that has its share of waiting blocks leaves the rest for threads that are still waking up.
+constexpr auto kFairShareGrace = std::chrono::microseconds(300);
+// A barrier between threads is usually over sooner than a sleep and a wake-up.
+constexpr auto kSpinBeforeSleep = std::chrono::microseconds(30);
+// Turns of nothing but polls of unchanged values, after which the polling cores count as waiting.
+constexpr uint32_t kHopelessTurns = 1U << 19;
+// Turns that blocks before a faulted one may still take, in case they are polling for it.
+constexpr uint32_t kTurnsAfterFault = 1U << 12;
+
+uint64_t orderOf(const Core& core) {
+    return uint64_t{core.place().block} * 4 + (core.kind() == CoreKind::Cube ? 0 : 1 + core.place().subBlock);
+}
+
+// The cores of a block share a thread, so what passes between them needs no lock.
+struct Block {
+    uint32_t index;
+    StateBag state;
+    std::optional<Fiber> fibers[3];
+
+    template <typename Visit>
+    void forEachLive(Visit&& visit) {
+        for (std::optional<Fiber>& fiber : fibers) {
+            if (fiber && fiber->state() != Fiber::State::Ended) visit(*fiber);
+        }
+    }
+};
+
+}  // namespace
+
+uint32_t coresPerBlock(KernelType type, CoreKind kind) {
+    if (kind == CoreKind::Cube) return type == KernelType::Vector ? 0 : 1;
+    return type == KernelType::Cube ? 0 : type == KernelType::Mixed1To2 ? 2 : 1;
+}
+
+// Starts a block only when those that it has cannot move, so independent blocks run one after another in warm memory.
+class Scheduler::Worker {
+public:
+    explicit Worker(Scheduler& scheduler) : scheduler_(scheduler) {}
+
+    void run() {
+        catchKernelCrashes();
+        bool changedSinceSignal = false;
+        while (!blocks_.empty() || startBlock()) {
+            const uint64_t epoch = scheduler_.epoch_;
+            const Round round = runRound();
+            changedSinceSignal |= round.worked;
+            if (round.worked || epoch != spinEpoch_) spinTurns_ = 0;
+            spinEpoch_ = epoch;
+            spinTurns_ += round.spun;
+            if (blocks_.empty() || (round.worked && !round.yielded)) continue;
+            if (holdsBack() || startBlock() || round.worked) continue;
+            if (round.spun > 0 && spinTurns_ < kHopelessTurns) {
+                if (scheduler_.workers_ > 1 && spinTurns_ % 64 < round.spun) std::this_thread::yield();
+            } else if (changedSinceSignal) {
+                // Whatever this thread's cores wrote, others must have seen before anyone calls it a deadlock.
+                changedSinceSignal = false;
+                scheduler_.signal();
+            } else {
+                scheduler_.sleep(epoch);
+            }
+        }
+    }
+
+private:
+    struct Round {
+        bool worked = false;
+        bool yielded = false;
+        uint32_t spun = 0;
+    };
+
+    bool holdsBack() {
+        const uint32_t atOnce = std::min(scheduler_.request_.blocks, scheduler_.residentLimit_);
+        if (blocks_.size() < ceilDiv(atOnce, scheduler_.workers_) || !scheduler_.hasBlockToTake()) return false;
+        if (!graceEnd_) graceEnd_ = Clock::now() + kFairShareGrace;
+        return Clock::now() < *graceEnd_;
+    }
+
+    bool startBlock() {
+        const std::optional<uint32_t> index = scheduler_.takeBlock();
+        if (!index) return false;
+        std::unique_ptr<Block> block = spare_ ? std::move(spare_) : std::make_unique<Block>();
+        block->index = *index;
+        const LaunchRequest& request = scheduler_.request_;
+        size_t slot = 0;
+        for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector}) {
+            const uint32_t count = coresPerBlock(request.kernel.type, kind);
+            for (uint32_t sub = 0; sub < count; ++sub) {
+                const device::CorePlace place{*index, request.blocks, sub, count};
+                block->fibers[slot++].emplace(scheduler_, kind, place, block->state);
+            }
+        }
+        blocks_.push_back(std::move(block));
+        return true;
+    }
+
+    // Blocks before a faulted one go on, so that the fault reported does not depend on which thread got where first.
+    bool mustStop(const Block& block) const {
+        const uint32_t faulted = scheduler_.firstFaultedBlock_;
+        return faulted != kNoFault && (block.index > faulted || lateTurns_ > kTurnsAfterFault);
+    }
+
+    Round runRound() {
+        Round round;
+        const bool stalled = scheduler_.stalled_;
+        for (std::unique_ptr<Block>& block : blocks_) {
+            bool live = false;
+            block->forEachLive([&](Fiber& fiber) {
+                if (stalled) noteWait(fiber);
+                if (stalled || mustStop(*block)) {
+                    fiber.cancel();
+                    round.worked = true;
+                } else if (fiber.canRun()) {
+                    takeTurn(fiber, round);
+                }
+                if (fiber.state() == Fiber::State::Ended) scheduler_.retire(fiber);
+                live |= fiber.state() != Fiber::State::Ended;
+            });
+            if (!live) endBlock(block);
+        }
+        std::erase(blocks_, nullptr);
+        return round;
+    }
+
+    void takeTurn(Fiber& fiber, Round& round) {
+        fiber.resume();
+        const Fiber::State state = fiber.state();
+        round.worked |= state != Fiber::State::Spinning;
+        round.spun += state == Fiber::State::Spinning ? 1 : 0;
+        round.yielded |= state == Fiber::State::Ready;
+        const bool ranOut = state == Fiber::State::Ready || state == Fiber::State::Spinning;
+        if (ranOut && scheduler_.firstFaultedBlock_ != kNoFault) ++lateTurns_;
+    }
+
+    void noteWait(Fiber& fiber) {
+        std::vector<Site> sites = fiber.waitingSites();
+        const std::lock_guard lock(scheduler_.mutex_);
+        scheduler_.waits_[orderOf(fiber.core())] = std::move(sites);
+    }
+
+    void endBlock(std::unique_ptr<Block>& block) {
+        for (std::optional<Fiber>& fiber : block->fibers) fiber.reset();
+        block->state.clear();
+        spare_ = std::move(block);
+        --scheduler_.resident_;
+    }
+
+    Scheduler& scheduler_;
+    std::vector<std::unique_ptr<Block>> blocks_;
+    std::unique_ptr<Block> spare_;
+    std::optional<Clock::time_point> graceEnd_;
+    uint64_t spinEpoch_ = 0;
+    uint32_t spinTurns_ = 0;
+    uint32_t lateTurns_ = 0;
+};
+
+Scheduler::Scheduler(const LaunchRequest& request)
+    : request_(request),
+      residentLimit_(request.kernel.type == KernelType::Vector ? request.soc->vectorCores : request.soc->cubeCores),
+      workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})) {}
+
+LaunchResult Scheduler::run() {
+    numeric::parallelFor(workers_, [&](size_t) {
+        {
+            const std::lock_guard lock(mutex_);
+            ++activeWorkers_;
+        }
+        Worker(*this).run();
+        const std::lock_guard lock(mutex_);
+        --activeWorkers_;
+        ++epoch_;
+        wake_.notify_all();
+    });
+    LaunchResult result;
+    for (const auto& [order, text] : outputs_) result.output += text;
+    if (!faults_.empty()) {
+        result.fault = std::move(faults_.begin()->second);
+    } else if (stalled_) {
+        result.fault = describeDeadlock();
+    }
+    return result;
+}
+
+bool Scheduler::hasBlockToTake() const {
+    return nextBlock_ < request_.blocks && resident_ < residentLimit_ && firstFaultedBlock_ == kNoFault && !stalled_;
+}
+
+std::optional<uint32_t> Scheduler::takeBlock() {
+    for (uint32_t resident = resident_; hasBlockToTake(); resident = resident_) {
+        if (resident >= residentLimit_ || !resident_.compare_exchange_weak(resident, resident + 1)) continue;
+        if (const uint32_t index = nextBlock_++; index < request_.blocks) return index;
+        --resident_;
+    }
+    return std::nullopt;
+}
+
+void Scheduler::retire(Fiber& fiber) {
+    if (!fiber.fault() && fiber.output().empty()) return;
+    const std::lock_guard lock(mutex_);
+    const uint64_t order = orderOf(fiber.core());
+    if (!fiber.output().empty()) outputs_[order] = std::move(fiber.output());
+    if (fiber.fault()) {
+        faults_[order] = std::move(*fiber.fault());
+        firstFaultedBlock_ = std::min<uint32_t>(firstFaultedBlock_, fiber.core().place().block);
+        ++epoch_;
+        wake_.notify_all();
+    }
+}
+
+void Scheduler::signal() {
+    ++epoch_;
+    if (sleepers_ == 0) return;
+    const std::lock_guard lock(mutex_);
+    wake_.notify_all();
+}
+
+void Scheduler::sleep(uint64_t epoch) {
+    for (const auto end = Clock::now() + kSpinBeforeSleep; workers_ > 1 && Clock::now() < end;) {
+        if (epoch_ != epoch) return;
+    }
+    std::unique_lock lock(mutex_);
+    if (epoch_ != epoch) return;
+    idleWorkers_ = idleEpoch_ == epoch ? idleWorkers_ + 1 : 1;
+    idleEpoch_ = epoch;
+    if (idleWorkers_ == activeWorkers_) {
+        stalled_ = true;
+        ++epoch_;
+        wake_.notify_all();
+        return;
+    }
+    ++sleepers_;
+    wake_.wait(lock, [&] { return epoch_ != epoch; });
+    --sleepers_;
+}
+
+// Cores that wait for the same thing at the same place are listed once.
+Finding Scheduler::describeDeadlock() {
+    Finding finding{.kind = Kind::Deadlock, .kernel = request_.kernel.name};
+    std::vector<uint32_t> others;
+    for (auto& [order, sites] : waits_) {
+        for (Site& site : sites) {
+            const auto same = std::find_if(finding.sites.begin(), finding.sites.end(), [&](const Site& listed) {
+                return listed.frames == site.frames && listed.note == site.note;
+            });
+            if (same != finding.sites.end()) {
+                ++others[same - finding.sites.begin()];
+            } else {
+                finding.sites.push_back(std::move(site));
+                others.push_back(0);
+            }
+        }
+    }
+    const Site& first = finding.sites.front();
+    finding.message = fmt::format("no core can move: {} of {} {}", first.api, first.core, first.note);
+    for (size_t i = 0; i < others.size(); ++i) {
+        if (others[i] > 0) finding.sites[i].note += fmt::format(", as do {} more cores", others[i]);
+    }
+    if (nextBlock_ < request_.blocks) {
+        finding.fix = fmt::format("launch at most {} blocks: {} has no more cores, so {} of the {} never started",
+                                  residentLimit_, request_.soc->name, request_.blocks - nextBlock_, request_.blocks);
+    } else {
+        finding.fix =
+            "make sure that every path to the wait at line $0 is matched by one set, on every core that takes part";
+    }
+    return finding;
+}
+
+LaunchResult runLaunch(const LaunchRequest& request) { return Scheduler(request).run(); }
+
+}  // namespace belay::machine

@@ -1,0 +1,73 @@
+// Hands the blocks of one launch to threads, and notices when no core can move.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "machine/launch.h"
+#include "machine/state_bag.h"
+
+namespace belay::machine {
+
+class Fiber;
+
+// How many cores of a kind make up one block.
+uint32_t coresPerBlock(device::KernelType type, device::CoreKind kind);
+
+class Scheduler {
+public:
+    explicit Scheduler(const LaunchRequest& request);
+
+    LaunchResult run();
+
+    const LaunchRequest& request() const { return request_; }
+    // How many blocks the chip runs at once.
+    uint32_t residentLimit() const { return residentLimit_; }
+
+    // State that all cores of the launch share. It guards its own members.
+    template <typename T>
+    T& sharedState() {
+        const std::lock_guard lock(mutex_);
+        return sharedState_.get<T>();
+    }
+
+    // Says that something has changed that a core on another thread may be waiting for.
+    void signal();
+
+private:
+    class Worker;
+    static constexpr uint32_t kNoFault = UINT32_MAX;
+
+    std::optional<uint32_t> takeBlock();
+    bool hasBlockToTake() const;
+    void retire(Fiber& fiber);
+    void sleep(uint64_t epoch);
+    Finding describeDeadlock();
+
+    const LaunchRequest& request_;
+    uint32_t residentLimit_;
+    uint32_t workers_;
+
+    std::atomic<uint32_t> nextBlock_ = 0;
+    std::atomic<uint32_t> resident_ = 0;
+    std::atomic<uint32_t> firstFaultedBlock_ = kNoFault;
+    std::atomic<bool> stalled_ = false;
+    // Advances whenever a waiting core might have become able to move.
+    std::atomic<uint64_t> epoch_ = 1;
+    std::atomic<uint32_t> sleepers_ = 0;
+
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    uint32_t activeWorkers_ = 0;
+    uint64_t idleEpoch_ = 0;
+    uint32_t idleWorkers_ = 0;  // those that found nothing to run at idleEpoch_
+    StateBag sharedState_;
+    // By the core's place in block order.
+    std::map<uint64_t, Finding> faults_;
+    std::map<uint64_t, std::string> outputs_;
+    std::map<uint64_t, std::vector<Site>> waits_;
+};
+
+}  // namespace belay::machine

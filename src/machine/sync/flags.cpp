@@ -1,0 +1,129 @@
+#include "machine/sync/flags.h"
+
+#include <iterator>
+
+namespace belay::machine {
+namespace {
+
+uint16_t& counterOf(Core& core, Flag flag) {
+    return core.flags[indexOf(flag.source)][indexOf(flag.destination)][flag.id];
+}
+
+// A flag is one bit on the chip. Counting lets a program that sets it twice run on to be told so.
+void raise(Core& core, Flag flag) {
+    uint16_t& counter = counterOf(core, flag);
+    if (counter != UINT16_MAX) ++counter;
+}
+
+constexpr Operation kSetFlag{.name = "SetFlag",
+                             .execute = [](const Instruction& set, Core& core) { raise(core, set.parameters<Flag>()); },
+                             .role = Role::SetFlag};
+
+constexpr Operation kWaitFlag{
+    .name = "WaitFlag",
+    .execute = [](const Instruction& wait, Core& core) { --counterOf(core, wait.parameters<Flag>()); },
+    .role = Role::WaitFlag,
+    .ready = [](const Instruction& wait, Core& core) { return counterOf(core, wait.parameters<Flag>()) > 0; },
+    .awaited =
+        [](const Instruction& wait, Core&) {
+            const Flag flag = wait.parameters<Flag>();
+            return fmt::format("SetFlag<HardEvent::{}_{}>({})", nameOf(flag.source), nameOf(flag.destination), flag.id);
+        }};
+
+constexpr Operation kBarrier{.name = "PipeBarrier", .execute = [](const Instruction&, Core&) {}, .role = Role::Barrier};
+
+bool exists(const Core& core, Flag flag) { return core.hasPipe(flag.source) && core.hasPipe(flag.destination); }
+
+[[gnu::noinline]] void issueFlag(Core& core, const Operation& operation, Pipe pipe, Flag flag) {
+    Instruction instruction(operation, pipe);
+    instruction.setParameters(flag);
+    core.issueInFull(instruction);
+}
+
+Flag flagBetween(Core& core, pipe_t source, pipe_t destination, int32_t id) {
+    const Flag flag{pipeOf(core, source), pipeOf(core, destination), static_cast<uint8_t>(id & (kFlagIds - 1))};
+    if (flag.source == Pipe::All || flag.destination == Pipe::All) {
+        core.refuse(Kind::BadParameter, "a flag joins two pipes, and PIPE_ALL is not one");
+    }
+    return flag;
+}
+
+}  // namespace
+
+Flag flagOf(AscendC::HardEvent event, int32_t id) {
+    using enum Pipe;
+    static constexpr Pipe kPipes[][2] = {
+        {MTE2, MTE1}, {MTE1, MTE2}, {MTE1, M}, {M, MTE1},   {MTE2, V},    {V, MTE2},    {MTE3, V},
+        {V, MTE3},    {M, V},       {V, M},    {V, V},      {MTE3, MTE1}, {MTE1, MTE3}, {MTE1, V},
+        {MTE2, M},    {M, MTE2},    {V, MTE1}, {M, FIX},    {FIX, M},     {MTE3, MTE2}, {MTE2, MTE3},
+        {S, V},       {V, S},       {S, MTE2}, {MTE2, S},   {S, MTE3},    {MTE3, S},    {MTE2, FIX},
+        {FIX, MTE2},  {FIX, S},     {M, S},    {FIX, MTE3}, {MTE1, FIX},  {FIX, MTE1},  {FIX, FIX}};
+    static_assert(std::size(kPipes) == static_cast<size_t>(AscendC::HardEvent::MAX));
+    const auto index = static_cast<size_t>(event);
+    Core::running()->requireRange("event", static_cast<int64_t>(index), 0, std::size(kPipes) - 1);
+    return {kPipes[index][0], kPipes[index][1], static_cast<uint8_t>(id & (kFlagIds - 1))};
+}
+
+Pipe pipeOf(Core& core, pipe_t pipe) {
+    if (pipe == PIPE_FIX) return Pipe::FIX;
+    core.requireRange("pipe", pipe, PIPE_S, PIPE_ALL);
+    return pipe == PIPE_ALL ? Pipe::All : static_cast<Pipe>(pipe);
+}
+
+void setFlag(Core& core, Flag flag) {
+    if (!exists(core, flag)) return;
+    if (flag.source == flag.destination) return barrier(core, flag.source);
+    if (core.quiet()) return raise(core, flag);
+    issueFlag(core, kSetFlag, flag.source, flag);
+}
+
+void waitFlag(Core& core, Flag flag) {
+    if (!exists(core, flag) || flag.source == flag.destination) return;
+    if (core.quiet() && counterOf(core, flag) > 0) {
+        --counterOf(core, flag);
+    } else {
+        issueFlag(core, kWaitFlag, flag.destination, flag);
+    }
+}
+
+void barrier(Core& core, Pipe pipe) {
+    if (core.quiet() || (pipe != Pipe::All && !core.hasPipe(pipe))) return;
+    Instruction instruction(kBarrier, pipe);
+    core.issueInFull(instruction);
+}
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using machine::Core;
+
+void setFlag(AscendC::HardEvent event, int32_t id) {
+    Core& core = Core::enter("SetFlag");
+    machine::setFlag(core, machine::flagOf(event, id));
+}
+
+void waitFlag(AscendC::HardEvent event, int32_t id) {
+    Core& core = Core::enter("WaitFlag");
+    machine::waitFlag(core, machine::flagOf(event, id));
+}
+
+void setFlag(pipe_t source, pipe_t destination, int32_t id) {
+    Core& core = Core::enter("set_flag");
+    machine::setFlag(core, machine::flagBetween(core, source, destination, id));
+}
+
+void waitFlag(pipe_t source, pipe_t destination, int32_t id) {
+    Core& core = Core::enter("wait_flag");
+    machine::waitFlag(core, machine::flagBetween(core, source, destination, id));
+}
+
+void pipeBarrier(pipe_t pipe) {
+    Core& core = Core::enter("PipeBarrier");
+    if (pipe == PIPE_S) core.refuse(machine::Kind::BadParameter, "there is no barrier for PIPE_S, which runs in order");
+    machine::barrier(core, machine::pipeOf(core, pipe));
+}
+
+void dataBarrier() { machine::barrier(Core::enter("DataSyncBarrier"), machine::Pipe::S); }
+
+}  // namespace belay::device

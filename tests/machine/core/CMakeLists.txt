@@ -1,0 +1,1 @@
+belay_test(core LIBRARIES test_device)
