@@ -47,7 +47,7 @@ struct Operation {
 // as they were when it was issued.
 class Instruction {
 public:
-    static constexpr size_t kMaxRegions = 8;
+    static constexpr size_t kMaxRegions = 9;
 
     // Leaves the regions and parameters unwritten: this runs for every instruction.
     Instruction(const Operation& what, Pipe where) : operation(&what), pipe(where) {}
