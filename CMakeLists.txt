@@ -28,6 +28,8 @@ foreach(folder compiler numeric chip machine library check report runtime tiling
     endif()
 endforeach()
 
+include(cmake/project/Install.cmake)
+
 if(BELAY_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/target.h"
+#include "compiler/driver.h"
+
+namespace belay::cli {
+namespace {
+
+constexpr std::string_view kHelp = R"(Usage: belay cc [FLAGS] FILE...
+
+Compiles .asc, .cpp and .cc files as Ascend C, and links the runtime and the operators.
+It takes the flags of g++, and these:
+
+  --npu-arch=ARCH      dav-2201 (default) or dav-3510
+  --npu-soc=SOC        Compile for the architecture of this SoC
+  --cce-auto-sync=off  Do without the ordering that the vendor's compiler inserts
+  --kernel-type=TYPE   vector, cube, mix-1-1 or mix-1-2, for kernels that state no type
+  -dc                  Like -c, for device functions that other files call
+  -lib                 Make a static library
+  -x asc               Compile the files that follow as Ascend C, whatever their names
+  -v                   Show the commands that are run
+
+The default is -O1, or -O0 with -g. BELAY_CXX names the host compiler (default g++).
+
+Examples:
+  belay cc add.asc -o add
+  belay cc --npu-arch=dav-3510 -O2 -c kernel.asc
+  belay cc -shared kernels.asc -o libkernels.so
+)";
+
+}  // namespace
+
+void compile(const Words& words) {
+    const auto asksForHelp = [](const std::string& word) { return compiler::isOneOf(word, {"--help", "-help", "-h"}); };
+    if (std::any_of(words.begin(), words.end(), asksForHelp)) return fmt::print("{}", kHelp);
+    const compiler::Toolchain toolchain = toolchainFor(words);
+    compiler::build(toolchain, toolchain.arguments().output);
+}
+
+}  // namespace belay::cli

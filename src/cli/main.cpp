@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "cli/commands.h"
+#include "compiler/error.h"
+#include "compiler/files.h"
+
+namespace belay::cli {
+namespace {
+
+struct Command {
+    std::string_view name;
+    std::string_view summary;
+    void (*perform)(const Words&);
+    bool takesArguments;
+};
+
+constexpr Command kCommands[] = {
+    {"run", "Build, with a cache, and run", run, true},
+    {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile, true},
+    {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment, false},
+    {"chips", "List the SoCs with their cores and buffers", printChips, false},
+};
+
+bool asksForHelp(std::string_view word) { return compiler::isOneOf(word, {"--help", "-h", "help"}); }
+
+void printHelp(std::FILE* stream) {
+    fmt::print(stream,
+               "Belay builds and runs Ascend C and AscendCL programs on a CPU.\n\n"
+               "Usage: belay COMMAND [ARGUMENTS]\n\nCommands:\n");
+    for (const Command& command : kCommands) fmt::print(stream, "  {:<7}{}\n", command.name, command.summary);
+    fmt::print(stream, R"help(
+Examples:
+  belay run add.asc
+  belay run --arch dav-3510 --strict main.cpp kernel.asc -- 1024
+  belay cc -g add.asc -o add && gdb ./add
+  eval "$(belay env)" && cmake -B build && cmake --build build
+
+`belay COMMAND --help` says more, and `belay --version` gives the release.
+)help");
+}
+
+void dispatch(const std::string& name, const Words& words) {
+    if (asksForHelp(name)) return printHelp(stdout);
+    if (name == "--version") return fmt::print("belay {}\n", BELAY_VERSION);
+    for (const Command& command : kCommands) {
+        if (name != command.name) continue;
+        if (command.takesArguments || words.empty()) return command.perform(words);
+        if (asksForHelp(words[0])) return fmt::print("Usage: belay {}\n\n{}.\n", name, command.summary);
+        throw compiler::Error("`belay {}` takes no arguments, but got '{}'", name, words[0]);
+    }
+    throw compiler::Error("unknown command '{}'; the commands are {}", name,
+                          compiler::listNames(kCommands, [](const Command& command) { return command.name; }));
+}
+
+int runCommandLine(Words words) {
+    // Build scripts call the vendor's compiler by this name.
+    if (compiler::nameOf(words[0]) == "bisheng") words.insert(words.begin() + 1, "cc");
+    if (words.size() < 2) {
+        printHelp(stderr);
+        return 2;
+    }
+    dispatch(words[1], Words(words.begin() + 2, words.end()));
+    if (std::fflush(stdout) != 0) throw compiler::Error("cannot write the output: {}", std::strerror(errno));
+    return 0;
+}
+
+}  // namespace
+}  // namespace belay::cli
+
+int main(int argc, char** argv) {
+    try {
+        return belay::cli::runCommandLine({argv, argv + argc});
+    } catch (const belay::compiler::ToolFailure& failure) {
+        return failure.status;
+    } catch (const belay::compiler::SourceError& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "belay: error: %s\n", error.what());
+    }
+    return 1;
+}

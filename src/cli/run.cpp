@@ -1,0 +1,159 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+
+#include "cli/commands.h"
+#include "cli/target.h"
+#include "compiler/error.h"
+#include "compiler/process.h"
+#include "compiler/program_cache.h"
+
+namespace belay::cli {
+namespace {
+
+using compiler::Error;
+
+constexpr const char* kFooter = R"(Flags of `belay cc`, such as -I, -D, -O, -g, -l and -L, go to the build.
+Words after -- go to the program. Each option but --arch sets the variable beside it, which any built program reads.
+
+Examples:
+  belay run add.asc
+  belay run --arch dav-3510 -DTILE=256 main.cpp kernel.asc -- input.bin
+  belay run --strict --findings findings.json ./build/demo)";
+
+struct Setting {
+    const char* option;
+    const char* variable;
+    const char* placeholder;
+    const char* help;
+    Words choices = {};
+    std::string value = {};
+};
+
+struct Request {
+    std::string arch;
+    Words build;  // sources and compiler flags, in their order
+    Words programArguments;
+    std::vector<Setting> settings = {
+        {"--soc", "BELAY_SOC", "SOC", "A SoC that `belay chips` lists"},
+        {"--check", "BELAY_CHECK", "on|off", "Look for races and other mistakes; on by default", {"on", "off"}},
+        {"--findings", "BELAY_FINDINGS", "FILE", "Write the findings as JSON"},
+        {"--engine", "BELAY_ENGINE", "host|npu", "What runs the operators; host by default", {"host", "npu"}},
+        {"--threads", "BELAY_THREADS", "N", "Threads to use; all CPUs by default"},
+    };
+    bool strict = false;
+
+    const std::string& valueOf(std::string_view option) const {
+        return std::find_if(settings.begin(), settings.end(), [&](auto& s) { return s.option == option; })->value;
+    }
+};
+
+bool isCompilerFlag(const std::string& word) {
+    if (compiler::startsWithOneOf(word, {"--cce-", "--npu-", "--kernel-type", "--param", "--sysroot"})) return true;
+    return word.starts_with('-') && !word.starts_with("--") && word != "-h";
+}
+
+// Empty if only help was asked for.
+std::optional<Request> parseRequest(const Words& words) {
+    Request request;
+    CLI::App app("Builds the sources, with a cache, and runs the program. Takes a built program in their place.",
+                 "belay run");
+    app.footer(kFooter);
+    app.add_option("--arch", request.arch, "dav-2201 (default) or dav-3510")->type_name("ARCH");
+    for (Setting& setting : request.settings) {
+        app.add_option(setting.option, setting.value, fmt::format("{} ({})", setting.help, setting.variable))
+            ->type_name(setting.placeholder);
+    }
+    app.add_flag("--strict", request.strict, "Exit with 66, not 0, after any fault or error (BELAY_STRICT=1)");
+    app.add_option("SOURCE", "Source files, or one built program")->type_name("")->expected(0, -1);
+
+    // The compiler's flags follow other rules than ours, and their order among the files matters.
+    Words options;
+    const auto separator = std::find(words.begin(), words.end(), "--");
+    for (auto word = words.begin(); word != separator; ++word) {
+        const bool isOption = word->starts_with('-') && !isCompilerFlag(*word);
+        const CLI::Option* known = isOption ? app.get_option_no_throw(*word) : nullptr;
+        const bool hasValue =
+            isOption ? known != nullptr && known->get_expected_min() > 0 : compiler::takesSeparateValue(*word);
+        Words& destination = isOption ? options : request.build;
+        destination.push_back(*word);
+        if (hasValue && word + 1 != separator) destination.push_back(*++word);
+    }
+    if (separator != words.end()) request.programArguments.assign(separator + 1, words.end());
+    try {
+        app.parse(Words(options.rbegin(), options.rend()));
+    } catch (const CLI::CallForHelp&) {
+        fmt::print("{}", app.help());
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw Error("{}; `belay run --help` lists the options", error.what());
+    }
+    return request;
+}
+
+void exportSettings(const Request& request) {
+    const std::string& threads = request.valueOf("--threads");
+    if (!threads.empty() && (threads.size() > 9 || threads.find_first_not_of("0123456789") != std::string::npos ||
+                             std::stoi(threads) == 0)) {
+        throw Error("--threads is '{}'; it must be a whole number above 0", threads);
+    }
+    for (const Setting& setting : request.settings) {
+        if (setting.value.empty()) continue;
+        if (!setting.choices.empty() &&
+            std::count(setting.choices.begin(), setting.choices.end(), setting.value) == 0) {
+            throw Error("unknown value '{}' for {}; the choices are {}", setting.value, setting.option,
+                        compiler::listNames(setting.choices, std::identity()));
+        }
+        setenv(setting.variable, setting.value.c_str(), 1);
+    }
+    if (request.strict) setenv("BELAY_STRICT", "1", 1);
+}
+
+bool isBuiltProgram(const std::string& word) {
+    return !compiler::startsWithOneOf(word, {"-", "@"}) && !compiler::isSourceFile(word) &&
+           !compiler::isOneOf(compiler::extensionOf(word), {".o", ".a", ".so"});
+}
+
+[[noreturn]] void start(const std::string& program, const Request& request) {
+    Words command = {program};
+    command.insert(command.end(), request.programArguments.begin(), request.programArguments.end());
+    compiler::become(command);
+}
+
+}  // namespace
+
+void run(const Words& words) {
+    const std::optional<Request> request = parseRequest(words);
+    if (!request) return;
+    if (request->build.empty()) throw Error("`belay run` needs source files or a built program");
+    exportSettings(*request);
+    const std::string& soc = request->valueOf("--soc");
+
+    if (isBuiltProgram(request->build[0])) {
+        const std::string& program = request->build[0];
+        if (request->build.size() > 1) {
+            throw Error("{} is not a source file, so nothing is built; put the program's arguments after --", program);
+        }
+        if (!request->arch.empty()) throw Error("--arch is fixed when a program is built, and {} already is", program);
+        if (!soc.empty()) socNamed(soc);
+        start(program, *request);
+    }
+
+    Words commandLine = compiler::expandResponseFiles(request->build);
+    if (!request->arch.empty()) commandLine.push_back("--npu-arch=" + request->arch);
+    const std::string arch = compiler::parseArguments(commandLine).arch;
+    if (!soc.empty()) {
+        const chip::Soc& chosen = socNamed(soc, arch.empty() ? nullptr : &architectureNamed(arch));
+        if (arch.empty()) commandLine.push_back(fmt::format("--npu-arch={}", chosen.arch->name));
+    }
+    const compiler::Toolchain toolchain = toolchainFor(commandLine);
+    const compiler::Arguments& arguments = toolchain.arguments();
+    if (arguments.goal != compiler::Goal::Link || !arguments.output.empty() || !arguments.queries.empty()) {
+        throw Error("`belay run` builds a whole program into its cache; for -o, -c and their kin use `belay cc`");
+    }
+    const compiler::CachedProgram program = compiler::buildWithCache(toolchain, commandLine);
+    start(program.path, *request);
+}
+
+}  // namespace belay::cli

@@ -1,0 +1,48 @@
+#include "cli/target.h"
+
+#include "compiler/error.h"
+
+namespace belay::cli {
+namespace {
+
+using compiler::Error;
+
+constexpr chip::PerArch<uint16_t> kAiCoreVersion = {220, 310};
+// Macros that do not depend on the kind of core.
+constexpr chip::PerArch<const char*> kFamilyMacro = {nullptr, "__DAV_C310__"};
+
+compiler::Target targetFor(const chip::Architecture& architecture) {
+    compiler::Target target = {static_cast<uint16_t>(architecture.id), kAiCoreVersion[architecture.id], {}};
+    if (const char* family = kFamilyMacro[architecture.id]) target.macros.emplace_back(family);
+    return target;
+}
+
+}  // namespace
+
+const chip::Architecture& architectureNamed(const std::string& name) {
+    if (const chip::Architecture* found = chip::findArchitecture(name)) return *found;
+    throw Error("unknown architecture '{}'; the choices are {}", name,
+                compiler::listNames(chip::architectures(), [](const auto& entry) { return entry.name; }));
+}
+
+const chip::Soc& socNamed(const std::string& name, const chip::Architecture* architecture) {
+    const auto isAllowed = [&](const chip::Soc& soc) { return architecture == nullptr || soc.arch == architecture; };
+    const chip::Soc* found = chip::findSoc(name);
+    if (found != nullptr && isAllowed(*found)) return *found;
+    std::vector<chip::Soc> allowed;
+    std::copy_if(chip::socs().begin(), chip::socs().end(), std::back_inserter(allowed), isAllowed);
+    const std::string choices = compiler::listNames(allowed, [](const chip::Soc& soc) { return soc.name; });
+    if (found == nullptr) throw Error("unknown SoC '{}'; the choices are {}", name, choices);
+    throw Error("{} is a {} SoC; the choices for {} are {}", found->name, found->arch->name, architecture->name,
+                choices);
+}
+
+compiler::Toolchain toolchainFor(const compiler::Words& commandLine) {
+    compiler::Arguments arguments = compiler::parseArguments(commandLine);
+    const chip::Architecture* architecture = &chip::architectures().front();
+    if (!arguments.soc.empty()) architecture = socNamed(arguments.soc).arch;
+    if (!arguments.arch.empty()) architecture = &architectureNamed(arguments.arch);
+    return {compiler::Installation::ofThisProgram(), targetFor(*architecture), std::move(arguments)};
+}
+
+}  // namespace belay::cli

@@ -1,0 +1,1 @@
+belay_layer(compiler STANDALONE LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,0 +1,221 @@
+#include "compiler/arguments.h"
+
+#include <cctype>
+
+#include "compiler/error.h"
+#include "compiler/files.h"
+#include "compiler/kernel_type.h"
+
+namespace belay::compiler {
+namespace {
+
+struct Refusal {
+    std::string_view flag;
+    std::string_view reason;
+};
+
+constexpr Refusal kRefusals[] = {
+    {"--enable-simt", "Belay does not support SIMT kernels"},
+    {"--cce-aicpu-launch-with-interface", "Belay does not support AI CPU kernels"},
+    {"--cce-auto-sync-log", "Belay inserts synchronisation as a kernel runs, so compiling has none to log"},
+};
+
+// These steer the chip's code generator or choose among the vendor's own simulators. None changes a result.
+bool isWithoutEffect(std::string_view name) {
+    return isOneOf(
+        name, {"--cce-simd-vf-fusion", "--cce-res-usage", "--cce-disable-asc-reserved-ubuf",
+               "--cce-disable-vf-stack-reserved-ubuf", "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang",
+               "--cce-enable-print", "--sanitizer", "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
+}
+
+Words splitResponseFile(std::string_view text) {
+    Words words;
+    bool inWord = false;
+    char quote = 0;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (quote == 0 && std::isspace(static_cast<unsigned char>(c))) {
+            inWord = false;
+            continue;
+        }
+        if (!inWord) words.emplace_back();
+        inWord = true;
+        if (c == '\\' && i + 1 < text.size()) {
+            words.back() += text[++i];
+        } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+            quote = quote == 0 ? c : '\0';
+        } else {
+            words.back() += c;
+        }
+    }
+    return words;
+}
+
+void appendExpanded(const Words& words, int depth, Words& result) {
+    constexpr int kDeepestNesting = 32;
+    for (const std::string& word : words) {
+        if (!word.starts_with('@')) {
+            result.push_back(word);
+        } else if (depth == kDeepestNesting) {
+            throw Error("the response file {} includes itself", word.substr(1));
+        } else {
+            appendExpanded(splitResponseFile(readFile(word.substr(1))), depth + 1, result);
+        }
+    }
+}
+
+Input::Kind kindOfFile(const std::string& path) {
+    const std::string extension = extensionOf(path);
+    if (isOneOf(extension, {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c++", ".C"})) return Input::Kind::AscendC;
+    if (isOneOf(extension, {".c", ".s", ".S"})) return Input::Kind::OtherSource;
+    return Input::Kind::LinkerFile;
+}
+
+bool parseSwitch(std::string_view name, std::string_view value) {
+    if (isOneOf(value, {"", "on", "true"})) return true;
+    if (isOneOf(value, {"off", "false"})) return false;
+    throw Error("unknown value '{}' for {}; the choices are on, off", value, name);
+}
+
+class Parser {
+public:
+    Arguments run(const Words& words) {
+        for (size_t i = 0; i < words.size(); ++i) {
+            Words flag = {words[i]};
+            if (takesSeparateValue(words[i])) {
+                if (++i == words.size()) throw Error("{} needs a value", flag[0]);
+                flag.push_back(words[i]);
+            }
+            if (flag[0] == "-" || !flag[0].starts_with('-')) {
+                addFile(flag[0]);
+            } else if (!takeGoal(flag[0]) && !takeVendorFlag(flag)) {
+                takeHostFlag(flag);
+            }
+        }
+        return std::move(result_);
+    }
+
+private:
+    void addFile(const std::string& path) {
+        if (language_ == "none" && extensionOf(path) == ".aicpu")
+            throw Error("{}: Belay does not support AI CPU kernels", path);
+        if (language_ == "none" && path == "-") throw Error("say -x asc before - to compile standard input");
+        if (language_ == "none") {
+            result_.inputs.push_back({path, kindOfFile(path)});
+        } else if (isOneOf(language_, {"asc", "cce", "c++"})) {
+            result_.inputs.push_back({path, Input::Kind::AscendC});
+        } else {
+            result_.inputs.push_back({path, Input::Kind::OtherSource, language_});
+        }
+    }
+
+    bool takeGoal(const std::string& flag) {
+        constexpr std::pair<std::string_view, Goal> kGoals[] = {{"-E", Goal::Preprocess},
+                                                                {"-M", Goal::Preprocess},
+                                                                {"-MM", Goal::Preprocess},
+                                                                {"-fsyntax-only", Goal::CheckSyntax},
+                                                                {"-S", Goal::Assembly},
+                                                                {"-c", Goal::Object},
+                                                                {"-dc", Goal::Object},
+                                                                {"-lib", Goal::StaticLibrary},
+                                                                {"--cce-build-static-lib", Goal::StaticLibrary}};
+        for (const auto& [name, goal] : kGoals) {
+            if (flag != name) continue;
+            result_.goal = std::min(result_.goal, goal);
+            result_.linksDeviceCode |= flag == "-dc";
+            if (flag.starts_with("-M")) result_.dependencyFlags.push_back(flag);
+            return true;
+        }
+        return false;
+    }
+
+    bool takeVendorFlag(const Words& flag) {
+        const size_t equals = flag[0].find('=');
+        const std::string name = flag[0].substr(0, equals);
+        const std::string value = equals != std::string::npos ? flag[0].substr(equals + 1)
+                                  : flag.size() > 1           ? flag[1]
+                                                              : "";
+        for (const Refusal& refusal : kRefusals) {
+            if (name == refusal.flag) throw Error("{}: {}", name, refusal.reason);
+        }
+        if (name == "--npu-arch") {
+            result_.arch = value;
+        } else if (name == "--npu-soc") {
+            result_.soc = value;
+        } else if (name == "--kernel-type") {
+            result_.kernelType = parseKernelType(value);
+        } else if (name == "--cce-auto-sync") {
+            result_.autoSync = parseSwitch(name, value);
+        } else if (!isWithoutEffect(name) && !(name == "-mllvm" && value.starts_with("-cce-"))) {
+            if (name.starts_with("--cce-")) throw Error("Belay does not support {}", name);
+            return false;
+        }
+        return true;
+    }
+
+    void takeHostFlag(const Words& flag) {
+        const std::string& name = flag[0];
+        if (name.starts_with("-o")) {
+            result_.output = valuesOf(flag, "-o")[0];
+        } else if (name.starts_with("-x")) {
+            language_ = valuesOf(flag, "-x")[0];
+        } else if (name == "-v") {
+            result_.verbose = true;
+        } else if (startsWithOneOf(name, {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-print-",
+                                          "--print-"})) {
+            result_.queries += flag;
+        } else if (name.starts_with("-M")) {
+            result_.dependencyFlags += flag;
+        } else if (startsWithOneOf(
+                       name, {"-I", "-D", "-U", "-i", "-Wp,", "-Xpreprocessor", "-nostdinc", "-finput-charset"}) ||
+                   isOneOf(name, {"-P", "-C", "-CC", "-H", "-dM", "-dD"})) {
+            result_.preprocessorFlags += flag;
+        } else if (startsWithOneOf(name,
+                                   {"-l", "-L", "-Wl,", "-Xlinker", "-static", "-shared", "--shared", "-fuse-ld="}) ||
+                   isOneOf(name, {"-rdynamic", "-s", "-pie", "-no-pie", "-z", "-u", "-T", "-e", "-r"})) {
+            for (const std::string& word : flag) result_.inputs.push_back({word, Input::Kind::LinkerFlag});
+        } else if (startsWithOneOf(name, {"-std=", "--std="}) && contains(name, "++")) {
+            result_.languageFlags += flag;
+        } else {
+            result_.commonFlags += flag;
+        }
+    }
+
+    Arguments result_;
+    std::string language_ = "none";
+};
+
+}  // namespace
+
+Words expandResponseFiles(const Words& words) {
+    Words result;
+    appendExpanded(words, 0, result);
+    return result;
+}
+
+bool takesSeparateValue(std::string_view flag) {
+    return isOneOf(flag, {"-o",          "-x",           "-I",       "-D",       "-U",        "-L",
+                          "-l",          "-include",     "-imacros", "-isystem", "-iquote",   "-idirafter",
+                          "-isysroot",   "-MF",          "-MT",      "-MQ",      "-Xlinker",  "-Xpreprocessor",
+                          "-Xassembler", "-Xclang",      "-mllvm",   "-z",       "-u",        "-T",
+                          "-e",          "-B",           "-target",  "--param",  "--sysroot", "--npu-arch",
+                          "--npu-soc",   "--kernel-type"});
+}
+
+bool isSourceFile(const std::string& path) { return kindOfFile(path) != Input::Kind::LinkerFile; }
+
+Arguments parseArguments(const Words& words) { return Parser().run(expandResponseFiles(words)); }
+
+Words valuesOf(const Words& flags, std::string_view flag) {
+    Words values;
+    for (size_t i = 0; i < flags.size(); ++i) {
+        if (flags[i] == flag && i + 1 < flags.size()) {
+            values.push_back(flags[++i]);
+        } else if (flags[i].starts_with(flag)) {
+            values.push_back(flags[i].substr(flag.size()));
+        }
+    }
+    return values;
+}
+
+}  // namespace belay::compiler

@@ -1,0 +1,59 @@
+// The command line of `belay cc`, sorted by the step that needs each flag.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "belay/launch_abi.h"
+#include "compiler/text.h"
+
+namespace belay::compiler {
+
+// In the order of the steps: the earliest one that a flag asks for is the last to run.
+enum class Goal : uint8_t { Preprocess, CheckSyntax, Assembly, Object, StaticLibrary, Link };
+
+struct Input {
+    enum class Kind : uint8_t { AscendC, OtherSource, LinkerFile, LinkerFlag };
+
+    std::string word;
+    Kind kind;
+    std::string language = {};  // what -x said about an OtherSource
+
+    bool isSource() const { return kind == Kind::AscendC || kind == Kind::OtherSource; }
+};
+
+struct Arguments {
+    Goal goal = Goal::Link;
+    std::vector<Input> inputs;  // in the order that the linker needs
+    std::string output;
+
+    Words preprocessorFlags;
+    Words dependencyFlags;  // -MD and its kin
+    Words languageFlags;    // for C++ only
+    Words commonFlags;      // for every step
+    Words queries;          // such as --version, which the host compiler answers
+
+    std::string arch;
+    std::string soc;
+    std::optional<device::KernelType> kernelType;
+    bool autoSync = true;
+    bool linksDeviceCode = false;  // -dc
+    bool verbose = false;
+};
+
+// Replaces each @file by the words in it.
+Words expandResponseFiles(const Words& words);
+
+// Whether the flag's value is the next word.
+bool takesSeparateValue(std::string_view flag);
+
+bool isSourceFile(const std::string& path);
+
+// Throws Error for a flag that Belay cannot honour.
+Arguments parseArguments(const Words& words);
+
+// The values of a flag, whether they are joined to it or follow it.
+Words valuesOf(const Words& flags, std::string_view flag);
+
+}  // namespace belay::compiler

@@ -1,0 +1,95 @@
+#include "compiler/files.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "compiler/error.h"
+
+namespace belay::compiler {
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+}
+
+Descriptor::~Descriptor() {
+    if (isOpen()) close(number_);
+}
+
+std::optional<std::string> Descriptor::readToEnd() const {
+    std::string contents;
+    char buffer[1 << 16];
+    while (const ssize_t count = TEMP_FAILURE_RETRY(read(number_, buffer, sizeof buffer))) {
+        if (count < 0) return std::nullopt;
+        contents.append(buffer, count);
+    }
+    return contents;
+}
+
+std::optional<std::string> tryReadFile(const std::string& path) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return file.isOpen() ? file.readToEnd() : std::nullopt;
+}
+
+std::string readFile(const std::string& path) {
+    std::optional<std::string> contents = tryReadFile(path);
+    if (!contents) throw Error("cannot read {}: {}", path, std::strerror(errno));
+    return std::move(*contents);
+}
+
+void writeFile(const std::string& path, std::string_view contents) {
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file.isOpen()) throw Error("cannot write {}: {}", path, std::strerror(errno));
+    while (!contents.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(write(file.number(), contents.data(), contents.size()));
+        if (count < 0) {
+            const int reason = errno;
+            // Half an object file would look up to date to make.
+            if (ftruncate(file.number(), 0) == 0) unlink(path.c_str());
+            throw Error("cannot write {}: {}", path, std::strerror(reason));
+        }
+        contents.remove_prefix(count);
+    }
+}
+
+void removeTree(const std::string& path) {
+    const auto removeOne = [](const char* entry, const struct stat*, int, FTW*) {
+        std::remove(entry);
+        return 0;
+    };
+    nftw(path.c_str(), removeOne, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+std::string folderOf(std::string_view path) {
+    const size_t slash = path.rfind('/');
+    return slash == path.npos ? "." : std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::string nameOf(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+
+std::string extensionOf(std::string_view path) {
+    const std::string name = nameOf(path);
+    return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+std::string withExtension(std::string_view path, std::string_view extension) {
+    return std::string(path.substr(0, path.size() - extensionOf(path).size())).append(extension);
+}
+
+std::string environmentVariable(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& parent) {
+    std::string folder = parent.empty() ? environmentVariable("TMPDIR") : parent;
+    if (folder.empty()) folder = "/tmp";
+    path_ = folder + "/belay-XXXXXX";
+    if (mkdtemp(path_.data()) == nullptr) throw Error("cannot make a folder in {}: {}", folder, std::strerror(errno));
+}
+
+}  // namespace belay::compiler

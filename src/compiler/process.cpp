@@ -1,0 +1,83 @@
+#include "compiler/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "compiler/error.h"
+#include "compiler/files.h"
+
+namespace belay::compiler {
+namespace {
+
+std::vector<char*> pointersTo(const Words& words) {
+    std::vector<char*> pointers;
+    for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+pid_t start(const Words& command, int standardError, char* const* environment) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (standardError != STDERR_FILENO) posix_spawn_file_actions_adddup2(&actions, standardError, STDERR_FILENO);
+    pid_t child = 0;
+    const int error =
+        posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointersTo(command).data(), environment);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw Error("cannot run {}: {}", command[0], std::strerror(error));
+    return child;
+}
+
+int finish(pid_t child, const Words& command) {
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        throw Error("lost {}: {}", command[0], std::strerror(errno));
+    if (WIFSIGNALED(status)) throw Error("{} was ended by a signal: {}", command[0], strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status);
+}
+
+}  // namespace
+
+std::string findProgram(const std::string& name) {
+    const auto isProgram = [](const std::string& path) {
+        struct stat status = {};
+        return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+    };
+    if (contains(name, "/")) return isProgram(name) ? name : "";
+    const std::string searchPath = std::getenv("PATH") != nullptr ? environmentVariable("PATH") : "/usr/bin:/bin";
+    for (const std::string_view folder : split(searchPath, ':')) {
+        std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+        if (isProgram(path)) return path;
+    }
+    return "";
+}
+
+void runTool(const Words& command) {
+    if (const int status = finish(start(command, STDERR_FILENO, environ), command)) throw ToolFailure{status};
+}
+
+ToolResult runToolQuietly(const Words& command) {
+    Words environment = {"LANGUAGE=C"};
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        if (!std::string_view(*entry).starts_with("LANGUAGE=")) environment.emplace_back(*entry);
+    }
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+    const Descriptor reader(ends[0]);
+    const pid_t child = start(command, Descriptor(ends[1]).number(), pointersTo(environment).data());
+    std::string diagnostics = reader.readToEnd().value_or("");
+    return {finish(child, command), std::move(diagnostics)};
+}
+
+void become(const Words& command) {
+    execv(command[0].c_str(), pointersTo(command).data());
+    throw Error("cannot run {}: {}", command[0], std::strerror(errno));
+}
+
+}  // namespace belay::compiler

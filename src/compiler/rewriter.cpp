@@ -1,0 +1,162 @@
+#include "compiler/rewriter.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <gnu/lib-names.h>
+
+#include "compiler/edits.h"
+#include "compiler/text.h"
+
+namespace belay::compiler {
+namespace {
+
+constexpr size_t kNone = Tokens::kNone;
+
+bool isInCLibrary(std::string_view name) {
+    // Looking in libm also searches libc, on which it depends.
+    static void* const library = dlopen(LIBM_SO, RTLD_LAZY);
+    return library != nullptr && dlsym(library, std::string(name).c_str()) != nullptr;
+}
+
+bool isInline(const Token& token) { return isOneOf(token.text, {"inline", "__inline__", "__inline"}); }
+
+class Rewriter {
+public:
+    Rewriter(const TranslationUnit& unit, const RewriteOptions& options)
+        : unit_(unit), tokens_(unit.tokens()), options_(options), edits_(tokens_) {}
+
+    std::string run() {
+        std::vector<size_t> launches;
+        for (size_t i = 0; i < tokens_.size(); ++i) {
+            if (tokens_[i].text.starts_with(marker::kPrefix)) {
+                rewriteMarker(i);
+            } else if (opensLaunch(tokens_, i)) {
+                launches.push_back(i);
+            } else if (unit_.isUserCode(i)) {
+                rewriteDialect(i);
+            }
+        }
+        for (const Kernel& kernel : unit_.kernels()) {
+            keepApartFromCLibrary(kernel.function);
+            if (tokens_[kernel.function.end] == "{") wrapBody(kernel);
+        }
+        // Last first, so that a launch inside another's configuration is complete when that is moved.
+        for (auto opening = launches.rbegin(); opening != launches.rend(); ++opening) {
+            rewriteLaunch(parseLaunch(tokens_, *opening));
+        }
+        return edits_.apply();
+    }
+
+private:
+    void rewriteMarker(size_t i) {
+        const Token& token = tokens_[i];
+        // Belay's own inline functions are the same in every build.
+        const bool coreIsConstant = options_.core && unit_.isUserCode(i);
+        if (token == marker::kGlobal || token == marker::kCores) {
+            edits_.erase(i, tokens_.after(i + 1) - 1);
+        } else if (token == marker::kCoreType) {
+            edits_.replace(i, !coreIsConstant                   ? "::belay::device::coreType()"
+                              : options_.core == CoreKind::Cube ? "::AscendC::AIC"
+                                                                : "::AscendC::AIV");
+        } else if (token == marker::kConstexpr && coreIsConstant) {
+            edits_.replace(i, "constexpr");
+        } else if (token == marker::kAiCpu) {
+            tokens_.refuse(i, "Belay does not support AI CPU kernels (__aicpu__)");
+        } else if (isOneOf(token.text, {marker::kDevice, marker::kTaskType, marker::kWorkspace, marker::kConstexpr})) {
+            edits_.erase(i, i);
+        }
+    }
+
+    // Spellings that the vendor's compiler takes and g++ does not.
+    void rewriteDialect(size_t i) {
+        const Token& token = tokens_[i];
+        if (token == "__fp16") {
+            edits_.replace(i, "half");
+        } else if (token == "__bf16") {
+            edits_.replace(i, "bfloat16_t");
+        } else if (token == "[" && isOneOf(tokens_[i + 1].text, {"aicore", "host"})) {
+            const size_t next = tokens_.after(i);
+            if (tokens_[next].isWord() && tokens_[next - 2] == "aicore" &&
+                !isOneOf(tokens_[next].text, {"and", "or", "xor", "bitand", "bitor", "not_eq", "mutable"})) {
+                edits_.erase(i, next - 1);
+            }
+        } else if (isInline(token) && followsInline(i)) {
+            edits_.erase(i, i);
+        }
+    }
+
+    bool followsInline(size_t i) const {
+        for (--i; tokens_[i].isWord() || tokens_[i] == ")" || tokens_[i] == "]"; --i) {
+            if (isInline(tokens_[i])) return true;
+            if (!tokens_[i].isWord()) i = std::min(i, tokens_.partner(i));
+        }
+        return false;
+    }
+
+    // With C linkage, a kernel named `select` would clash with the C library's function, or replace it for the
+    // whole process. As a C++ function it is one more overload.
+    void keepApartFromCLibrary(const Function& kernel) {
+        if (tokens_[kernel.first] == "template" || !isInCLibrary(tokens_[kernel.name].text)) return;
+        const size_t linkage = findToken(tokens_, kernel.first, kernel.name, "\"C\"");
+        const auto has = [&](auto word) { return findToken(tokens_, kernel.first, kernel.name, word) != kNone; };
+        if (linkage != kNone) {
+            edits_.replace(linkage, "\"C++\"");
+        } else if (!has("static") && !has("extern")) {
+            edits_.insertBefore(kernel.first, "extern \"C++\" ");
+        }
+    }
+
+    // Two builds of a body may use different parameters, but must agree on the closure's layout.
+    std::string captures(const Function& kernel) const {
+        if (!options_.hasTwoBuilds) return "=";
+        return listNames(namedParameters(tokens_, kernel), [&](const Parameter& parameter) {
+            return std::string(tokens_[parameter.name].text) + (parameter.isPack ? "..." : "");
+        });
+    }
+
+    // Inside the lambda, __func__ would say "operator()".
+    std::string keepFunctionNames(size_t open, size_t close) {
+        std::string declarations;
+        for (const std::string_view name : {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"}) {
+            size_t use = findToken(tokens_, open, close, name);
+            if (use == kNone) continue;
+            declarations += fmt::format("[[maybe_unused]] static constexpr auto& __kernel{0} = {0}; ", name);
+            for (; use != kNone; use = findToken(tokens_, use + 1, close, name)) {
+                edits_.replace(use, fmt::format("__kernel{}", name));
+            }
+        }
+        return declarations;
+    }
+
+    void wrapBody(const Kernel& kernel) {
+        const size_t open = kernel.function.end;
+        const size_t close = tokens_.partner(open);
+        if (close == kNone) tokens_.refuse(open, "expected } at the end of this kernel");
+        edits_.insertAfter(
+            open, fmt::format("struct Kernel_; {}::belay::device::launchKernel<Kernel_, {}>({{__func__, {}, {}, {}}}, "
+                              "[{}]() mutable -> void {{",
+                              keepFunctionNames(open, close), options_.hasTwoBuilds, kernel.typeExpression,
+                              options_.arch, options_.autoSync, captures(kernel.function)));
+        edits_.insertAfter(close, "); }");
+    }
+
+    void rewriteLaunch(const Launch& launch) {
+        const std::string configuration = edits_.copy(launch.opening + 3, launch.closing - 1);
+        edits_.erase(launch.opening, launch.arguments - 1);
+        edits_.insertBefore(launch.callee, "(::belay::device::configureLaunch(" + configuration + "), ");
+        edits_.insertAfter(tokens_.partner(launch.arguments), ")");
+    }
+
+    const TranslationUnit& unit_;
+    const Tokens& tokens_;
+    const RewriteOptions& options_;
+    Edits edits_;
+};
+
+}  // namespace
+
+std::string rewrite(const TranslationUnit& unit, const RewriteOptions& options) {
+    return Rewriter(unit, options).run();
+}
+
+}  // namespace belay::compiler

@@ -1,0 +1,184 @@
+#include "compiler/toolchain.h"
+
+#include <unistd.h>
+
+#include <cctype>
+#include <climits>
+#include <cstring>
+
+#include "compiler/error.h"
+#include "compiler/files.h"
+#include "compiler/process.h"
+
+namespace belay::compiler {
+namespace {
+
+std::string resolveLinks(const std::string& path) {
+    char resolved[PATH_MAX];
+    if (realpath(path.c_str(), resolved) == nullptr) throw Error("cannot find {}: {}", path, std::strerror(errno));
+    return resolved;
+}
+
+std::string findHostCompiler() {
+    const std::string chosen = environmentVariable("BELAY_CXX");
+    std::string path = findProgram(chosen.empty() ? "g++" : chosen);
+    if (!path.empty()) return path;
+    if (!chosen.empty()) throw Error("BELAY_CXX names {}, which is not a program", chosen);
+    throw Error("g++ is not on PATH; install it, or name another compiler in BELAY_CXX");
+}
+
+// The last flag with this prefix, or empty.
+std::string lastFlag(const Words& flags, std::initializer_list<std::string_view> prefixes) {
+    const auto found =
+        std::find_if(flags.rbegin(), flags.rend(), [&](auto& f) { return startsWithOneOf(f, prefixes); });
+    return found == flags.rend() ? "" : *found;
+}
+
+// -fpermissive would also let through mistakes that the chip's compiler refuses, so it is used only when every error
+// is about something that compiler accepts.
+bool onlyGccObjects(std::string_view diagnostics) {
+    bool found = false;
+    for (const std::string_view line : split(diagnostics, '\n')) {
+        if (!contains(line, "error: ")) continue;
+        if (!contains(line, "loses precision") && !contains(line, "changes meaning of")) return false;
+        found = true;
+    }
+    return found;
+}
+
+}  // namespace
+
+Installation Installation::ofThisProgram() { return {folderOf(folderOf(resolveLinks("/proc/self/exe")))}; }
+
+Toolchain::Toolchain(Installation installation, Target target, Arguments arguments)
+    : installation_(std::move(installation)),
+      target_(std::move(target)),
+      arguments_(std::move(arguments)),
+      hostCompiler_(findHostCompiler()),
+      headerFolder_(resolveLinks(installation_.headers())),
+      isClang_(contains(nameOf(hostCompiler_) + nameOf(resolveLinks(hostCompiler_)), "clang")) {}
+
+// Belay's defaults, then the user's flags, then what findings depend on.
+Words Toolchain::codeFlags() const {
+    const std::string debug = lastFlag(arguments_.commonFlags, {"-g"});
+    const bool wantsDebugInfo = !debug.empty() && debug != "-g0";
+    const bool isLibrary = arguments_.goal == Goal::StaticLibrary ||
+                           std::any_of(arguments_.inputs.begin(), arguments_.inputs.end(), [](const Input& input) {
+                               return isOneOf(input.word, {"-shared", "--shared"});
+                           });
+
+    Words flags = {"-std=gnu++17",
+                   wantsDebugInfo ? "-O0" : "-O1",
+                   "-pthread",
+                   "-fno-semantic-interposition",
+                   "-fstack-clash-protection",
+                   "-Wno-narrowing"};
+    if (isLibrary) flags.emplace_back("-fPIC");
+    flags += arguments_.languageFlags;
+    flags += arguments_.commonFlags;
+    if (!wantsDebugInfo) flags.emplace_back(isClang_ ? "-gline-tables-only" : "-g1");
+    // Kernels pun types, and carry pragmas for the chip's compiler. Device code is told apart section by section.
+    flags += {"-fno-strict-aliasing", "-Wno-unknown-pragmas", "-ffunction-sections", "-fdata-sections", "-fno-lto"};
+    // A call site is a return address, so every call must return, and to a place of its own.
+    flags.emplace_back("-fno-optimize-sibling-calls");
+    if (isClang_) {
+        flags += {"-mllvm",
+                  "-enable-tail-merge=false",
+                  "-mllvm",
+                  "-simplifycfg-sink-common=false",
+                  "-mllvm",
+                  "-simplifycfg-hoist-common=false",
+                  "-fno-addrsig",
+                  "-Qunused-arguments",
+                  "-Wno-unused-lambda-capture",
+                  "-Wno-parentheses-equality",
+                  "-gdwarf-aranges"};
+    } else {
+        // The comments that excuse a fall-through are gone after preprocessing.
+        flags += {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-Wno-implicit-fallthrough"};
+    }
+    return flags;
+}
+
+Words Toolchain::preprocessCommand(device::CoreKind core) const {
+    const char* const kind = core == device::CoreKind::Cube ? "CUBE" : "VEC";
+    Words command = {hostCompiler_,
+                     "-E",
+                     "-D__BELAY_CC__",
+                     "-D__CCE__",
+                     "-D__CCE_IS_AICORE__",
+                     fmt::format("-D__NPU_ARCH__={}", target_.arch),
+                     fmt::format("-D__CCE_AICORE__={}", target_.aiCore),
+                     fmt::format("-D__DAV_{}__", kind),
+                     fmt::format("-D__DAV_C{}_{}__", target_.aiCore, kind),
+                     "-include",
+                     headerFolder_ + "/belay/language.h"};
+    for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
+    command += codeFlags();
+    command += arguments_.preprocessorFlags;
+    // Moving /usr/include forward would break the standard library's #include_next.
+    if (headerFolder_ != "/usr/include") command += {"-isystem", headerFolder_};
+    return command += {"-x", "c++"};
+}
+
+Words Toolchain::compileCommand() const {
+    Words command = {hostCompiler_};
+    // Diagnostics pass through a pipe, where the compiler would choose no colour.
+    if (isatty(STDERR_FILENO) && !isOneOf(environmentVariable("TERM"), {"", "dumb"})) {
+        command.emplace_back("-fdiagnostics-color=always");
+    }
+    return command += codeFlags();
+}
+
+Words Toolchain::otherSourceCommand() const {
+    Words command = {hostCompiler_, "-fPIC"};
+    command += arguments_.commonFlags;
+    command += arguments_.preprocessorFlags;
+    return command += {"-idirafter", headerFolder_};
+}
+
+Words Toolchain::partialLinkCommand() const { return {hostCompiler_, "-r", "-nostdlib", "-Wl,--build-id=none"}; }
+
+Words Toolchain::linkCommand(const Words& inputs) const {
+    Words command = {hostCompiler_, "-pthread"};
+    command += arguments_.commonFlags;
+    command += inputs;
+    // -Xlinker, because -Wl would split a path at its commas.
+    return command += {"-L" + installation_.libraries(),
+                       "-L" + installation_.ascendHome() + "/lib64",
+                       "-lbelay",
+                       "-Xlinker",
+                       "-rpath",
+                       "-Xlinker",
+                       installation_.libraries()};
+}
+
+void Toolchain::show(const Words& command) const {
+    if (!arguments_.verbose) return;
+    std::string line;
+    for (const std::string& word : command) line += " " + quoteForShell(word);
+    fmt::print(stderr, "{}\n", line);
+}
+
+void Toolchain::run(const Words& command) const {
+    show(command);
+    runTool(command);
+}
+
+void Toolchain::runCompiler(Words command) const {
+    show(command);
+    const ToolResult result = runToolQuietly(command);
+    if (result.status != 0 && !isClang_ && onlyGccObjects(result.diagnostics)) return run(command += {"-fpermissive"});
+    std::fwrite(result.diagnostics.data(), 1, result.diagnostics.size(), stderr);
+    if (result.status != 0) throw ToolFailure{result.status};
+}
+
+std::string quoteForShell(std::string_view word) {
+    const auto isPlain = [](unsigned char c) { return std::isalnum(c) || contains("+,-./:=@_", std::string(1, c)); };
+    if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) return std::string(word);
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + "'";
+}
+
+}  // namespace belay::compiler

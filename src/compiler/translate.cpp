@@ -1,0 +1,165 @@
+#include "compiler/translate.h"
+
+#include <memory>
+
+#include "compiler/device_code.h"
+#include "compiler/error.h"
+#include "compiler/files.h"
+#include "compiler/rewriter.h"
+
+namespace belay::compiler {
+namespace {
+
+class Translator {
+public:
+    Translator(const Toolchain& toolchain, Translation& job)
+        : toolchain_(toolchain), arguments_(toolchain.arguments()), job_(job), source_(job.source.word) {}
+
+    void run() {
+        if (job_.source.kind == Input::Kind::OtherSource) return translateOtherSource();
+        if (arguments_.goal == Goal::Preprocess) {
+            Words command = toolchain_.preprocessCommand(CoreKind::Vector);
+            command += arguments_.dependencyFlags;
+            return toolchain_.run(command += sourceAndOutput());
+        }
+        if (source_ == "-") {
+            source_ = job_.scratch + "stdin.asc";
+            writeFile(source_, readFile("/dev/stdin"));
+        }
+        translateAscendC();
+    }
+
+private:
+    Words sourceAndOutput() const { return job_.output.empty() ? Words{source_} : Words{source_, "-o", job_.output}; }
+
+    const char* goalFlag() const {
+        switch (arguments_.goal) {
+            case Goal::Preprocess:
+                return "-E";
+            case Goal::CheckSyntax:
+                return "-fsyntax-only";
+            case Goal::Assembly:
+                return "-S";
+            default:
+                return "-c";
+        }
+    }
+
+    void translateOtherSource() {
+        Words command = toolchain_.otherSourceCommand();
+        command += {"-x", !job_.source.language.empty() ? job_.source.language
+                          : source_.ends_with(".c")     ? "c"
+                                                        : "none"};
+        toolchain_.run(command + dependencyFlags(dependencyFile()) + sourceAndOutput() + Words{goalFlag()});
+        if (arguments_.goal == Goal::Link && source_ != "-" && !source_.ends_with(".s")) {
+            toolchain_.run(command + Words{"-E", source_, "-o", job_.scratch + ".i"});
+            noteFilesRead(Tokens(readFile(job_.scratch + ".i"), TextForm::Preprocessed));
+        }
+    }
+
+    void translateAscendC() {
+        const auto vectorUnit = preprocess(CoreKind::Vector, dependencyFile());
+        if (!vectorUnit->dependsOnCoreKind()) return finish(*vectorUnit, compile(*vectorUnit, std::nullopt, false));
+        if (arguments_.linksDeviceCode && !vectorUnit->outOfLineDeviceFunctions().empty()) {
+            throw Error(
+                "{} differs between cube and vector cores, so -dc cannot offer its function {} to other files; "
+                "make it inline in a header",
+                source_, vectorUnit->outOfLineDeviceFunctions()[0]);
+        }
+
+        const std::string cubeDependencies = job_.scratch + ".cube.d";
+        const auto cubeUnit = preprocess(CoreKind::Cube, cubeDependencies);
+        if (const auto more = tryReadFile(cubeDependencies))
+            writeFile(dependencyFile(), readFile(dependencyFile()) + *more);
+        if (!cubeUnit->mayRunOn(CoreKind::Cube))
+            return finish(*vectorUnit, compile(*vectorUnit, CoreKind::Vector, false));
+        if (!vectorUnit->mayRunOn(CoreKind::Vector))
+            return finish(*cubeUnit, compile(*cubeUnit, CoreKind::Cube, false));
+
+        if (arguments_.goal == Goal::Assembly) {
+            throw Error("{} is compiled once for cube and once for vector cores, so -S has no single output", source_);
+        }
+        const std::string vectorObject = compile(*vectorUnit, CoreKind::Vector, true);
+        const std::string cubeObject = compile(*cubeUnit, CoreKind::Cube, true);
+        finish(*vectorUnit, makesObject() ? join(vectorObject, cubeObject) : "");
+    }
+
+    bool makesObject() const { return arguments_.goal >= Goal::Object; }
+
+    std::string dependencyFile() const {
+        const Words named = valuesOf(arguments_.dependencyFlags, "-MF");
+        return named.empty() ? withExtension(job_.dependencyTarget, ".d") : named.back();
+    }
+
+    // The preprocessor would name the rule and its file after its own, temporary, output.
+    Words dependencyFlags(const std::string& file) const {
+        Words flags = arguments_.dependencyFlags;
+        if (flags.empty() || arguments_.goal == Goal::Preprocess) return flags;
+        if (valuesOf(flags, "-MT").empty() && valuesOf(flags, "-MQ").empty()) flags += {"-MQ", job_.dependencyTarget};
+        return flags += {"-MF", file};
+    }
+
+    void noteFilesRead(const Tokens& tokens) {
+        for (const SourceFile& file : tokens.files()) {
+            if (file.wasRead) job_.filesRead.push_back(file.path);
+        }
+    }
+
+    std::unique_ptr<TranslationUnit> preprocess(CoreKind core, const std::string& dependencies) {
+        const std::string path = job_.scratch + ".ii";
+        Words command = toolchain_.preprocessCommand(core);
+        command += dependencyFlags(dependencies);
+        toolchain_.run(command += {source_, "-o", path});
+        const UnitOptions options = {
+            .belayHeaders = toolchain_.headerFolder() + "/belay/",
+            .kernelType = arguments_.kernelType,
+            .readSource = [](const std::string& file) { return tryReadFile(file).value_or(""); }};
+        auto unit = std::make_unique<TranslationUnit>(readFile(path), options);
+        noteFilesRead(unit->tokens());
+        return unit;
+    }
+
+    // Returns the path of the object.
+    std::string compile(const TranslationUnit& unit, std::optional<CoreKind> core, bool hasTwoBuilds) const {
+        const std::string stem = job_.scratch + (core == CoreKind::Cube ? ".cube" : ".vector");
+        writeFile(stem + ".ii", rewrite(unit, {toolchain_.target().arch, arguments_.autoSync, core, hasTwoBuilds}));
+        Words command = toolchain_.compileCommand();
+        command += {goalFlag(), stem + ".ii", "-o", arguments_.goal == Goal::Assembly ? job_.output : stem + ".o"};
+        toolchain_.runCompiler(command);
+        return stem + ".o";
+    }
+
+    std::string join(const std::string& vectorPath, const std::string& cubePath) const {
+        ElfObject vector(readFile(vectorPath));
+        ElfObject cube(readFile(cubePath));
+        bridgeBuilds(vector, cube);
+        writeFile(vectorPath, vector.serialize());
+        writeFile(cubePath, cube.serialize());
+        const std::string trimmed = job_.scratch + ".trimmed.o";
+        std::string joined = job_.scratch + ".joined.o";
+        const Words link = toolchain_.partialLinkCommand();
+        toolchain_.run(link + Words{"-Wl,--gc-sections,--gc-keep-exported", cubePath, "-o", trimmed});
+        toolchain_.run(link + Words{vectorPath, trimmed, "-o", joined});
+        return joined;
+    }
+
+    void finish(const TranslationUnit& unit, const std::string& objectPath) const {
+        if (!makesObject()) return;
+        ElfObject object(readFile(objectPath));
+        makeDeviceCodePrivate(object,
+                              {.outOfLineFunctions = unit.outOfLineDeviceFunctions(),
+                               .othersMayUseIt = arguments_.linksDeviceCode || unit.hasExplicitInstantiation()});
+        writeFile(job_.output, object.serialize());
+    }
+
+    const Toolchain& toolchain_;
+    const Arguments& arguments_;
+    Translation& job_;
+    std::string source_;
+};
+
+}  // namespace
+
+void translate(const Toolchain& toolchain, Translation& job) { Translator(toolchain, job).run(); }
+
+}  // namespace belay::compiler

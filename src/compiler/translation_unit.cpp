@@ -1,0 +1,150 @@
+#include "compiler/translation_unit.h"
+
+#include <fmt/core.h>
+
+#include "compiler/kernel_type.h"
+#include "compiler/text.h"
+
+namespace belay::compiler {
+namespace {
+
+constexpr size_t kNone = Tokens::kNone;
+
+bool isPerCoreMacro(std::string_view name) {
+    return isOneOf(name, {"SPLIT_CORE_CUBE", "SPLIT_CORE_VEC"}) ||
+           (name.starts_with("__DAV_") && (name.ends_with("_CUBE__") || name.ends_with("_VEC__")));
+}
+
+// Whether the g_coreType at `index` is only compared in the condition of an `if` that can wait until run time.
+bool isRunTimeCondition(const Tokens& tokens, size_t index) {
+    const bool isCompared = (tokens[index + 2] == "=" && isOneOf(tokens[index + 1].text, {"=", "!"})) ||
+                            (tokens[index - 1] == "=" && isOneOf(tokens[index - 2].text, {"=", "!"}));
+    for (size_t i = index - 1; isCompared && i < index && !isOneOf(tokens[i].text, {";", "{", "}", "<", "["}); --i) {
+        if (tokens[i].closesGroup())
+            i = tokens.partner(i);
+        else if (tokens[i] == "(" && isOneOf(tokens[i - 1].text, {"if", marker::kConstexpr}))
+            return true;
+    }
+    return false;
+}
+
+bool isInBody(const Tokens& tokens, const Function& function, size_t index) {
+    return index > function.end && index < tokens.after(function.end);
+}
+
+}  // namespace
+
+TranslationUnit::TranslationUnit(std::string preprocessed, const UnitOptions& options)
+    : text_(std::move(preprocessed)), tokens_(text_, TextForm::Preprocessed) {
+    classifyFiles(options);
+    findDeclarations();
+    findCoreDependence(options);
+    for (Kernel& kernel : kernels_) {
+        if (tokens_[kernel.function.end] == "{") resolveType(kernel, options);
+    }
+}
+
+bool TranslationUnit::mayRunOn(CoreKind kind) const {
+    const KernelType otherOnly = kind == CoreKind::Cube ? KernelType::Vector : KernelType::Cube;
+    return std::any_of(kernels_.begin(), kernels_.end(), [&](const Kernel& kernel) {
+        return tokens_[kernel.function.end] == "{" && kernel.type != otherOnly;
+    });
+}
+
+void TranslationUnit::classifyFiles(const UnitOptions& options) {
+    const std::vector<SourceFile>& files = tokens_.files();
+    std::vector<bool> hasDeviceCode(files.size());
+    for (size_t i = 0; i < tokens_.size(); ++i) {
+        if (tokens_[i] == marker::kDevice || tokens_[i] == marker::kGlobal) hasDeviceCode[tokens_[i].file] = true;
+    }
+    for (size_t i = 0; i < files.size(); ++i) {
+        isUserFile_.push_back(!files[i].path.starts_with(options.belayHeaders) &&
+                              (!files[i].isSystem || hasDeviceCode[i]));
+    }
+}
+
+void TranslationUnit::findDeclarations() {
+    for (size_t i = 0; i < tokens_.size(); ++i) {
+        if (tokens_[i] == marker::kGlobal) {
+            const std::optional<Function> function = findFunction(tokens_, i);
+            if (!function || function->parameters == kNone) tokens_.refuse(i, "__global__ must qualify a function");
+            if (kernels_.empty() || kernels_.back().function.end != function->end)
+                kernels_.push_back({*function, {}, {}});
+        } else if (!isUserCode(i)) {
+            continue;
+        } else if (tokens_[i] == marker::kTaskType) {
+            taskTypes_.push_back(i);
+        } else if (tokens_[i] == "template") {
+            hasExplicitInstantiation_ |= tokens_[i + 1] != "<" && isOneOf(tokens_[i - 1].text, {";", "{", "}"});
+        } else if (tokens_[i] == marker::kDevice) {
+            const std::optional<Function> function = findFunction(tokens_, i);
+            if (!function || tokens_[function->end] != "{") continue;
+            const auto has = [&](auto word) {
+                return findToken(tokens_, function->first, function->name, word) != kNone;
+            };
+            if (has("inline") || has("__inline__") || has("static") || has("constexpr") || has(marker::kGlobal))
+                continue;
+            outOfLineDeviceFunctions_.emplace_back(tokens_[function->name].text);
+        }
+    }
+}
+
+// Preprocessing leaves no trace of a macro that was only tested, so this reads the files again.
+void TranslationUnit::findCoreDependence(const UnitOptions& options) {
+    bool namesCoreType = false;
+    for (const SourceFile& file : tokens_.files()) {
+        if (!file.wasRead || file.path.starts_with(options.belayHeaders)) continue;
+        const std::string source = options.readSource(file.path);
+        if (!contains(source, "__DAV_") && !contains(source, "SPLIT_CORE_") && !contains(source, "g_coreType"))
+            continue;
+        const Tokens raw(source, TextForm::Raw);
+        for (size_t i = 0; i < raw.size(); ++i) {
+            dependsOnCoreKind_ |= isPerCoreMacro(raw[i].text) && raw[i - 1] != "define" && raw[i - 1] != "undef";
+            namesCoreType |= raw[i] == "g_coreType";
+        }
+    }
+    for (size_t i = 0; namesCoreType && i < tokens_.size(); ++i) {
+        dependsOnCoreKind_ |= tokens_[i] == marker::kCoreType && isUserCode(i) && !isRunTimeCondition(tokens_, i);
+    }
+}
+
+// On the definition, or else on a declaration of the same name.
+size_t TranslationUnit::findCoresQualifier(const Kernel& kernel) const {
+    const auto qualifierOf = [&](const Function& f) { return findToken(tokens_, f.first, f.end, marker::kCores); };
+    size_t found = qualifierOf(kernel.function);
+    for (const Kernel& other : kernels_) {
+        if (found == kNone && tokens_[other.function.end] == ";" &&
+            tokens_[other.function.name] == tokens_[kernel.function.name].text) {
+            found = qualifierOf(other.function);
+        }
+    }
+    return found;
+}
+
+// In the kernel's body, or else outside every kernel, where it speaks for the whole file.
+size_t TranslationUnit::findTaskType(const Kernel& kernel) const {
+    size_t forWholeFile = kNone;
+    for (const size_t index : taskTypes_) {
+        if (isInBody(tokens_, kernel.function, index)) return index;
+        const auto holdsIt = [&](const Kernel& other) { return isInBody(tokens_, other.function, index); };
+        if (std::none_of(kernels_.begin(), kernels_.end(), holdsIt)) forWholeFile = std::min(forWholeFile, index);
+    }
+    return forWholeFile;
+}
+
+void TranslationUnit::resolveType(Kernel& kernel, const UnitOptions& options) const {
+    if (const size_t cores = findCoresQualifier(kernel); cores != kNone) {
+        const std::string ratio = spellInside(tokens_, cores + 1);
+        kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf<{}>()", ratio);
+        kernel.type = kernelTypeSpelled(ratio);
+    } else if (const size_t taskType = findTaskType(kernel); taskType != kNone) {
+        const std::string value = spellInside(tokens_, taskType + 1);
+        kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf({})", value);
+        kernel.type = kernelTypeSpelled(value);
+    } else {
+        kernel.type = options.kernelType ? *options.kernelType : guessKernelType(*this, kernel.function);
+        kernel.typeExpression = fmt::format("::belay::device::KernelType({})", static_cast<int>(*kernel.type));
+    }
+}
+
+}  // namespace belay::compiler
