@@ -1,29 +1,154 @@
-#include <cstring>
-
-#include "belay/ascendc/copy.h"
-#include "machine/core.h"
+// DataCopy of whole blocks: by count, in bursts and by slices.
+#include "machine/copy/bursts.h"
+#include "numeric/convert.h"
 
 namespace belay::device {
 namespace {
 
 using namespace machine;
+using AscendC::SliceInfo;
 
-constexpr Operation kCopy{.name = "copy", .flow = Flow::Lanewise, .execute = [](const Instruction& copy, Core& core) {
-                              std::memmove(core.at(copy.region(0)), core.at(copy.region(1)), copy.region(0).run);
-                          }};
+// The types that become float on their way to the bias table.
+constexpr chip::PerArch<TypeSet> kWidenedBias = {{ElementType::Half}, {ElementType::Half, ElementType::BFloat16}};
+// The bias table is written in rows of this many bytes.
+constexpr uint64_t kBiasRowBytes = 64;
+
+constexpr Operation kWiden{
+    .name = "widening copy", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
+        const auto& bursts = instruction.parameters<Bursts>();
+        const Region& src = instruction.region(1);
+        bursts.forEach(core.at(instruction.region(0)), core.at(src), [&](std::byte* to, const std::byte* from) {
+            numeric::widenToFloat(src.type, from, reinterpret_cast<float*>(to), bursts.bytes / 2);
+        });
+    }};
+
+// `length` and `dstGap` count the route's units, and `srcGap` blocks.
+void copyUnits(Core& core, const Route& route, const Operand& dst, const Operand& src, uint64_t count, int64_t length,
+               int64_t srcGap, int64_t dstGap) {
+    const int64_t unit = route.unit[core.arch().id];
+    const bool widens = dst.type != src.type;
+    const int64_t read = length * unit;
+    const int64_t written = widens ? 2 * read : read;
+    Bursts bursts{static_cast<uint64_t>(read), {{count, written + dstGap * unit, read + srcGap * kBlockBytes}}};
+    if (route.to == Space::Bias && written % kBiasRowBytes != 0) {
+        core.refuse(Kind::BadParameter, "blockLen is {}, but must be even for the bias table on {}", length,
+                    core.arch().name);
+    }
+    if (!widens) {
+        bursts.addLoopMode(core, route);
+        return issueBursts(core, route, dst, src, bursts);
+    }
+    if (route.to != Space::Bias || dst.type != ElementType::Float || !kWidenedBias[core.arch().id].contains(src.type)) {
+        core.unsupported(fmt::format("converting {} in {} to {} in {}", nameOf(src.type), nameOf(src.space),
+                                     nameOf(dst.type), nameOf(dst.space)));
+    }
+    if (bursts.empty()) return;
+    Instruction instruction(kWiden, route.pipe);
+    bursts.describe(instruction, dst, src, Access::Write, written);
+    instruction.setParameters(bursts);
+    core.issue(instruction);
+}
+
+void copyWithParams(Core& core, const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params) {
+    const Route* route = routeFor(core, dst, src);
+    if (route == nullptr) return;
+    core.requireRange("blockCount", params.blockCount, 0, kMaxBursts);
+    copyUnits(core, *route, dst, src, params.blockCount, params.blockLen, params.srcGap, params.dstGap);
+}
+
+// One side of a copy by slices. Dimension 0 is a row of bursts; the others pick rows.
+class SliceWalk {
+public:
+    SliceWalk(Core& core, const char* name, const SliceInfo slices[], uint32_t dimensions, const uint32_t* shape,
+              uint64_t elementBytes) {
+        uint64_t pitch = elementBytes;
+        for (uint32_t i = 0; i < dimensions; ++i) {
+            const SliceInfo& slice = slices[i];
+            const uint32_t extent = shape != nullptr ? shape[i] : slice.shapeValue;
+            if (slice.startIndex > slice.endIndex || (extent != 0 && slice.endIndex > extent)) {
+                core.refuse(Kind::BadParameter, "{}[{}] runs from {} to {} in a dimension of {}", name, i,
+                            slice.startIndex, slice.endIndex, extent);
+            }
+            if (extent == 0 && i + 1 < dimensions) {
+                core.refuse(Kind::BadParameter, "{}[{}] has no shapeValue, and its tensor no shape", name, i);
+            }
+            core.requireRange("burstLen", slice.burstLen, 1, i == 0 ? UINT16_MAX : 1);
+            const uint64_t step = slice.stride + (i == 0 ? slice.burstLen * kBlockBytes / elementBytes : 1);
+            axes_[i] = {(uint64_t{slice.endIndex} - slice.startIndex + 1 + slice.stride) / step,
+                        static_cast<int64_t>(step * pitch)};
+            start_ += slice.startIndex * pitch;
+            if (i > 0) rows_ = std::min<uint64_t>(rows_ * axes_[i].count, UINT32_MAX);
+            pitch *= extent;
+        }
+    }
+
+    const Axis& burstsOfRow() const { return axes_[0]; }
+    uint64_t rows() const { return rows_; }
+    uint64_t offsetOf(uint64_t row) const {
+        uint64_t offset = start_;
+        for (const Axis* axis = axes_ + 1; row != 0; row /= axis->count, ++axis) {
+            offset += row % axis->count * axis->stride;
+        }
+        return offset;
+    }
+
+private:
+    Axis axes_[AscendC::ShapeInfo::kMaxDims] = {};
+    uint64_t start_ = 0;
+    uint64_t rows_ = 1;
+};
 
 }  // namespace
 
-void copyElements(const Operand& dst, const Operand& src, uint32_t count) {
+// The chip moves whole units and drops the rest.
+void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes) {
+    Core& core = Core::enter("DataCopy");
+    const Route* route = routeFor(core, dst, src);
+    if (route == nullptr) return;
+    const auto units = static_cast<int64_t>(bytes >> std::countr_zero(route->unit[core.arch().id]));
+    copyUnits(core, *route, dst, src, 1, units, 0, 0);
+}
+
+void copyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params) {
+    copyWithParams(Core::enter("DataCopy"), dst, src, params);
+}
+
+// The extra parameters belong to paths of earlier chips. These chips take the call and copy plainly.
+void copyEnhanced(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                  const AscendC::DataCopyEnhancedParams& enhanced) {
+    Core& core = Core::enter("DataCopy");
+    if (enhanced.deqScale != AscendC::DeqScale::DEQ_NONE || enhanced.isRelu || enhanced.padMode != PAD_NONE) {
+        core.unsupported("deqScale, isRelu or padMode in DataCopyEnhancedParams",
+                         "the chip would copy without them; quantise and apply ReLU with Fixpipe");
+    }
+    copyWithParams(core, dst, src, params);
+}
+
+void copySlices(const Operand& dst, const Operand& src, const SliceInfo dstSlices[], const SliceInfo srcSlices[],
+                uint32_t dimensions, const AscendC::ShapeInfo& dstShape, const AscendC::ShapeInfo& srcShape) {
     Core& core = Core::enter("DataCopy");
     const bool inward = src.space == Space::Global;
-    if (!core.serves((inward ? dst : src).space == Space::UB ? CoreKind::Vector : CoreKind::Cube)) return;
-    // The chip moves whole 32-byte blocks and drops the rest.
-    const uint64_t bytes = bytesOf(src.type, count) / 32 * 32;
-    Instruction instruction(kCopy, inward ? Pipe::MTE2 : Pipe::MTE3);
-    instruction.writes("dst", dst, bytes);
-    instruction.reads("src", src, bytes);
-    core.issue(instruction);
+    core.requireSpace(inward ? "dst" : "src", inward ? dst : src, Space::UB);
+    const Route* route = routeFor(core, dst, src);
+    if (route == nullptr) return;
+    core.requireRange("dimValue", dimensions, 1, AscendC::ShapeInfo::kMaxDims);
+    const bool ownShapes = srcSlices[0].shapeValue != 0;
+    const uint64_t size = bytesOf(src.type);
+    const SliceWalk to(core, "dstSliceInfo", dstSlices, dimensions, ownShapes ? nullptr : dstShape.shape, size);
+    const SliceWalk from(core, "srcSliceInfo", srcSlices, dimensions, ownShapes ? nullptr : srcShape.shape, size);
+    core.requireRange("dstSliceInfo[0].burstLen", dstSlices[0].burstLen, srcSlices[0].burstLen, srcSlices[0].burstLen);
+    if (to.rows() < from.rows()) {
+        core.refuse(Kind::BadParameter, "srcSliceInfo picks {} rows, but dstSliceInfo only {}", from.rows(), to.rows());
+    }
+    Loop row{from.burstsOfRow().count, to.burstsOfRow().stride, from.burstsOfRow().stride};
+    core.requireRange("the number of slices in a row", static_cast<int64_t>(row.count), 0, kMaxBursts);
+    // A gap in UB is a whole number of blocks.
+    int64_t& onChip = inward ? row.dstStride : row.srcStride;
+    onChip -= onChip % kBlockBytes;
+    const Bursts bursts{static_cast<uint64_t>(srcSlices[0].burstLen * kBlockBytes), {row}};
+    for (uint64_t i = 0; i < from.rows() && !bursts.empty(); ++i) {
+        issueBursts(core, *route, dst.advanced(to.offsetOf(i)), src.advanced(from.offsetOf(i)), bursts);
+    }
 }
 
 }  // namespace belay::device

@@ -1,0 +1,129 @@
+#include "machine/copy/bursts.h"
+
+#include "machine/copy/atomic.h"
+#include "machine/copy/to_cube.h"
+
+namespace belay::machine {
+namespace {
+
+using AscendC::DataCopyMVType;
+using enum Space;
+
+constexpr Route kRoutes[] = {
+    {Global, UB, CoreKind::Vector, Pipe::MTE2, {32, 32}}, {UB, Global, CoreKind::Vector, Pipe::MTE3, {32, 32}},
+    {Global, L1, CoreKind::Cube, Pipe::MTE2, {32, 32}},   {UB, UB, CoreKind::Vector, Pipe::V, {32, 32}},
+    {L1, Bias, CoreKind::Cube, Pipe::MTE1, {64, 32}},     {L1, Fixpipe, CoreKind::Cube, Pipe::FIX, {128, 128}},
+    {L1, Global, CoreKind::Cube, Pipe::MTE3, {32, 0}},    {UB, L1, CoreKind::Vector, Pipe::MTE3, {32, 32}},
+};
+
+constexpr chip::PerArch<bool> kHasLoopMode = {false, true};
+
+// A control register.
+struct LoopMode {
+    Loop outward[2];
+    Loop inward[2];
+};
+
+struct Copy {
+    Bursts bursts;
+    AtomicMode atomic;
+};
+
+constexpr Operation kCopy{
+    .name = "copy", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
+        const auto& [bursts, atomic] = instruction.parameters<Copy>();
+        const Region& dst = instruction.region(0);
+        const Region& src = instruction.region(1);
+        std::byte* const to = destinationOf(instruction, core);
+        if (dst.isOneRun() && src.isOneRun()) return atomic.store(to, core.at(src), src.run);
+        bursts.forEach(to, core.at(src), [&](std::byte* a, const std::byte* b) { atomic.store(a, b, bursts.bytes); });
+    }};
+
+[[noreturn]] void refuseRoute(Core& core, const Operand& dst, const Operand& src) {
+    for (const auto& [name, operand] : {std::pair{"dst", &dst}, std::pair{"src", &src}}) {
+        if (operand->position == AscendC::TPosition::MAX) core.requireSpace(name, *operand, UB);
+    }
+    core.unsupported(fmt::format("copying from {} to {}", nameOf(src.space), nameOf(dst.space)));
+}
+
+Loop* loopModeOf(Core& core, DataCopyMVType direction) {
+    if (!kHasLoopMode[core.arch().id]) core.unsupported("loop mode");
+    LoopMode& mode = core.controlRegister<LoopMode>();
+    return direction == DataCopyMVType::OUT_TO_UB ? mode.inward : mode.outward;
+}
+
+}  // namespace
+
+const Route* routeFor(Core& core, const Operand& dst, const Operand& src) {
+    for (const Route& route : kRoutes) {
+        if (route.from != src.space || route.to != dst.space || route.unit[core.arch().id] == 0) continue;
+        // A vector core fills TSCM, which is L1 that it shares with the cube core, from global memory too.
+        const bool shared = dst.position == AscendC::TPosition::TSCM && core.kind() == CoreKind::Vector;
+        return shared || core.serves(route.kind) ? &route : nullptr;
+    }
+    refuseRoute(core, dst, src);
+}
+
+void Bursts::describe(Instruction& instruction, const Operand& dst, const Operand& src, Access access,
+                      uint64_t written) const {
+    Region& to = instruction.add("dst", dst, access, written);
+    Region& from = instruction.reads("src", src, bytes);
+    for (const Loop& loop : loops) {
+        to.times(loop.count, loop.dstStride);
+        from.times(loop.count, loop.srcStride);
+    }
+}
+
+void Bursts::addLoopMode(Core& core, const Route& route) {
+    if (!kHasLoopMode[core.arch().id] || (route.from != Global && route.to != Global) ||
+        route.kind != CoreKind::Vector) {
+        return;
+    }
+    const Loop* outer = loopModeOf(core, route.to == UB ? DataCopyMVType::OUT_TO_UB : DataCopyMVType::UB_TO_OUT);
+    loops[1] = outer[0];
+    loops[2] = outer[1];
+}
+
+void issueBursts(Core& core, const Route& route, const Operand& dst, const Operand& src, const Bursts& bursts) {
+    if (bursts.empty()) return;
+    const AtomicMode atomic = route.to == Global ? AtomicMode::of(core) : AtomicMode{};
+    Instruction instruction(kCopy, route.pipe);
+    bursts.describe(instruction, dst, src, atomic.access(), bursts.bytes);
+    instruction.setParameters(Copy{bursts, atomic});
+    issueCopy(core, instruction);
+}
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+void setCopyLoops(const AscendC::LoopModeParams& params, DataCopyMVType direction) {
+    Core& core = Core::enter("SetLoopModePara");
+    Loop* loops = loopModeOf(core, direction);
+    const auto size = [&](const char* name, uint32_t value) {
+        core.requireRange(name, value, 0, (1 << 21) - 1);
+        return value;
+    };
+    const auto stride = [&](const char* name, uint64_t value, DataCopyMVType whenOnChip) {
+        const bool onChip = direction == whenOnChip;
+        core.requireRange(name, static_cast<int64_t>(value), 0, (int64_t{1} << (onChip ? 21 : 40)) - 1);
+        if (onChip && value % kBlockBytes != 0) {
+            core.refuse(Kind::Misaligned, "{} is {}, but a stride in UB must be a multiple of 32", name, value);
+        }
+        return static_cast<int64_t>(value);
+    };
+    using enum DataCopyMVType;
+    loops[0] = {size("loop1Size", params.loop1Size), stride("loop1DstStride", params.loop1DstStride, OUT_TO_UB),
+                stride("loop1SrcStride", params.loop1SrcStride, UB_TO_OUT)};
+    loops[1] = {size("loop2Size", params.loop2Size), stride("loop2DstStride", params.loop2DstStride, OUT_TO_UB),
+                stride("loop2SrcStride", params.loop2SrcStride, UB_TO_OUT)};
+}
+
+void resetCopyLoops(DataCopyMVType direction) {
+    Loop* loops = loopModeOf(Core::enter("ResetLoopModePara"), direction);
+    loops[0] = loops[1] = {};
+}
+
+}  // namespace belay::device

@@ -1,0 +1,255 @@
+// Copies into and out of the NZ layout. A panel is one column of fractals.
+#include <algorithm>
+#include <cstring>
+
+#include "machine/copy/bursts.h"
+#include "machine/copy/to_cube.h"
+#include "numeric/arithmetic.h"
+#include "numeric/nz_layout.h"
+
+namespace belay::device {
+namespace {
+
+using namespace machine;
+using AscendC::Nd2NzParams;
+
+struct NzRules {
+    int64_t maxColumns;
+    int64_t maxSourceStride;
+    int64_t maxMatrixStride;
+    bool hasDnAndSmallC0;
+    uint32_t floatPanelInUb;  // bytes; UB holds a float matrix as L0C does, 16 to a row
+    uint32_t nzToNdBits;      // the element widths that can leave the layout, or-ed together
+};
+constexpr chip::PerArch<NzRules> kRules = {
+    {UINT16_MAX, UINT16_MAX, UINT16_MAX, false, 64, 16 | 32},
+    {(1 << 21) - 1, (int64_t{1} << 40) - 1, UINT32_MAX, true, 32, 8 | 16 | 32 | 64}};
+
+// Everything but the counts is in bytes.
+struct ToNz {
+    Loop matrices;
+    Loop rows;
+    uint64_t rowBytes;
+    uint64_t panelBytes;  // of one row
+    uint64_t panelStride;
+    uint64_t elementBytes;
+    uint64_t elementStride;  // in the source, along a row
+    uint64_t packedBytes;    // of a whole matrix, when its rows are packed four elements apart; otherwise 0
+
+    uint64_t wholePanels() const { return rowBytes / panelBytes; }
+    uint64_t tailBytes() const { return rowBytes % panelBytes; }
+};
+
+template <size_t PanelBytes>
+void copyWholePanels(std::byte* to, const std::byte* from, const ToNz& layout) {
+    // Four rows at a time fill whole cache lines of a panel, whose stride tends to map to one set of the cache.
+    constexpr uint64_t kBand = 4;
+    const auto [rows, toRow, fromRow] = layout.rows;
+    const uint64_t panels = layout.rowBytes / PanelBytes;
+    const uint64_t panelStride = layout.panelStride;
+    const auto copyBand = [=]<uint64_t Rows>(uint64_t first) {
+        std::byte* a = to + first * toRow;
+        const std::byte* b = from + first * fromRow;
+        for (uint64_t panel = 0; panel < panels; ++panel, a += panelStride, b += PanelBytes) {
+            for (uint64_t i = 0; i < Rows; ++i) std::memcpy(a + i * toRow, b + i * fromRow, PanelBytes);
+        }
+    };
+    uint64_t row = 0;
+    for (; row + kBand <= rows; row += kBand) copyBand.template operator()<kBand>(row);
+    for (; row < rows; ++row) copyBand.template operator()<1>(row);
+}
+
+void copyRows(std::byte* to, const std::byte* from, const ToNz& layout) {
+    (layout.panelBytes == kBlockBytes ? copyWholePanels<kBlockBytes> : copyWholePanels<2 * kBlockBytes>)(to, from,
+                                                                                                         layout);
+    const uint64_t tail = layout.tailBytes();
+    if (tail == 0) return;
+    Bursts{tail, {layout.rows}}.forEach(to + layout.wholePanels() * layout.panelStride, from + layout.rowBytes - tail,
+                                        [&](std::byte* a, const std::byte* b) {
+                                            std::memset(a + (tail - 1) / kBlockBytes * kBlockBytes, 0, kBlockBytes);
+                                            std::memcpy(a, b, tail);
+                                        });
+}
+
+// For a transposed source and for packed rows.
+template <typename Element>
+void copyElements(std::byte* to, const std::byte* from, const ToNz& layout) {
+    if (layout.packedBytes != 0) std::memset(to, 0, layout.packedBytes);
+    const uint64_t end = layout.packedBytes != 0 ? layout.rowBytes : roundUp(layout.rowBytes, kBlockBytes);
+    for (uint64_t at = 0; at < end; at += sizeof(Element), from += layout.elementStride) {
+        std::byte* const column = to + at / kBlockBytes * layout.panelStride + at % kBlockBytes;
+        const bool inside = at < layout.rowBytes;
+        Bursts{sizeof(Element), {layout.rows}}.forEach(column, from, [&](std::byte* a, const std::byte* b) {
+            Element value = 0;
+            if (inside) std::memcpy(&value, b, sizeof value);
+            std::memcpy(a, &value, sizeof value);
+        });
+    }
+}
+
+constexpr Operation kToNz{
+    .name = "copy to NZ", .flow = Flow::Moved, .execute = [](const Instruction& instruction, Core& core) {
+        static constexpr decltype(&copyRows) kByElement[] = {copyElements<uint8_t>, copyElements<uint16_t>,
+                                                             copyElements<uint32_t>};
+        const auto& layout = instruction.parameters<ToNz>();
+        const bool byRow = layout.elementStride == layout.elementBytes && layout.packedBytes == 0;
+        const auto copyMatrix = byRow ? copyRows : kByElement[layout.elementBytes / 2];
+        Bursts{1, {layout.matrices}}.forEach(
+            destinationOf(instruction, core), core.at(instruction.region(1)),
+            [&](std::byte* to, const std::byte* from) { copyMatrix(to, from, layout); });
+    }};
+
+// A stride that nothing steps by may be anything.
+int64_t strideOf(Core& core, const char* name, uint64_t stride, uint64_t count, int64_t lowest, int64_t highest) {
+    if (count <= 1) return 0;
+    core.requireRange(name, static_cast<int64_t>(stride), lowest, highest);
+    return static_cast<int64_t>(stride);
+}
+
+// Two 4-bit elements count as one byte.
+ToNz layoutOf(Core& core, const Operand& dst, const Nd2NzParams& params, bool transposed, bool smallC0) {
+    const NzRules& rules = kRules[core.arch().id];
+    const auto size = static_cast<int64_t>(bytesOf(dst.type));
+    if (size > 4) core.unsupported(fmt::format("{} in the NZ layout", nameOf(dst.type)));
+    if (smallC0 && (!rules.hasDnAndSmallC0 || dst.space != Space::L1)) {
+        core.unsupported(fmt::format("enableSmallC0 into {}", nameOf(dst.space)));
+    }
+    core.requireRange("ndNum", params.ndNum, 0, kMaxBursts);
+    core.requireRange("nValue", params.nValue, 0, 16384);
+    core.requireRange("dValue", params.dValue, 0, smallC0 ? 4 : rules.maxColumns);
+
+    ToNz layout{};
+    layout.elementBytes = size;
+    layout.rowBytes = params.dValue * size;
+    layout.panelBytes = dst.space == Space::UB && dst.type == ElementType::Float ? rules.floatPanelInUb : kBlockBytes;
+    const uint64_t sourceLines = transposed ? params.dValue : params.nValue;
+    const int64_t lineStride =
+        size * strideOf(core, "srcDValue", params.srcDValue, sourceLines, 0, rules.maxSourceStride);
+    layout.elementStride = transposed ? lineStride : size;
+    layout.rows = {params.nValue, 4 * size, transposed ? size : lineStride};
+    if (smallC0) {
+        layout.packedBytes = roundUp(params.nValue * layout.rows.dstStride, kBlockBytes);
+    } else {
+        const uint64_t panels = ceilDiv(layout.rowBytes, layout.panelBytes);
+        const auto rowBlocks = static_cast<int64_t>(layout.panelBytes) / kBlockBytes;
+        layout.panelStride = kBlockBytes * strideOf(core, "dstNzC0Stride", params.dstNzC0Stride, panels, 1, 16384);
+        layout.rows.dstStride =
+            kBlockBytes * strideOf(core, "dstNzNStride", params.dstNzNStride, params.nValue, rowBlocks, 16384);
+    }
+    const int64_t matrixStride =
+        size * strideOf(core, "dstNzMatrixStride", params.dstNzMatrixStride, params.ndNum, 0, rules.maxMatrixStride);
+    layout.matrices = {
+        params.ndNum, matrixStride - matrixStride % kBlockBytes,
+        size * strideOf(core, "srcNdMatrixStride", params.srcNdMatrixStride, params.ndNum, 0, rules.maxSourceStride)};
+    return layout;
+}
+
+void issueToNz(Core& core, const Route& route, const Operand& dst, const Operand& src, const ToNz& layout) {
+    const auto& [matrices, rows] = std::pair(layout.matrices, layout.rows);
+    if (matrices.count == 0 || rows.count == 0 || layout.rowBytes == 0) return;
+    Instruction instruction(kToNz, route.pipe);
+    const auto writesPanels = [&](uint64_t first, uint64_t count, uint64_t bytes) {
+        instruction.writes("dst", dst.advanced(first * layout.panelStride), bytes)
+            .times(rows.count, rows.dstStride)
+            .times(count, static_cast<int64_t>(layout.panelStride))
+            .times(matrices.count, matrices.dstStride);
+    };
+    const uint64_t written = roundUp(layout.rowBytes, kBlockBytes);
+    const uint64_t panels = written / layout.panelBytes;
+    if (layout.packedBytes != 0) {
+        instruction.writes("dst", dst, layout.packedBytes).times(matrices.count, matrices.dstStride);
+    } else {
+        writesPanels(0, panels, layout.panelBytes);
+    }
+    const Axis along{layout.rowBytes / layout.elementBytes, static_cast<int64_t>(layout.elementStride)};
+    const Axis down{rows.count, rows.srcStride};
+    const auto [inner, outer] =
+        layout.elementStride == layout.elementBytes ? std::pair(along, down) : std::pair(down, along);
+    instruction.reads("src", src, layout.elementBytes)
+        .times(inner.count, inner.stride)
+        .times(outer.count, outer.stride)
+        .times(matrices.count, matrices.srcStride);
+    if (written % layout.panelBytes != 0) writesPanels(panels, 1, kBlockBytes);
+    instruction.setParameters(layout);
+    issueCopy(core, instruction);
+}
+
+const Route* routeOfOneMatrix(Core& core, const Operand& dst, const Operand& src, const Nd2NzParams& params) {
+    core.requireSpace("dst", dst, Space::L1);
+    const Route* route = routeFor(core, dst, src);
+    if (route != nullptr) core.requireRange("ndNum", params.ndNum, 1, 1);
+    return route;
+}
+
+}  // namespace
+
+void copyNdToNz(const Operand& dst, const Operand& src, const Nd2NzParams& params, bool smallC0) {
+    Core& core = Core::enter("DataCopy");
+    const Route* route =
+        src.space == Space::Global ? routeFor(core, dst, src) : routeOfOneMatrix(core, dst, src, params);
+    if (route != nullptr) issueToNz(core, *route, dst, src, layoutOf(core, dst, params, false, smallC0));
+}
+
+void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params, bool smallC0) {
+    Core& core = Core::enter("DataCopy");
+    if (!kRules[core.arch().id].hasDnAndSmallC0) core.unsupported("Dn2NzParams");
+    core.requireSpace("dst", dst, Space::L1);
+    const Route* route = routeFor(core, dst, src);
+    if (route == nullptr) return;
+    const Nd2NzParams same(params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue,
+                           params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride);
+    issueToNz(core, *route, dst, src, layoutOf(core, dst, same, true, smallC0));
+}
+
+// The bursts go to a workspace and the matrix comes from there. What lies between them in the workspace is stale, so
+// each row has to lie within one burst, or the bursts to be packed in both places.
+void copyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                    const Nd2NzParams& matrix) {
+    Core& core = Core::enter("DataCopyPad");
+    const Route* route = routeOfOneMatrix(core, dst, src, matrix);
+    if (route == nullptr) return;
+    core.requireRange("blockCount", params.blockCount, 1, kMaxBursts);
+    core.requireRange("blockLen", params.blockLen, 1, (1 << 21) - 1);
+    ToNz layout = layoutOf(core, dst, matrix, false, false);
+    if (layout.rows.count == 0) return;
+    const uint64_t inUb = roundUp(params.blockLen, kBlockBytes) + static_cast<uint32_t>(params.srcStride) * kBlockBytes;
+    const uint64_t inWorkspace = uint64_t{params.blockLen} + static_cast<uint32_t>(params.dstStride);
+    const uint64_t lastRow = (layout.rows.count - 1) * layout.rows.srcStride;
+    const bool packed = params.blockCount == 1 || (inUb == params.blockLen && inWorkspace == params.blockLen);
+    const bool covered = packed ? lastRow + layout.rowBytes <= uint64_t{params.blockCount} * params.blockLen
+                                : layout.rows.srcStride % inWorkspace == 0 && layout.rowBytes <= params.blockLen &&
+                                      lastRow / inWorkspace < params.blockCount;
+    if (!covered) {
+        core.refuse(
+            Kind::BadParameter, "{} rows of {} bytes, {} apart, do not line up with {} bursts of {} bytes, {} apart",
+            layout.rows.count, layout.rowBytes, layout.rows.srcStride, params.blockCount, params.blockLen, inWorkspace);
+    }
+    if (!packed) layout.rows.srcStride = static_cast<int64_t>(layout.rows.srcStride / inWorkspace * inUb);
+    issueToNz(core, *route, dst, src, layout);
+}
+
+// Fractals are 16 by 16 here, whatever the element.
+void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params) {
+    Core& core = Core::enter("DataCopy");
+    core.requireSpace("src", src, Space::UB);
+    const Route* route = routeFor(core, dst, src);
+    if (route == nullptr) return;
+    if ((bitsOf(src.type) & kRules[core.arch().id].nzToNdBits) == 0) {
+        core.unsupported(fmt::format("{} with Nz2NdParamsFull", nameOf(src.type)));
+    }
+    core.requireRange("ndNum", params.ndNum, 0, kMaxBursts);
+    core.requireRange("nValue", params.nValue, 0, 8192);
+    core.requireRange("dValue", params.dValue, 0, 8192);
+    constexpr int64_t kSide = numeric::kFractalRows;
+    const auto size = static_cast<int64_t>(bytesOf(src.type));
+    const int64_t width = kSide * size;
+    const Loop rows{params.nValue, params.dstDStride * size, std::max(width, kBlockBytes)};
+    const Loop panels{static_cast<uint64_t>(params.dValue / kSide), width, params.srcNStride * width};
+    const Loop matrices{params.ndNum, params.dstNdMatrixStride * size, params.srcNdMatrixStride * kSide * width};
+    issueBursts(core, *route, dst, src, {static_cast<uint64_t>(width), {panels, rows, matrices}});
+    issueBursts(core, *route, dst.advanced(panels.count * panels.dstStride),
+                src.advanced(panels.count * panels.srcStride),
+                {static_cast<uint64_t>(params.dValue % kSide * size), {rows, matrices}});
+}
+
+}  // namespace belay::device
