@@ -3,6 +3,8 @@
 
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
+#include "belay/ascendc/cross_core.h"
 #include "belay/ascendc/lanes.h"
+#include "belay/ascendc/pipe.h"
 #include "belay/ascendc/sync.h"
 #include "belay/ascendc/tensor.h"

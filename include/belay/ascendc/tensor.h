@@ -45,6 +45,9 @@ public:
     }
     BELAY_INLINE void SetSize(uint32_t size) { address_.dataLen = bytes(size); }
     BELAY_INLINE void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
+    // Defined with the queues, whose buffers hold the tag.
+    BELAY_INLINE void SetUserTag(TTagType tag);
+    BELAY_INLINE TTagType GetUserTag() const;
     BELAY_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = belay::device::keepShape(shapeInfo); }
     BELAY_INLINE ShapeInfo GetShapeInfo() const { return belay::device::keptShape(shape_); }
 

@@ -1,0 +1,201 @@
+// A queue is a set of buffers and a pair of flags: forward from EnQue to DeQue, back from FreeTensor to AllocTensor.
+#include <algorithm>
+
+#include "machine/memory/pipe_state.h"
+#include "machine/sync/flags.h"
+
+namespace belay::machine {
+namespace {
+
+using AscendC::HardEvent;
+using AscendC::INVALID_TEVENTID;
+using AscendC::TBufState;
+using AscendC::TBufType;
+using device::QueueKind;
+using device::QueueState;
+
+struct Route {
+    Space from;
+    Space to;
+    HardEvent forward;
+    HardEvent back;
+};
+
+constexpr Route kRoutes[] = {
+    {Space::Global, Space::UB, HardEvent::MTE2_V, HardEvent::V_MTE2},
+    {Space::UB, Space::Global, HardEvent::V_MTE3, HardEvent::MTE3_V},
+    {Space::Global, Space::L1, HardEvent::MTE2_MTE1, HardEvent::MTE1_MTE2},
+    {Space::L1, Space::L0A, HardEvent::MTE1_M, HardEvent::M_MTE1},
+    {Space::L1, Space::L0B, HardEvent::MTE1_M, HardEvent::M_MTE1},
+    {Space::L0C, Space::Global, HardEvent::M_FIX, HardEvent::FIX_M},
+    {Space::UB, Space::UB, HardEvent::MTE2_MTE3, HardEvent::MTE3_MTE2},
+    {Space::L1, Space::Bias, HardEvent::MTE1_M, HardEvent::M_MTE1},
+    {Space::L1, Space::Fixpipe, HardEvent::MTE1_FIX, HardEvent::FIX_MTE1},
+    {Space::UB, Space::L1, HardEvent::MTE3_MTE1, HardEvent::MTE1_MTE3},
+    {Space::Global, Space::L0A, HardEvent::MTE2_M, HardEvent::M_MTE2},
+    {Space::Global, Space::L0B, HardEvent::MTE2_M, HardEvent::M_MTE2},
+};
+
+const Route& routeOf(Core& core, const QueueKind& kind) {
+    const Space from = device::spaceOf(kind.source);
+    const Space to = device::spaceOf(kind.destination);
+    for (const Route& route : kRoutes) {
+        if (route.from == from && route.to == to) return route;
+    }
+    core.unsupported(fmt::format("a queue from {} to {}", nameOf(from), nameOf(to)));
+}
+
+// Sets the event under a reserved ID, unless this core lacks one of its pipes.
+int8_t raise(Core& core, HardEvent event) {
+    Flag flag = flagOf(event, 0);
+    if (!core.hasPipe(flag.source) || !core.hasPipe(flag.destination)) return INVALID_TEVENTID;
+    const int8_t id = reserveEventId(core, event);
+    flag.id = static_cast<uint8_t>(id);
+    setFlag(core, flag);
+    return id;
+}
+
+void consume(Core& core, HardEvent event, int8_t& id) {
+    if (id == INVALID_TEVENTID) return;
+    waitFlag(core, flagOf(event, id));
+    releaseEventId(core, event, id);
+    id = INVALID_TEVENTID;
+}
+
+void misuse(Core& core, const char* problem, std::string fix, std::vector<Site> more = {}) {
+    core.notice(Kind::QueueMisuse, Severity::Error, fmt::format("{} {}", core.api(), problem), std::move(fix),
+                std::move(more));
+}
+
+void requireBuffers(Core& core, const QueueState& queue) {
+    if (queue.count == 0) {
+        core.fault(Kind::BadParameter, fmt::format("{}: the queue has no buffers", core.api()),
+                   "call InitBuffer for it before line $0");
+    }
+}
+
+// Null, after a report, when the tensor is not one that the queue has given out and not yet taken back.
+TBufType* heldRecord(Core& core, QueueState& queue, AscendC::TBufHandle handle, int32_t lease) {
+    auto* record = reinterpret_cast<TBufType*>(handle);
+    const std::vector<Leases::Entry>& leases = core.state<Leases>().entries;
+    const bool ours = record >= queue.buffers && record < queue.buffers + queue.count;
+    if (!ours) {
+        const bool known = std::any_of(leases.begin(), leases.end(), [&](const auto& e) { return e.record == record; });
+        misuse(core, known ? "is given a tensor of another queue" : "is given a tensor that came from no queue",
+               "pass each tensor to the queue whose AllocTensor gave it");
+        return nullptr;
+    }
+    if (record->state == TBufState::FREE || (lease != device::kAnyLease && lease != record->owner.lease)) {
+        misuse(core, "is given a tensor that was already freed", "free each tensor once, after its last use at line $0",
+               {{{leases[record->owner.slot - 1].freedAt}, "FreeTensor", core.name(), "", "freed here"}});
+        return nullptr;
+    }
+    return record;
+}
+
+}  // namespace
+
+void prepareRecord(Core& core, const QueueKind& kind, TBufType& record, device::Owner owner) {
+    std::vector<Leases::Entry>& leases = core.state<Leases>().entries;
+    auto entry = std::find_if(leases.begin(), leases.end(), [&](const auto& e) { return e.record == &record; });
+    if (entry == leases.end()) entry = leases.insert(entry, {&record});
+    owner.slot = static_cast<uint16_t>(entry - leases.begin() + 1);
+    owner.lease = entry->current;
+    const Route& route = routeOf(core, kind);
+    record = {owner, -1, TBufState::FREE, route.forward, route.back, INVALID_TEVENTID, INVALID_TEVENTID};
+}
+
+void consumeFreeFlag(Core& core, TBufType& record) {
+    if (record.freeBufEvtID != INVALID_TEVENTID) consume(core, record.freeBufEvt, record.freeBufEvtID);
+}
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+TBufType& allocBuffer(QueueState& queue) {
+    Core& core = Core::enter("AllocTensor");
+    requireBuffers(core, queue);
+    for (uint32_t tried = 0; tried < queue.count; ++tried) {
+        TBufType& record = queue.buffers[queue.cursor];
+        queue.cursor = queue.cursor + 1 == queue.count ? 0 : queue.cursor + 1;
+        if (record.state != TBufState::FREE) continue;
+        record.state = TBufState::OCCUPIED;
+        consumeFreeFlag(core, record);
+        return record;
+    }
+    core.fault(Kind::Deadlock,
+               fmt::format("AllocTensor waits for ever: all {} buffers of the queue are in use", queue.count),
+               "call FreeTensor before line $0, or give the queue more buffers in InitBuffer");
+}
+
+bool enqueueBuffer(QueueState& queue, const QueueKind& route, AscendC::TBufHandle handle, int32_t lease) {
+    Core& core = Core::enter("EnQue");
+    TBufType* record = heldRecord(core, queue, handle, lease);
+    if (record == nullptr) return false;
+    if (record->state == TBufState::ENQUE) {
+        misuse(core, "is given a tensor that is already in the queue", "call DeQue before line $0");
+        return false;
+    }
+    if (queue.kind.depth > 0) {
+        if (queue.queued >= queue.kind.depth) {
+            misuse(core, "adds to a full queue",
+                   fmt::format("raise the queue's depth from {}, or call DeQue before line $0", queue.kind.depth));
+        }
+        queue.order[(queue.head + queue.queued++) % kMaxBuffers] = static_cast<uint8_t>(record - queue.buffers);
+    }
+    record->state = TBufState::ENQUE;
+    record->enQueEvt = routeOf(core, route).forward;
+    record->enQueEvtID = raise(core, record->enQueEvt);
+    return true;
+}
+
+TBufType& dequeueBuffer(QueueState& queue, AscendC::TBufHandle handle) {
+    Core& core = Core::enter("DeQue");
+    requireBuffers(core, queue);
+    TBufType* record = nullptr;
+    if (handle != nullptr) {
+        record = heldRecord(core, queue, handle, kAnyLease);
+    } else if (queue.queued > 0) {
+        record = &queue.buffers[queue.order[queue.head]];
+        queue.head = (queue.head + 1) % kMaxBuffers;
+        --queue.queued;
+    }
+    if (record == nullptr || (handle != nullptr && record->state != TBufState::ENQUE)) {
+        misuse(core, "takes from an empty queue", "call EnQue before line $0");
+        // The chip gives the buffer that was last in the queue.
+        return record != nullptr ? *record : queue.buffers[queue.order[(queue.head + kMaxBuffers - 1) % kMaxBuffers]];
+    }
+    if (record->state == TBufState::ENQUE) record->state = TBufState::DEQUE;
+    consume(core, record->enQueEvt, record->enQueEvtID);
+    return *record;
+}
+
+void freeBuffer(QueueState& queue, AscendC::TBufHandle handle, int32_t lease) {
+    Core& core = Core::enter("FreeTensor");
+    TBufType* record = heldRecord(core, queue, handle, lease);
+    if (record == nullptr) return;
+    if (record->state == TBufState::ENQUE) {
+        misuse(core, "is given a tensor that is still in the queue", "call DeQue before line $0");
+        consume(core, record->enQueEvt, record->enQueEvtID);
+    }
+    record->state = TBufState::FREE;
+    Leases::Entry& entry = core.state<Leases>().entries[record->owner.slot - 1];
+    record->owner.lease = ++entry.current;
+    entry.freedAt = core.site();
+    record->freeBufEvtID = raise(core, record->freeBufEvt);
+}
+
+void freeAllEvents(QueueState& queue) {
+    Core& core = Core::enter("FreeAllEvent");
+    for (uint32_t i = 0; i < queue.count; ++i) consumeFreeFlag(core, queue.buffers[i]);
+}
+
+bool hasIdleBuffer(const QueueState& queue) {
+    return std::any_of(queue.buffers, queue.buffers + queue.count,
+                       [](const TBufType& record) { return record.state == TBufState::FREE; });
+}
+
+}  // namespace belay::device
