@@ -71,7 +71,7 @@ inline Sums fractalSums(float* data, int64_t panelStride) {
 enum class Start : uint8_t { Zero, Sums, Bias };
 
 // What both operands are rounded to before they are multiplied.
-enum class OperandRounding : uint8_t { None, Hf32NearestEven, Hf32NearestAway, Half };
+enum class OperandRounding : uint8_t { None, Hf32NearestEven, Hf32NearestAway, Hf32NearestZero, Half };
 
 // C = start + A * B. Exactly m by n sums are written, and nothing in an operand's padding reaches them.
 struct Product {

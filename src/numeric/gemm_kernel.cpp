@@ -9,15 +9,10 @@
 #define HWY_TARGET_INCLUDE "numeric/gemm_kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "numeric/transpose-inl.h"
+#include "numeric/gemm_tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
-
-using RowTag = hn::CappedTag<float, kTileColumns>;
-using RowPart = hn::Vec<RowTag>;
-constexpr int kLanes = hn::MaxLanes(RowTag());
-constexpr int kParts = kTileColumns / kLanes;
 
 struct Tile {
     const float* a;
@@ -32,20 +27,6 @@ struct Tile {
 // B that is read in place arrives at four cache lines per run of k.
 template <typename T>
 constexpr int kPrefetchesPerRun = sizeof(T) == sizeof(float) ? 1 : 4;
-
-template <int rows, typename T>
-HWY_INLINE void addOuterProduct(const float* a, const T* b, RowPart (&sums)[rows][kParts]) {
-    const RowTag d;
-    RowPart right[kParts];
-    BELAY_UNROLL
-    for (int part = 0; part < kParts; ++part) right[part] = loadFloats(d, b + part * kLanes);
-    BELAY_UNROLL
-    for (int row = 0; row < rows; ++row) {
-        const RowPart left = hn::Set(d, a[row * kDepthRun]);
-        BELAY_UNROLL
-        for (int part = 0; part < kParts; ++part) sums[row][part] = hn::MulAdd(left, right[part], sums[row][part]);
-    }
-}
 
 template <int rows, typename T>
 HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
@@ -69,11 +50,12 @@ HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
                 __builtin_prefetch(upcoming, 0, 2);
                 upcoming += tile.upcomingStep;
             }
-            addOuterProduct(a + k, b, sums[k % kSets]);
+            addOuterProduct<kDepthRun, false>(a + k, b, sums[k % kSets]);
         }
     }
 #pragma GCC unroll 1
-    for (const float* end = a + depth % kDepthRun; a < end; ++a, b += kTileColumns) addOuterProduct(a, b, sums[0]);
+    for (const float* end = a + depth % kDepthRun; a < end; ++a, b += kTileColumns)
+        addOuterProduct<kDepthRun, false>(a, b, sums[0]);
 
     const float* start = tile.start;
     float* c = tile.c;
@@ -86,7 +68,7 @@ HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
             RowPart sum = sums[0][row][part];
             BELAY_UNROLL
             for (int set = 1; set < kSets; ++set) sum = hn::Add(sum, sums[set][row][part]);
-            hn::StoreU(hn::Add(sum, hn::LoadU(d, start + part * kLanes)), d, c + part * kLanes);
+            hn::StoreU(hn::Add(sum, hn::LoadU(d, start + part * kPartLanes)), d, c + part * kPartLanes);
         }
     }
 }

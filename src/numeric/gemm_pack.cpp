@@ -101,11 +101,13 @@ void packColumns(const Operand b, const Block block, float* packed) {
 void roundPacked(OperandRounding rounding, float* packed, int64_t count) {
     if (rounding == OperandRounding::None) return;
     const SquareTag d;
-    const Rounding mode = rounding == OperandRounding::Hf32NearestAway ? Rounding::NearestAway : Rounding::NearestEven;
+    const Ties ties = rounding == OperandRounding::Hf32NearestAway   ? Ties::Away
+                      : rounding == OperandRounding::Hf32NearestZero ? Ties::TowardZero
+                                                                     : Ties::ToEven;
     for (int64_t i = 0; i < count; i += kSquare) {
         const SquareRow value = hn::Load(d, packed + i);
         hn::Store(
-            rounding == OperandRounding::Half ? widenHalf(d, narrowToHalf(d, value)) : roundToHf32(d, value, mode), d,
+            rounding == OperandRounding::Half ? widenHalf(d, narrowToHalf(d, value)) : roundToHf32(d, value, ties), d,
             packed + i);
     }
 }

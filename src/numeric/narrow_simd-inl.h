@@ -84,13 +84,15 @@ HWY_INLINE HalfWords<D> narrowToBFloat16(D d, hn::Vec<D> value) {
                         hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::ShiftRight<16>(rounded)));
 }
 
-// HF32 is a float with 10 fraction bits. `rounding` is NearestEven or NearestAway.
+enum class Ties : uint8_t { ToEven, Away, TowardZero };
+
+// To the nearest HF32, a float with 10 fraction bits.
 template <class D>
-HWY_INLINE hn::Vec<D> roundToHf32(D d, hn::Vec<D> value, Rounding rounding = Rounding::NearestEven) {
+HWY_INLINE hn::Vec<D> roundToHf32(D d, hn::Vec<D> value, Ties ties = Ties::ToEven) {
     const hn::RebindToUnsigned<D> du;
     const auto bits = hn::BitCast(du, value);
-    const auto biased =
-        rounding == Rounding::NearestEven ? biasToNearestEven<13>(du, bits) : hn::Add(bits, hn::Set(du, 0x1000));
+    const auto biased = ties == Ties::ToEven ? biasToNearestEven<13>(du, bits)
+                                             : hn::Add(bits, hn::Set(du, ties == Ties::Away ? 0x1000 : 0xFFF));
     return hn::IfThenElse(hn::Eq(value, value), hn::BitCast(d, hn::And(biased, hn::Set(du, 0xFFFFE000))), value);
 }
 

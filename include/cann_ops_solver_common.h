@@ -1,0 +1,4 @@
+#pragma once
+
+#include "acl/acl.h"
+#include "belay/ops/solver_handle.h"

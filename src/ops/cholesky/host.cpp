@@ -1,0 +1,207 @@
+#include "ops/cholesky/host.h"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "numeric/gemm_pack.h"
+#include "numeric/scratch.h"
+#include "ops/cholesky/host_lanes.h"
+#include "ops/cholesky/host_panels.h"
+#include "ops/common/elements.h"
+#include "ops/common/ranges.h"
+
+namespace belay::ops {
+namespace {
+
+using runtime::Tensor;
+
+constexpr int64_t kLargestInLanes = 80;
+constexpr int64_t kSmallestShared = 384;  // a smaller matrix is not worth several threads
+constexpr int64_t kStagedFloats = 4096;
+constexpr uint64_t kAlignment = 64;
+
+bool usesLanes(int64_t n, int64_t matrices) {
+    return n <= kPanelWidth || (n <= kLargestInLanes && matrices >= kMaxLanes / 2);
+}
+
+// How many matrices are in progress at once. Large ones that do not divide evenly among the threads share them all.
+int64_t concurrentMatrices(int64_t n, int64_t matrices) {
+    const int64_t threads = numeric::threadCount();
+    const bool uneven = matrices % threads != 0 && matrices < kTasksPerThread * threads;
+    return n >= kSmallestShared && (uneven || n >= 4 * kSmallestShared) ? 1 : std::min(matrices, threads);
+}
+
+class LowestFailure {
+public:
+    void add(std::optional<NotPositiveDefinite> failure, int64_t firstMatrix) {
+        if (!failure) return;
+        failure->matrix += firstMatrix;
+        const std::lock_guard lock(mutex_);
+        if (!lowest_ || failure->matrix < lowest_->matrix) lowest_ = failure;
+    }
+    std::optional<NotPositiveDefinite> get() const { return lowest_; }
+
+private:
+    std::mutex mutex_;
+    std::optional<NotPositiveDefinite> lowest_;
+};
+
+struct Batch {
+    explicit Batch(const Tensor& tensor)
+        : data(firstElement(tensor)),
+          type(floatTypeOf(tensor.dataType)),
+          elements(tensor),
+          matrices(Layout::ofBatch(tensor)),
+          n(tensor.viewShape.back()),
+          rowStride(tensor.strides[tensor.rank() - 2]),
+          columnStride(tensor.strides.back()) {}
+
+    std::byte* matrix(int64_t index) const { return data + bytesOf(type, matrices.offsetOf(index)); }
+    float* floats(int64_t index) const { return reinterpret_cast<float*>(matrix(index)); }
+    bool suitsLanes() const {
+        return type == ElementType::Float && matrices.isLinear() && rowStride == n && columnStride == 1 &&
+               n * n >= kMaxLanes;
+    }
+
+    std::byte* data;
+    ElementType type;
+    Layout elements;
+    Layout matrices;
+    int64_t n;
+    int64_t rowStride;
+    int64_t columnStride;
+};
+
+// For other types and strides, and for the last matrices of a batch: through dense floats.
+std::optional<NotPositiveDefinite> factorStaged(const CholeskyLanePlan& plan, const Batch& in, const Batch& out,
+                                                int64_t first, int64_t count) {
+    thread_local numeric::Scratch scratch;
+    const int64_t size = in.n * in.n;
+    const int64_t stride = std::max(size, kMaxLanes);
+    const int64_t padded = padTo(count, kMaxLanes);
+    float* staged = scratch.reserve(padded * stride);
+    for (int64_t i = 0; i < count; ++i)
+        readFloats(in.type, in.data, in.elements, (first + i) * size, size, staged + i * stride);
+    // Spare lanes repeat the first matrix, so they cannot be the lowest to fail.
+    for (int64_t i = count; i < padded; ++i) std::copy_n(staged, size, staged + i * stride);
+    const auto failure = choleskyInLanes(plan, staged, stride, staged, stride, padded);
+    for (int64_t i = 0; i < count; ++i)
+        writeFloats(out.type, out.data, out.elements, (first + i) * size, size, staged + i * stride);
+    return failure;
+}
+
+void factorSmall(const Batch& in, bool upper, const Batch& out, LowestFailure& failures) {
+    const CholeskyLanePlan plan(in.n, upper);
+    const int64_t stagedStep = padTo(partsOf(kStagedFloats, std::max(in.n * in.n, kMaxLanes)), kMaxLanes);
+    const auto n = static_cast<double>(in.n);
+    forEachRange(in.matrices.count(), n * (5 + n / 2 + n * n / 90), kMaxLanes, [&](int64_t first, int64_t end) {
+        if (in.suitsLanes() && out.suitsLanes()) {
+            const int64_t whole = (end - first) / kMaxLanes * kMaxLanes;
+            failures.add(choleskyInLanes(plan, in.floats(first), in.matrices.innerStride(), out.floats(first),
+                                         out.matrices.innerStride(), whole),
+                         first);
+            first += whole;
+        }
+        for (; first < end; first += stagedStep) {
+            failures.add(factorStaged(plan, in, out, first, std::min(stagedStep, end - first)), first);
+        }
+    });
+}
+
+void loadPanel(const Panels& u, const numeric::Operand& matrix, int64_t panel) {
+    const int64_t left = panel * kPanelWidth;
+    const int64_t width = std::min(kPanelWidth, u.n - left);
+    numeric::packB({.a = {}, .b = matrix, .c = {}}, {left, width, 0, left + width}, u.panel(panel));
+    for (int64_t i = left; i < left + kPanelWidth; ++i) {
+        // The other triangle may hold anything, and subnormals there would be slow.
+        std::fill_n(&u.at(i, left), i < u.n ? i - left : kPanelWidth, 0.0F);
+        if (i >= u.n) u.at(i, i) = 1;
+    }
+}
+
+// Right-looking. The next diagonal step is factored while other threads still update the rest.
+void factorPanels(const Panels& u, bool parallel) {
+    const int64_t panels = u.count();
+    // Two panels of a step's depth fit in L1.
+    const int64_t step = partsOf(panels, partsOf(panels, parallel && panels <= 128 ? 8 : 12));
+    const auto stepFrom = [&](int64_t first) { return Span{first, std::min(panels, first + step)}; };
+    finishBlocks(u, stepFrom(0), stepFrom(0));
+    std::vector<std::pair<Span, Span>> updates;
+    for (Span rows = stepFrom(0); rows.end < panels; rows = stepFrom(rows.end)) {
+        forEachTask(parallel, panels - rows.end, [&](int64_t i) {
+            finishBlocks(u, rows, {rows.end + i, rows.end + i + 1});
+        });
+        updates.clear();
+        for (int64_t top = rows.end; top < panels; top += step) {
+            for (int64_t left = top; left < panels; left += step) updates.emplace_back(stepFrom(top), stepFrom(left));
+        }
+        forEachTask(parallel, std::ssize(updates), [&](int64_t i) {
+            updateBlocks(u, rows, updates[i].first, updates[i].second);
+            if (i == 0) finishBlocks(u, updates[i].first, updates[i].second);
+        });
+    }
+}
+
+void storeBlock(const Panels& u, bool upper, const Batch& out, int64_t matrix, int64_t block) {
+    const int64_t top = block * kPanelWidth;
+    if (out.type == ElementType::Float && (out.columnStride == 1 || out.rowStride == 1)) {
+        const bool transposed = out.columnStride != 1;
+        const int64_t pitch = transposed ? out.columnStride : out.rowStride;
+        return storeFactorRows(u, upper != transposed, block, out.floats(matrix) + top * pitch, pitch);
+    }
+    thread_local numeric::Scratch scratch;
+    float* rows = scratch.reserve(kPanelWidth * u.n);
+    storeFactorRows(u, upper, block, rows, u.n);
+    writeFloats(out.type, out.data, out.elements, (matrix * u.n + top) * u.n, std::min(kPanelWidth, u.n - top) * u.n,
+                rows);
+}
+
+std::optional<NotPositiveDefinite> factorLarge(const Panels& u, const Batch& in, bool upper, const Batch& out,
+                                               int64_t matrix, bool parallel) {
+    const numeric::Operand source{in.matrix(matrix), in.type,
+                                  numeric::Axis::linear(upper ? in.columnStride : in.rowStride),
+                                  numeric::Axis::linear(upper ? in.rowStride : in.columnStride)};
+    forEachTask(parallel, u.count(), [&](int64_t panel) { loadPanel(u, source, panel); });
+    factorPanels(u, parallel);
+    forEachTask(parallel, u.count(), [&](int64_t block) { storeBlock(u, upper, out, matrix, block); });
+    for (int64_t j = 0; j < u.n; ++j) {
+        if (!(u.at(j, j) > 0)) return NotPositiveDefinite{0, j + 1};
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+uint64_t choleskyHostWorkspace(int64_t n, int64_t matrices) {
+    return usesLanes(n, matrices) ? 0
+                                  : concurrentMatrices(n, matrices) * Panels::floatsFor(n) * sizeof(float) + kAlignment;
+}
+
+std::optional<NotPositiveDefinite> choleskyOnHost(const Tensor& self, bool upper, const Tensor& out,
+                                                  std::span<std::byte> workspace) {
+    const Batch source(self);
+    const Batch target(out);
+    const int64_t n = source.n;
+    const int64_t matrices = source.matrices.count();
+    LowestFailure failures;
+    if (usesLanes(n, matrices)) {
+        factorSmall(source, upper, target, failures);
+        return failures.get();
+    }
+    void* aligned = workspace.data();
+    size_t bytes = workspace.size();
+    std::align(kAlignment, 1, aligned, bytes);
+    const int64_t workers =
+        std::min<int64_t>(concurrentMatrices(n, matrices), bytes / sizeof(float) / Panels::floatsFor(n));
+    std::atomic<int64_t> next = 0;
+    forEachTask(true, workers, [&](int64_t worker) {
+        const Panels u{n, static_cast<float*>(aligned) + worker * Panels::floatsFor(n)};
+        for (int64_t matrix = next++; matrix < matrices; matrix = next++) {
+            failures.add(factorLarge(u, source, upper, target, matrix, workers == 1 && n >= kSmallestShared), matrix);
+        }
+    });
+    return failures.get();
+}
+
+}  // namespace belay::ops

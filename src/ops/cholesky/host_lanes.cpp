@@ -1,0 +1,170 @@
+#include "ops/cholesky/host_lanes.h"
+
+#include <algorithm>
+
+#include "numeric/scratch.h"
+#include "numeric/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/cholesky/host_lanes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/common/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace belay::ops::HWY_NAMESPACE {
+namespace {
+
+// The factor is made kWidth columns at a time, left-looking, in tiles of 3 by 4 that fill the registers of AVX2.
+constexpr int kWidth = 4;
+
+HWY_INLINE Slot* rowOf(Slot* factor, int64_t row) { return factor + row * (row + 1) / 2; }
+
+template <int width>
+HWY_INLINE void factorDiagonal(Slot* factor, int64_t left, Slot* reciprocals) {
+    Slot* rows[width];
+    Slot block[width][width];
+    BELAY_UNROLL
+    for (int i = 0; i < width; ++i) {
+        rows[i] = rowOf(factor, left + i);
+        BELAY_UNROLL
+        for (int j = 0; j <= i; ++j) block[i][j] = rows[i][left + j];
+    }
+    for (int64_t k = 0; k < left; ++k) {
+        BELAY_UNROLL
+        for (int i = 0; i < width; ++i) {
+            BELAY_UNROLL
+            for (int j = 0; j <= i; ++j) block[i][j] = hn::NegMulAdd(rows[i][k], rows[j][k], block[i][j]);
+        }
+    }
+    BELAY_UNROLL
+    for (int j = 0; j < width; ++j) {
+        const Slot root = hn::Sqrt(block[j][j]);
+        const Slot reciprocal = hn::Div(hn::Set(LaneTag(), 1), root);
+        rows[j][left + j] = root;
+        reciprocals[j] = reciprocal;
+        BELAY_UNROLL
+        for (int i = j + 1; i < width; ++i) {
+            block[i][j] = hn::Mul(block[i][j], reciprocal);
+            rows[i][left + j] = block[i][j];
+            BELAY_UNROLL
+            for (int k = j + 1; k <= i; ++k) block[i][k] = hn::NegMulAdd(block[i][j], block[k][j], block[i][k]);
+        }
+    }
+}
+
+template <int height>
+HWY_INLINE void solveBelow(Slot* factor, int64_t top, int64_t left, const Slot* reciprocals) {
+    const Slot* pivotRows[kWidth];
+    BELAY_UNROLL
+    for (int j = 0; j < kWidth; ++j) pivotRows[j] = rowOf(factor, left + j);
+    Slot* rows[height];
+    Slot tile[height][kWidth];
+    BELAY_UNROLL
+    for (int i = 0; i < height; ++i) {
+        rows[i] = rowOf(factor, top + i);
+        BELAY_UNROLL
+        for (int j = 0; j < kWidth; ++j) tile[i][j] = rows[i][left + j];
+    }
+    for (int64_t k = 0; k < left; ++k) {
+        BELAY_UNROLL
+        for (int j = 0; j < kWidth; ++j) {
+            BELAY_UNROLL
+            for (int i = 0; i < height; ++i) tile[i][j] = hn::NegMulAdd(rows[i][k], pivotRows[j][k], tile[i][j]);
+        }
+    }
+    BELAY_UNROLL
+    for (int j = 0; j < kWidth; ++j) {
+        BELAY_UNROLL
+        for (int i = 0; i < height; ++i) {
+            BELAY_UNROLL
+            for (int k = 0; k < j; ++k) tile[i][j] = hn::NegMulAdd(tile[i][k], pivotRows[j][left + k], tile[i][j]);
+            tile[i][j] = hn::Mul(tile[i][j], reciprocals[j]);
+            rows[i][left + j] = tile[i][j];
+        }
+    }
+}
+
+HWY_NOINLINE void factorGroup(Slot* factor, int64_t n) {
+    Slot reciprocals[kWidth];
+    int64_t left = 0;
+    for (; left + kWidth <= n; left += kWidth) {
+        factorDiagonal<kWidth>(factor, left, reciprocals);
+        int64_t top = left + kWidth;
+        // Four rows are better left to two tiles of two.
+        for (; n - top >= 3 && n - top != 4; top += 3) solveBelow<3>(factor, top, left, reciprocals);
+        for (; n - top >= 2; top += 2) solveBelow<2>(factor, top, left, reciprocals);
+        if (top < n) solveBelow<1>(factor, top, left, reciprocals);
+    }
+    if (n - left == 3) factorDiagonal<3>(factor, left, reciprocals);
+    if (n - left == 2) factorDiagonal<2>(factor, left, reciprocals);
+    if (n - left == 1) factorDiagonal<1>(factor, left, reciprocals);
+}
+
+HWY_NOINLINE std::optional<NotPositiveDefinite> findFailure(Slot* factor, int64_t n, int64_t firstMatrix) {
+    for (int64_t lane = 0; lane < kLanes; ++lane) {
+        for (int64_t j = 0; j < n; ++j) {
+            if (!(laneOf(rowOf(factor, j)[j], lane) > 0)) return NotPositiveDefinite{firstMatrix + lane, j + 1};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<NotPositiveDefinite> factorGroups(const CholeskyLanePlan& plan, const float* in, int64_t inStride,
+                                                float* out, int64_t outStride, int64_t count) {
+    thread_local numeric::Scratch scratch;
+    const LaneTag d;
+    auto* factor = static_cast<Slot*>(static_cast<void*>(scratch.reserve((plan.spareSlot + 1) * kLanes)));
+    std::optional<NotPositiveDefinite> failure;
+    for (int64_t first = 0; first < count; first += kLanes) {
+        loadLanes(in + first * inStride, inStride, plan.triangle, factor);
+        factorGroup(factor, plan.n);
+        // A bad pivot spreads to every later one, so the last tells whether there was any.
+        if (!hn::AllTrue(d, hn::Gt(factor[plan.spareSlot - 1], hn::Zero(d))) && !failure) {
+            failure = findFailure(factor, plan.n, first);
+        }
+        factor[plan.spareSlot] = hn::Zero(d);
+        float* matrices = out + first * outStride;
+        storeLanes(factor, plan.triangle, matrices, outStride);
+        for (int64_t lane = 0; lane < kLanes && !plan.cleared.empty(); ++lane) {
+            for (const int64_t offset : plan.cleared) {
+                for (int64_t part = 0; part < kMaxLanes; part += kLanes) {
+                    hn::StoreU(hn::Zero(d), d, matrices + lane * outStride + offset + part);
+                }
+            }
+        }
+    }
+    return failure;
+}
+
+}  // namespace belay::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace belay::ops {
+
+CholeskyLanePlan::CholeskyLanePlan(int64_t order, bool upper)
+    : n(order), spareSlot(static_cast<int32_t>(n * (n + 1) / 2)) {
+    appendChunks(triangle, 0, n * n, spareSlot, [&](int64_t element) {
+        const int64_t row = upper ? element % n : element / n;
+        const int64_t column = upper ? element / n : element % n;
+        return column <= row ? row * (row + 1) / 2 + column : spareSlot;
+    });
+    std::erase_if(triangle, [&](const LaneChunk& chunk) {
+        const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMaxLanes;
+        if (outside) cleared.push_back(chunk.offset);
+        return outside;
+    });
+}
+
+HWY_EXPORT(factorGroups);
+
+std::optional<NotPositiveDefinite> choleskyInLanes(const CholeskyLanePlan& plan, const float* in, int64_t inStride,
+                                                   float* out, int64_t outStride, int64_t count) {
+    return HWY_DYNAMIC_DISPATCH(factorGroups)(plan, in, inStride, out, outStride, count);
+}
+
+}  // namespace belay::ops
+#endif

@@ -1,0 +1,89 @@
+#include "ops/common/arguments.h"
+
+#include <mutex>
+#include <set>
+
+#include "ops/common/elements.h"
+#include "runtime/memory.h"
+#include "runtime/settings.h"
+
+namespace belay::ops {
+
+void requireNonNull(std::initializer_list<Pointer> pointers, aclError code) {
+    for (const Pointer& pointer : pointers) {
+        requireOr(code, pointer.value != nullptr, "{} is null, but must not be", pointer.name);
+    }
+}
+
+Argument::Argument(const char* argumentName, const Tensor& argument) : name(argumentName), tensor(argument) {
+    require(runtime::bitsOf(tensor.dataType) != 0, "{} has type {} ({}), but must have a numeric type", name,
+            runtime::nameOf(tensor.dataType), static_cast<int>(tensor.dataType));
+    require(runtime::elementCount(tensor.viewShape) && tensor.extentBytes(),
+            "{} has shape {}, strides {}, offset {} and storage shape {}, but none may be negative and the size must "
+            "fit in 63 bits",
+            name, tensor.viewShape, tensor.strides, tensor.offset, tensor.storageShape);
+}
+
+void Argument::requireRank(size_t lowest, size_t highest) const {
+    if (tensor.rank() >= lowest && tensor.rank() <= highest) return;
+    require(false, "{} has rank {} (shape {}), but must have rank {}", name, tensor.rank(), tensor.viewShape,
+            lowest == highest ? fmt::format("{}", lowest) : fmt::format("{} to {}", lowest, highest));
+}
+
+void Argument::requireType(std::span<const aclDataType> allowed) const {
+    if (std::ranges::find(allowed, tensor.dataType) != allowed.end()) return;
+    std::string names;
+    for (const aclDataType type : allowed)
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", runtime::nameOf(type));
+    require(false, "{} has type {}, but on {} must be one of {}", name, runtime::nameOf(tensor.dataType),
+            currentArchitecture().name, names);
+}
+
+void Argument::requireUntiled() const {
+    require(!runtime::isTiled(tensor.storageFormat), "{} has the tiled storage format {}, but must be ND (2)", name,
+            static_cast<int>(tensor.storageFormat));
+}
+
+void Argument::requireInsideAllocation() const {
+    const auto allocation = runtime::findAllocation(tensor.data);
+    if (!allocation || tensor.empty()) return;
+    const uint64_t skipped = reinterpret_cast<uint64_t>(tensor.data) - allocation->begin;
+    const uint64_t available = allocation->requested - std::min(skipped, allocation->requested);
+    const uint64_t needed = tensor.extentBytes().value_or(UINT64_MAX);
+    require(needed <= available, "{} takes {} bytes{}, but its allocation has only {} from its address on", name,
+            needed, runtime::isTiled(tensor.storageFormat) ? " with its NZ padding" : "", available);
+}
+
+void Argument::requireWritable() const {
+    for (size_t axis = 0; axis < tensor.rank() && !tensor.empty(); ++axis) {
+        require(tensor.strides[axis] != 0 || tensor.viewShape[axis] == 1,
+                "{} has strides {} for shape {}, but an output may have stride 0 only on an axis of size 1", name,
+                tensor.strides, tensor.viewShape);
+    }
+    requireInsideAllocation();
+}
+
+void Argument::requireApartFrom(const Argument& input) const {
+    if (tensor.data == nullptr || tensor.empty() || input->empty()) return;
+    require(firstElement(tensor) != firstElement(input.tensor),
+            "{} starts at the address of {}, but they must not overlap", name, input.name);
+}
+
+const chip::Architecture& currentArchitecture() { return *runtime::currentSoc().arch; }
+
+void noteHostEngine(const char* api) {
+    if (runtime::settings().engine != runtime::Engine::Npu) return;
+    static std::mutex mutex;
+    static auto* noted = new std::set<std::string_view>;  // outlives static destructors, which may call operators
+    const std::lock_guard lock(mutex);
+    if (noted->insert(api).second) {
+        fmt::print(stderr, "belay: {} has no kernel for the npu engine yet, so it runs on the host engine\n", api);
+    }
+}
+
+aclnnStatus planOnHost(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
+    noteHostEngine(plan.name);
+    return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
+}
+
+}  // namespace belay::ops

@@ -1,0 +1,189 @@
+#include "ops/solver/host_blocked.h"
+
+#include <numeric>
+#include <vector>
+
+#include "numeric/gemm.h"
+#include "ops/common/ranges.h"
+#include "ops/solver/host_planes.h"
+
+namespace belay::ops {
+namespace {
+
+constexpr int64_t kLeafSteps = 8;
+constexpr int64_t kPlanesPerStep = 256;  // the depth of one product
+constexpr int64_t kPlanesPerTask = 240;  // and its height
+
+struct Range {
+    int64_t first;
+    int64_t end;
+
+    int64_t size() const { return end - first; }
+    int64_t middle() const { return first + padTo(partsOf(size(), 2), kLeafSteps); }
+};
+
+class Eliminator {
+public:
+    Eliminator(Elimination kind, const Matrix& matrix, bool parallel, numeric::Scratch& scratch)
+        : kind_(kind), parallel_(parallel), pivots_(std::min(matrix.rows, matrix.columns)) {
+        // An odd number of cache lines keeps a row from falling into a few cache sets.
+        const int64_t pitch = ((partsOf(matrix.rows, numeric::kTileColumns) + 1) | 1) * numeric::kTileColumns;
+        planes_ = {scratch.reserve(matrix.columns * matrix.parts * pitch), matrix.rows, matrix.columns, pitch,
+                   matrix.parts};
+        loadPlanes(matrix, planes_);
+    }
+
+    int32_t run() {
+        const int64_t count = std::ssize(pivots_);
+        const int64_t width = padTo(partsOf(count, partsOf(count, kPlanesPerStep / planes_.parts)), kLeafSteps);
+        for (int64_t first = 0; first < count; first += width) {
+            const Range steps{first, std::min(count, first + width)};
+            eliminate(steps);
+            apply(steps, {0, steps.first});
+            apply(steps, {steps.end, planes_.columns});
+        }
+        return info_;
+    }
+
+    const Planes& planes() const { return planes_; }
+    const std::vector<int32_t>& pivots() const { return pivots_; }
+
+private:
+    // Takes the steps within their own columns.
+    void eliminate(Range steps) {
+        if (steps.size() <= kLeafSteps) {
+            const int32_t info = eliminateColumns(kind_, planes_, steps.first, steps.end, pivots_.data());
+            if (info_ == 0) info_ = info;
+            return;
+        }
+        const Range left{steps.first, steps.middle()};
+        const Range right{steps.middle(), steps.end};
+        eliminate(left);
+        apply(left, right);
+        eliminate(right);
+        apply(right, left);
+    }
+
+    // Brings other columns up to date with finished steps.
+    void apply(Range steps, Range columns) const {
+        const int64_t limit = kPlanesPerTask / planes_.parts;
+        const auto applyRange = [&](int64_t first, int64_t end) {
+            const int64_t width = partsOf(end - first, partsOf(end - first, limit));
+            for (; first < end; first += width) {
+                applyToFew(steps, {columns.first + first, columns.first + std::min(end, first + width)});
+            }
+        };
+        const auto cycles = static_cast<double>(planes_.rows * steps.size() * planes_.parts * planes_.parts) / 16;
+        // Every task packs the steps' columns again, so none is lower than several tiles.
+        forEachRange(columns.size(), parallel_ ? cycles : 0, 8 * numeric::kTileRows / planes_.parts, applyRange);
+    }
+
+    void applyToFew(Range steps, Range columns) const {
+        for (float* plane = planes_.column(columns.first); plane < planes_.column(columns.end);
+             plane += planes_.pitch) {
+            for (int64_t k = steps.first; k < steps.end; ++k) std::swap(plane[k], plane[pivots_[k]]);
+        }
+        if (kind_ == Elimination::GaussJordan) {
+            // The padding rounds the rows up to whole tiles.
+            addProduct(steps, columns, {0, padTo(planes_.rows, numeric::kTileColumns)});
+        } else if (columns.first >= steps.end) {
+            solveUnitLower(steps, columns);
+            addProduct(steps, columns, {steps.end, planes_.rows});
+        }
+    }
+
+    // The steps' columns times the steps' rows, subtracted for LU. For Gauss-Jordan it is added, and replaces those
+    // rows.
+    void addProduct(Range steps, Range columns, Range rows) const {
+        thread_local numeric::Scratch scratch;
+        const int64_t pitch = planes_.pitch;
+        const int64_t count = steps.size();
+        const int64_t depth = count * planes_.parts;
+        const int64_t height = columns.size() * planes_.parts;
+        float* weights = scratch.reserve(height * depth);
+        for (int64_t plane = 0; plane < height; plane += planes_.parts) {
+            float* re = planes_.column(columns.first) + plane * pitch + steps.first;
+            float* weight = weights + plane * depth;
+            if (planes_.parts == 1) {
+                std::copy_n(re, count, weight);
+            } else {
+                // Multiplying by a complex number is a 2 by 2 real product on the two planes.
+                for (int64_t k = 0; k < count; ++k) {
+                    weight[2 * k] = weight[depth + 2 * k + 1] = re[k];
+                    weight[depth + 2 * k] = re[pitch + k];
+                    weight[2 * k + 1] = -re[pitch + k];
+                }
+            }
+            for (int part = 0; part < planes_.parts && kind_ == Elimination::GaussJordan; ++part) {
+                std::fill_n(re + part * pitch, count, 0.0F);
+            }
+        }
+        using numeric::Axis;
+        numeric::multiply(
+            {.m = height,
+             .n = rows.size(),
+             .k = depth,
+             .a = {weights, ElementType::Float, Axis::linear(depth), Axis::linear(1)},
+             .b = {planes_.column(steps.first) + rows.first, ElementType::Float, Axis::linear(1), Axis::linear(pitch)},
+             .c = {planes_.column(columns.first) + rows.first, pitch},
+             .start = numeric::Start::Sums,
+             .subtract = kind_ == Elimination::Lu});
+    }
+
+    void solveUnitLower(Range steps, Range columns) const {
+        if (steps.size() > kLeafSteps) {
+            const Range top{steps.first, steps.middle()};
+            const Range bottom{steps.middle(), steps.end};
+            solveUnitLower(top, columns);
+            addProduct(top, columns, bottom);
+            return solveUnitLower(bottom, columns);
+        }
+        const int64_t pitch = planes_.pitch;
+        for (int64_t k = steps.first; k < steps.end; ++k) {
+            const float* l = planes_.column(k);
+            for (int64_t j = columns.first; j < columns.end; ++j) {
+                float* x = planes_.column(j);
+                for (int64_t i = k + 1; i < steps.end; ++i) {
+                    x[i] -= l[i] * x[k];
+                    if (planes_.parts == 1) continue;
+                    x[i] += l[pitch + i] * x[pitch + k];
+                    x[pitch + i] -= l[i] * x[pitch + k] + l[pitch + i] * x[k];
+                }
+            }
+        }
+    }
+
+    Elimination kind_;
+    bool parallel_;
+    std::vector<int32_t> pivots_;
+    Planes planes_{};
+    int32_t info_ = 0;
+};
+
+std::vector<int32_t> naturalOrder(int64_t count) {
+    std::vector<int32_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+}
+
+}  // namespace
+
+int32_t factorBlocked(const Matrix& matrix, int32_t* pivots, numeric::Scratch& scratch) {
+    Eliminator eliminator(Elimination::Lu, matrix, true, scratch);
+    const int32_t info = eliminator.run();
+    storePlanes(eliminator.planes(), naturalOrder(matrix.columns).data(), matrix);
+    std::ranges::transform(eliminator.pivots(), pivots, [](int32_t row) { return row + 1; });
+    return info;
+}
+
+int32_t invertBlocked(const Matrix& in, const Matrix& out, bool parallel, numeric::Scratch& scratch) {
+    Eliminator eliminator(Elimination::GaussJordan, in, parallel, scratch);
+    const int32_t info = eliminator.run();
+    // Exchanging rows of a matrix exchanges columns of its inverse.
+    std::vector<int32_t> order = naturalOrder(in.columns);
+    for (int64_t k = in.columns - 1; k >= 0; --k) std::swap(order[k], order[eliminator.pivots()[k]]);
+    storePlanes(eliminator.planes(), order.data(), out);
+    return info;
+}
+
+}  // namespace belay::ops
