@@ -12,3 +12,5 @@
 #include "belay/ascendc/pipe.h"
 #include "belay/ascendc/sync.h"
 #include "belay/ascendc/tensor.h"
+#include "belay/ascendc/vector_gather.h"
+#include "belay/ascendc/vector_reduce.h"
