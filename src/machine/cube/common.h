@@ -1,0 +1,59 @@
+// What the cube's instructions share.
+#pragma once
+
+#include "machine/core.h"
+#include "numeric/nz_layout.h"
+
+namespace belay::machine::cube {
+
+// Signed, because strides are.
+inline constexpr int64_t kRows = numeric::kFractalRows;
+inline constexpr int64_t kRowBytes = numeric::kFractalRowBytes;
+inline constexpr int64_t kFractal = numeric::kFractalBytes;
+// L0C holds 32-bit sums in fractals of 16 by 16.
+inline constexpr int64_t kSumBytes = 4;
+inline constexpr int64_t kSumColumns = 16;
+inline constexpr int64_t kSumRowBytes = kSumColumns * kSumBytes;
+inline constexpr int64_t kSumFractal = kRows * kSumRowBytes;
+
+constexpr int64_t blocksOf(int64_t count, int64_t blockSize) { return (count + blockSize - 1) / blockSize; }
+
+inline constexpr chip::PerArch<bool> kOnly2201{true, false};
+inline constexpr chip::PerArch<bool> kOnly3510{false, true};
+
+inline void requireFeature(Core& core, const chip::PerArch<bool>& present, const char* what, const char* instead) {
+    if (!present[core.arch().id]) [[unlikely]]
+        core.unsupported(what, instead);
+}
+
+// For a setting that the chip accepts and takes no notice of, although the program seems to rely on it.
+inline void warnOfNoEffect(Core& core, const char* setting, const char* circumstance) {
+    if (core.quiet()) return;
+    core.notice(Kind::BadParameter, Severity::Warning,
+                fmt::format("{}: {} has no effect {}", core.api(), setting, circumstance));
+}
+
+inline void requireL0(Core& core, const Operand& dst) {
+    if (dst.space != Space::L0A && dst.space != Space::L0B) [[unlikely]]
+        core.refuse(Kind::BadParameter, "dst is in {}, but must be in L0A or L0B", nameOf(dst.space));
+}
+
+// An operand in a buffer that the program does not name.
+constexpr Operand hiddenOperand(Space space, uint64_t address, ElementType type, AscendC::TPosition position) {
+    return {address, {}, space, type, position, false, false};
+}
+
+// The indices that LoadDataWithSparse keeps beside L0B, two bits for each of its bytes. They are written and read
+// only together with those bytes, so they need no regions of their own.
+struct SparseIndices {
+    static constexpr int64_t kPerByte = 4;
+
+    uint8_t* besideL0B(const Core& core, uint64_t address) {
+        bytes.resize(core.memory().capacity(Space::L0B) / kPerByte, kPoison);
+        return bytes.data() + address / kPerByte;
+    }
+
+    std::vector<uint8_t> bytes;
+};
+
+}  // namespace belay::machine::cube

@@ -1,0 +1,270 @@
+// The parameters and registers of Fixpipe, and of DataCopy from L0C.
+#include "belay/ascendc/fixpipe.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "machine/cube/drain.h"
+#include "machine/cube/fractal_walk.h"
+#include "machine/cube/unit_flag.h"
+#include "machine/sync/flags.h"
+
+namespace belay::device {
+namespace {
+
+using namespace machine;
+using namespace machine::cube;
+using AscendC::CO2Layout;
+
+constexpr int64_t kParameterBytes = sizeof(uint64_t);
+constexpr int64_t kTableAlignment = 128;
+constexpr chip::PerArch<int64_t> kMaxRowMajorRows{8192, UINT16_MAX};
+// What SetFixpipeNz2ndFlag counts its source stride in, and its largest strides.
+constexpr chip::PerArch<int64_t> kSrcMatrixUnit{kSumFractal, kSumRowBytes};
+constexpr chip::PerArch<int64_t> kMaxSrcMatrixStride{512, UINT16_MAX};
+constexpr chip::PerArch<int64_t> kMaxDstMatrixStride{UINT16_MAX, UINT32_MAX};
+
+struct Matrices {
+    int64_t count;
+    int64_t srcBytes;
+    int64_t dstElements;
+    int64_t srcRowBytes = kSumRowBytes;
+};
+
+// Fixpipe sets these on its way, and DataCopy finds them as they were left.
+struct FixpipeRegisters {
+    std::optional<Matrices> matrices;
+    uint64_t scalar = 0;
+    Operand table = hiddenOperand(Space::Fixpipe, 0, ElementType::Uint64, AscendC::TPosition::C2PIPE2GM);
+};
+
+// What every form of the call comes down to.
+struct Request {
+    CO2Layout layout;
+    int64_t nSize;
+    int64_t mSize;
+    int64_t srcStride;
+    int64_t dstStrideBytes;
+    QuantMode_t mode;
+    bool relu;
+    bool split;
+    uint8_t unitFlag;
+};
+
+int64_t sizeOf(const Operand& operand) { return static_cast<int64_t>(bytesOf(operand.type)); }
+
+// Where only NZ exists, the chip writes it whatever was asked for.
+CO2Layout layoutInto(Core& core, const Operand& dst, CO2Layout layout) {
+    if (layout == CO2Layout::COLUMN_MAJOR) {
+        requireFeature(core, kOnly3510, "CFG_COLUMN_MAJOR", "compute the transposed product, and use CFG_ROW_MAJOR");
+    }
+    if (layout == CO2Layout::NZ || dst.space != Space::L1 || kOnly3510[core.arch().id]) return layout;
+    warnOfNoEffect(core, "the row-major layout", "on the way into L1, which takes NZ");
+    return CO2Layout::NZ;
+}
+
+// For the forms that count an NZ stride in 32-byte blocks.
+int64_t strideInBytes(const Operand& dst, CO2Layout layout, uint32_t dstStride) {
+    return dstStride * (layout == CO2Layout::NZ ? kRowBytes : sizeOf(dst));
+}
+
+void requireEnds(Core& core, const Operand& dst, const Operand& src, const Request& request) {
+    core.requireSpace("src", src, Space::L0C);
+    if (dst.space == Space::UB) core.unsupported("UB as dst", "go through global memory");
+    if (dst.space != Space::Global && dst.space != Space::L1) {
+        core.refuse(Kind::BadParameter, "dst is in {}, but must be in global memory or L1", nameOf(dst.space));
+    }
+    if (dst.space == Space::L1 && bitsOf(dst.type) == 32) {
+        requireFeature(core, kOnly3510, "32-bit results in L1",
+                       "narrow them with quantPre, or go through global memory");
+    }
+    core.requireRange("nSize", request.nSize, 0, kMaxDrainColumns);
+    if (request.layout == CO2Layout::ROW_MAJOR) {
+        core.requireRange("mSize", request.mSize, 0, kMaxRowMajorRows[core.arch().id]);
+    }
+}
+
+void layOut(Core& core, Drain& drain, const Operand& dst, const Request& request) {
+    const int64_t size = sizeOf(dst);
+    const bool splits = request.split && request.layout == CO2Layout::NZ && dst.type == ElementType::Float &&
+                        dst.space == Space::Global;
+    if (request.split && !splits) warnOfNoEffect(core, "channel splitting", "except on floats to global memory in NZ");
+    if (request.layout == CO2Layout::NZ) {
+        // Bytes merge two fractals of sums into one of theirs.
+        drain.groupColumns = splits || size == 1 ? kRowBytes / size : kSumColumns;
+        const int64_t multiple = std::min(drain.groupColumns, kSumColumns);
+        drain.columns = blocksOf(drain.columns, multiple) * multiple;
+        drain.dstGroup = request.dstStrideBytes;
+        drain.dstRow = drain.groupColumns * size;
+        return;
+    }
+    const std::optional<Matrices>& matrices = core.state<FixpipeRegisters>().matrices;
+    if (!matrices) core.refuse(Kind::BadParameter, "nz2ndEn is set, but SetFixpipeNz2ndFlag has not been called");
+    drain.matrices = matrices->count;
+    drain.srcMatrix = matrices->srcBytes;
+    drain.srcRow = matrices->srcRowBytes;
+    drain.dstMatrix = matrices->dstElements * size;
+    const bool rowMajor = request.layout == CO2Layout::ROW_MAJOR;
+    drain.groupColumns = rowMajor ? drain.columns : 1;
+    drain.dstGroup = rowMajor ? 0 : request.dstStrideBytes;
+    drain.dstRow = rowMajor ? request.dstStrideBytes : size;
+}
+
+// Empty if there is nothing to move.
+std::optional<Drain> plan(Core& core, const Operand& dst, const Operand& src, const Request& request) {
+    requireEnds(core, dst, src, request);
+    Drain drain{.rows = request.mSize,
+                .columns = request.nSize,
+                .srcPanel = request.srcStride * kSumRowBytes,
+                .conversion = Conversion::of(core, request.mode, src.type, dst.type, request.relu,
+                                             core.state<FixpipeRegisters>().scalar)};
+    layOut(core, drain, dst, request);
+    if (drain.rows == 0 || drain.columns == 0 || drain.matrices == 0) return std::nullopt;
+    const bool needsStride =
+        request.layout == CO2Layout::ROW_MAJOR ? drain.rows > 1 : drain.columns > drain.groupColumns;
+    if (needsStride && request.dstStrideBytes == 0)
+        core.refuse(Kind::BadParameter, "dstStride is 0, but must be above it");
+    if (dst.space == Space::Global) drain.atomic = AtomicMode::of(core);
+    return drain;
+}
+
+// The table goes from L1 to the fixpipe buffer, as many columns at a time as that holds.
+void drainThroughTable(Core& core, const Operand& dst, const Operand& src, const Operand& table, const Drain& whole,
+                       uint8_t unitFlag) {
+    core.requireSpace("cbufWorkspace", table, Space::L1);
+    core.requireType(table.type, {{ElementType::Uint64}, {ElementType::Uint64}});
+    const Operand buffer = core.state<FixpipeRegisters>().table = FixpipeRegisters{}.table;
+    const int64_t most = core.memory().capacity(Space::Fixpipe) / kParameterBytes;
+    const bool oneGroup = whole.groupColumns == whole.columns;
+    for (int64_t done = 0; done < whole.columns; done += most) {
+        Drain part = whole;
+        part.columns = std::min(most, whole.columns - done);
+        if (oneGroup) part.groupColumns = part.columns;
+        barrier(core, Pipe::FIX);
+        issueWalk(core, Pipe::FIX, buffer, table.advanced(done * kParameterBytes),
+                  {.pieceBytes = part.columns * kParameterBytes}, "cbufWorkspace");
+        barrier(core, Pipe::FIX);
+        issueDrain(core, dst.advanced(oneGroup ? done * sizeOf(dst) : done / whole.groupColumns * whole.dstGroup),
+                   src.advanced(done / kSumColumns * whole.srcPanel), buffer, part, unitFlag);
+    }
+}
+
+void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operand* table, const Request& request,
+                const Matrices& matrices, uint64_t scalar) {
+    auto& registers = core.state<FixpipeRegisters>();
+    if (request.layout != CO2Layout::NZ) registers.matrices = matrices;
+    std::optional<Drain> drain = plan(core, dst, src, request);
+    if (!drain) return;
+    Conversion& conversion = drain->conversion;
+    if (conversion.perColumn != (table != nullptr)) {
+        core.refuse(Kind::BadParameter, "cbufWorkspace is {}, but quantPre is a mode with {} parameter for each column",
+                    table != nullptr ? "given" : "missing", table != nullptr ? "no" : "a");
+    }
+    if (table != nullptr) return drainThroughTable(core, dst, src, *table, *drain, request.unitFlag);
+    if (conversion.scaled) conversion.scalar = registers.scalar = scalar;
+    barrier(core, Pipe::FIX);
+    issueDrain(core, dst, src, registers.table, *drain, request.unitFlag);
+}
+
+void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operand* table, CO2Layout asked,
+                const AscendC::FixpipeParamsV220& params) {
+    const CO2Layout layout = layoutInto(core, dst, asked);
+    if (layout == CO2Layout::COLUMN_MAJOR) {
+        core.unsupported("CFG_COLUMN_MAJOR with FixpipeParamsV220", "use FixpipeParamsArch3510");
+    }
+    if (layout != CO2Layout::NZ && params.ndNum > 1) {
+        core.requireRange("srcNdStride", params.srcNdStride, 0, kMaxSrcMatrixStride.dav2201);
+    }
+    runFixpipe(core, dst, src, table,
+               {layout, params.nSize, params.mSize, params.srcStride, strideInBytes(dst, layout, params.dstStride),
+                params.quantPre, params.reluEn, params.isChannelSplit, params.unitFlag},
+               {params.ndNum, params.srcNdStride * kSumFractal, params.dstNdStride}, params.deqScalar);
+}
+
+}  // namespace
+
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,
+             const AscendC::FixpipeParamsV220& params) {
+    Core& core = Core::enter("Fixpipe");
+    if (!core.serves(CoreKind::Cube)) return;
+    runFixpipe(core, dst, src, table, layout, params);
+}
+
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,
+             const AscendC::FixpipeFieldsArch3510& params, const AscendC::Nz2DnParams& matrices) {
+    Core& core = Core::enter("Fixpipe");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly3510, "FixpipeParamsArch3510", "use FixpipeParamsV220");
+    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU) core.unsupported("a scalar or vector preReluMode");
+    if (params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU) core.unsupported("preClipReluMode");
+    core.requireRange("srcNzC0Stride", matrices.srcNzC0Stride, 1, params.unitFlag != 0 ? 1 : UINT16_MAX);
+    runFixpipe(
+        core, dst, src, table,
+        {layout, params.nSize, params.mSize, params.srcStride, params.dstStride * sizeOf(dst), params.quantPre,
+         params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU, params.isChannelSplit, params.unitFlag},
+        {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride,
+         matrices.srcNzC0Stride * kSumRowBytes},
+        params.deqScalar);
+}
+
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, const AscendC::FixpipeBursts& params) {
+    Core& core = Core::enter("Fixpipe");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly2201, "FixpipeParams", "use FixpipeParamsArch3510");
+    const AscendC::Nz2NdParams& nd = params.nz2ndParams;
+    const int64_t rows = params.burstLen * kRowBytes / kSumRowBytes;
+    const int64_t srcStride = (params.srcStride + blocksOf(rows, kRows)) * kRows;
+    const int64_t nzStride = params.dstStride + params.burstLen * sizeOf(dst) / kSumBytes;
+    const CO2Layout layout = layoutInto(core, dst, nd.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ);
+    const bool nz = layout == CO2Layout::NZ;
+    runFixpipe(core, dst, src, table,
+               {layout, nz ? params.cburstNum * kSumColumns : nd.originalNSize, rows, srcStride,
+                nz ? nzStride * kRowBytes : params.dstStride * sizeOf(dst), params.quantParams.quantPre, params.reluEn,
+                false, params.unitFlag},
+               {nd.ndNum, nd.srcNdStride * kSumFractal, nd.dstNdStride}, params.quantParams.deqScalar);
+}
+
+void copyFromL0C(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params) {
+    Core& core = Core::enter("DataCopy");
+    if (!core.serves(CoreKind::Cube)) return;
+    if (params.clipReluPre != 0) core.unsupported("clipReluPre", "clamp the result with Mins on a vector core");
+    if (params.eltWiseOp != 0) core.unsupported("eltWiseOp", "add the tensor on a vector core, or with SetAtomicAdd");
+    core.requireRange("reluPre", params.reluPre, 0, 1);
+    const CO2Layout layout = layoutInto(core, dst, params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ);
+    const std::optional<Drain> drain =
+        plan(core, dst, src,
+             {layout, params.nSize, params.mSize, params.srcStride, strideInBytes(dst, layout, params.dstStride),
+              params.quantPre, params.reluPre != 0, params.channelSplit, params.unitFlag});
+    if (drain) issueDrain(core, dst, src, core.state<FixpipeRegisters>().table, *drain, params.unitFlag);
+}
+
+void setFixpipeTable(const Operand& table, bool clearUnitFlags) {
+    Core& core = Core::enter("SetFixPipeConfig");
+    if (!core.serves(CoreKind::Cube)) return;
+    // A tensor in L0C is how a kernel asks for nothing but the clearing.
+    if (table.space != Space::L0C) {
+        core.requireSpace("quantPre", table, Space::Fixpipe);
+        if (table.address % kTableAlignment != 0) {
+            core.refuse(Kind::Misaligned, "quantPre starts at byte {} of {}, which is not a multiple of {}",
+                        table.address, nameOf(table.space), kTableAlignment);
+        }
+        core.state<FixpipeRegisters>().table = table;
+    }
+    if (clearUnitFlags) issueUnitFlagReset(core);
+}
+
+void setFixpipeMatrices(uint16_t count, uint16_t srcStride, uint32_t dstStride) {
+    Core& core = Core::enter("SetFixpipeNz2ndFlag");
+    const chip::Arch arch = core.arch().id;
+    if (count > 1) {
+        core.requireRange("srcNdStride", srcStride, 0, kMaxSrcMatrixStride[arch]);
+        core.requireRange("dstNdStride", dstStride, 0, kMaxDstMatrixStride[arch]);
+    }
+    core.state<FixpipeRegisters>().matrices = Matrices{count, srcStride * kSrcMatrixUnit[arch], dstStride};
+}
+
+void setFixpipeScalar(uint64_t parameter) {
+    Core::enter("SetFixpipePreQuantFlag").state<FixpipeRegisters>().scalar = parameter;
+}
+
+}  // namespace belay::device

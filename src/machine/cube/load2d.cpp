@@ -1,0 +1,223 @@
+// Fill, and the loads that move whole fractals.
+#include <algorithm>
+#include <cstring>
+
+#include "belay/ascendc/cube_load.h"
+#include "machine/cube/fractal_walk.h"
+
+namespace belay::device {
+namespace {
+
+using namespace machine;
+using namespace machine::cube;
+using enum ElementType;
+
+constexpr TypeSet kWideTypes{Int16, Uint16, Half, BFloat16, Int32, Uint32, Float};
+constexpr TypeSet kPlainTypes = kWideTypes | TypeSet{Int8, Uint8};
+constexpr TypeSet kScaledTypes{Fp4E2M1, Fp4E1M2, Fp8E4M3, Fp8E5M2};
+constexpr chip::PerArch<TypeSet> kLoadTypes{kPlainTypes | TypeSet{Int4}, kPlainTypes};
+constexpr chip::PerArch<TypeSet> kLoadV2Types{{}, kPlainTypes | kScaledTypes | TypeSet{HiFloat8}};
+
+constexpr int64_t kMaxSteps = 255;
+constexpr int64_t kMaxFillCount = 32767;
+// A fractal of scales is 16 by 2 bytes, so their buffers are a sixteenth of L0A and L0B.
+constexpr int64_t kScaleFractal = 32;
+
+constexpr Operation kFill{.name = "fill", .flow = Flow::Lanewise, .execute = [](const Instruction& fill, Core& core) {
+                              uint32_t block[kRowBytes / sizeof(uint32_t)];
+                              std::ranges::fill(block, fill.parameters<uint32_t>());
+                              fill.region(0).forEachRun([&](uint64_t address, uint64_t bytes) {
+                                  std::byte* run = core.at(fill.region(0).space, address);
+                                  for (uint64_t i = 0; i < bytes; i += sizeof(block)) {
+                                      std::memcpy(run + i, block, sizeof(block));
+                                  }
+                              });
+                          }};
+
+void executeSparseLoad(const Instruction& load, Core& core) {
+    executeWalk(load, core);
+    const Region& indices = load.region(2);
+    std::memcpy(core.state<SparseIndices>().besideL0B(core, load.region(0).address), core.at(indices), indices.run);
+}
+
+constexpr Operation kSparseLoad{.name = "load2d_sparse", .flow = Flow::Moved, .execute = executeSparseLoad};
+
+// Checks the two ends of a load, and returns its pipe.
+Pipe routeOf(Core& core, const Operand& dst, const Operand& src) {
+    if (src.space != Space::Global) {
+        core.requireSpace("src", src, Space::L1);
+        requireL0(core, dst);
+        return Pipe::MTE1;
+    }
+    if (dst.space != Space::L1) {
+        requireL0(core, dst);
+        requireFeature(core, kOnly2201, "loading L0A or L0B from global memory", "load L1 first, and L0 from there");
+    }
+    return Pipe::MTE2;
+}
+
+uint32_t transposedBitsOf(Core& core, const Operand& src, bool ifTranspose) {
+    if (!ifTranspose) return 0;
+    if (src.space != Space::Global) return bitsOf(src.type);
+    warnOfNoEffect(core, "ifTranspose", "on a load from global memory");
+    return 0;
+}
+
+void loadMatrix(Core& core, const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params) {
+    const Pipe pipe = routeOf(core, dst, src);
+    core.requireRange("mStep", params.mStep, 0, kMaxSteps);
+    core.requireRange("kStep", params.kStep, 0, kMaxSteps);
+    const uint32_t bits = transposedBitsOf(core, src, params.ifTranspose);
+    if (bits != 0) {
+        const Square square = Square::of(bits);
+        if (params.mStep % square.down != 0 || params.kStep % square.across != 0) {
+            const bool rows = square.across == 1;
+            core.refuse(Kind::BadParameter, "{} is {}, but must be a multiple of {} to transpose {}",
+                        rows ? "mStep" : "kStep", rows ? params.mStep : params.kStep, square.fractals(),
+                        nameOf(src.type));
+        }
+    }
+    // The limit is far outside any allocation, and keeps the address from wrapping around into one.
+    const uint64_t first =
+        std::min(uint64_t{params.kStartPosition} * std::abs(int64_t{params.srcStride}) + params.mStartPosition,
+                 uint64_t{1} << 48);
+    issueWalk(core, pipe, dst, src.advanced(first * kFractal),
+              FractalWalk::ofMatrix(params.mStep, params.kStep, {kFractal, params.dstStride * kFractal},
+                                    {kFractal, params.srcStride * kFractal}, bits));
+}
+
+// `srcUnit` is what startIndex and srcStride count, in fractals.
+void loadSquares(Core& core, const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params,
+                 int64_t srcUnit, int64_t srcFracGap) {
+    core.requireSpace("src", src, Space::L1);
+    requireL0(core, dst);
+    core.requireType(src.type, kLoadTypes);
+    core.requireRange("addrMode", params.addrMode, 0, 1);
+    if (dst.space == Space::L0A) {
+        requireFeature(core, kOnly2201, "L0A", "use LoadData with LoadData2DParamsV2 and ifTranspose");
+        if (src.type == Int4) core.unsupported("int4b_t into L0A");
+    }
+    const int64_t step = (params.addrMode != 0 ? -kFractal : kFractal) * params.srcStride * srcUnit;
+    issueWalk(core, Pipe::MTE1, dst, src.advanced(params.startIndex * srcUnit * kFractal),
+              {.inner = params.repeatTimes,
+               .dst = {.inner = (params.dstGap + 1) * kFractal, .inSquare = (params.dstFracGap + 1) * kFractal},
+               .src = {.inner = step, .inSquare = (srcFracGap + 1) * kFractal},
+               .transposedBits = bitsOf(src.type)});
+}
+
+}  // namespace
+
+void fillBlocks(const char* api, const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap,
+                uint64_t valueBits) {
+    Core& core = Core::enter(api);
+    if (!core.serves(CoreKind::Cube)) return;
+    core.requireType(dst.type, {kWideTypes, kWideTypes});
+    const bool inL0 = dst.space == Space::L0A || dst.space == Space::L0B;
+    if (inL0) {
+        requireFeature(core, kOnly2201, "L0A or L0B", "fill L1, and load from there with LoadData");
+    } else if (dst.space != Space::L1) {
+        core.refuse(Kind::BadParameter, "dst is in {}, but must be in L1, L0A or L0B", nameOf(dst.space));
+    }
+    core.requireRange("repeatTimes", repeatTimes, 0, kMaxFillCount);
+    core.requireRange("blockNum", blockNum, 0, kMaxFillCount);
+    core.requireRange("dstGap", dstGap, 0, kMaxFillCount);
+    if (repeatTimes == 0 || blockNum == 0) return;
+
+    const int64_t block = inL0 ? kFractal : kRowBytes;
+    Instruction instruction(kFill, inL0 ? Pipe::MTE1 : Pipe::MTE2);
+    instruction.writes("dst", dst, blockNum * block).times(repeatTimes, (blockNum + dstGap) * block);
+    instruction.setParameters(static_cast<uint32_t>(bitsOf(dst.type) == 16 ? valueBits * 0x10001 : valueBits));
+    core.issue(instruction);
+}
+
+void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params) {
+    Core& core = Core::enter("LoadData");
+    if (!core.serves(CoreKind::Cube)) return;
+    const Pipe pipe = routeOf(core, dst, src);
+    core.requireType(src.type, kLoadTypes);
+    if (src.type == Int4 && pipe == Pipe::MTE2) core.unsupported("int4b_t from global memory", "load it as int8_t");
+    const uint32_t bits = transposedBitsOf(core, src, params.ifTranspose);
+    if (bits != 0 && bits != 16) {
+        core.unsupported(fmt::format("ifTranspose with {}", nameOf(src.type)), "use LoadDataWithTranspose");
+    }
+    int64_t step = params.srcStride * kFractal;
+    if (params.addrMode != 0 && dst.space == Space::L1) {
+        step = -step;
+    } else if (params.addrMode != 0) {
+        warnOfNoEffect(core, "addrMode", "except from global memory to L1");
+    }
+    int64_t gap = params.dstGap;
+    if (gap != 0 && bits != 0 && dst.space == Space::L0A && kOnly3510[core.arch().id]) {
+        warnOfNoEffect(core, "dstGap", "on this chip when transposing into L0A");
+        gap = 0;
+    }
+    issueWalk(core, pipe, dst, src.advanced(params.startIndex * kFractal),
+              {.inner = params.repeatTimes, .dst = {(gap + 1) * kFractal}, .src = {step}, .transposedBits = bits});
+}
+
+void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params) {
+    Core& core = Core::enter("LoadData");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly3510, "LoadData2DParamsV2", "use LoadData2DParams, once for each row of fractals");
+    core.requireType(src.type, kLoadV2Types);
+    loadMatrix(core, dst, src, params);
+}
+
+void loadScaledFractals(const Operand& dst, const Operand& src, const Operand& scales,
+                        const AscendC::LoadData2DParamsV2& params, const AscendC::LoadData2DMxParams& scaleParams) {
+    Core& core = Core::enter("LoadData");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly3510, "MX scales", "build for dav-3510");
+    core.requireType(src.type, {{}, kScaledTypes});
+    core.requireType(dst.type, {{}, {src.type}});
+    core.requireSpace("srcMx", scales, Space::L1);
+    loadMatrix(core, dst, src, params);
+
+    const Operand target = hiddenOperand(dst.space == Space::L0A ? Space::L0AMx : Space::L0BMx,
+                                         dst.address / (kFractal / kScaleFractal), scales.type, dst.position);
+    const int64_t first = int64_t{scaleParams.xStartPosition} * scaleParams.srcStride + scaleParams.yStartPosition;
+    issueWalk(core, Pipe::MTE1, target, scales.advanced(first * kScaleFractal),
+              {.inner = scaleParams.xStep,
+               .dst = {scaleParams.dstStride * kScaleFractal},
+               .src = {scaleParams.srcStride * kScaleFractal},
+               .pieceBytes = scaleParams.yStep * kScaleFractal},
+              "srcMx");
+}
+
+void loadTransposed(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params) {
+    Core& core = Core::enter("LoadDataWithTranspose");
+    if (!core.serves(CoreKind::Cube)) return;
+    loadSquares(core, dst, src, params, Square::of(bitsOf(src.type)).fractals(), 0);
+}
+
+void loadTransposed(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParamsV2& params) {
+    Core& core = Core::enter("LoadDataWithTranspose");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly3510, "LoadData2dTransposeParamsV2", "use LoadData2dTransposeParams");
+    loadSquares(core, dst, src, params, 1, params.srcFracGap);
+}
+
+// The instruction takes startIndex and repeatTimes, and always moves consecutive fractals.
+void loadSparse(const Operand& dst, const Operand& src, const Operand& indices,
+                const AscendC::LoadData2DParams& params) {
+    Core& core = Core::enter("LoadDataWithSparse");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly2201, "sparse matrices", "load the dense matrix with LoadData, and use Mmad");
+    core.requireType(src.type, {{Int8}, {}});
+    core.requireSpace("dst", dst, Space::L0B);
+    core.requireSpace("src", src, Space::L1);
+    core.requireSpace("idx", indices, Space::L1);
+    if (params.srcStride > 1 || params.dstGap != 0 || params.ifTranspose || params.addrMode != 0) {
+        warnOfNoEffect(core, "srcStride, dstGap, ifTranspose or addrMode", "on a sparse load");
+    }
+    if (params.repeatTimes == 0) return;
+
+    constexpr int64_t kIndexFractal = kFractal / SparseIndices::kPerByte;
+    Instruction instruction(kSparseLoad, Pipe::MTE1);
+    const FractalWalk walk{.pieceBytes = params.repeatTimes * kFractal};
+    walk.describe(instruction, dst, src.advanced(params.startIndex * kFractal), "src");
+    instruction.reads("idx", indices.advanced(params.startIndex * kIndexFractal), params.repeatTimes * kIndexFractal);
+    core.issue(instruction);
+}
+
+}  // namespace belay::device

@@ -1,0 +1,154 @@
+// The parameters, modes and regions of Mmad.
+#include "belay/ascendc/mmad.h"
+
+#include "machine/cube/product.h"
+#include "machine/cube/unit_flag.h"
+
+namespace belay::device {
+namespace {
+
+using namespace machine;
+using namespace machine::cube;
+using enum ElementType;
+using numeric::OperandRounding;
+using numeric::Start;
+
+constexpr TypeSet kFp8Types{Fp8E4M3, Fp8E5M2};
+constexpr chip::PerArch<TypeSet> kTypes{{Int4, Int8, Half, BFloat16, Float},
+                                        TypeSet{Int8, Half, BFloat16, Float} | kFp8Types};
+constexpr int64_t kMaxSize = 4095;
+// With at least this many whole fractals of sums, the chip orders one Mmad after another.
+constexpr int64_t kSelfOrderingFractals = 10;
+
+struct Hf32Register {
+    bool enabled = false;
+    bool tiesTowardZero = false;
+};
+
+void executeMmad(const Instruction& instruction, Core& core) {
+    compute(instruction.parameters<CubeProduct>(), core);
+    passUnitFlags(instruction, core);
+}
+
+constexpr Operation kMmad{.name = "mmad", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
+
+// Adds the regions of `rows` rows of `bytes` bytes, kept in blocks that are `blockBytes` wide.
+void addMatrix(Instruction& instruction, const char* name, const Operand& operand, Access access, int64_t rows,
+               int64_t bytes, int64_t blockBytes, int64_t down, int64_t across) {
+    const auto addRows = [&](const Operand& first, int64_t rowsEach, int64_t groups) {
+        if (rowsEach * groups == 0) return;
+        const int64_t whole = bytes / blockBytes;
+        if (whole != 0)
+            instruction.add(name, first, access, rowsEach * blockBytes).times(whole, across).times(groups, down);
+        if (bytes % blockBytes == 0) return;
+        instruction.add(name, first.advanced(whole * across), access, bytes % blockBytes)
+            .times(rowsEach, blockBytes)
+            .times(groups, down)
+            .alignedTo(whole != 0 ? 1 : chip::alignmentOf(operand.space));
+    };
+    if (down == kRows * blockBytes) return addRows(operand, rows, 1);
+    addRows(operand, kRows, rows / kRows);
+    addRows(operand.advanced(rows / kRows * down), rows % kRows, 1);
+}
+
+void requireOperands(Core& core, const Operand& dst, const Operand& fm, const Operand& filter,
+                     const AscendC::MmadParams& params) {
+    core.requireSpace("dst", dst, Space::L0C);
+    core.requireSpace("fm", fm, Space::L0A);
+    core.requireSpace("filter", filter, Space::L0B);
+    core.requireType(fm.type, kTypes);
+    const bool matched = fm.type == filter.type || (kFp8Types.contains(fm.type) && kFp8Types.contains(filter.type));
+    if (!matched || dst.type != (fm.type == Int8 || fm.type == Int4 ? Int32 : Float)) {
+        core.unsupported(fmt::format("{} times {} into {}", nameOf(fm.type), nameOf(filter.type), nameOf(dst.type)),
+                         "multiply operands of one type, floats into float and integers into int32_t");
+    }
+    core.requireRange("m", params.m, 0, kMaxSize);
+    core.requireRange("n", params.n, 0, kMaxSize);
+    core.requireRange("k", params.k, 0, kMaxSize);
+    if (fm.type == Int4 && params.k % 2 != 0) {
+        core.refuse(Kind::BadParameter, "k is {}, but must be even for int4b_t", params.k);
+    }
+}
+
+Factor leftFactor(Core& core, const Operand& fm, const AscendC::MmadParams& params, bool sparse) {
+    if (params.m == 1 && params.disableGemv) {
+        requireFeature(core, kOnly3510, "disableGemv", "set m to 2 or more, and copy out one row");
+    } else if (params.m == 1 && !sparse) {
+        // GEMV: the one row is contiguous.
+        return {fm.address, fm.type, kFractal, kRowBytes};
+    }
+    // Nz has no stride that depends on k, so kDirectionAlign has nothing to change.
+    if (core.arch().l0aLayout == chip::FractalLayout::Nz) {
+        return {fm.address, fm.type, kFractal, blocksOf(params.m, kRows) * kFractal};
+    }
+    const int64_t depth = params.kDirectionAlign && fm.type == Float ? blocksOf(params.k, kRows) * kRows : params.k;
+    return {fm.address, fm.type, blocksOf(depth, numeric::fractalColumns(fm.type)) * kFractal, kFractal};
+}
+
+OperandRounding roundingOf(Core& core, ElementType type) {
+    if (type != Float) return OperandRounding::None;
+    const auto& hf32 = core.controlRegister<Hf32Register>();
+    if (!hf32.enabled) return OperandRounding::None;
+    return hf32.tiesTowardZero ? OperandRounding::Hf32NearestZero : OperandRounding::Hf32NearestEven;
+}
+
+void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+              const AscendC::MmadParams& params, bool sparse) {
+    requireOperands(core, dst, fm, filter, params);
+    if (params.m == 0 || params.n == 0 || params.k == 0) return;
+    // A bias in L0C only says that the sums continue from dst.
+    if (bias != nullptr && bias->space != Space::L0C) core.requireSpace("bias", *bias, Space::Bias);
+    const bool fromTable = bias != nullptr ? bias->space == Space::Bias : params.cmatrixSource;
+    const bool fromZero = params.cmatrixInitVal && !params.isBias;
+    if (bias != nullptr && fromTable && fromZero) warnOfNoEffect(core, "bias", "while cmatrixInitVal is true");
+    const Operand table = bias != nullptr ? *bias : hiddenOperand(Space::Bias, 0, dst.type, AscendC::TPosition::C2);
+
+    Instruction instruction(kMmad, Pipe::M);
+    const auto& product = instruction.setParameters(
+        CubeProduct{.m = params.m,
+                    .n = params.n,
+                    .k = params.k,
+                    .a = leftFactor(core, fm, params, sparse),
+                    .b = {filter.address, filter.type, kFractal, blocksOf(params.n, kRows) * kFractal},
+                    .sums = dst.address,
+                    .bias = table.address,
+                    .start = fromZero ? Start::Zero : (fromTable ? Start::Bias : Start::Sums),
+                    .rounding = roundingOf(core, fm.type),
+                    .sparse = sparse});
+    addMatrix(instruction, "dst", dst, product.start == Start::Sums ? Access::Update : Access::Write, product.m,
+              product.n * kSumBytes, kSumRowBytes, kSumFractal, product.sumsAcross());
+    instruction.region(0).alignedTo(kSumFractal);
+    addMatrix(instruction, "fm", fm, Access::Read, product.m, static_cast<int64_t>(bytesOf(fm.type, product.k)),
+              kRowBytes, product.a.down, product.a.across);
+    addMatrix(instruction, "filter", filter, Access::Read, product.n,
+              static_cast<int64_t>(bytesOf(filter.type, product.storedDepthOfB())), kRowBytes, product.b.down,
+              product.b.across);
+    if (product.start == Start::Bias) instruction.reads("bias", table, product.n * kSumBytes);
+    instruction.orderedOnPipe = (product.m / kRows) * (product.n / kSumColumns) >= kSelfOrderingFractals;
+    issueWithUnitFlag(core, instruction, params.unitFlag);
+}
+
+}  // namespace
+
+void mmad(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+          const AscendC::MmadParams& params) {
+    Core& core = Core::enter("Mmad");
+    if (!core.serves(CoreKind::Cube)) return;
+    multiply(core, dst, fm, filter, bias, params, false);
+}
+
+void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, const AscendC::MmadParams& params) {
+    Core& core = Core::enter("MmadWithSparse");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly2201, "sparse matrices", "load the dense matrix with LoadData, and use Mmad");
+    core.requireType(fm.type, {{Int8}, {}});
+    multiply(core, dst, fm, filter, nullptr, params, true);
+}
+
+void setHf32(bool enabled) { Core::enter("SetHF32Mode").controlRegister<Hf32Register>().enabled = enabled; }
+
+void setHf32Ties(bool towardZero) {
+    Core::enter("SetHF32TransMode").controlRegister<Hf32Register>().tiesTowardZero = towardZero;
+}
+
+}  // namespace belay::device
