@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/queue.h"
+#include "belay/ascendc/std.h"
 
 namespace belay::device {
 
@@ -52,11 +53,6 @@ struct PoolStorage {
 }  // namespace belay::device
 
 namespace AscendC {
-
-namespace Std {
-template <typename... Types>
-class tuple;
-}
 
 class TPipe : public belay::device::BufferSource<TPipe> {
 public:
