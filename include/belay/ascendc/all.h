@@ -14,5 +14,8 @@
 #include "belay/ascendc/sync.h"
 #include "belay/ascendc/tensor.h"
 #include "belay/ascendc/utilities.h"
+#include "belay/ascendc/vector_cast.h"
+#include "belay/ascendc/vector_fill.h"
 #include "belay/ascendc/vector_gather.h"
+#include "belay/ascendc/vector_math.h"
 #include "belay/ascendc/vector_reduce.h"

@@ -23,9 +23,8 @@ struct StridedWork {
     DenseWork common;
     Lanes lanes;
     Strides strides[3];
+    bool stagesDst;
 };
-
-uint32_t lanesPerBlock(ElementType type) { return kBlockBytes * 8 / bitsOf(type); }
 
 // Whether an operand's lanes follow one another through all repeats.
 bool isDense(const Lanes& lanes, ElementType type, Strides strides) {
@@ -35,15 +34,17 @@ bool isDense(const Lanes& lanes, ElementType type, Strides strides) {
 }
 
 uint64_t activeLanes(const Lanes& lanes) {
+    if (lanes.count != 0) return lanes.count;
     return lanes.repeats == 0 ? 0 : (lanes.repeats - 1) * lanes.mask.count() + lanes.lastMask.count();
 }
 
-void executeStrided(const Instruction& instruction, Core& core) {
+void executeStrided(const Instruction& instruction, Core& core, const uint64_t* scalars) {
     const auto& work = instruction.parameters<StridedWork>();
     const Region& dst = instruction.region(0);
+    const LaneKernel kernel = work.common.kernel;
     alignas(64) std::byte stages[3][kRepeatBytes];
-    const bool prefixes = work.lanes.mask.isPrefix() && work.lanes.lastMask.isPrefix();
-    const bool inPlace = prefixes && (work.strides[0].block == 1 || work.lanes.mask.end() <= lanesPerBlock(dst.type));
+    const bool inPlace = !work.stagesDst && work.lanes.mask.isPrefix() && work.lanes.lastMask.isPrefix() &&
+                         (work.strides[0].block == 1 || work.lanes.mask.end() <= lanesPerBlock(dst.type));
     for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
         const LaneMask& mask = work.lanes.maskOf(repeat);
         const auto start = [&](size_t i) {
@@ -55,27 +56,51 @@ void executeStrided(const Instruction& instruction, Core& core) {
         const std::byte* src0 = work.common.sources > 0 ? lanesOf(1) : nullptr;
         const std::byte* src1 = work.common.sources > 1 ? lanesOf(2) : nullptr;
         if (inPlace) {
-            work.common.kernel(start(0), src0, src1, mask.end(), work.common.scalars);
+            kernel(start(0), src0, src1, mask.end(), scalars);
             continue;
         }
         if (dst.access == Access::Update) std::memmove(stages[0], lanesOf(0), bytesOf(dst.type, mask.end()));
-        work.common.kernel(stages[0], src0, src1, mask.end(), work.common.scalars);
+        kernel(stages[0], src0, src1, mask.end(), scalars);
         scatterRepeat(start(0), dst.type, work.strides[0].block, mask, stages[0]);
     }
 }
 
-void issueDense(Core& core, const Operation& operation, const LanewiseCall& call, uint64_t count) {
-    Instruction instruction(operation, Pipe::V);
-    const auto add = [&](const char* name, const Operand& operand, Access access) {
-        core.requireSpace(name, operand, Space::UB);
-        instruction.add(name, operand, access, bytesOf(operand.type, count));
-    };
-    add("dst", *call.dst, call.readsDst ? Access::Update : Access::Write);
-    if (call.src0 != nullptr) add(call.src1 != nullptr ? "src0" : "src", *call.src0, Access::Read);
-    if (call.src1 != nullptr) add("src1", *call.src1, Access::Read);
+// Adds dst, the sources and the scalar's element, in that order.
+DenseWork addOperands(Core& core, Instruction& instruction, const LanewiseCall& call, const Lanes& lanes) {
+    addLanes(core, instruction, "dst", *call.dst, call.readsDst ? Access::Update : Access::Write, lanes,
+             call.strides[0]);
+    if (call.src0 != nullptr) {
+        addLanes(core, instruction, call.src1 != nullptr ? "src0" : "src", *call.src0, Access::Read, lanes,
+                 call.strides[1]);
+    }
+    if (call.src1 != nullptr) addLanes(core, instruction, "src1", *call.src1, Access::Read, lanes, call.strides[2]);
     const auto sources = static_cast<uint8_t>(instruction.regions().size() - 1);
-    instruction.setParameters(DenseWork{call.kernel, {call.scalars[0], call.scalars[1]}, count, sources});
+    if (call.element != nullptr) {
+        core.requireSpace("the scalar", *call.element, Space::UB);
+        const auto bytes = static_cast<uint16_t>(bytesOf(call.element->type));
+        instruction.reads("the scalar", *call.element, bytes).alignedTo(bytes).times(activeLanes(lanes), 0);
+    }
+    return {call.kernel, {call.scalars[0], call.scalars[1]}, lanes.count, sources};
+}
+
+void issueStrided(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes,
+                  bool stagesDst) {
+    Instruction instruction(operation, Pipe::V);
+    instruction.setParameters(StridedWork{addOperands(core, instruction, call, lanes),
+                                          lanes,
+                                          {call.strides[0], call.strides[1], call.strides[2]},
+                                          stagesDst});
     core.issue(instruction);
+}
+
+template <size_t bytes>
+void scatterLanes(std::byte* repeat, uint64_t blockStride, const LaneMask& mask, const std::byte* stage) {
+    for (size_t word = 0; word < 2; ++word) {
+        for (uint64_t left = mask.words[word]; left != 0; left &= left - 1) {
+            const size_t at = (word * 64 + std::countr_zero(left)) * bytes;
+            std::memcpy(repeat + at / kBlockBytes * blockStride * kBlockBytes + at % kBlockBytes, stage + at, bytes);
+        }
+    }
 }
 
 }  // namespace
@@ -109,7 +134,7 @@ Lanes chooseLanes(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
         const LaneMask bits = mask.bits & LaneMask::prefix(perRepeat);
         lanes = {0, bits.end() == 0 ? 0 : choice.repeats, perRepeat, bits, bits};
     }
-    if (choice.form == Form::CountInRegister) lanes.count = activeLanes(lanes);
+    if (choice.form == Form::CountInRegister && lanes.lastMask.isPrefix()) lanes.count = activeLanes(lanes);
     return lanes;
 }
 
@@ -134,46 +159,56 @@ Region& addLanes(Core& core, Instruction& instruction, const char* name, const O
         }
     }
     Region& region = instruction.add(name, operand, access, kBlockBytes);
+    maskRegion(region, lanes, strides);
+    return region;
+}
+
+void maskRegion(Region& region, const Lanes& lanes, Strides strides) {
     region.masked = true;
     region.rank = 2;
-    region.axes[0] = {ceilDiv(lanes.perRepeat, perBlock), blockStride};
-    region.axes[1] = {lanes.repeats, repeatStride};
+    region.axes[0] = {ceilDiv(bytesOf(region.type, lanes.perRepeat), region.run), int64_t{strides.block} * kBlockBytes};
+    region.axes[1] = {lanes.repeats, int64_t{strides.repeat} * kBlockBytes};
     region.mask = lanes.mask;
     region.lastMask = lanes.lastMask;
-    return region;
 }
 
 void executeLanewise(const Instruction& instruction, Core& core) {
     const auto& work = instruction.parameters<DenseWork>();
-    if (work.count == 0) return executeStrided(instruction, core);
+    uint64_t scalars[] = {work.scalars[0], work.scalars[1]};
+    if (instruction.regions().size() > work.sources + 1U) [[unlikely]] {
+        const Region& element = instruction.regions().back();
+        std::memcpy(scalars, core.at(element), element.run);
+    }
+    if (work.count == 0) return executeStrided(instruction, core, scalars);
     work.kernel(core.at(instruction.region(0)), work.sources > 0 ? core.at(instruction.region(1)) : nullptr,
-                work.sources > 1 ? core.at(instruction.region(2)) : nullptr, work.count, work.scalars);
+                work.sources > 1 ? core.at(instruction.region(2)) : nullptr, work.count, scalars);
 }
 
-void issueLanewise(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice,
-                   uint32_t perRepeat) {
-    if (choice.form == Form::Count && choice.mask[0] - 1 < kMaxCount) {
-        core.mask = {};
-        return issueDense(core, operation, call, choice.mask[0]);
-    }
-    const Lanes lanes = chooseLanes(core, choice, perRepeat);
+void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice,
+                         uint32_t perRepeat) {
+    Lanes lanes = chooseLanes(core, choice, perRepeat);
     if (lanes.repeats == 0) return;
-    const Operand* operands[] = {call.dst, call.src0, call.src1};
-    const auto sources = static_cast<uint8_t>(call.src1 != nullptr ? 2 : call.src0 != nullptr ? 1 : 0);
-    bool dense = true;
-    for (size_t i = 0; i <= sources; ++i) dense = dense && isDense(lanes, operands[i]->type, call.strides[i]);
-    if (dense || lanes.count != 0) return issueDense(core, operation, call, activeLanes(lanes));
-
-    Instruction instruction(operation, Pipe::V);
-    const char* names[] = {"dst", sources == 2 ? "src0" : "src", "src1"};
-    for (size_t i = 0; i <= sources; ++i) {
-        const Access access = i > 0 ? Access::Read : call.readsDst ? Access::Update : Access::Write;
-        addLanes(core, instruction, names[i], *operands[i], access, lanes, call.strides[i]);
+    const auto dense = [&](const Operand* operand, size_t i) {
+        return operand == nullptr || isDense(lanes, operand->type, call.strides[i]);
+    };
+    if (lanes.count == 0 && !(dense(call.dst, 0) && dense(call.src0, 1) && dense(call.src1, 2))) {
+        return issueStrided(core, operation, call, lanes, false);
     }
-    instruction.setParameters(StridedWork{{call.kernel, {call.scalars[0], call.scalars[1]}, 0, sources},
-                                          lanes,
-                                          {call.strides[0], call.strides[1], call.strides[2]}});
+    lanes.count = activeLanes(lanes);
+    Instruction instruction(operation, Pipe::V);
+    instruction.setParameters(addOperands(core, instruction, call, lanes));
     core.issue(instruction);
+}
+
+void issueByRepeats(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes) {
+    if (lanes.repeats == 0) return;
+    if (lanes.count == 0) return issueStrided(core, operation, call, lanes, true);
+    LanewiseCall packed = call;
+    const Operand* operands[] = {call.dst, call.src0, call.src1};
+    for (size_t i = 0; i < 3 && operands[i] != nullptr; ++i) {
+        packed.strides[i] = {1, static_cast<uint16_t>(lanes.perRepeat / lanesPerBlock(operands[i]->type))};
+    }
+    issueStrided(core, operation, packed, countedLanes(lanes.count, lanes.perRepeat), true);
 }
 
 const std::byte* gatherRepeat(const std::byte* repeat, ElementType type, uint32_t blockStride, const LaneMask& mask,
@@ -201,7 +236,11 @@ void scatterRepeat(std::byte* repeat, ElementType type, uint32_t blockStride, co
                         bytesOf(type, first + count) - first * bits / 8);
         }
     };
-    if (!mask.isPrefix()) return mask.forEachStretch(perBlock, put);
+    if (!mask.isPrefix()) {
+        if (bits == 16) return scatterLanes<2>(repeat, blockStride, mask, stage);
+        if (bits == 32) return scatterLanes<4>(repeat, blockStride, mask, stage);
+        return mask.forEachStretch(perBlock, put);
+    }
     for (uint32_t first = 0, end = mask.end(); first < end; first += perBlock)
         put(first, std::min(perBlock, end - first));
 }

@@ -1,0 +1,208 @@
+// Cast: which conversions each chip has, and in which rounding modes.
+#include "machine/vector/cast.h"
+
+#include "belay/ascendc/vector_cast.h"
+#include "machine/vector/cast_dequant.h"
+#include "machine/vector/cast_scalar.h"
+#include "machine/vector/elementwise.h"
+#include "machine/vector/saturation.h"
+
+namespace belay::machine {
+namespace {
+
+using AscendC::int4b_t;
+using AscendC::RoundMode;
+using Form = LaneChoice::Form;
+
+constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT", "CAST_FLOOR",  "CAST_CEIL", "CAST_ROUND",
+                                      "CAST_TRUNC", "CAST_ODD",  "CAST_HYBRID", "CAST_EVEN", "CAST_ZERO"};
+
+// Bit n stands for RoundMode n.
+using ModeSet = uint16_t;
+constexpr ModeSet kAbsent = 0;
+constexpr ModeSet kNone = 1 << static_cast<int>(RoundMode::CAST_NONE);
+constexpr ModeSet kRint = 1 << static_cast<int>(RoundMode::CAST_RINT);
+constexpr ModeSet kTrunc = 1 << static_cast<int>(RoundMode::CAST_TRUNC);
+constexpr ModeSet kRounding = 2 * kTrunc - kRint;
+constexpr ModeSet kAny = kNone | kRounding;
+constexpr ModeSet kAnyOrOdd = kAny | 1 << static_cast<int>(RoundMode::CAST_ODD);
+
+template <typename To>
+void fromInt4(void* dst, const void* src, const void*, size_t count, const uint64_t*) {
+    static constexpr To kValues[16] = {0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1};
+    for (size_t i = 0; i < count; ++i)
+        storeElement(kValues[(loadElement<uint8_t>(src, i / 2) >> (i % 2 * 4)) & 15], dst, i);
+}
+
+template <typename From>
+void toInt4(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
+    const KernelMode mode = KernelMode::of(scalars);
+    const auto nibble = [&](size_t i) {
+        return toInteger(roundToIntegral(loadElement<From>(src, i), mode.rounding), -8, 7, mode.saturates) & 15;
+    };
+    for (size_t i = 0; i < count / 2; ++i)
+        storeElement(static_cast<uint8_t>(nibble(2 * i) | nibble(2 * i + 1) << 4), dst, i);
+}
+
+template <typename To, typename From>
+void bothParts(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
+    castKernel<To, From>(dst, src, nullptr, 2 * count, scalars);
+}
+
+struct Conversion {
+    chip::PerArch<ModeSet> modes = {kAbsent, kAbsent};
+    LaneKernel kernel = nullptr;
+};
+
+struct Row {
+    ElementType src;
+    ElementType dst;
+    Conversion conversion;
+};
+
+template <typename From, typename To>
+constexpr Row row(ModeSet dav2201, ModeSet dav3510, LaneKernel kernel = castKernel<To, From>) {
+    return {kElementType<From>, kElementType<To>, {{dav2201, dav3510}, kernel}};
+}
+
+constexpr Row kRows[] = {
+    row<int4b_t, int16_t>(kAbsent, kNone, fromInt4<int16_t>),
+    row<int4b_t, Half>(kNone, kNone, fromInt4<Half>),
+    row<int4b_t, BFloat16>(kAbsent, kNone, fromInt4<BFloat16>),
+    row<int8_t, int16_t>(kAbsent, kNone),
+    row<int8_t, int32_t>(kAbsent, kNone),
+    row<int8_t, Half>(kNone, kNone),
+    row<uint8_t, uint16_t>(kAbsent, kNone),
+    row<uint8_t, uint32_t>(kAbsent, kNone),
+    row<uint8_t, Half>(kNone, kNone),
+    row<Fp8E4M3, float>(kAbsent, kNone),
+    row<Fp8E5M2, float>(kAbsent, kNone),
+    row<int16_t, int4b_t>(kAbsent, kNone, toInt4<int16_t>),
+    row<int16_t, uint8_t>(kAbsent, kNone),
+    row<int16_t, int32_t>(kAbsent, kNone),
+    row<int16_t, uint32_t>(kAbsent, kNone),
+    row<int16_t, Half>(kAny, kAny),
+    row<int16_t, float>(kNone, kNone),
+    row<uint16_t, uint8_t>(kAbsent, kNone),
+    row<uint16_t, uint32_t>(kAbsent, kNone),
+    row<Half, int4b_t>(kAny, kAny, toInt4<Half>),
+    row<Half, int8_t>(kAny, kAny),
+    row<Half, uint8_t>(kAny, kAny),
+    row<Half, int16_t>(kRounding, kRounding),
+    row<Half, int32_t>(kRounding, kRounding),
+    row<Half, BFloat16>(kAbsent, kRounding),
+    row<Half, float>(kNone, kNone),
+    row<BFloat16, int32_t>(kRounding, kRounding),
+    row<BFloat16, Half>(kAbsent, kRounding),
+    row<BFloat16, float>(kNone, kNone),
+    row<int32_t, uint8_t>(kAbsent, kNone),
+    row<int32_t, int16_t>(kNone, kNone),
+    row<int32_t, uint16_t>(kAbsent, kNone),
+    row<int32_t, int64_t>(kNone, kNone),
+    row<int32_t, Half>(kAnyOrOdd, kAnyOrOdd, nullptr),  // the chip takes any mode, and rounds to nearest even
+    row<int32_t, float>(kAny, kAny),
+    row<uint32_t, uint8_t>(kAbsent, kNone),
+    row<uint32_t, int16_t>(kAbsent, kNone),
+    row<uint32_t, uint16_t>(kAbsent, kNone),
+    row<float, Fp8E4M3>(kAbsent, kRint),
+    row<float, Fp8E5M2>(kAbsent, kRint),
+    row<float, int16_t>(kRounding, kRounding),
+    row<float, int32_t>(kRounding, kRounding),
+    row<float, int64_t>(kRounding, kRounding),
+    row<float, Half>(kAnyOrOdd, kAnyOrOdd),
+    row<float, BFloat16>(kRounding, kRounding),
+    row<float, float>(kRounding, kRounding),
+    row<int64_t, int32_t>(kNone, kNone),
+    row<int64_t, float>(kRounding, kRounding),
+    row<int64_t, double>(kAbsent, kRounding),
+    row<double, int32_t>(kAbsent, kTrunc),
+    row<double, int64_t>(kAbsent, kTrunc),
+    row<double, BFloat16>(kAbsent, kRounding),
+    row<double, float>(kAbsent, kRounding),
+    row<complex32, complex64>(kAbsent, kNone, bothParts<float, Half>),
+    row<complex64, complex32>(kAbsent, kAnyOrOdd, bothParts<Half, float>),
+    row<complex64, complex64>(kAbsent, kRounding, bothParts<float, float>),
+};
+
+constexpr auto kConversions = [] {
+    ByTypes<Conversion> conversions{};
+    for (const Row& each : kRows) at(conversions, each.dst, each.src) = each.conversion;
+    return conversions;
+}();
+
+constexpr TypeSet kCountOnly = {ElementType::Double, ElementType::Complex32, ElementType::Complex64};
+constexpr TypeSet kFloat8 = {ElementType::Fp8E4M3, ElementType::Fp8E5M2};
+constexpr Operation kCast{"vconv", Flow::Lanewise, executeLanewise};
+
+ByTypes<LaneKernel> simdKernels;
+
+[[noreturn]] void refuseMode(Core& core, ElementType dst, ElementType src, ModeSet modes, RoundMode mode) {
+    if (modes == kAbsent) core.unsupported(fmt::format("{} to {}", nameOf(src), nameOf(dst)));
+    core.requireRange("roundMode", static_cast<int64_t>(mode), 0, std::ssize(kModeNames) - 1);
+    std::string fix;
+    for (size_t i = 0; i < std::size(kModeNames); ++i) {
+        if (((modes >> i) & 1) != 0) fix += fmt::format("{}{}", fix.empty() ? "use " : " or ", kModeNames[i]);
+    }
+    core.unsupported(fmt::format("{} from {} to {}", kModeNames[static_cast<size_t>(mode)], nameOf(src), nameOf(dst)),
+                     fix);
+}
+
+// The two 4-bit elements of a byte go together.
+void requireWholeBytes(Core& core, const LaneChoice& choice) {
+    constexpr uint64_t kEvenLanes = 0x5555555555555555;
+    const Lanes lanes = chooseLanes(core, choice, lanesPerRepeat(ElementType::Int4));
+    for (const uint64_t word : lanes.lastMask.words) {
+        if (((word ^ (word >> 1)) & kEvenLanes) != 0) {
+            core.refuse(Kind::BadParameter,
+                        "int4b_t elements go in pairs, but the count or mask splits one ({} lanes in the last repeat)",
+                        lanes.lastMask.count());
+        }
+    }
+}
+
+}  // namespace
+
+void chooseCastKernels() { simdKernels = describeSimdCasts(); }
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+void cast(const VectorCall& call, const Operand& dst, const Operand& src) {
+    using namespace machine;
+    Core& core = Core::enter(call.api);
+    if (!core.serves(CoreKind::Vector)) return;
+    const Conversion& conversion = at(kConversions, dst.type, src.type);
+    const ModeSet modes = conversion.modes[core.arch().id];
+    const RoundMode roundMode = call.options.roundMode;
+    if (roundMode > RoundMode::CAST_ODD || ((modes >> static_cast<int>(roundMode)) & 1) == 0) [[unlikely]]
+        refuseMode(core, dst.type, src.type, modes, roundMode);
+    for (const ElementType type : {src.type, dst.type}) {
+        if (kCountOnly.contains(type)) requireCountForm(core, call.lanes, type);
+        if (type == ElementType::Int4) requireWholeBytes(core, call.lanes);
+    }
+
+    const Saturation& saturation = core.state<Saturation>();
+    const bool toInteger = isInteger(dst.type);
+    const KernelMode mode{.dst = dst.type,
+                          .src = src.type,
+                          .rounding = roundingOf(roundMode),
+                          .saturates = toInteger ? saturation.casts : saturation.narrowFloats,
+                          .keepsNan = kFloat8.contains(dst.type) && !saturation.float8Nan};
+    LaneKernel kernel = at(simdKernels, dst.type, src.type);
+    uint64_t scale = 0;
+    if (conversion.kernel == nullptr) {
+        scale = core.state<DeqScale>().bits;
+    } else if (kernel == nullptr || mode.rounding == Rounding::ToOdd || (toInteger && !mode.saturates)) {
+        kernel = conversion.kernel;
+    }
+    const LanewiseCall lanewise{
+        kernel, &dst, &src, nullptr, {call.strides[0], call.strides[1], {}}, {scale, mode.packed()}, false};
+    const uint32_t perRepeat = lanesPerRepeat(dst.type, src.type);
+    // The chip reads a whole repeat before it writes any of it, so one repeat may widen in place.
+    if (bitsOf(dst.type) > bitsOf(src.type) && src.address - dst.address < kRepeatBytes) [[unlikely]]
+        return issueByRepeats(core, kCast, lanewise, chooseLanes(core, call.lanes, perRepeat));
+    issueLanewise(core, kCast, lanewise, call.lanes, perRepeat);
+}
+
+}  // namespace belay::device

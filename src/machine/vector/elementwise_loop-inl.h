@@ -1,0 +1,152 @@
+// Turns the arithmetic of an operation into a kernel for each of its types. Include after hwy/foreach_target.h.
+#if defined(BELAY_MACHINE_ELEMENTWISE_LOOP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BELAY_MACHINE_ELEMENTWISE_LOOP_INL_H
+#undef BELAY_MACHINE_ELEMENTWISE_LOOP_INL_H
+#else
+#define BELAY_MACHINE_ELEMENTWISE_LOOP_INL_H
+#endif
+
+#include "machine/vector/elementwise_math-inl.h"
+#include "machine/vector/elementwise_scalar.h"
+#include "machine/vector/elementwise_table.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace belay::machine::HWY_NAMESPACE {
+
+// The argument of an operation's arithmetic, like WideLanes and ComplexLanes: `a` is the first source, `b` the second
+// or the scalar, and `dst` what the destination held.
+template <typename Dst, typename Src>
+struct FloatLanes {
+    using Tag = hn::ScalableTag<float>;
+    using Wider = std::conditional_t<(sizeof(Dst) > sizeof(Src)), Dst, Src>;
+
+    Floats a;
+    Floats b;
+    Floats dst;
+    KernelMode mode;
+
+    template <typename T>
+    static HWY_INLINE Floats load(const T* from) {
+        return loadAsFloats(from);
+    }
+    static HWY_INLINE Floats broadcast(Src scalar) { return splat(scalar); }
+    HWY_INLINE void store(Floats result, Dst* to) const { storeFromFloats(result, mode.saturates, to); }
+
+    // The chip fuses nothing: it rounds every intermediate result to the wider of the two types.
+    HWY_INLINE Floats rounded(Floats value) const {
+        Wider lanes[hn::MaxLanes(Tag())];
+        storeFromFloats(value, mode.saturates, lanes);
+        return loadAsFloats(lanes);
+    }
+    HWY_INLINE Floats flushed(Floats value) const {
+        if (!mode.flushesSubnormals) return value;
+        return hn::IfThenElse(magnitude(value) < splat(kSmallestNormal<Wider>), hn::And(value, splat(-0.0F)), value);
+    }
+};
+
+template <typename T>
+struct IntegerLanes {
+    using Tag = hn::ScalableTag<T>;
+    using V = hn::Vec<Tag>;
+    static constexpr int kBits = 8 * sizeof(T);
+
+    V a;
+    V b;
+    V dst;
+    KernelMode mode;
+
+    static HWY_INLINE V load(const T* from) { return hn::LoadU(Tag(), from); }
+    static HWY_INLINE V broadcast(T scalar) { return hn::Set(Tag(), scalar); }
+    HWY_INLINE void store(V result, T* to) const { hn::StoreU(result, Tag(), to); }
+
+    HWY_INLINE V rounded(V value) const { return value; }
+
+    // A signed number keeps its sign bit.
+    HWY_INLINE V shiftedLeft() const {
+        const int places = placesToShift();
+        if (places > kBits) return hn::Zero(Tag());
+        const V moved = places == kBits ? hn::Zero(Tag()) : hn::ShiftLeftSame(a, places);
+        const V sign = broadcast(std::numeric_limits<T>::min());
+        return hn::Or(hn::AndNot(sign, moved), hn::And(sign, a));
+    }
+    HWY_INLINE V shiftedRight() const {
+        const int places = placesToShift();
+        if (!mode.roundsShift || places == 0) return movedRight(places);
+        return movedRight(places) + hn::And(movedRight(places - 1), broadcast(1));
+    }
+
+    HWY_INLINE int placesToShift() const {
+        return static_cast<int>(std::min<uint32_t>(static_cast<std::make_unsigned_t<T>>(hn::GetLane(b)), kBits + 1));
+    }
+    HWY_INLINE V movedRight(int places) const {
+        if (places >= kBits && std::is_unsigned_v<T>) return hn::Zero(Tag());
+        return hn::ShiftRightSame(a, std::min(places, kBits - 1));
+    }
+};
+
+template <typename Dst, typename Src, typename Arithmetic, Inputs inputs>
+HWY_FLATTEN void simdKernel(void* dst, const void* src0, const void* src1, size_t count, const uint64_t* scalars) {
+    using Lanes = std::conditional_t<std::is_integral_v<Src>, IntegerLanes<Src>, FloatLanes<Dst, Src>>;
+    constexpr size_t kLanes = hn::MaxLanes(typename Lanes::Tag());
+    const auto scalar = Lanes::broadcast(inputs.scalar ? scalarOf<Src>(scalars) : Src{});
+    Lanes x{scalar, scalar, scalar, KernelMode::of(scalars)};
+    const size_t whole = count / kLanes * kLanes;
+    for (size_t i = 0; i < whole; i += kLanes) {
+        x.a = Lanes::load(static_cast<const Src*>(src0) + i);
+        if constexpr (inputs.sources == 2) x.b = Lanes::load(static_cast<const Src*>(src1) + i);
+        if constexpr (inputs.dst) x.dst = Lanes::load(static_cast<const Dst*>(dst) + i);
+        x.store(Arithmetic{}(x), static_cast<Dst*>(dst) + i);
+    }
+    if (whole != count)
+        runRaggedEnd(simdKernel<Dst, Src, Arithmetic, inputs>, kLanes, whole, dst, src0, src1, count, scalars);
+}
+
+// Floats run on SIMD, and so do the integers that dav-2201 has. The scalar kernels are the same for every target.
+template <typename Arithmetic, Inputs inputs, SignatureSet dav2201, SignatureSet dav3510>
+struct RowBuilder {
+    ElementwiseRow& row;
+
+    template <Signature signature, SignatureSet fast, typename Src, typename Dst = Src>
+    HWY_INLINE void offer() const {
+        if constexpr ((fast & kOf<signature>) != 0) row.kernels[signature] = simdKernel<Dst, Src, Arithmetic, inputs>;
+    }
+
+    HWY_INLINE void build() const {
+        constexpr SignatureSet kAll = dav2201 | dav3510;
+        constexpr SignatureSet kComplex = kOf<C32, C64, C32toF16, C64toF32>;
+        constexpr SignatureSet kIntegers = kOf<I8, U8, I16, U16, I32, U32, I64, U64, I16toI8, I64toI32, I64toF32>;
+        if constexpr (HWY_TARGET == HWY_STATIC_TARGET) {
+            if constexpr ((kAll & kIntegers) != 0) row.wideKernel = scalarKernel<WideLanes, Arithmetic, inputs.dst>;
+            row.kernels.fill(row.wideKernel);
+            if constexpr ((kAll & kComplex) != 0) {
+                std::fill(&row.kernels[C32], row.kernels.end(), scalarKernel<ComplexLanes, Arithmetic, inputs.dst>);
+            }
+        }
+        offer<F16, kAll, Half>();
+        offer<BF16, kAll, BFloat16>();
+        offer<F32, kAll, float>();
+        offer<F16toF32, kAll, Half, float>();
+        offer<F32toF16, kAll, float, Half>();
+        offer<F16toI8, kAll, Half, int8_t>();
+        offer<F16toU8, kAll, Half, uint8_t>();
+        offer<I16, dav2201, int16_t>();
+        offer<U16, dav2201, uint16_t>();
+        offer<I32, dav2201, int32_t>();
+        offer<U32, dav2201, uint32_t>();
+    }
+};
+
+// One row of the table. dav-3510 has the signatures of dav-2201 and those that it adds.
+template <Inputs inputs, SignatureSet dav2201, SignatureSet dav3510Adds, typename Arithmetic>
+HWY_INLINE void define(ElementwiseTable& table, device::VectorOp op, const char* name, Arithmetic) {
+    ElementwiseRow& row = table.rows[static_cast<size_t>(op)];
+    row.name = name;
+    row.inputs = inputs;
+    row.signatures = {dav2201, dav2201 | dav3510Adds};
+    RowBuilder<Arithmetic, inputs, dav2201, dav3510Adds>{row}.build();
+}
+
+}  // namespace belay::machine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
