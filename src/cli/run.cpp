@@ -1,4 +1,4 @@
-#include <unistd.h>
+
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
@@ -28,7 +28,7 @@ struct Setting {
     const char* placeholder;
     const char* help;
     Words choices = {};
-    std::string value = {};
+    std::optional<std::string> value = {};
 };
 
 struct Request {
@@ -44,7 +44,7 @@ struct Request {
     };
     bool strict = false;
 
-    const std::string& valueOf(std::string_view option) const {
+    const std::optional<std::string>& valueOf(std::string_view option) const {
         return std::find_if(settings.begin(), settings.end(), [&](auto& s) { return s.option == option; })->value;
     }
 };
@@ -62,7 +62,9 @@ std::optional<Request> parseRequest(const Words& words) {
     app.footer(kFooter);
     app.add_option("--arch", request.arch, "dav-2201 (default) or dav-3510")->type_name("ARCH");
     for (Setting& setting : request.settings) {
-        app.add_option(setting.option, setting.value, fmt::format("{} ({})", setting.help, setting.variable))
+        const auto store = [&setting](const std::string& value) { setting.value = value; };
+        app.add_option_function<std::string>(setting.option, store,
+                                             fmt::format("{} ({})", setting.help, setting.variable))
             ->type_name(setting.placeholder);
     }
     app.add_flag("--strict", request.strict, "Exit with 66, not 0, after any fault or error (BELAY_STRICT=1)");
@@ -93,19 +95,19 @@ std::optional<Request> parseRequest(const Words& words) {
 }
 
 void exportSettings(const Request& request) {
-    const std::string& threads = request.valueOf("--threads");
-    if (!threads.empty() && (threads.size() > 9 || threads.find_first_not_of("0123456789") != std::string::npos ||
-                             std::stoi(threads) == 0)) {
+    const std::string threads = request.valueOf("--threads").value_or("1");
+    if (threads.size() > 9 || threads.find_first_not_of("0123456789") != std::string::npos ||
+        std::atoi(threads.c_str()) == 0) {
         throw Error("--threads is '{}'; it must be a whole number above 0", threads);
     }
     for (const Setting& setting : request.settings) {
-        if (setting.value.empty()) continue;
+        if (!setting.value) continue;
         if (!setting.choices.empty() &&
             std::count(setting.choices.begin(), setting.choices.end(), setting.value) == 0) {
-            throw Error("unknown value '{}' for {}; the choices are {}", setting.value, setting.option,
+            throw Error("unknown value '{}' for {}; the choices are {}", *setting.value, setting.option,
                         compiler::listNames(setting.choices, std::identity()));
         }
-        setenv(setting.variable, setting.value.c_str(), 1);
+        setenv(setting.variable, setting.value->c_str(), 1);
     }
     if (request.strict) setenv("BELAY_STRICT", "1", 1);
 }
@@ -128,7 +130,7 @@ void run(const Words& words) {
     if (!request) return;
     if (request->build.empty()) throw Error("`belay run` needs source files or a built program");
     exportSettings(*request);
-    const std::string& soc = request->valueOf("--soc");
+    const std::optional<std::string>& soc = request->valueOf("--soc");
 
     if (isBuiltProgram(request->build[0])) {
         const std::string& program = request->build[0];
@@ -136,15 +138,15 @@ void run(const Words& words) {
             throw Error("{} is not a source file, so nothing is built; put the program's arguments after --", program);
         }
         if (!request->arch.empty()) throw Error("--arch is fixed when a program is built, and {} already is", program);
-        if (!soc.empty()) socNamed(soc);
+        if (soc) socNamed(*soc);
         start(program, *request);
     }
 
     Words commandLine = compiler::expandResponseFiles(request->build);
     if (!request->arch.empty()) commandLine.push_back("--npu-arch=" + request->arch);
     const std::string arch = compiler::parseArguments(commandLine).arch;
-    if (!soc.empty()) {
-        const chip::Soc& chosen = socNamed(soc, arch.empty() ? nullptr : &architectureNamed(arch));
+    if (soc) {
+        const chip::Soc& chosen = socNamed(*soc, arch.empty() ? nullptr : &architectureNamed(arch));
         if (arch.empty()) commandLine.push_back(fmt::format("--npu-arch={}", chosen.arch->name));
     }
     const compiler::Toolchain toolchain = toolchainFor(commandLine);

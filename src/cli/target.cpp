@@ -11,9 +11,27 @@ constexpr chip::PerArch<uint16_t> kAiCoreVersion = {220, 310};
 // Macros that do not depend on the kind of core.
 constexpr chip::PerArch<const char*> kFamilyMacro = {nullptr, "__DAV_C310__"};
 
-compiler::Target targetFor(const chip::Architecture& architecture) {
-    compiler::Target target = {static_cast<uint16_t>(architecture.id), kAiCoreVersion[architecture.id], {}};
-    if (const char* family = kFamilyMacro[architecture.id]) target.macros.emplace_back(family);
+// What the vendor's built-in size constants leave out of UB and L1, and the reserved parts of UB that a flag gives
+// back.
+constexpr chip::PerArch<uint32_t> kWithheldBytes = {256, 0};
+constexpr chip::PerArch<uint32_t> kApiUbBytes = {0, 2048};
+constexpr chip::PerArch<uint32_t> kStackUbBytes = {0, 6144};
+
+compiler::Target targetFor(const chip::Architecture& architecture, const compiler::Arguments& arguments) {
+    const chip::Arch arch = architecture.id;
+    const uint32_t released =
+        (arguments.releasesApiUb ? kApiUbBytes[arch] : 0) + (arguments.releasesStackUb ? kStackUbBytes[arch] : 0);
+    const std::pair<const char*, uint32_t> sizes[] = {
+        {"UB", architecture.ubReported - kWithheldBytes[arch] + released},
+        {"L1", architecture.l1Reported - kWithheldBytes[arch]},
+        {"L0A", architecture.capacityOf(Space::L0A)},
+        {"L0B", architecture.capacityOf(Space::L0B)},
+        {"L0C", architecture.capacityOf(Space::L0C)},
+        {"BT", architecture.capacityOf(Space::Bias)},
+    };
+    compiler::Target target = {static_cast<uint16_t>(arch), kAiCoreVersion[arch], {}};
+    if (const char* family = kFamilyMacro[arch]) target.macros.emplace_back(family);
+    for (const auto& [name, bytes] : sizes) target.macros.push_back(fmt::format("__BELAY_{}_SIZE__={}", name, bytes));
     return target;
 }
 
@@ -42,7 +60,7 @@ compiler::Toolchain toolchainFor(const compiler::Words& commandLine) {
     const chip::Architecture* architecture = &chip::architectures().front();
     if (!arguments.soc.empty()) architecture = socNamed(arguments.soc).arch;
     if (!arguments.arch.empty()) architecture = &architectureNamed(arguments.arch);
-    return {compiler::Installation::ofThisProgram(), targetFor(*architecture), std::move(arguments)};
+    return {compiler::Installation::ofThisProgram(), targetFor(*architecture, arguments), std::move(arguments)};
 }
 
 }  // namespace belay::cli

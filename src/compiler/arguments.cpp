@@ -1,6 +1,7 @@
 #include "compiler/arguments.h"
 
 #include <cctype>
+#include <functional>
 
 #include "compiler/error.h"
 #include "compiler/files.h"
@@ -23,8 +24,7 @@ constexpr Refusal kRefusals[] = {
 // These steer the chip's code generator or choose among the vendor's own simulators. None changes a result.
 bool isWithoutEffect(std::string_view name) {
     return isOneOf(
-        name, {"--cce-simd-vf-fusion", "--cce-res-usage", "--cce-disable-asc-reserved-ubuf",
-               "--cce-disable-vf-stack-reserved-ubuf", "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang",
+        name, {"--cce-simd-vf-fusion", "--cce-res-usage", "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang",
                "--cce-enable-print", "--sanitizer", "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
 }
 
@@ -92,6 +92,9 @@ public:
                 takeHostFlag(flag);
             }
         }
+        // Build systems may repeat a compile flag when they link.
+        const bool hasSource = std::any_of(result_.inputs.begin(), result_.inputs.end(), std::mem_fn(&Input::isSource));
+        if (result_.linksDeviceCode && hasSource) result_.goal = std::min(result_.goal, Goal::Object);
         return std::move(result_);
     }
 
@@ -116,7 +119,7 @@ private:
                                                                 {"-fsyntax-only", Goal::CheckSyntax},
                                                                 {"-S", Goal::Assembly},
                                                                 {"-c", Goal::Object},
-                                                                {"-dc", Goal::Object},
+                                                                {"-dc", Goal::Link},
                                                                 {"-lib", Goal::StaticLibrary},
                                                                 {"--cce-build-static-lib", Goal::StaticLibrary}};
         for (const auto& [name, goal] : kGoals) {
@@ -138,12 +141,17 @@ private:
         for (const Refusal& refusal : kRefusals) {
             if (name == refusal.flag) throw Error("{}: {}", name, refusal.reason);
         }
+        if (name.starts_with("--npu-") && value.empty()) throw Error("{} needs a value", name);
         if (name == "--npu-arch") {
             result_.arch = value;
         } else if (name == "--npu-soc") {
             result_.soc = value;
         } else if (name == "--kernel-type") {
             result_.kernelType = parseKernelType(value);
+        } else if (name == "--cce-disable-asc-reserved-ubuf") {
+            result_.releasesApiUb = true;
+        } else if (name == "--cce-disable-vf-stack-reserved-ubuf") {
+            result_.releasesStackUb = true;
         } else if (name == "--cce-auto-sync") {
             result_.autoSync = parseSwitch(name, value);
         } else if (!isWithoutEffect(name) && !(name == "-mllvm" && value.starts_with("-cce-"))) {

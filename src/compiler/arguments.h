@@ -39,6 +39,9 @@ struct Arguments {
     std::optional<device::KernelType> kernelType;
     bool autoSync = true;
     bool linksDeviceCode = false;  // -dc
+    // The kernel may use the parts of UB that are otherwise reserved for the API and for the vector stack.
+    bool releasesApiUb = false;
+    bool releasesStackUb = false;
     bool verbose = false;
 };
 

@@ -24,7 +24,7 @@ bool isEntry(const Symbol& symbol) { return symbol.section != 0 && symbol.name.s
 
 // The part of an entry's name that identifies its kernel, or empty if it is not this member. Clones have a dot.
 std::string kernelOf(const Symbol& symbol, std::string_view member) {
-    constexpr std::string_view kTag = "7Kernel_";
+    constexpr std::string_view kTag = "8__Kernel";
     const size_t found = symbol.name.find(std::string(kTag).append(member));
     return isEntry(symbol) && found != std::string::npos && !contains(symbol.name, ".") ? symbol.name.substr(0, found)
                                                                                         : "";
@@ -178,7 +178,8 @@ void makeDeviceCodePrivate(ElfObject& object, const DeviceCodeHints& hints) {
     const SectionSet device = graph.reachedFrom(deviceRoots);
     const SectionSet launchers = graph.reaching(entries);
     SectionSet hostRoots(sections.size());
-    for (size_t i = 0; i < sections.size(); ++i) hostRoots[i] = !device[i];
+    // A function that was only recognised by its name may be a namesake on the host.
+    for (size_t i = 0; i < sections.size(); ++i) hostRoots[i] = !device[i] || (deviceRoots[i] && !entries[i]);
     const SectionSet host = graph.reachedFrom(hostRoots, entries);
 
     std::vector<Symbol> exports;
@@ -221,7 +222,8 @@ void bridgeBuilds(ElfObject& vector, ElfObject& cube) {
         if (symbol.section == 0 || (isShared && symbol.binding != STB_LOCAL && symbol.binding != STB_GLOBAL)) continue;
         if (const auto placeholder = placeholders.find(kernelOf(symbol, kRun)); placeholder != placeholders.end()) {
             bridges.add(vector, placeholder->second, cube, i);
-        } else if (const auto variable = variables.find(symbol.name); isShared && variable != variables.end()) {
+        } else if (const auto variable = variables.find(symbol.name);
+                   isShared && variable != variables.end() && vector.symbols()[variable->second].size == symbol.size) {
             bridges.add(cube, i, vector, variable->second);
         }
         if (symbol.binding != STB_LOCAL) makeLocal(cube, cube.symbols()[i]);

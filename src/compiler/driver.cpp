@@ -10,6 +10,7 @@
 
 #include "compiler/error.h"
 #include "compiler/files.h"
+#include "compiler/process.h"
 #include "compiler/translate.h"
 
 namespace belay::compiler {
@@ -96,6 +97,7 @@ Words build(const Toolchain& toolchain, const std::string& output, const std::st
         return {};
     }
     checkInputs(arguments, output);
+    const DeferredInterrupts interrupts;
     const TemporaryFolder folder(scratch);
     std::vector<Translation> jobs = planTranslations(arguments, output, folder);
     // Otherwise the jobs would share standard output or a dependency file.

@@ -6,7 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 #include "compiler/error.h"
@@ -14,6 +16,8 @@
 
 namespace belay::compiler {
 namespace {
+
+std::atomic<int> interruptedBy = 0;
 
 std::vector<char*> pointersTo(const Words& words) {
     std::vector<char*> pointers;
@@ -23,6 +27,7 @@ std::vector<char*> pointersTo(const Words& words) {
 }
 
 pid_t start(const Words& command, int standardError, char* const* environment) {
+    if (interruptedBy != 0) throw ToolFailure{1};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (standardError != STDERR_FILENO) posix_spawn_file_actions_adddup2(&actions, standardError, STDERR_FILENO);
@@ -43,6 +48,23 @@ int finish(pid_t child, const Words& command) {
 }
 
 }  // namespace
+
+DeferredInterrupts::DeferredInterrupts() {
+    struct sigaction note = {};
+    note.sa_handler = [](int signal) { interruptedBy = signal; };
+    note.sa_flags = SA_RESETHAND;
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction current = {};
+        if (sigaction(signal, nullptr, &current) != 0 || current.sa_handler == SIG_IGN) continue;
+        sigaction(signal, &note, nullptr);
+        deferred_.push_back(signal);
+    }
+}
+
+DeferredInterrupts::~DeferredInterrupts() {
+    for (const int signal : deferred_) std::signal(signal, SIG_DFL);
+    if (interruptedBy != 0) std::raise(interruptedBy);
+}
 
 std::string findProgram(const std::string& name) {
     const auto isProgram = [](const std::string& path) {

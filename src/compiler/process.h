@@ -12,6 +12,19 @@ struct ToolResult {
     std::string diagnostics;
 };
 
+// While this exists, a request to stop the process first lets the running tool end and the stack unwind, so that
+// temporary files are removed. A second request is obeyed at once.
+class DeferredInterrupts {
+public:
+    DeferredInterrupts();
+    DeferredInterrupts(const DeferredInterrupts&) = delete;
+    DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+    ~DeferredInterrupts();
+
+private:
+    std::vector<int> deferred_;
+};
+
 // The path that running `name` would use, or empty.
 std::string findProgram(const std::string& name);
 

@@ -128,15 +128,26 @@ private:
         return declarations;
     }
 
+    // The parameter marked __kfc_workspace__ is what GetSysWorkSpacePtr() returns.
+    std::string adoptWorkspace(const Function& kernel) const {
+        for (const Parameter& parameter : namedParameters(tokens_, kernel)) {
+            if (findToken(tokens_, parameter.first, parameter.name, marker::kWorkspace) == kNone) continue;
+            return fmt::format("::belay::device::setSystemWorkspace((unsigned char*){});",
+                               tokens_[parameter.name].text);
+        }
+        return "";
+    }
+
     void wrapBody(const Kernel& kernel) {
         const size_t open = kernel.function.end;
         const size_t close = tokens_.partner(open);
         if (close == kNone) tokens_.refuse(open, "expected } at the end of this kernel");
         edits_.insertAfter(
-            open, fmt::format("struct Kernel_; {}::belay::device::launchKernel<Kernel_, {}>({{__func__, {}, {}, {}}}, "
-                              "[{}]() mutable -> void {{",
-                              keepFunctionNames(open, close), options_.hasTwoBuilds, kernel.typeExpression,
-                              options_.arch, options_.autoSync, captures(kernel.function)));
+            open,
+            fmt::format("struct __Kernel; {}::belay::device::launchKernel<__Kernel, {}>({{__func__, {}, {}, {}}}, "
+                        "[{}]() mutable -> void {{ {}",
+                        keepFunctionNames(open, close), options_.hasTwoBuilds, kernel.typeExpression, options_.arch,
+                        options_.autoSync, captures(kernel.function), adoptWorkspace(kernel.function)));
         edits_.insertAfter(close, "); }");
     }
 

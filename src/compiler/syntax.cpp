@@ -93,7 +93,7 @@ std::optional<Parameter> parseParameter(const Tokens& tokens, size_t first, size
             if (tokens[last].isWord() && !isTypeQualifier(tokens[last])) parameter.name = last;
         } else if (token == "...") {
             parameter.isPack = true;
-        } else if (token.isWord() && !isTypeQualifier(token) && token != "__attribute__") {
+        } else if (token.isWord() && !isTypeQualifier(token) && token != "__attribute__" && token != "template") {
             if (hasType && !isBuiltInType(token) && tokens[i - 1] != "::" && tokens[i + 1] != "::") parameter.name = i;
             hasType = true;
         }

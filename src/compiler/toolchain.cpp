@@ -36,11 +36,14 @@ std::string lastFlag(const Words& flags, std::initializer_list<std::string_view>
 
 // -fpermissive would also let through mistakes that the chip's compiler refuses, so it is used only when every error
 // is about something that compiler accepts.
-bool onlyGccObjects(std::string_view diagnostics) {
+bool onlyHostObjects(std::string_view diagnostics) {
     bool found = false;
     for (const std::string_view line : split(diagnostics, '\n')) {
         if (!contains(line, "error: ")) continue;
-        if (!contains(line, "loses precision") && !contains(line, "changes meaning of")) return false;
+        if (!contains(line, "loses precision") && !contains(line, "loses information") &&
+            !contains(line, "changes meaning of")) {
+            return false;
+        }
         found = true;
     }
     return found;
@@ -92,6 +95,7 @@ Words Toolchain::codeFlags() const {
                   "-Qunused-arguments",
                   "-Wno-unused-lambda-capture",
                   "-Wno-parentheses-equality",
+                  "-Wno-tautological-compare",
                   "-gdwarf-aranges"};
     } else {
         // The comments that excuse a fall-through are gone after preprocessing.
@@ -112,7 +116,9 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
                      fmt::format("-D__DAV_{}__", kind),
                      fmt::format("-D__DAV_C{}_{}__", target_.aiCore, kind),
                      "-include",
-                     headerFolder_ + "/belay/language.h"};
+                     headerFolder_ + "/belay/language.h",
+                     "-include",
+                     headerFolder_ + "/belay/buffer_sizes.h"};
     for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
     command += codeFlags();
     command += arguments_.preprocessorFlags;
@@ -121,13 +127,19 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
     return command += {"-x", "c++"};
 }
 
-Words Toolchain::compileCommand() const {
+Words Toolchain::compileCommand(bool hasTwoBuilds) const {
     Words command = {hostCompiler_};
+    // A static variable that one build never reads, or never writes, may still be used by the other.
+    if (hasTwoBuilds && !isClang_) command += {"-fno-ipa-reference-addressable", "-fno-ipa-reference"};
+
     // Diagnostics pass through a pipe, where the compiler would choose no colour.
     if (isatty(STDERR_FILENO) && !isOneOf(environmentVariable("TERM"), {"", "dumb"})) {
         command.emplace_back("-fdiagnostics-color=always");
     }
-    return command += codeFlags();
+    command += codeFlags();
+    // clang has no flag for that but this one.
+    if (hasTwoBuilds && isClang_) command.emplace_back("-O0");
+    return command;
 }
 
 Words Toolchain::otherSourceCommand() const {
@@ -168,7 +180,9 @@ void Toolchain::run(const Words& command) const {
 void Toolchain::runCompiler(Words command) const {
     show(command);
     const ToolResult result = runToolQuietly(command);
-    if (result.status != 0 && !isClang_ && onlyGccObjects(result.diagnostics)) return run(command += {"-fpermissive"});
+    if (result.status != 0 && onlyHostObjects(result.diagnostics)) {
+        return run(command += {isClang_ ? "-fms-extensions" : "-fpermissive", "-Wno-error"});
+    }
     std::fwrite(result.diagnostics.data(), 1, result.diagnostics.size(), stderr);
     if (result.status != 0) throw ToolFailure{result.status};
 }

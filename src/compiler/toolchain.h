@@ -41,7 +41,7 @@ public:
 
     // Each of these lacks its inputs and its output.
     Words preprocessCommand(device::CoreKind core) const;
-    Words compileCommand() const;
+    Words compileCommand(bool hasTwoBuilds) const;
     Words otherSourceCommand() const;
     Words partialLinkCommand() const;
     // This lacks only its output.
@@ -49,7 +49,7 @@ public:
 
     // Shows the command first under -v. Throws ToolFailure.
     void run(const Words& command) const;
-    // The same for compileCommand(), forgiving what only g++ objects to.
+    // The same for compileCommand(), forgiving what only the host compiler objects to.
     void runCompiler(Words command) const;
 
 private:

@@ -123,7 +123,7 @@ private:
     std::string compile(const TranslationUnit& unit, std::optional<CoreKind> core, bool hasTwoBuilds) const {
         const std::string stem = job_.scratch + (core == CoreKind::Cube ? ".cube" : ".vector");
         writeFile(stem + ".ii", rewrite(unit, {toolchain_.target().arch, arguments_.autoSync, core, hasTwoBuilds}));
-        Words command = toolchain_.compileCommand();
+        Words command = toolchain_.compileCommand(hasTwoBuilds);
         command += {goalFlag(), stem + ".ii", "-o", arguments_.goal == Goal::Assembly ? job_.output : stem + ".o"};
         toolchain_.runCompiler(command);
         return stem + ".o";

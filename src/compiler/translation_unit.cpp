@@ -28,6 +28,24 @@ bool isRunTimeCondition(const Tokens& tokens, size_t index) {
     return false;
 }
 
+bool isInsideClass(const Tokens& tokens, size_t index) {
+    size_t i = index - 1;
+    while (i < index && tokens[i] != "{") i = (tokens[i].closesGroup() ? std::min(i, tokens.partner(i)) : i) - 1;
+    for (--i; i < index && !isOneOf(tokens[i].text, {";", "{", "}"}); --i) {
+        if (isOneOf(tokens[i].text, {"class", "struct", "union"})) return true;
+    }
+    return false;
+}
+
+// Whether the linker allows only one definition of it.
+bool isOutOfLine(const Tokens& tokens, const Function& function) {
+    for (size_t i = function.first; i < function.name; ++i) {
+        if (isOneOf(tokens[i].text, {"inline", "__inline__", "static", "constexpr", marker::kGlobal})) return false;
+        if (tokens[i] == "template" && tokens[i + 2] != ">") return false;
+    }
+    return tokens[function.end] == "{" && !isInsideClass(tokens, function.first);
+}
+
 bool isInBody(const Tokens& tokens, const Function& function, size_t index) {
     return index > function.end && index < tokens.after(function.end);
 }
@@ -78,13 +96,9 @@ void TranslationUnit::findDeclarations() {
             hasExplicitInstantiation_ |= tokens_[i + 1] != "<" && isOneOf(tokens_[i - 1].text, {";", "{", "}"});
         } else if (tokens_[i] == marker::kDevice) {
             const std::optional<Function> function = findFunction(tokens_, i);
-            if (!function || tokens_[function->end] != "{") continue;
-            const auto has = [&](auto word) {
-                return findToken(tokens_, function->first, function->name, word) != kNone;
-            };
-            if (has("inline") || has("__inline__") || has("static") || has("constexpr") || has(marker::kGlobal))
-                continue;
-            outOfLineDeviceFunctions_.emplace_back(tokens_[function->name].text);
+            if (function && isOutOfLine(tokens_, *function)) {
+                outOfLineDeviceFunctions_.emplace_back(tokens_[function->name].text);
+            }
         }
     }
 }

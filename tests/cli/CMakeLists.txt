@@ -1,0 +1,1 @@
+belay_test(cli NEEDS belay)

@@ -1,0 +1,1 @@
+belay_test(compiler LIBRARIES belay_compiler NEEDS belay)
