@@ -1,0 +1,1 @@
+belay_test(cube LIBRARIES test_device)
