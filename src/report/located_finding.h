@@ -1,0 +1,36 @@
+// A finding whose sites have become source lines, and its two written forms.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "machine/finding.h"
+#include "report/source_location.h"
+
+namespace belay::report {
+
+struct LocatedFinding {
+    machine::Finding finding;
+    // For each site: its line, then the calls that led there. Empty when none lies in the user's code.
+    std::vector<std::vector<SourceLocation>> calls;
+    std::optional<SourceLocation> launch;
+};
+
+// `launchFrames` is the host's stack when it launched the kernel.
+LocatedFinding locate(machine::Finding finding, std::span<const machine::CallSite> launchFrames);
+
+// The finding's fix with $0, $1 ... replaced by the lines of its sites.
+std::string fixOf(const LocatedFinding& located);
+
+// The names of the kinds, in the order of machine::Kind.
+std::span<const char* const> kindNames();
+const char* nameOf(machine::Kind kind);
+const char* nameOf(machine::Severity severity);
+
+std::string toText(const LocatedFinding& located, bool colour);
+std::string toJson(std::span<const LocatedFinding> findings);
+
+}  // namespace belay::report

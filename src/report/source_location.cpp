@@ -1,0 +1,183 @@
+#include "report/source_location.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <mutex>
+
+namespace belay::report {
+namespace {
+
+using Calls = std::vector<SourceLocation>;
+
+template <typename Visit>
+void forEachChild(Dwarf_Die parent, const Visit& visit) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) visit(child);
+}
+
+Dwarf_Word numberOf(Dwarf_Die& entry, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+    return value;
+}
+
+std::string textOf(Dwarf_Die& entry, unsigned name) {
+    Dwarf_Attribute attribute;
+    const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
+    return text != nullptr ? text : "";
+}
+
+// One compiled source file.
+class Unit {
+public:
+    explicit Unit(Dwarf_Die root) : root_(root) {}
+
+    bool holds(Dwarf_Addr pc) { return dwarf_haspc(&root_, pc) > 0; }
+
+    Calls callsAt(Dwarf_Addr pc) {
+        Dwarf_Line* row = dwarf_getsrc_die(&root_, pc);
+        if (row == nullptr) return {};
+        Calls calls = {{.file = fullPath(dwarf_linesrc(row, nullptr, nullptr))}};
+        dwarf_lineno(row, &calls[0].line);
+        if (functions_.empty()) listFunctions(root_);
+        for (Dwarf_Die& function : functions_) {
+            if (dwarf_haspc(&function, pc) <= 0) continue;
+            addInlinedCalls(function, pc, calls);
+            calls.back().function = textOf(function, DW_AT_name);
+            break;
+        }
+        return calls;
+    }
+
+private:
+    // dwarf_getscopes misses a lambda, whose entry is nested in that of a function that does not hold its code.
+    void listFunctions(Dwarf_Die scope) {
+        forEachChild(scope, [&](Dwarf_Die& child) {
+            const bool hasCode = dwarf_hasattr(&child, DW_AT_low_pc) != 0 || dwarf_hasattr(&child, DW_AT_ranges) != 0;
+            if (hasCode && dwarf_tag(&child) == DW_TAG_subprogram) functions_.push_back(child);
+            listFunctions(child);
+        });
+    }
+
+    void addInlinedCalls(Dwarf_Die scope, Dwarf_Addr pc, Calls& calls) {
+        forEachChild(scope, [&](Dwarf_Die& child) {
+            if (dwarf_haspc(&child, pc) <= 0) return;
+            addInlinedCalls(child, pc, calls);
+            if (dwarf_tag(&child) != DW_TAG_inlined_subroutine) return;
+            calls.back().function = textOf(child, DW_AT_name);
+            Dwarf_Files* files = nullptr;
+            dwarf_getsrcfiles(&root_, &files, nullptr);
+            calls.push_back({.file = fullPath(dwarf_filesrc(files, numberOf(child, DW_AT_call_file), nullptr, nullptr)),
+                             .line = static_cast<int>(numberOf(child, DW_AT_call_line))});
+        });
+    }
+
+    std::string fullPath(const char* name) {
+        if (name == nullptr) return {};
+        return (std::filesystem::path(textOf(root_, DW_AT_comp_dir)) / name).lexically_normal();
+    }
+
+    Dwarf_Die root_;
+    std::vector<Dwarf_Die> functions_;
+};
+
+// Only the binary itself is read. libdwfl would also search for separate debug files, over the network if told to.
+std::vector<Unit> readUnits(const std::string& path) {
+    std::vector<Unit> units;
+    // Both stay open for later findings.
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    Dwarf* dwarf = file < 0 ? nullptr : dwarf_begin(file, DWARF_C_READ);
+    Dwarf_CU* unit = nullptr;
+    Dwarf_Die root;
+    while (dwarf != nullptr && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
+        units.emplace_back(root);
+    }
+    return units;
+}
+
+const link_map* moduleOf(uintptr_t address) {
+    Dl_info info;
+    void* module = nullptr;
+    dladdr1(reinterpret_cast<void*>(address), &info, &module, RTLD_DL_LINKMAP);
+    return static_cast<const link_map*>(module);
+}
+
+bool isUserLibrary(const std::filesystem::path& path) {
+    const std::string name = path.filename();
+    return std::ranges::none_of(
+        std::array{"libbelay.so", "libc.so", "libstdc++.so", "libtbb.so", "libboost_context.so"},
+        [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+class Resolver {
+public:
+    Calls userCallsAt(machine::CallSite address) {
+        const link_map* module = address == 0 ? nullptr : moduleOf(address - 1);
+        if (module == nullptr || !isUserLibrary(module->l_name)) return {};
+        const std::string path = module->l_name[0] == '\0' ? "/proc/self/exe" : module->l_name;
+        // The instruction after a call may belong to the next line.
+        const Dwarf_Addr pc = address - 1 - module->l_addr;
+
+        const std::lock_guard lock(mutex_);
+        const auto [known, isNew] = calls_.try_emplace({path, pc});
+        if (isNew) known->second = resolve(path, pc);
+        return known->second;
+    }
+
+private:
+    Calls resolve(const std::string& path, Dwarf_Addr pc) {
+        const auto [module, isNew] = modules_.try_emplace(path);
+        if (isNew) module->second = readUnits(path);
+        for (Unit& unit : module->second) {
+            Calls calls = unit.holds(pc) ? unit.callsAt(pc) : Calls();
+            if (calls.empty()) continue;
+            std::erase_if(calls, [](const SourceLocation& call) { return call.line == 0 || !isUserFile(call.file); });
+            return calls;
+        }
+        std::error_code ignored;
+        return {{.file = fmt::format("{}+{:#x}", std::filesystem::weakly_canonical(path, ignored).string(), pc)}};
+    }
+
+    std::mutex mutex_;
+    std::map<std::string, std::vector<Unit>> modules_;
+    std::map<std::pair<std::string, Dwarf_Addr>, Calls> calls_;
+};
+
+}  // namespace
+
+bool isUserFile(std::string_view path) {
+    const auto startsPath = [&](const char* prefix) { return path.starts_with(prefix); };
+    const auto liesInPath = [&](const char* part) { return path.find(part) != std::string_view::npos; };
+    return !path.empty() && std::ranges::none_of(std::array{"/usr/include/", "/usr/local/include/"}, startsPath) &&
+           std::ranges::none_of(std::array{"/include/belay/", "/include/c++/", "/lib/gcc/", "/lib/clang/"}, liesInPath);
+}
+
+std::vector<SourceLocation> userCalls(std::span<const machine::CallSite> frames) {
+    // Never destroyed: findings arrive until the last exit handler.
+    static auto* resolver = new Resolver;
+    Calls calls;
+    for (const machine::CallSite frame : frames) {
+        std::ranges::move(resolver->userCallsAt(frame), std::back_inserter(calls));
+    }
+    // A binary's offset stands in only where no line is known.
+    const auto hasLine = [](const SourceLocation& call) { return call.line != 0; };
+    if (std::ranges::any_of(calls, hasLine)) {
+        std::erase_if(calls, std::not_fn(hasLine));
+    } else if (!calls.empty()) {
+        calls.resize(1);
+    }
+    return calls;
+}
+
+}  // namespace belay::report

@@ -1,0 +1,101 @@
+#include "report/source_text.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+
+namespace belay::report {
+namespace {
+
+constexpr size_t kLongestLine = 240;
+
+struct Character {
+    uint32_t code = 0;
+    size_t bytes = 0;  // 0 when the text does not start with valid UTF-8
+};
+
+Character firstCharacter(std::string_view text) {
+    const auto lead = static_cast<uint8_t>(text[0]);
+    if (lead < 0x80) return {lead, 1};
+    const size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    if (lead < 0xC0 || lead > 0xF4 || text.size() < bytes) return {};
+    uint32_t code = lead & (0x7FU >> bytes);
+    for (const char next : text.substr(1, bytes - 1)) {
+        if ((next & 0xC0) != 0x80) return {};
+        code = code << 6 | (next & 0x3F);
+    }
+    constexpr uint32_t kLowest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < kLowest[bytes] || code > 0x10FFFF || surrogate ? Character{} : Character{code, bytes};
+}
+
+bool isControl(uint32_t code) {
+    const bool reordersText = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return (code < 0x20 && code != '\t' && code != '\n') || (code >= 0x7F && code <= 0x9F) || reordersText;
+}
+
+bool isUtf8(std::string_view text) {
+    while (!text.empty() && firstCharacter(text).bytes != 0) text.remove_prefix(firstCharacter(text).bytes);
+    return text.empty();
+}
+
+// Returns the text as it is when it is not GBK.
+std::string fromGbk(std::string text) {
+    const iconv_t converter = iconv_open("UTF-8", "GBK");
+    if (reinterpret_cast<intptr_t>(converter) == -1) return text;
+    std::string converted(text.size() * 3, '\0');
+    char* in = text.data();
+    char* out = converted.data();
+    size_t inLeft = text.size();
+    size_t outLeft = converted.size();
+    iconv(converter, &in, &inLeft, &out, &outLeft);
+    iconv_close(converter);
+    converted.resize(converted.size() - outLeft);
+    return inLeft == 0 ? converted : text;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const Character character = firstCharacter(text);
+        if (character.bytes == 0 || isControl(character.code)) {
+            result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+            text.remove_prefix(1);
+        } else {
+            result += text.substr(0, character.bytes);
+            text.remove_prefix(character.bytes);
+        }
+    }
+    return result;
+}
+
+std::string sourceLine(const std::string& path, int line) {
+    std::error_code ignored;
+    // Opening a pipe could block.
+    if (!std::filesystem::is_regular_file(path, ignored)) return {};
+    std::ifstream file(path, std::ios::binary);
+    std::string text;
+    for (int number = 0; number < line; ++number) {
+        if (!std::getline(file, text)) return {};
+    }
+    text.erase(text.find_last_not_of(" \t\r") + 1);
+    text.erase(0, text.find_first_not_of(" \t"));
+    text = printable(isUtf8(text) ? text : fromGbk(text));
+    if (text.size() <= kLongestLine) return text;
+    size_t end = kLongestLine;
+    while ((text[end] & 0xC0) == 0x80) --end;
+    return text.substr(0, end) + " ...";
+}
+
+std::string shortPath(const std::string& path) {
+    std::error_code ignored;
+    const std::string folder = std::filesystem::current_path(ignored).string() + '/';
+    return folder.size() > 1 && path.starts_with(folder) ? path.substr(folder.size()) : path;
+}
+
+}  // namespace belay::report

@@ -1,0 +1,18 @@
+// Users' text, made safe to show.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace belay::report {
+
+// Valid UTF-8 with no control character but tab and newline. Other bytes become \xNN.
+std::string printable(std::string_view text);
+
+// A line of a file, printable and trimmed, converted if it is in GBK. Empty when it cannot be read.
+std::string sourceLine(const std::string& path, int line);
+
+// Relative to the current folder when it lies under that.
+std::string shortPath(const std::string& path);
+
+}  // namespace belay::report
