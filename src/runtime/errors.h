@@ -28,6 +28,9 @@ aclError refuse(aclError code, fmt::format_string<Args...> format, Args&&... arg
     return refuse({code, fmt::format(format, std::forward<Args>(args)...)});
 }
 
+// The text of the refusal that this thread has just made.
+const std::string& lastRefusal();
+
 // Refuses a null argument of a runtime call.
 aclError refuseNull(const char* api, const char* parameter);
 

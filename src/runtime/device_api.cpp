@@ -1,0 +1,136 @@
+// Start, end, and questions about the device.
+#include <atomic>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+
+#include "belay/acl/device.h"
+#include "belay/acl/tensor.h"
+#include "belay/narrow_float.h"
+#include "report/source_text.h"
+#include "runtime/context.h"
+#include "runtime/memory.h"
+#include "runtime/settings.h"
+
+using namespace belay;
+using namespace belay::runtime;
+
+namespace {
+
+enum class Phase : uint8_t { Fresh, Initialized, Finalized };
+
+std::atomic<Phase> phase = Phase::Fresh;
+
+aclError readConfiguration(const char* api, const char* path) {
+    if (path == nullptr || *path == '\0') return ACL_SUCCESS;
+    std::error_code ignored;
+    std::ifstream file(path);
+    if (!file || std::filesystem::is_directory(path, ignored)) {
+        return refuse(ACL_ERROR_INVALID_FILE, "{}: cannot read the configuration file {}", api, path);
+    }
+    for (char c = 0; file >> c;) {
+        if (c == '{' || c == '}') continue;
+        std::fprintf(stderr, "belay: %s: the settings in %s have no effect here\n", api,
+                     report::printable(path).c_str());
+        break;
+    }
+    return ACL_SUCCESS;
+}
+
+std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute) {
+    switch (attribute) {
+        case ACL_DEV_ATTR_AICORE_CORE_NUM:
+        case ACL_DEV_ATTR_CUBE_CORE_NUM:
+            return soc.cubeCores;
+        case ACL_DEV_ATTR_VECTOR_CORE_NUM:
+            return soc.vectorCores;
+        case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
+            return soc.arch->ubReported;
+        case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
+            return deviceBytesTotal();
+        case ACL_DEV_ATTR_L2_CACHE_SIZE:
+            return soc.l2Bytes;
+        case ACL_DEV_ATTR_NPU_ARCH:
+            return static_cast<int64_t>(soc.arch->id);
+        case ACL_DEV_ATTR_IS_VIRTUAL:
+            return 0;  // asks whether the chip is split between users
+        default:
+            return std::nullopt;
+    }
+}
+
+template <typename T>
+aclError answer(const char* api, T* output, T value) {
+    if (output == nullptr) return refuseNull(api, "the output");
+    *output = value;
+    return ACL_SUCCESS;
+}
+
+}  // namespace
+
+aclError aclInit(const char* configPath) {
+    if (phase != Phase::Initialized) {
+        if (const aclError error = readConfiguration(__func__, configPath)) return error;
+    }
+    // Libraries initialise again as a matter of course, so this leaves no error behind.
+    return phase.exchange(Phase::Initialized) == Phase::Initialized ? ACL_ERROR_REPEAT_INITIALIZE : ACL_SUCCESS;
+}
+
+aclError aclFinalize() {
+    if (phase.exchange(Phase::Finalized) == Phase::Finalized) {
+        return refuse(ACL_ERROR_REPEAT_FINALIZE, "{}: there was no aclInit since the last one", __func__);
+    }
+    drainStreams();
+    return ACL_SUCCESS;
+}
+
+aclnnStatus aclnnInit(const char* configPath) {
+    return readConfiguration(__func__, configPath) == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
+}
+
+// Operators keep nothing between calls.
+aclnnStatus aclnnFinalize() { return ACLNN_SUCCESS; }
+
+aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* patchVersion) {
+    if (const aclError error = answer(__func__, majorVersion, ACL_MAJOR_VERSION)) return error;
+    if (const aclError error = answer(__func__, minorVersion, ACL_MINOR_VERSION)) return error;
+    return answer(__func__, patchVersion, ACL_PATCH_VERSION);
+}
+
+const char* aclrtGetSocName() { return currentSoc().name; }
+aclError aclrtGetDeviceCount(uint32_t* count) { return answer(__func__, count, 1U); }
+aclError aclrtGetRunMode(aclrtRunMode* runMode) { return answer(__func__, runMode, ACL_HOST); }
+
+aclError aclrtGetDevice(int32_t* deviceId) {
+    if (const aclError error = requireContext(__func__)) return error;
+    return answer(__func__, deviceId, 0);
+}
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
+    if (const aclError error = requireDevice(__func__, deviceId)) return error;
+    if (const auto known = attributeOf(currentSoc(), attr)) return answer(__func__, value, *known);
+    return refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{}: Belay does not know attribute {}", __func__,
+                  static_cast<int>(attr));
+}
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
+    constexpr aclrtDevAttr kAttributes[] = {ACL_DEV_ATTR_AICORE_CORE_NUM, ACL_DEV_ATTR_VECTOR_CORE_NUM,
+                                            ACL_DEV_ATTR_L2_CACHE_SIZE};
+    const int index = deviceInfo;
+    if (index < 0 || index > 2) {
+        return refuse(ACL_ERROR_INVALID_PARAM, "{}: deviceInfo is {}, but must be 0 to 2", __func__, index);
+    }
+    return aclrtGetDeviceInfo(deviceId, kAttributes[index], value);
+}
+
+// Kernels pass this address on to the chip's cross-core flags. Belay keeps those in the machine, so any block serves.
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+    constexpr uint64_t kBytes = 4096;
+    if (const aclError error = requireContext(__func__)) return error;
+    static void* const block = allocate(Location::Device, kBytes, kBytes, 0);
+    if (block == nullptr) return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: the device is out of memory", __func__);
+    return answer(__func__, addr, block);
+}
+
+float aclFloat16ToFloat(aclFloat16 value) { return Half::fromBits(value); }
+aclFloat16 aclFloatToFloat16(float value) { return Half(value).bits; }

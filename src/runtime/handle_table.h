@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "runtime/moment.h"
+
+namespace belay::runtime {
+
+// The objects behind one type of handle. A handle is a number that is never reused, so a stale one is recognised.
+template <typename Object>
+class HandleTable {
+public:
+    static HandleTable& instance() {
+        static auto* table = new HandleTable;
+        return *table;
+    }
+
+    void* add(std::shared_ptr<Object> object) {
+        void* handle = reinterpret_cast<void*>(nextMoment() << 4);
+        const std::lock_guard lock(mutex_);
+        objects_.emplace(handle, std::move(object));
+        return handle;
+    }
+
+    std::shared_ptr<Object> find(void* handle) const {
+        const std::lock_guard lock(mutex_);
+        const auto entry = objects_.find(handle);
+        return entry != objects_.end() ? entry->second : nullptr;
+    }
+
+    std::shared_ptr<Object> remove(void* handle) {
+        const std::lock_guard lock(mutex_);
+        auto entry = objects_.extract(handle);
+        return entry ? std::move(entry.mapped()) : nullptr;
+    }
+
+private:
+    mutable std::mutex mutex_;
+    std::unordered_map<void*, std::shared_ptr<Object>> objects_;
+};
+
+}  // namespace belay::runtime

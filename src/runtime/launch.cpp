@@ -1,0 +1,93 @@
+// Kernel launches: from the program's <<<>>> to the machine, and from the machine's result back to the program.
+#include "machine/launch.h"
+
+#include <cstdio>
+
+#include "report/located_finding.h"
+#include "runtime/context.h"
+#include "runtime/memory.h"
+#include "runtime/process.h"
+#include "runtime/settings.h"
+
+namespace belay::runtime {
+namespace {
+
+aclError codeOf(device::KernelType type, machine::Kind kind) {
+    const bool vector = type == device::KernelType::Vector;
+    switch (kind) {
+        case machine::Kind::Deadlock:
+            return vector ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT : ACL_ERROR_RT_AICORE_TIMEOUT;
+        case machine::Kind::Assert:
+            return vector ? ACL_ERROR_RT_VECTOR_CORE_TRAP_EXCEPTION : ACL_ERROR_RT_AICORE_TRAP_EXCEPTION;
+        default:
+            return vector ? ACL_ERROR_RT_VECTOR_CORE_EXCEPTION : ACL_ERROR_RT_AICORE_EXCEPTION;
+    }
+}
+
+struct Launch {
+    machine::LaunchRequest request;
+    std::shared_ptr<const void> arguments;
+    Frames frames;
+    Moment madeAt = nextMoment();
+
+    Outcome operator()() {
+        const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
+        request.memory = &memory;
+        machine::LaunchResult result = machine::runLaunch(request);
+        if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);
+        if (!result.fault) return std::nullopt;
+
+        machine::Finding& fault = *result.fault;
+        if (fault.kernel.empty()) fault.kernel = request.kernel.name;
+        Failure failure = {codeOf(request.kernel.type, fault.kind),
+                           fmt::format("{} in kernel {}: {}", report::nameOf(fault.kind), fault.kernel, fault.message)};
+        reportFinding(std::move(fault), frames);
+        return failure;
+    }
+};
+
+aclError checkConfiguration(const device::KernelInfo& kernel, const device::LaunchConfig& config) {
+    const chip::Soc& soc = currentSoc();
+    if (kernel.arch != static_cast<uint16_t>(soc.arch->id)) {
+        return refuse(ACL_ERROR_RT_PARAM_INVALID, "launch: the kernel was built for dav-{}, but {} is {}", kernel.arch,
+                      soc.name, soc.arch->name);
+    }
+    if (config.blocks < 1 || config.blocks > machine::kMaxBlocks) {
+        return refuse(ACL_ERROR_RT_PARAM_INVALID, "launch: the block count is {}, but must be 1 to {}",
+                      static_cast<int64_t>(config.blocks), machine::kMaxBlocks);
+    }
+    return ACL_SUCCESS;
+}
+
+aclError start(Launch launch, aclrtStream stream) {
+    // An operator's kernels are steps of its task.
+    if (Task* task = runningTask()) {
+        Outcome failure = launch();
+        if (!task->nestedFailure) task->nestedFailure = std::move(failure);
+        return ACL_SUCCESS;
+    }
+    return submit(stream, {.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
+}
+
+}  // namespace
+}  // namespace belay::runtime
+
+void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
+                                  void (*release)(const void* arguments)) {
+    using namespace runtime;
+    const Frames frames = callerFrames();
+    Launch launch = {.request = {.kernel = kernel,
+                                 .body = body,
+                                 .blocks = static_cast<uint32_t>(config.blocks),
+                                 .dynamicUbBytes = config.dynamicUbBytes,
+                                 .soc = &currentSoc()},
+                     .arguments = {body.arguments, release},
+                     .frames = frames};
+    if (checkConfiguration(kernel, config) == ACL_SUCCESS && start(std::move(launch), config.stream) == ACL_SUCCESS)
+        return;
+    // A launch returns nothing, so its refusal would otherwise pass unseen.
+    reportFinding({.kind = machine::Kind::BadParameter,
+                   .kernel = kernel.name,
+                   .message = lastRefusal(),
+                   .sites = {{.frames = {frames.begin(), frames.end()}, .core = "host"}}});
+}

@@ -1,0 +1,200 @@
+#include "runtime/memory.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <shared_mutex>
+
+#include "runtime/pages.h"
+#include "runtime/settings.h"
+#include "runtime/stream.h"
+
+namespace belay::runtime {
+namespace {
+
+constexpr uint64_t kUnpublishedDeviceBytes = uint64_t{64} << 30;
+constexpr uint64_t kLargestHostBlock = uint64_t{1} << 46;
+// Each bounds the cache of freed blocks, and the bytes also those that queued work holds.
+constexpr size_t kMostCachedBlocks = 64;
+constexpr uint64_t kMostFreedBytes = 256 << 20;
+
+struct Entry {
+    Block block;
+    Pages pages;
+};
+
+// A freed block that earlier work may still use.
+struct HeldBlock {
+    Entry* entry;
+    std::vector<Mark> users;
+};
+
+// A block is live, then held, then cached, and leaves `entries_` when its memory is unmapped or reused.
+class Heap {
+public:
+    void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
+        const bool onDevice = location == Location::Device;
+        if (onDevice ? !reserveDeviceBytes(size) : size > kLargestHostBlock) return nullptr;
+        collect();
+        std::optional<Pages> pages = onDevice ? takeCached(roundUp(size, pageSize())) : std::nullopt;
+        if (!pages) pages = onDevice ? mapDevicePages(size) : mapHostPages(size);
+        if (!pages) {
+            if (onDevice) deviceBytes_ -= size;
+            return nullptr;
+        }
+        if (onDevice) poison(*pages);
+        const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
+        const Moment now = nextMoment();
+        const std::unique_lock lock(mutex_);
+        entries_.emplace(pages->base, Entry{{{begin, size, requested, now, site}, location, now}, *pages});
+        return reinterpret_cast<void*>(begin);
+    }
+
+    bool deallocate(Location location, uint64_t address, machine::CallSite site) {
+        std::unique_lock lock(mutex_);
+        Entry* entry = entryAt(address);
+        if (entry == nullptr) return false;
+        Block& block = entry->block;
+        if (block.allocation.begin != address || block.location != location || block.freed()) return false;
+        block.freedAt = nextMoment();
+        block.freeSite = site;
+        if (location == Location::Device) deviceBytes_ -= block.allocation.size;
+        // A task is done with its own blocks, and no other can know of them.
+        const bool ownedByTask = runningTask() != nullptr && block.allocatedAt > runningTask()->queuedAt;
+        std::vector<Mark> users = ownedByTask ? std::vector<Mark>() : workUsingMemory(block.allocatedAt);
+        if (users.empty()) {
+            retire(*entry);
+            return true;
+        }
+        heldBytes_ += entry->pages.bytes();
+        held_.push_back({entry, users});
+        const bool tooMuchHeld = heldBytes_ > kMostFreedBytes && !insideQueuedWork();
+        lock.unlock();
+        if (tooMuchHeld) {
+            for (const Mark& user : users) user.wait();
+            collect();
+        }
+        return true;
+    }
+
+    void collect() {
+        if (heldBytes_ == 0) return;
+        const std::unique_lock lock(mutex_);
+        while (!held_.empty() && std::ranges::all_of(held_.front().users, &Mark::reached)) {
+            heldBytes_ -= held_.front().entry->pages.bytes();
+            retire(*held_.front().entry);
+            held_.pop_front();
+        }
+    }
+
+    std::optional<Block> find(uint64_t address) {
+        const std::shared_lock lock(mutex_);
+        const Entry* entry = entryAt(address);
+        return entry != nullptr ? std::optional(entry->block) : std::nullopt;
+    }
+
+    void prepareOverwrite(uint64_t begin, uint64_t end) {
+        const std::unique_lock lock(mutex_);
+        Entry* entry = entryAt(begin);
+        if (entry != nullptr && entry->block.allocation.holds(begin, end)) discardPoison(entry->pages, begin, end);
+    }
+
+    uint64_t deviceBytes() const { return deviceBytes_; }
+
+private:
+    bool reserveDeviceBytes(uint64_t size) {
+        const uint64_t total = deviceBytesTotal();
+        uint64_t used = deviceBytes_;
+        do {
+            if (size > total || used > total - size) return false;
+        } while (!deviceBytes_.compare_exchange_weak(used, used + size));
+        return true;
+    }
+
+    Entry* entryAt(uint64_t address) {
+        const auto next = entries_.upper_bound(address);
+        if (next == entries_.begin()) return nullptr;
+        Entry& entry = std::prev(next)->second;
+        return address < entry.pages.limit ? &entry : nullptr;
+    }
+
+    std::optional<Pages> takeCached(uint64_t bytes) {
+        const std::unique_lock lock(mutex_);
+        const auto cached = std::ranges::find(cache_, bytes, &Pages::bytes);
+        if (cached == cache_.end()) return std::nullopt;
+        const Pages pages = *cached;
+        cache_.erase(cached);
+        cachedBytes_ -= bytes;
+        entries_.erase(pages.base);
+        return pages;
+    }
+
+    void retire(const Entry& entry) {
+        if (entry.pages.backing != Pages::Backing::Anonymous) return discard(entry.pages);
+        cache_.push_back(entry.pages);
+        cachedBytes_ += entry.pages.bytes();
+        while (cache_.size() > kMostCachedBlocks || cachedBytes_ > kMostFreedBytes) {
+            cachedBytes_ -= cache_.front().bytes();
+            discard(cache_.front());
+            cache_.pop_front();
+        }
+    }
+
+    void discard(Pages pages) {
+        entries_.erase(pages.base);
+        unmap(pages);
+    }
+
+    std::shared_mutex mutex_;  // taken before those of the streams
+    std::map<uint64_t, Entry> entries_;
+    std::deque<HeldBlock> held_;
+    std::deque<Pages> cache_;
+    uint64_t cachedBytes_ = 0;
+    std::atomic<uint64_t> heldBytes_ = 0;
+    std::atomic<uint64_t> deviceBytes_ = 0;
+};
+
+Heap& heap() {
+    static auto* instance = new Heap;
+    return *instance;
+}
+
+}  // namespace
+
+void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
+    return heap().allocate(location, requested, size, site);
+}
+
+bool deallocate(Location location, const void* address, machine::CallSite site) {
+    return heap().deallocate(location, reinterpret_cast<uint64_t>(address), site);
+}
+
+void collectFreedBlocks() { heap().collect(); }
+
+std::optional<Block> findBlock(uint64_t address) { return heap().find(address); }
+
+std::optional<machine::Allocation> findAllocation(const void* address) {
+    const auto first = reinterpret_cast<uint64_t>(address);
+    const auto allocation = MemorySnapshot(kNever - 1, kNever).findNear(first);
+    return allocation && allocation->holds(first, first + 1) ? allocation : std::nullopt;
+}
+
+void prepareOverwrite(void* address, uint64_t bytes) {
+    constexpr uint64_t kWorthwhile = 1 << 20;
+    const auto begin = reinterpret_cast<uint64_t>(address);
+    if (bytes >= kWorthwhile) heap().prepareOverwrite(begin, begin + bytes);
+}
+
+uint64_t deviceBytesTotal() { return currentSoc().hbmBytes != 0 ? currentSoc().hbmBytes : kUnpublishedDeviceBytes; }
+uint64_t deviceBytesInUse() { return heap().deviceBytes(); }
+
+std::optional<machine::Allocation> MemorySnapshot::findNear(uint64_t address) const {
+    const std::optional<Block> block = findBlock(address);
+    if (!block || block->location != Location::Device || block->allocatedAt >= allocatedBefore_ ||
+        block->freedAt <= queuedAt_) {
+        return std::nullopt;
+    }
+    return block->allocation;
+}
+
+}  // namespace belay::runtime

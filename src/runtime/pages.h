@@ -1,0 +1,43 @@
+// The host memory behind one block.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace belay::runtime {
+
+inline constexpr uint64_t kBlockAlignment = 64;
+inline constexpr uint8_t kPoison = 0xFF;
+
+constexpr uint64_t roundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
+
+uint64_t pageSize();
+
+struct Pages {
+    enum class Backing : uint8_t {
+        Heap,       // no guards
+        Anonymous,  // poisoned by writing
+        PoisonFile  // copy-on-write views of one poisoned file, which cost nothing until they are touched
+    };
+
+    Backing backing;
+    uint64_t base;  // base to limit is all that was reserved, the guards included
+    uint64_t limit;
+    uint64_t begin;  // begin to end is what may be touched
+    uint64_t end;
+    uint64_t discardedEnd = 0;  // keeps discardPoison from paying twice for one range
+
+    uint64_t bytes() const { return end - begin; }
+};
+
+// Between inaccessible guards, while the process has mappings to spare. The contents are undefined until `poison`.
+std::optional<Pages> mapDevicePages(uint64_t bytes);
+std::optional<Pages> mapHostPages(uint64_t bytes);
+void unmap(const Pages& pages);
+
+// PoisonFile pages must be new.
+void poison(const Pages& pages);
+// Gives huge pages to the range, whose contents are then undefined.
+void discardPoison(Pages& pages, uint64_t begin, uint64_t end);
+
+}  // namespace belay::runtime

@@ -1,0 +1,18 @@
+// What the runtime does when the process starts and ends, and the findings that it gathers in between.
+#pragma once
+
+#include <span>
+
+#include "machine/finding.h"
+#include "runtime/call_site.h"
+#include "runtime/errors.h"
+
+namespace belay::runtime {
+
+// Prints the finding unless it is a repeat, and keeps it for BELAY_FINDINGS and BELAY_STRICT.
+void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
+
+// Reports a fault at a host call, and gives the Failure for that call or its stream to return.
+Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure);
+
+}  // namespace belay::runtime

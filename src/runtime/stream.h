@@ -1,0 +1,96 @@
+// A queue of work that runs in order, beside the program.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "runtime/call_site.h"
+#include "runtime/errors.h"
+#include "runtime/moment.h"
+
+namespace belay::runtime {
+
+// A task's place in its stream, counted from 1.
+using Ticket = uint64_t;
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+struct Task {
+    const char* api;
+    Frames frames = {};
+    bool usesMemory = false;  // whether frees and synchronous copies have to wait for it
+    std::function<Outcome()> run;
+    Moment queuedAt = 0;
+    Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
+};
+
+// The task that this thread is running, or null.
+Task* runningTask();
+
+// The stream's own thread gives the program a short head start. A program that waits within that time runs the work
+// itself, so a launch with its synchronise wakes no thread.
+class Stream {
+public:
+    static std::shared_ptr<Stream> create();
+
+    // Waits while the queue is full.
+    Ticket submit(Task task);
+    Ticket lastTicket() const;
+    // That of the last unfinished task which uses memory, if it was queued after the moment; otherwise 0.
+    Ticket lastMemoryUseAfter(Moment moment) const;
+
+    bool reached(Ticket ticket) const;
+    // False when the deadline came first.
+    bool wait(Ticket ticket, Deadline deadline = {});
+    // The latest failure, which is then forgotten.
+    Outcome takeFailure();
+    // Finishes the queued work and ends the thread.
+    void close();
+
+private:
+    void serve();
+    void runNext(std::unique_lock<std::mutex>& lock);
+    bool canRunNext() const { return !busy_ && !queue_.empty(); }
+
+    mutable std::mutex mutex_;
+    std::condition_variable progress_;
+    std::condition_variable wakeServer_;
+    std::deque<Task> queue_;
+    Ticket submitted_ = 0;
+    Ticket completed_ = 0;
+    Ticket lastMemoryUse_ = 0;
+    Moment lastMemoryUseAt_ = 0;
+    Outcome failure_;
+    bool busy_ = false;
+    bool serverAsleep_ = false;
+    bool closed_ = false;
+    std::thread server_;
+};
+
+// A point in a stream.
+struct Mark {
+    std::shared_ptr<Stream> stream;
+    Ticket ticket = 0;
+
+    bool reached() const { return stream->reached(ticket); }
+    bool wait(Deadline deadline = {}) const { return stream->wait(ticket, deadline); }
+};
+
+// The ends of the unfinished work, on any stream, that may use memory which was allocated at the moment.
+std::vector<Mark> workUsingMemory(Moment allocatedAt);
+
+// Waits for every stream, and runs nothing on the calling thread, which may be exiting.
+void drainStreams();
+
+// Whether the caller is itself queued work, which would wait for ever for its own stream.
+bool insideQueuedWork();
+
+// Nothing for -1. Refuses lower values.
+aclError deadlineAfter(const char* api, int32_t milliseconds, Deadline& deadline);
+
+}  // namespace belay::runtime
