@@ -32,11 +32,15 @@ struct FeatureMap {
 
 struct Img2ColRegisters {
     FeatureMap maps[2];  // by FmatrixMode
-    uint32_t padding = 0;
-    uint32_t boundary = 0;
     AscendC::LoadDataRepeatParam repeat;
     // What SetLoadDataRepeat set. LoadData with LoadData3DParamsV2 puts it back, over what came with a stride.
     AscendC::LoadDataRepeatParam plainRepeat;
+};
+
+// These two, unlike the others, go back to 0 with InitSocState.
+struct EdgeRegisters {
+    uint32_t padding = 0;
+    uint32_t boundary = 0;
 };
 
 void storeFeatureMap(Core& core, uint16_t height, uint16_t width, const uint8_t* pads, bool right) {
@@ -47,7 +51,7 @@ void storeFeatureMap(Core& core, uint16_t height, uint16_t width, const uint8_t*
 
 // The register holds a byte twice, and anything wider as it is.
 void storePadding(Core& core, ElementType type, uint64_t bits) {
-    core.state<Img2ColRegisters>().padding = static_cast<uint32_t>(bitsOf(type) <= 8 ? bits * 0x101 : bits);
+    core.controlRegister<EdgeRegisters>().padding = static_cast<uint32_t>(bitsOf(type) <= 8 ? bits * 0x101 : bits);
 }
 
 Unfolding::Dimension dimensionOf(Core& core, const char* name, int32_t size, int32_t padBefore, int32_t padAfter,
@@ -127,9 +131,10 @@ void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColPar
     if (withStride && registers.repeat.dstStride == 0) {
         core.refuse(Kind::BadParameter, "dstStride is 0: set it with SetLoadDataRepeatWithStride first");
     }
-    if (registers.boundary != 0) {
+    const auto& edges = core.controlRegister<EdgeRegisters>();
+    if (edges.boundary != 0) {
         core.requireRange("the address of src, under SetLoadDataBoundary,", static_cast<int64_t>(src.address), 0,
-                          registers.boundary - 1);
+                          edges.boundary - 1);
     }
 
     Unfolding unfolding{};
@@ -138,8 +143,8 @@ void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColPar
     unfolding.width =
         dimensionOf(core, "width", map.width, map.pads[0], map.pads[1], tapsW, params.strideW, params.dilationFilterW);
     selectTile(core, unfolding, src.type, params, registers.repeat);
-    unfolding.padding = bitsOf(src.type) == 32 ? registers.padding : (registers.padding & 0xFFFF) * 0x10001;
-    unfolding.boundary = registers.boundary;
+    unfolding.padding = bitsOf(src.type) == 32 ? edges.padding : (edges.padding & 0xFFFF) * 0x10001;
+    unfolding.boundary = edges.boundary;
     unfolding.transposedBits = transposed ? bitsOf(src.type) : 0;
     unfolding.dst = gridOf(core, dst.space, unfolding, registers.repeat.dstStride);
     issueUnfolding(core, dst, src, unfolding);
@@ -203,7 +208,7 @@ void setImg2ColBoundary(uint32_t bytes) {
     if (bytes != 0 && bytes < kMinBoundary) {
         core.refuse(Kind::BadParameter, "boundaryValue is {}, but must be 0 or at least {}", bytes, kMinBoundary);
     }
-    core.state<Img2ColRegisters>().boundary = bytes;
+    core.controlRegister<EdgeRegisters>().boundary = bytes;
 }
 
 void setImg2ColRepeat(const AscendC::LoadDataRepeatParam& params, bool withStride) {
