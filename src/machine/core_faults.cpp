@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
 
 namespace belay::machine {
@@ -22,7 +23,8 @@ void Core::checkInFull(const Region& region) {
     if (region.run == 0) return;
     const Span hull = region.hull();
     if (region.space == Space::Global) return checkGlobal(region, hull);
-    if (hull.end > memory_->capacity(region.space) || hull.begin > hull.end) refuseRegion(region, hull);
+    CoreMemory& memory = holderOf(*this, region).memory();
+    if (hull.end > memory.capacity(region.space) || hull.begin > hull.end) refuseRegion(region, hull);
     if (region.address % region.alignment != 0) {
         fault(Kind::Misaligned,
               fmt::format("{}: {} starts at byte {} of {}, which is not a multiple of {}", api_, region.name,
@@ -30,7 +32,7 @@ void Core::checkInFull(const Region& region) {
               fmt::format("offset the tensor by a multiple of {} elements",
                           std::max(1U, region.alignment * 8U / bitsOf(region.type))));
     }
-    if (hull.end > memory_->reached(region.space)) memory_->reach(region.space, hull.end);
+    if (hull.end > memory.reached(region.space)) memory.reach(region.space, hull.end);
 }
 
 void Core::checkGlobal(const Region& region, Span hull) {
@@ -70,7 +72,7 @@ void Core::refuseRegion(const Region& region, Span hull) {
     if (isUnset(region)) {
         finding.message = fmt::format("{}: {} is a LocalTensor that was never given a buffer", api_, region.name);
     } else if (region.space != Space::Global) {
-        const uint32_t capacity = memory_->capacity(region.space);
+        const uint32_t capacity = holderOf(*this, region).memory().capacity(region.space);
         finding.message = fmt::format("{} {} of {}, which holds {} bytes on {}{}", access, range(0),
                                       nameOf(region.space), capacity, capacity == 0 ? name() + " of " : "", arch_.name);
         if (region.owner.site != 0) finding.sites.push_back({{region.owner.site}, "", name(), "", "allocated here"});

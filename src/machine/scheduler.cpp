@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
 #include "numeric/arithmetic.h"
 #include "numeric/thread_pool.h"
@@ -104,6 +105,9 @@ private:
                 const device::CorePlace place{*index, request.blocks, sub, count};
                 block->fibers[slot++].emplace(scheduler_, kind, place, block->state);
             }
+        }
+        if (coresPerBlock(request.kernel.type, CoreKind::Cube) != 0) {
+            block->state.get<BlockCube>().core = &block->fibers[0]->core();
         }
         blocks_.push_back(std::move(block));
         return true;

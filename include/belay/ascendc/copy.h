@@ -27,6 +27,8 @@ void copyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
 void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params, bool smallC0);
 void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params);
 
+void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bits, bool endsWithBarrier);
+
 void setPadValue(uint64_t bits, AscendC::TPosition position);
 void setCopyLoops(const AscendC::LoopModeParams& loops, AscendC::DataCopyMVType direction);
 void resetCopyLoops(AscendC::DataCopyMVType direction);
@@ -108,8 +110,10 @@ template <typename T>
 BELAY_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
     belay::device::copyNdToNz(dst.operand(), src.operand(), params, false);
 }
-template <typename T, bool enableSmallC0 = false>
-BELAY_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params) {
+// Deduced, so that a braced list stays an Nd2NzParams, as on a chip without this form.
+template <typename T, bool enableSmallC0 = false, typename Params,
+          std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
+BELAY_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params) {
     belay::device::copyDnToNz(dst.operand(), src.operand(), params, enableSmallC0);
 }
 template <typename T>
@@ -148,6 +152,20 @@ template <typename T>
 BELAY_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
                               const Nd2NzParams& layout) {
     belay::device::copyPaddedToNz(dst.operand(), src.operand(), belay::device::widened(params), layout);
+}
+
+template <typename T>
+BELAY_INLINE void Fill(GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value) {
+    belay::device::fillGlobal("Fill", gmWorkspaceAddr.operand(), size, belay::device::scalarBits(value), true);
+}
+template <typename T>
+BELAY_INLINE void InitGlobalMemory(GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value) {
+    belay::device::fillGlobal("InitGlobalMemory", gmWorkspaceAddr.operand(), size, belay::device::scalarBits(value),
+                              true);
+}
+template <typename T>
+BELAY_INLINE void InitOutput(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, T value = 0) {
+    belay::device::fillGlobal("InitOutput", gmWorkspaceAddr.operand(), size, belay::device::scalarBits(value), false);
 }
 
 template <typename T, TPosition pos = TPosition::MAX>

@@ -13,15 +13,11 @@ constexpr uint64_t kStretch = 2048;
 
 template <typename T>
 void combineInto(AtomicKind op, T* held, const T* given, size_t count) {
-    // A NaN on either side wins.
-    const auto keep = [&](auto prefers) {
-        for (size_t i = 0; i < count; ++i)
-            held[i] = prefers(held[i], given[i]) || held[i] != held[i] ? held[i] : given[i];
-    };
-    if (op == AtomicKind::Max) return keep(std::greater<T>());
-    if (op == AtomicKind::Min) return keep(std::less<T>());
     using Sum = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;
-    for (size_t i = 0; i < count; ++i) held[i] = static_cast<T>(static_cast<Sum>(held[i]) + static_cast<Sum>(given[i]));
+    const auto apply = [&](auto combine) { std::transform(held, held + count, given, held, combine); };
+    if (op == AtomicKind::Max) return apply([](T a, T b) { return atomicMax(a, b); });
+    if (op == AtomicKind::Min) return apply([](T a, T b) { return atomicMin(a, b); });
+    apply([](T a, T b) { return static_cast<T>(static_cast<Sum>(a) + static_cast<Sum>(b)); });
 }
 
 template <typename T>

@@ -32,6 +32,16 @@ private:
     void combine(std::byte* to, const std::byte* from, uint64_t bytes) const;
 };
 
+// A NaN on either side wins.
+template <typename T>
+constexpr T atomicMax(T held, T given) {
+    return held > given || held != held ? held : given;
+}
+template <typename T>
+constexpr T atomicMin(T held, T given) {
+    return held < given || held != held ? held : given;
+}
+
 // Whoever updates the element at this address atomically holds this.
 std::mutex& atomicLockOf(const void* address);
 

@@ -9,6 +9,25 @@ namespace belay::machine {
 inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kMaxBursts = 4095;
 
+// The lowest `bytes` bytes, as often as fit.
+constexpr uint64_t repeatedBits(uint64_t bits, uint64_t bytes) {
+    for (uint64_t width = bytes * 8; width < 64; width *= 2) {
+        bits &= (uint64_t{1} << width) - 1;
+        bits |= bits << width;
+    }
+    return bits;
+}
+
+// Stands for a flag or a message inside the vendor's library: what `first` has been given so far comes before what
+// `second` is given next. The cores are the same or of one block, and `core` is the one that is running.
+inline void orderPipes(Core& core, Pipe first, Core& receiver, Pipe second) {
+    if (core.quiet()) return;
+    Handoff handoff;
+    core.drain(first);
+    core.publish(first, handoff);
+    receiver.receive(second, handoff);
+}
+
 // A path that the chip can copy along.
 struct Route {
     Space from;

@@ -25,15 +25,6 @@ struct PadRegister {
     uint64_t bits = kPoison * 0x0101010101010101U;
 };
 
-// The lowest `bytes` bytes, as often as fit.
-uint64_t repeated(uint64_t bits, uint32_t bytes) {
-    for (uint32_t width = bytes * 8; width < 64; width *= 2) {
-        bits &= (uint64_t{1} << width) - 1;
-        bits |= bits << width;
-    }
-    return bits;
-}
-
 struct PaddedCopy {
     Bursts bursts;
     uint64_t pattern;
@@ -61,7 +52,7 @@ constexpr Operation kPaddedCopy{
             uint64_t pattern = copy.pattern;
             if (copy.padsWithFirst) {
                 std::memcpy(&pattern, from, std::min<uint64_t>(copy.elementBytes, bytes));
-                pattern = repeated(pattern, copy.elementBytes);
+                pattern = repeatedBits(pattern, copy.elementBytes);
             }
             fill(to, 0, copy.left, pattern);
             fill(to, copy.left + copy.group * bytes, copy.written, pattern);
@@ -129,7 +120,7 @@ void copyPaddedIn(const Operand& dst, const Operand& src, const DataCopyExtParam
     // The chip pads with 32 bits at most, which is why a 64-bit value has to be 0.
     instruction.setParameters(
         PaddedCopy{.bursts = bursts,
-                   .pattern = repeated(value, std::min<uint32_t>(size, 4)),
+                   .pattern = repeatedBits(value, std::min<uint32_t>(size, 4)),
                    .written = static_cast<uint32_t>(written),
                    .group = group,
                    .left = static_cast<uint8_t>(left),

@@ -1,0 +1,83 @@
+// Printing tensors and time stamps.
+#pragma once
+
+#include "belay/ascendc/print.h"
+#include "belay/ascendc/tensor.h"
+
+namespace belay::device {
+
+// `shape` may be null.
+void dumpTensor(const char* api, const Operand& tensor, uint32_t label, uint32_t count,
+                const AscendC::ShapeInfo* shape);
+// The operand at a pointer into any memory of the core.
+Operand operandAnywhere(const void* pointer, ElementType type);
+void printTimeStamp(uint32_t label);
+
+BELAY_INLINE void dumpIfOn(const char* api, const Operand& tensor, uint32_t label, uint32_t count,
+                           const AscendC::ShapeInfo* shape = nullptr) {
+    if (BELAY_DEVICE_PRINTS) dumpTensor(api, tensor, label, count, shape);
+}
+
+template <Space space, typename T>
+BELAY_INLINE void dumpAt(const T* pointer, uint32_t label, uint32_t count) {
+    dumpIfOn("asc_dump", operandAt(pointer, space, kElementType<T>), label, count);
+}
+
+}  // namespace belay::device
+
+namespace AscendC {
+
+template <typename T>
+BELAY_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpIfOn("DumpTensor", tensor.operand(), desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpIfOn("DumpTensor", tensor.operand(), desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shape) {
+    belay::device::dumpIfOn("DumpTensor", tensor.operand(), desc, dumpSize, &shape);
+}
+template <typename T>
+BELAY_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shape) {
+    belay::device::dumpIfOn("DumpTensor", tensor.operand(), desc, dumpSize, &shape);
+}
+
+template <typename T>
+BELAY_INLINE void DumpAccChkPoint(const LocalTensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize) {
+    belay::device::dumpIfOn("DumpAccChkPoint", tensor.operand(countOff), index, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void DumpAccChkPoint(const GlobalTensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize) {
+    belay::device::dumpIfOn("DumpAccChkPoint", tensor.operand(countOff), index, dumpSize);
+}
+
+BELAY_INLINE void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
+#ifdef ASCENDC_TIME_STAMP_ON
+    belay::device::printTimeStamp(descId);
+#endif
+}
+
+}  // namespace AscendC
+
+template <typename T>
+BELAY_INLINE void asc_dump_gm(T* input, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpAt<belay::Space::Global>(input, desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void asc_dump_ubuf(T* input, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpAt<belay::Space::UB>(input, desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void asc_dump_l1buf(T* input, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpAt<belay::Space::L1>(input, desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void asc_dump_cbuf(T* input, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpAt<belay::Space::L0C>(input, desc, dumpSize);
+}
+template <typename T>
+BELAY_INLINE void asc_dump(T* input, uint32_t desc, uint32_t dumpSize) {
+    belay::device::dumpIfOn("asc_dump", belay::device::operandAnywhere(input, belay::kElementType<T>), desc, dumpSize);
+}

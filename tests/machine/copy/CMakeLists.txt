@@ -1,0 +1,1 @@
+belay_test(copy LIBRARIES test_device)

@@ -1,0 +1,1 @@
+belay_test(scalar LIBRARIES test_device)
