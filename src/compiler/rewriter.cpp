@@ -80,6 +80,9 @@ private:
                 !isOneOf(tokens_[next].text, {"and", "or", "xor", "bitand", "bitor", "not_eq", "mutable"})) {
                 edits_.erase(i, next - 1);
             }
+        } else if (token == "false" && tokens_[i - 2] == "static_assert" && isOneOf(tokens_[i + 1].text, {",", ")"})) {
+            // In a template, a lambda is not evaluated before its branch is instantiated.
+            edits_.replace(i, "[] { return false; }()");
         } else if (isInline(token) && followsInline(i)) {
             edits_.erase(i, i);
         }

@@ -74,7 +74,8 @@ TEST_F(Programs, ErrorsAreOnTheUsersLines) {
           "    k<<<1>>>(untyped);\r\n"
           "    k<<<1, 2, 3, 4>>>(nullptr);\r\n"
           "}\r\n"
-          "__global__ __mix__(2, 1) void m() {}\r\n");
+          "__global__ __mix__(2, 1) void m() {}\r\n"
+          "template <int> struct Never { static_assert(false, \"reached\"); }; Never<1> never;\r\n");
     const std::string errors = errorOf("LC_ALL=C belay cc -c 'odd \"name\".asc'");
     for (const char* expected : {":3:5: error: 'second'", ":7:9: error: 'third'", ":8:9: error: 'fourth'",
                                  ":9:14: error: invalid conversion", ":2:", ":10:", ":12:"}) {
@@ -82,6 +83,7 @@ TEST_F(Programs, ErrorsAreOnTheUsersLines) {
     }
     EXPECT_TRUE(mentions(errors, "does not support SIMT launches"));
     EXPECT_TRUE(mentions(errors, "__mix__ takes"));
+    EXPECT_TRUE(mentions(errors, "static assertion failed: reached"));
 }
 
 TEST_F(Programs, MisusedLaunchesEndTheProgramWithTheReason) {
