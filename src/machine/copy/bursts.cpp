@@ -43,7 +43,8 @@ constexpr Operation kCopy{
     for (const auto& [name, operand] : {std::pair{"dst", &dst}, std::pair{"src", &src}}) {
         if (operand->position == AscendC::TPosition::MAX) core.requireSpace(name, *operand, UB);
     }
-    core.unsupported(fmt::format("copying from {} to {}", nameOf(src.space), nameOf(dst.space)));
+    core.unsupported(fmt::format("copying from {} to {}", nameOf(src.space), nameOf(dst.space)),
+                     src.space == L0C ? "use Fixpipe, or DataCopy with DataCopyCO12DstParams" : "");
 }
 
 Loop* loopModeOf(Core& core, DataCopyMVType direction) {
