@@ -1,6 +1,9 @@
 // What the cube's instructions share.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "machine/core.h"
 #include "numeric/nz_layout.h"
 
@@ -17,6 +20,9 @@ inline constexpr int64_t kSumRowBytes = kSumColumns * kSumBytes;
 inline constexpr int64_t kSumFractal = kRows * kSumRowBytes;
 
 constexpr int64_t blocksOf(int64_t count, int64_t blockSize) { return (count + blockSize - 1) / blockSize; }
+
+inline constexpr TypeSet kWideTypes{ElementType::Int16, ElementType::Uint16, ElementType::Half, ElementType::BFloat16,
+                                    ElementType::Int32, ElementType::Uint32, ElementType::Float};
 
 inline constexpr chip::PerArch<bool> kOnly2201{true, false};
 inline constexpr chip::PerArch<bool> kOnly3510{false, true};
@@ -36,6 +42,11 @@ inline void warnOfNoEffect(Core& core, const char* setting, const char* circumst
 inline void requireL0(Core& core, const Operand& dst) {
     if (dst.space != Space::L0A && dst.space != Space::L0B) [[unlikely]]
         core.refuse(Kind::BadParameter, "dst is in {}, but must be in L0A or L0B", nameOf(dst.space));
+}
+
+inline void saturate(float* values, int64_t count, float largest, float forNan = 0) {
+    for (int64_t i = 0; i < count; ++i)
+        values[i] = std::isnan(values[i]) ? forNan : std::clamp(values[i], -largest, largest);
 }
 
 // An operand in a buffer that the program does not name.

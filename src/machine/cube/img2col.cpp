@@ -13,7 +13,6 @@ using namespace machine;
 using namespace machine::cube;
 using enum ElementType;
 
-constexpr TypeSet kWideTypes{Int16, Uint16, Half, BFloat16, Int32, Uint32, Float};
 constexpr TypeSet kTypes3510 = kWideTypes | TypeSet{Int8, Uint8, HiFloat8, Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kTypes{kWideTypes | TypeSet{Int4, Int8, Uint8}, kTypes3510};
 constexpr chip::PerArch<TypeSet> kTransposableTypes{kWideTypes, kTypes3510};

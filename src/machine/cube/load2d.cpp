@@ -12,7 +12,6 @@ using namespace machine;
 using namespace machine::cube;
 using enum ElementType;
 
-constexpr TypeSet kWideTypes{Int16, Uint16, Half, BFloat16, Int32, Uint32, Float};
 constexpr TypeSet kPlainTypes = kWideTypes | TypeSet{Int8, Uint8};
 constexpr TypeSet kScaledTypes{Fp4E2M1, Fp4E1M2, Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kLoadTypes{kPlainTypes | TypeSet{Int4}, kPlainTypes};

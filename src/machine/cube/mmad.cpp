@@ -3,6 +3,7 @@
 
 #include "machine/cube/product.h"
 #include "machine/cube/unit_flag.h"
+#include "machine/vector/saturation.h"
 
 namespace belay::device {
 namespace {
@@ -114,7 +115,8 @@ void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& 
                     .bias = table.address,
                     .start = fromZero ? Start::Zero : (fromTable ? Start::Bias : Start::Sums),
                     .rounding = roundingOf(core, fm.type),
-                    .sparse = sparse});
+                    .sparse = sparse,
+                    .saturates = dst.type == Float && core.state<Saturation>().narrowFloats});
     addMatrix(instruction, "dst", dst, product.start == Start::Sums ? Access::Update : Access::Write, product.m,
               product.n * kSumBytes, kSumRowBytes, kSumFractal, product.sumsAcross());
     instruction.region(0).alignedTo(kSumFractal);

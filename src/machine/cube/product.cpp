@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "numeric/scratch.h"
 
@@ -129,9 +130,7 @@ void accumulateIntegers(const CubeProduct& product, Core& core, numeric::Product
     }
 }
 
-}  // namespace
-
-void compute(const CubeProduct& product, Core& core) {
+void multiply(const CubeProduct& product, Core& core) {
     numeric::Product floats{
         .m = product.m,
         .n = product.n,
@@ -164,6 +163,20 @@ void compute(const CubeProduct& product, Core& core) {
     if (product.a.type != Int8 && product.a.type != Int4) return numeric::multiply(floats);
     floats.c.data = b + product.n * pitch;
     accumulateIntegers(product, core, floats);
+}
+
+}  // namespace
+
+void compute(const CubeProduct& product, Core& core) {
+    multiply(product, core);
+    if (!product.saturates) return;
+    for (int64_t column = 0; column < product.n; column += kSumColumns) {
+        auto* panel = core.at<float>(Space::L0C, product.sums + column / kSumColumns * product.sumsAcross());
+        for (int64_t row = 0; row < product.m; ++row) {
+            saturate(panel + row * kSumColumns, std::min(kSumColumns, product.n - column),
+                     std::numeric_limits<float>::max());
+        }
+    }
 }
 
 }  // namespace belay::machine::cube

@@ -24,7 +24,8 @@ struct CubeProduct {
     uint64_t bias;
     numeric::Start start;
     numeric::OperandRounding rounding;
-    bool sparse;  // B holds two of every four elements along k
+    bool sparse;     // B holds two of every four elements along k
+    bool saturates;  // float sums become finite
 
     // From one column of fractals in L0C to the next.
     int64_t sumsAcross() const { return blocksOf(m, kRows) * kSumFractal; }

@@ -37,7 +37,8 @@ constexpr Mode kModes[] = {
     {"QF322FP8_PRE", QF322FP8_PRE, VQF322FP8_PRE, Float, Fp8E4M3, kOnly3510},
 };
 
-constexpr float kLargestHalf = 65504;
+template <typename Format>
+constexpr float kLargest = Format::decode(Format::kLargest);
 
 // The fields of a 64-bit quantisation parameter.
 struct Parameter {
@@ -91,8 +92,14 @@ Conversion Conversion::of(Core& core, QuantMode_t mode, ElementType from, Elemen
     for (const Mode& known : kModes) {
         if ((known.scalar == mode || known.perColumn == mode) && known.from == from && known.to == kind &&
             known.present[core.arch().id]) {
-            return {from,  kind, known.scalar != known.perColumn, mode != known.scalar, relu, kOnly2201[core.arch().id],
-                    scalar};
+            return {from,
+                    kind,
+                    known.scalar != known.perColumn,
+                    mode != known.scalar,
+                    relu,
+                    kOnly2201[core.arch().id],
+                    scalar,
+                    core.state<Saturation>()};
         }
     }
     refuseMode(core, mode, from, to, kind);
@@ -102,7 +109,7 @@ void Conversion::apply(float* sums, const uint64_t* table, std::byte* out, int64
     const auto parameterOf = [&](int64_t column) { return Parameter{perColumn ? table[column] : scalar}; };
     if (relu) (from == Int32 ? clearNegatives<int32_t> : clearNegatives<float>)(sums, columns);
     if (scaled && from == Int32) {
-        const float limit = to == Half ? kLargestHalf : INFINITY;
+        const float limit = to == Half ? kLargest<HalfFormat> : INFINITY;
         for (int64_t i = 0; i < columns; ++i) {
             const Parameter parameter = parameterOf(i);
             auto sum = std::bit_cast<int32_t>(sums[i]);
@@ -113,6 +120,11 @@ void Conversion::apply(float* sums, const uint64_t* table, std::byte* out, int64
         for (int64_t i = 0; i < columns; ++i) sums[i] *= parameterOf(i).scale();
     }
 
+    if (saturation.narrowFloats && to != Int8 && bitsOf(to) < 32) {
+        const float limit =
+            to == Half ? kLargest<HalfFormat> : (to == BFloat16 ? kLargest<BFloat16Format> : kLargest<Fp8E4M3Format>);
+        saturate(sums, columns, limit, to == Fp8E4M3 && !saturation.float8Nan ? NAN : 0);
+    }
     if (to == Int8) {
         for (int64_t i = 0; i < columns; ++i) out[i] = toByte(sums[i], parameterOf(i));
     } else if (to == Fp8E4M3) {

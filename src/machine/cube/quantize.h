@@ -3,6 +3,7 @@
 
 #include "belay/ascendc/fixpipe_params.h"
 #include "machine/cube/common.h"
+#include "machine/vector/saturation.h"
 
 namespace belay::machine::cube {
 
@@ -14,6 +15,7 @@ struct Conversion {
     bool relu;
     bool shifts;      // whether the chip reads a parameter's shift
     uint64_t scalar;  // the parameter of all columns, unless each has its own
+    Saturation saturation;
 
     // Refuses a mode that the chip lacks or that does not fit the types.
     static Conversion of(Core& core, QuantMode_t mode, ElementType from, ElementType to, bool relu, uint64_t scalar);

@@ -1,9 +1,11 @@
 // Mmad, and Fixpipe on its sums.
 #include <algorithm>
+#include <cfloat>
 
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/cube_load.h"
 #include "belay/ascendc/fixpipe.h"
+#include "belay/ascendc/saturation.h"
 #include "belay/ascendc/sync.h"
 #include "matrices.h"
 
@@ -340,6 +342,26 @@ TEST(DataCopyFromL0C, QuantisesIntoL1FromItsRegisters) {
                      DataCopyCO12DstParams(32, 32, 32, 32, perColumn ? VDEQF16 : DEQF16, 0, false, false));
             EXPECT_TRUE(sameBits(get(dst.operand(), 2048), inNz(results, E::Half)));
         }));
+    }
+}
+
+TEST(MmadAndFixpipe, SaturateWhenAsked) {
+    const Matrix a{4, 1, {-INFINITY, NAN, 70000, 3}};
+    for (const bool saturates : {false, true}) {
+        const Matrix sums = saturates ? Matrix{4, 1, {-FLT_MAX, 0, 70000, 3}} : a;
+        const Matrix halves =
+            saturates ? Matrix{4, 1, {-65504, 0, 65504, 3}} : Matrix{4, 1, {-INFINITY, NAN, INFINITY, 3}};
+        Device device = cubeOf(Arch::Dav2201);
+        const auto out = device.upload(std::vector<half>(4));
+        ASSERT_TRUE(device.runs([&] {
+            SetSaturationFlag<SaturationMode::FLOAT>(saturates);
+            putFactors(a, {1, 1, {1}}, E::Float, Arch::Dav2201);
+            EXPECT_TRUE(near(multiplyL0(E::Float, shapeOf(4, 1, 1)), sums.values, 0));
+            putSums(a, E::Float);
+            Fixpipe(out, LocalTensor<float>(TPosition::CO1, 0, 0),
+                    FixpipeParamsV220(1, 4, 16, 1, false, F322F16, 0, 1, 0, 0, 0));
+        }));
+        EXPECT_TRUE(near(Device::download(out), halves.values, 0));
     }
 }
 
