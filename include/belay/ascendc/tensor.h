@@ -73,6 +73,12 @@ public:
         return view;
     }
 
+    // For `dst = a + b`; see tensor_operators.h.
+    template <typename Expression>
+    BELAY_INLINE auto operator=(const Expression& expression) -> decltype(expression.assignTo(*this)) {
+        expression.assignTo(*this);
+    }
+
     template <typename S>
     BELAY_INLINE void SetAddrWithOffset(LocalTensor<S>& src, uint32_t offset) {
         *this = src[offset].template ReinterpretCast<T>();
