@@ -24,3 +24,6 @@
 #include "belay/ascendc/vector_gather.h"
 #include "belay/ascendc/vector_math.h"
 #include "belay/ascendc/vector_reduce.h"
+#include "belay/ascendc/vector_select.h"
+#include "belay/ascendc/vector_sort.h"
+#include "belay/ascendc/vector_transpose.h"
