@@ -1,0 +1,200 @@
+// Gather, Gatherb, Scatter and Brcb.
+#include <array>
+
+#include "belay/ascendc/vector_gather.h"
+#include "machine/vector/moves.h"
+
+namespace belay::machine {
+namespace {
+
+// The regions of a gather or scatter.
+enum : size_t { kInOrder, kListed, kOffsets };
+
+constexpr chip::PerArch<TypeSet> kScatterTypes{{}, kMovedTypes.dav3510};
+// The library of dav-2201 counts the whole repeats of a gather in 8 bits.
+constexpr chip::PerArch<int64_t> kMaxGatherRepeats{256, 65536};
+// dav-3510 indexes 8- and 16-bit elements with 16 bits.
+constexpr chip::PerArch<bool> kIndexesNarrowly{false, true};
+
+struct OffsetRule {
+    uint32_t base;
+    uint32_t forbidden;  // bits that no offset may have
+};
+
+[[noreturn]] void refuseOffset(Core& core, const Region& offsets, const uint32_t* addresses, const OffsetRule& rule,
+                               uint64_t unit) {
+    size_t lane = 0;
+    while (((addresses[lane] - rule.base) & rule.forbidden) == 0) ++lane;
+    const uint32_t offset = addresses[lane] - rule.base;
+    if (offset % unit != 0) {
+        core.refuse(Kind::Misaligned, "value {} of {} is {}, which is not a multiple of {} bytes", lane, offsets.name,
+                    offset, unit);
+    }
+    core.refuse(Kind::BadParameter, "value {} of {} is {}, but {} reaches only {} bytes with elements of this size",
+                lane, offsets.name, offset, core.arch().name, unit << 16);
+}
+
+// The list is a copy, so that the instruction may overwrite its own offsets.
+void resolveOffsets(Instruction& instruction, Core& core) {
+    const Region& offsets = instruction.region(kOffsets);
+    core.check(instruction.region(kInOrder));
+    core.check(offsets);
+    const OffsetRule rule = instruction.parameters<OffsetRule>();
+    const auto count = static_cast<uint32_t>(offsets.bytes() / sizeof(uint32_t));
+    uint32_t* const addresses = addressList(core, count);
+    uint32_t* next = addresses;
+    uint32_t seen = 0;
+    offsets.forEachRun([&](uint64_t address, uint64_t bytes) {
+        const uint32_t* __restrict from = core.at<uint32_t>(Space::UB, address);
+        uint32_t* __restrict to = next;
+        uint32_t bits = 0;
+        for (size_t i = 0; i < bytes / sizeof(uint32_t); ++i) {
+            bits |= from[i];
+            to[i] = from[i] + rule.base;
+        }
+        seen |= bits;
+        next += bytes / sizeof(uint32_t);
+    });
+    Region& listed = instruction.region(kListed);
+    if ((seen & rule.forbidden) != 0) refuseOffset(core, offsets, addresses, rule, listed.run);
+    listed.address = 0;
+    listed.scatteredAt(addresses, count);
+}
+
+void executeGather(const Instruction& instruction, Core& core) {
+    copyListed(core, instruction.region(kInOrder), instruction.region(kListed));
+}
+
+void executeScatter(const Instruction& instruction, Core& core) {
+    const Region& dst = instruction.region(kListed);
+    std::byte* const ub = core.at(Space::UB, 0);
+    const uint32_t* next = dst.offsets;
+    visitWord(dst.run, [&]<typename Word>(Word) {
+        instruction.region(kInOrder).forEachRun([&](uint64_t address, uint64_t bytes) {
+            for (uint64_t i = 0; i < bytes; i += sizeof(Word)) storeAs(ub + *next++, loadAs<Word>(ub + address + i));
+        });
+    });
+}
+
+void executeBroadcast(const Instruction& instruction, Core& core) {
+    const Region& src = instruction.region(1);
+    std::byte* const ub = core.at(Space::UB, 0);
+    visitWord(bytesOf(src.type), [&]<typename Word>(Word) {
+        const Strides strides = instruction.parameters<Strides>();
+        const std::byte* const end = core.at(src) + src.run;
+        uint64_t repeat = instruction.region(0).address;
+        for (const std::byte* from = core.at(src); from < end; from += kBlocksPerRepeat * sizeof(Word)) {
+            const auto values = loadAs<std::array<Word, kBlocksPerRepeat>>(from);
+            for (uint64_t block = 0; block < kBlocksPerRepeat; ++block) {
+                std::fill_n(reinterpret_cast<Word*>(ub + repeat + block * strides.block * kBlockBytes),
+                            kBlockBytes / sizeof(Word), values[block]);
+            }
+            repeat += uint64_t{strides.repeat} * kBlockBytes;
+        }
+    });
+}
+
+constexpr Operation kGather{.name = "Gather", .flow = Flow::Moved, .execute = executeGather, .resolve = resolveOffsets};
+constexpr Operation kGatherBlocks{
+    .name = "Gatherb", .flow = Flow::Moved, .execute = executeGather, .resolve = resolveOffsets};
+constexpr Operation kScatter{
+    .name = "Scatter", .flow = Flow::Moved, .execute = executeScatter, .resolve = resolveOffsets};
+constexpr Operation kBroadcast{.name = "Brcb", .flow = Flow::Moved, .execute = executeBroadcast};
+
+// Adds the operand that offsets index, in units of `unit` bytes from `base`.
+void addListed(Core& core, Instruction& instruction, const char* name, const Operand& operand, Access access,
+               uint32_t base, uint32_t unit) {
+    addInUb(core, instruction, name, operand, access, unit);
+    const uint32_t origin = static_cast<uint32_t>(operand.address) + base;
+    if (origin % unit != 0) {
+        core.refuse(Kind::Misaligned, "the offsets into {} count from byte {} of UB, which is not a multiple of {}",
+                    name, origin, unit);
+    }
+    const bool narrow = kIndexesNarrowly[core.arch().id] && unit <= 2;
+    instruction.setParameters(OffsetRule{origin, (unit - 1) | (narrow ? ~((unit << 16) - 1) : 0)});
+}
+
+void addLaneOffsets(Core& core, Instruction& instruction, const char* name, const Operand& offsets,
+                    const Lanes& lanes) {
+    const auto repeatBlocks = static_cast<uint16_t>(lanes.perRepeat * sizeof(uint32_t) / kBlockBytes);
+    addLanes(core, instruction, name, offsets, Access::Read, lanes, {1, repeatBlocks});
+}
+
+// A block stride of 0 acts as 1.
+Strides addWholeBlocks(Core& core, Instruction& instruction, const Operand& dst, uint8_t repeats, Strides strides) {
+    strides.block = std::max<uint16_t>(strides.block, 1);
+    addInUb(core, instruction, "dst", dst, Access::Write, kBlockBytes)
+        .times(kBlocksPerRepeat, int64_t{strides.block} * kBlockBytes)
+        .times(repeats, int64_t{strides.repeat} * kBlockBytes);
+    return strides;
+}
+
+Lanes chooseIndexedLanes(Core& core, ElementType type, const LaneChoice& choice) {
+    if (bitsOf(type) == 8 && choice.form != LaneChoice::Form::Count) core.unsupported("8-bit elements with a mask");
+    return chooseLanes(core, choice, lanesPerRepeat(type));
+}
+
+}  // namespace
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& choice,
+            uint16_t dstRepeatStride) {
+    Core& core = Core::enter("Gather");
+    if (!core.serves(CoreKind::Vector)) return;
+    core.requireType(dst.type, kMovedTypes);
+    const Lanes lanes = chooseIndexedLanes(core, dst.type, choice);
+    if (lanes.repeats == 0) return;
+    core.requireRange("count", static_cast<int64_t>(lanes.count), 0,
+                      kMaxGatherRepeats[core.arch().id] * lanes.perRepeat - 1);
+    core.requireRange("the number of repeats", static_cast<int64_t>(lanes.repeats), 0, UINT16_MAX);
+    Instruction instruction(kGather, Pipe::V);
+    addLanes(core, instruction, "dst", dst, Access::Write, lanes, {1, dstRepeatStride});
+    addListed(core, instruction, "src", src, Access::Read, base, bytesOf(dst.type));
+    addLaneOffsets(core, instruction, "srcOffset", offsets, lanes);
+    core.issue(instruction);
+}
+
+void scatter(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& choice,
+             uint16_t srcRepeatStride) {
+    Core& core = Core::enter("Scatter");
+    if (!core.serves(CoreKind::Vector)) return;
+    core.requireType(dst.type, kScatterTypes);
+    const Lanes lanes = chooseIndexedLanes(core, dst.type, choice);
+    if (lanes.repeats == 0) return;
+    Instruction instruction(kScatter, Pipe::V);
+    addLanes(core, instruction, "src", src, Access::Read, lanes, {1, srcRepeatStride});
+    addListed(core, instruction, "dst", dst, Access::Write, base, bytesOf(dst.type));
+    addLaneOffsets(core, instruction, "dstOffset", offsets, lanes);
+    core.issue(instruction);
+}
+
+void gatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets, uint8_t repeats, Strides dstStrides) {
+    static constexpr chip::PerArch<TypeSet> kTypes{{ElementType::Uint16, ElementType::Uint32}, kMovedTypes.dav3510};
+    Core& core = Core::enter("Gatherb");
+    if (!core.serves(CoreKind::Vector)) return;
+    core.requireType(dst.type, kTypes);
+    if (repeats == 0) return;
+    Instruction instruction(kGatherBlocks, Pipe::V);
+    addWholeBlocks(core, instruction, dst, repeats, dstStrides);
+    addListed(core, instruction, "src", src, Access::Read, 0, kBlockBytes);
+    addInUb(core, instruction, "offset", offsets, Access::Read, sizeof(uint32_t) * repeats * kBlocksPerRepeat);
+    core.issue(instruction);
+}
+
+void broadcastToBlocks(const Operand& dst, const Operand& src, uint8_t repeats, Strides dstStrides) {
+    Core& core = Core::enter("Brcb");
+    if (!core.serves(CoreKind::Vector)) return;
+    core.requireType(dst.type, kMovedTypes);
+    if (repeats == 0) return;
+    Instruction instruction(kBroadcast, Pipe::V);
+    instruction.setParameters(addWholeBlocks(core, instruction, dst, repeats, dstStrides));
+    addInUb(core, instruction, "src", src, Access::Read, bytesOf(src.type, uint64_t{repeats} * kBlocksPerRepeat));
+    core.issue(instruction);
+}
+
+}  // namespace belay::device

@@ -1,0 +1,179 @@
+// GatherMask: packs the elements that a pattern of bits keeps.
+#include "belay/ascendc/vector_gather.h"
+#include "machine/vector/moves.h"
+#include "numeric/arithmetic.h"
+
+namespace belay::machine {
+namespace {
+
+enum : size_t { kDst, kSrc, kBits };
+
+constexpr chip::PerArch<TypeSet> kTypes{kMoved16And32, kMoved8 | kMoved16And32};
+constexpr chip::PerArch<bool> kLeavesLengthInMask{true, false};
+
+// A built-in pattern keeps one element in every `period`, starting with element `first`.
+struct BuiltIn {
+    uint8_t period;
+    uint8_t first;
+};
+constexpr BuiltIn kBuiltIns[] = {{2, 0}, {2, 1}, {4, 0}, {4, 1}, {4, 2}, {4, 3}, {1, 0}};
+
+struct KeptCount {
+    uint64_t elements = 0;
+};
+
+struct Keeping {
+    uint32_t length;  // elements in a repeat
+    uint16_t repeats;
+    Strides src;
+    uint16_t bitsStride;
+    BuiltIn builtIn;  // all zero when the bits are in a tensor
+};
+
+void noteKept(const Region& dst, Core& core) { core.state<KeptCount>().elements = dst.run / bytesOf(dst.type); }
+
+// The source region is the kept elements themselves, evenly spaced along its first axis.
+void executeEvenly(const Instruction& instruction, Core& core) {
+    Region rows = instruction.region(kSrc);
+    const uint64_t period = instruction.parameters<Keeping>().builtIn.period;
+    std::byte* to = core.at(instruction.region(kDst));
+    const uint64_t size = bytesOf(rows.type);
+    if (period > 1) {
+        rows.run *= rows.axes[0].count;
+        rows.axes[0].count = 1;
+    }
+    visitWord(size, [&]<typename Word>(Word) {
+        const auto pack = [&]<uint64_t kPeriod>(std::integral_constant<uint64_t, kPeriod>) {
+            rows.forEachRun([&](uint64_t address, uint64_t bytes) {
+                const Word* const from = core.at<Word>(Space::UB, address);
+                Word* const packed = reinterpret_cast<Word*>(to);
+                for (uint64_t i = 0; i < bytes / sizeof(Word); ++i) packed[i] = from[i * kPeriod];
+                to += bytes;
+            });
+        };
+        if (period == 2) return pack(std::integral_constant<uint64_t, 2>());
+        if (period == 4) return pack(std::integral_constant<uint64_t, 4>());
+        pack(std::integral_constant<uint64_t, 1>());
+    });
+    noteKept(instruction.region(kDst), core);
+}
+
+void resolveKept(Instruction& instruction, Core& core) {
+    const Keeping keeping = instruction.parameters<Keeping>();
+    const BuiltIn builtIn = keeping.builtIn;
+    uint32_t fixedBits = 0;
+    if (builtIn.period == 0) {
+        core.check(instruction.region(kBits));
+    } else {
+        fixedBits = (0xFFU / ((1U << builtIn.period) - 1)) << builtIn.first;
+    }
+    Region& src = instruction.region(kSrc);
+    const uint64_t size = src.run;
+    // One more than fits, which makes dst overflow.
+    const uint64_t most = core.memory().capacity(Space::UB) / size + 1;
+    uint32_t* const list = addressList(core, std::min(most, uint64_t{keeping.length} * keeping.repeats) + 8);
+    uint32_t kept = 0;
+    for (uint64_t repeat = 0; repeat < keeping.repeats && kept < most; ++repeat) {
+        const uint8_t* const bits =
+            fixedBits != 0 ? nullptr
+                           : core.at<uint8_t>(instruction.region(kBits)) + repeat * keeping.bitsStride * kBlockBytes;
+        for (uint64_t lane = 0; lane < keeping.length && kept < most; lane += 8) {
+            uint32_t group = bits != nullptr ? bits[lane / 8] : fixedBits;
+            if (keeping.length - lane < 8) group &= (1U << (keeping.length - lane)) - 1;
+            for (; group != 0; group &= group - 1) {
+                const uint64_t byte = (lane + std::countr_zero(group)) * size;
+                const uint64_t block = repeat * keeping.src.repeat + byte / kBlockBytes * keeping.src.block;
+                list[kept++] = static_cast<uint32_t>(std::min<uint64_t>(block * kBlockBytes + byte % kBlockBytes, ~0U));
+            }
+        }
+    }
+    src.scatteredAt(list, kept);
+    instruction.region(kDst).run = kept * size;
+}
+
+void executeListed(const Instruction& instruction, Core& core) {
+    copyListed(core, instruction.region(kDst), instruction.region(kSrc));
+    noteKept(instruction.region(kDst), core);
+}
+
+constexpr Operation kKeepEvenly{.name = "GatherMask", .flow = Flow::Moved, .execute = executeEvenly};
+constexpr Operation kKeepListed{
+    .name = "GatherMask", .flow = Flow::Moved, .execute = executeListed, .resolve = resolveKept};
+
+// A built-in pattern over whole, adjacent blocks needs no list.
+bool isEven(const Keeping& keeping) {
+    const uint32_t period = keeping.builtIn.period;
+    return period != 0 && keeping.src.block == 1 && keeping.length % period == 0 && keeping.length > period;
+}
+
+void describeEvenly(const Keeping& keeping, Region& dst, Region& src) {
+    const uint64_t size = src.run;
+    const auto [period, first] = keeping.builtIn;
+    const uint64_t repeatBytes = uint64_t{keeping.src.repeat} * kBlockBytes;
+    const uint64_t kept = keeping.length / period;
+    dst.run = size * kept * keeping.repeats;
+    const bool adjacent = repeatBytes == keeping.length * size;
+    src.times(adjacent ? kept * keeping.repeats : kept, static_cast<int64_t>(size * period))
+        .times(adjacent ? 1 : keeping.repeats, static_cast<int64_t>(repeatBytes));
+    if (src.address % kBlockBytes == 0) src.alignedTo(static_cast<uint16_t>(size)).address += first * size;
+}
+
+void issueKeep(Core& core, const Operand& dst, const Operand& src, const device::KeepPattern& pattern, uint16_t repeats,
+               Strides strides) {
+    core.requireType(src.type, kTypes);
+    const uint64_t size = bytesOf(src.type);
+    const uint64_t length = core.mask.counter ? core.mask.bits.words[0] : kRepeatBytes / size;
+    core.requireRange("mask", static_cast<int64_t>(length), 0, UINT32_MAX);
+    Keeping keeping{static_cast<uint32_t>(length), repeats, strides, pattern.repeatStride, {}};
+    if (pattern.bits == nullptr) {
+        core.requireRange("src1Pattern", pattern.builtIn, 1, std::size(kBuiltIns));
+        keeping.builtIn = kBuiltIns[pattern.builtIn - 1];
+    } else if (bitsOf(pattern.bits->type) != bitsOf(src.type)) {
+        core.refuse(Kind::BadParameter, "src1Pattern holds {}, but must be as wide as the {} of src0",
+                    nameOf(pattern.bits->type), nameOf(src.type));
+    }
+    const bool even = isEven(keeping) && repeats != 0;
+    Instruction instruction(even ? kKeepEvenly : kKeepListed, Pipe::V);
+    instruction.setParameters(keeping);
+    Region& written = addInUb(core, instruction, "dst", dst, Access::Write, 0);
+    Region& read = addInUb(core, instruction, "src0", src, Access::Read, size);
+    if (even) describeEvenly(keeping, written, read);
+    if (pattern.bits != nullptr) {
+        addInUb(core, instruction, "src1Pattern", *pattern.bits, Access::Read, ceilDiv(length, 8))
+            .times(repeats, int64_t{pattern.repeatStride} * kBlockBytes);
+    }
+    core.issue(instruction);
+}
+
+uint64_t readKept(Core& core) {
+    core.drain(Pipe::V);
+    return core.state<KeptCount>().elements;
+}
+
+}  // namespace
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+void keepElements(const Operand& dst, const Operand& src, const KeepPattern& pattern, uint16_t repeats,
+                  Strides srcStrides) {
+    Core& core = Core::enter("GatherMask");
+    if (core.serves(CoreKind::Vector)) issueKeep(core, dst, src, pattern, repeats, srcStrides);
+}
+
+uint64_t keptCount() { return readKept(Core::enter("GetGatherMaskRemainCount")); }
+
+uint64_t gatherMask(const Operand& dst, const Operand& src, const KeepPattern& pattern, bool counter, uint32_t length,
+                    uint16_t repeats, Strides srcStrides) {
+    Core& core = Core::enter("GatherMask");
+    if (!core.serves(CoreKind::Vector)) return 0;
+    const LaneMask before = core.mask.bits;
+    core.mask = {{{length, 0}}, counter};
+    issueKeep(core, dst, src, pattern, repeats, srcStrides);
+    core.mask = {kLeavesLengthInMask[core.arch().id] ? core.mask.bits : before, false};
+    return readKept(core);
+}
+
+}  // namespace belay::device

@@ -1,0 +1,57 @@
+// What the vector instructions that only move data have in common.
+#pragma once
+
+#include <cstring>
+
+#include "belay/ascendc/sync.h"
+#include "machine/vector/lanes.h"
+
+namespace belay::machine {
+
+inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
+
+inline constexpr TypeSet kMoved8{ElementType::Int8, ElementType::Uint8};
+inline constexpr TypeSet kMoved16And32{ElementType::Int16,    ElementType::Uint16, ElementType::Half,
+                                       ElementType::BFloat16, ElementType::Int32,  ElementType::Uint32,
+                                       ElementType::Float};
+inline constexpr TypeSet kMoved64{ElementType::Int64, ElementType::Uint64};
+inline constexpr chip::PerArch<TypeSet> kMovedTypes{kMoved16And32, kMoved8 | kMoved16And32 | kMoved64};
+
+// Calls visit(Word{}) with the unsigned integer of 1, 2, 4 or 8 bytes.
+template <typename Visit>
+[[gnu::always_inline]] inline void visitWord(uint64_t bytes, const Visit& visit) {
+    if (bytes == 4) return visit(uint32_t{});
+    if (bytes == 2) return visit(uint16_t{});
+    if (bytes == 1) return visit(uint8_t{});
+    visit(uint64_t{});
+}
+
+template <typename T>
+T loadAs(const std::byte* from) {
+    T value;
+    std::memcpy(&value, from, sizeof(T));
+    return value;
+}
+
+template <typename T>
+void storeAs(std::byte* to, T value) {
+    std::memcpy(to, &value, sizeof(T));
+}
+
+// Adds a region of an operand that must be in UB.
+inline Region& addInUb(Core& core, Instruction& instruction, const char* name, const Operand& operand, Access access,
+                       uint64_t runBytes) {
+    core.requireSpace(name, operand, Space::UB);
+    return instruction.add(name, operand, access, runBytes);
+}
+
+// Room for the addresses of the scattered regions of the instruction that the core is about to run.
+uint32_t* addressList(Core& core, size_t count);
+
+// Fills the runs of `dst` in order from a region that is scattered at such a list.
+void copyListed(Core& core, const Region& dst, const Region& listed);
+
+// Inside a Routine: sets a free flag and waits for it.
+void orderPipes(Core& core, AscendC::HardEvent event);
+
+}  // namespace belay::machine
