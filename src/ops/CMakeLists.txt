@@ -1,0 +1,1 @@
+belay_layer(ops USES numeric chip machine runtime)
