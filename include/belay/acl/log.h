@@ -1,0 +1,52 @@
+// The logging and checking macros of operators' host code. Errors and warnings go to standard error. Lower levels are
+// off, as in the vendor's default set-up.
+#pragma once
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C++" {
+#include <string>
+
+namespace belay::log {
+
+// A message's subject is a name, or a context that has one.
+inline const char* nameOf(const char* name) { return name != nullptr ? name : "(null)"; }
+inline const char* nameOf(const std::string& name) { return name.c_str(); }
+template <typename Context>
+auto nameOf(const Context* context) -> decltype(context->GetNodeName()) {
+    return nameOf(context != nullptr ? context->GetNodeName() : nullptr);
+}
+
+}  // namespace belay::log
+}
+
+#define BELAY_LOG_SUBJECT(subject) ::belay::log::nameOf(subject)
+#else
+#define BELAY_LOG_SUBJECT(subject) (subject)
+#endif
+
+#define BELAY_LOG(shown, level, subject, ...)                                                          \
+    do {                                                                                               \
+        if (shown) {                                                                                   \
+            fprintf(stderr, "[" level "] %s:%d %s: ", __FILE__, __LINE__, BELAY_LOG_SUBJECT(subject)); \
+            fprintf(stderr, __VA_ARGS__);                                                              \
+            fputc('\n', stderr);                                                                       \
+        }                                                                                              \
+    } while (0)
+
+#define OP_LOGD(subject, ...) BELAY_LOG(0, "DEBUG", subject, __VA_ARGS__)
+#define OP_LOGI(subject, ...) BELAY_LOG(0, "INFO", subject, __VA_ARGS__)
+#define OP_LOGW(subject, ...) BELAY_LOG(1, "WARNING", subject, __VA_ARGS__)
+#define OP_LOGE(subject, ...) BELAY_LOG(1, "ERROR", subject, __VA_ARGS__)
+
+#define OP_CHECK_IF(condition, report, action) \
+    do {                                       \
+        if (condition) {                       \
+            report;                            \
+            action;                            \
+        }                                      \
+    } while (0)
+
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)

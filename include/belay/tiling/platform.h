@@ -1,0 +1,111 @@
+// What host code may ask about the SoC while it plans a kernel's tiles.
+#pragma once
+
+#include <cstdint>
+
+namespace belay::chip {
+struct Soc;
+}
+
+namespace fe {
+struct PlatFormInfos {
+    const belay::chip::Soc* soc;
+};
+}  // namespace fe
+
+enum class NpuArch : uint32_t {
+    DAV_1001 = 1001,
+    DAV_2002 = 2002,
+    DAV_2102 = 2102,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3003 = 3003,
+    DAV_3004 = 3004,
+    DAV_3102 = 3102,
+    DAV_3113 = 3113,
+    DAV_3510 = 3510,
+    DAV_5102 = 5102,
+    DAV_RESV = 0xFFFF,
+};
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+
+enum class SocVersion {
+    ASCEND910,
+    ASCEND910B,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND950,
+    ASCEND910_55,
+    ASCEND910_95 = ASCEND950,
+    AS31XM1,
+    ASCEND031,
+    ASCEND035,
+    ASCEND310,
+    ASCEND610,
+    ASCEND610Lite,
+    ASCEND910_93,
+    BS9SX1A,
+    BS9SX2A,
+    HI3796CV300CS,
+    HI3796CV300ES,
+    MC61AM21A,
+    MC62,
+    SD3403,
+    KIRINX90,
+    KIRIN9030,
+    MC32DM11A,
+    ASCEND350,
+    RESERVED_VERSION = 99999,
+};
+
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+
+class PlatformAscendC {
+public:
+    // Null stands for the SoC that the program runs on.
+    explicit PlatformAscendC(fe::PlatFormInfos* platformInfo) : info_(platformInfo) {}
+
+    uint32_t GetCoreNum() const;
+    uint32_t GetCoreNumAic() const;
+    uint32_t GetCoreNumAiv() const;
+    uint32_t GetCoreNumVector() const;
+    // The blocks that a mixed kernel needs for `sliceNum` slices, one for each vector core; 0 when they do not fit.
+    uint32_t CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;
+    uint32_t CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;
+
+    uint32_t GetLibApiWorkSpaceSize() const;
+    uint32_t GetResCubeGroupWorkSpaceSize() const;
+    uint32_t GetResGroupBarrierWorkSpaceSize() const;
+
+    void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const;
+    // Bytes per cycle, for L2 and HBM; 0 for the rest.
+    void GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const;
+    // Lowers the UB size that GetCoreMemSize gives.
+    void ReserveLocalMemory(ReservedSize size);
+
+    SocVersion GetSocVersion() const;
+    NpuArch GetCurNpuArch() const;
+    uint32_t GetVecRegLen() const;
+
+    // Not the vendor's: for Belay's own tilers.
+    const belay::chip::Soc& soc() const;
+
+private:
+    const fe::PlatFormInfos* info_;
+    uint32_t reservedUbBytes_ = 0;
+};
+
+class PlatformAscendCManager {
+public:
+    PlatformAscendCManager() = delete;
+
+    // For the SoC that the program runs on.
+    static PlatformAscendC* GetInstance();
+    // Null, and a line on standard error, for a name that `belay chips` does not list.
+    static PlatformAscendC* GetInstance(const char* customSocVersion);
+};
+
+}  // namespace platform_ascendc

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "belay/acl/secure_c.h"

@@ -1,0 +1,1 @@
+belay_layer(tiling USES chip numeric runtime)
