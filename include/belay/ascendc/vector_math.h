@@ -158,7 +158,6 @@ namespace AscendC {
 BELAY_UNARY(Abs, belay::device::kNoChoice)
 BELAY_UNARY(Exp, DEFAULT_EXP_CONFIG)
 BELAY_UNARY(Ln, DEFAULT_LN_CONFIG)
-BELAY_UNARY(Neg, belay::device::kNoChoice)
 BELAY_UNARY(Not, belay::device::kNoChoice)
 BELAY_UNARY(Reciprocal, DEFAULT_RECIPROCAL_CONFIG)
 BELAY_UNARY(Relu, belay::device::kNoChoice)
@@ -204,6 +203,12 @@ BELAY_SCALAR_EITHER_SIDE(Subs)
 
 BELAY_MULS_CAST(FusedMulsCast)
 BELAY_MULS_CAST(MulsCast)
+
+template <typename T>
+BELAY_INLINE void Neg(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+    using namespace belay::device;
+    compute(VectorOp::Neg, {"Neg", firstLanes(count)}, dst.operand(), src.operand());
+}
 
 // The magnitude of complex numbers.
 template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>

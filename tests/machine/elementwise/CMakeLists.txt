@@ -1,0 +1,1 @@
+belay_test(elementwise LIBRARIES test_device PkgConfig::Highway)
