@@ -35,7 +35,9 @@ std::string placeOf(const SourceLocation& location) {
 }
 
 std::string functionOf(const SourceLocation& location) {
-    return location.function.empty() ? "" : " in " + printable(location.function);
+    // Template arguments can run to pages.
+    const std::string& name = location.function;
+    return name.empty() ? "" : " in " + printable(name.starts_with("operator") ? name : name.substr(0, name.find('<')));
 }
 
 std::string siteText(const machine::Site& site, const std::vector<SourceLocation>& calls, Painter paint) {
@@ -43,7 +45,7 @@ std::string siteText(const machine::Site& site, const std::vector<SourceLocation
     const auto add = [&](const char* separator, const char* label, const std::string& part) {
         if (!part.empty()) role += (role.empty() ? "" : separator) + (label + part);
     };
-    add(" ", "on ", site.core);
+    if (site.core != "host") add(" ", "on ", site.core);
     add(", ", "pipe ", site.pipe);
     add(": ", "", site.note);
     role = role.empty() ? "" : ": " + paragraph(role);

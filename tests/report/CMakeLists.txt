@@ -1,0 +1,1 @@
+belay_test(report LIBRARIES belay_shared)
