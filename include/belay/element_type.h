@@ -53,11 +53,12 @@ struct Complex {
     constexpr bool operator==(const Complex& other) const { return real == other.real && imag == other.imag; }
 };
 
-constexpr uint32_t bitsOf(ElementType type) {
-    constexpr uint8_t kBits[] = {8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 4, 4, 8, 8, 8, 8, 16, 16, 32, 64, 32, 64, 8};
-    static_assert(sizeof(kBits) == static_cast<int>(ElementType::Other) + 1);
-    return kBits[static_cast<int>(type)];
-}
+// Not local to bitsOf, where the compiler would build it on the stack for every look-up.
+inline constexpr uint8_t kElementBits[] = {8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 4, 4,
+                                           8, 8, 8, 8, 16, 16, 32, 64, 32, 64, 8};
+static_assert(sizeof(kElementBits) == static_cast<int>(ElementType::Other) + 1);
+
+constexpr uint32_t bitsOf(ElementType type) { return kElementBits[static_cast<int>(type)]; }
 
 // The bytes that `count` elements take.
 constexpr uint64_t bytesOf(ElementType type, uint64_t count = 1) { return (count * bitsOf(type) + 7) / 8; }
