@@ -118,7 +118,7 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
                      "-include",
                      headerFolder_ + "/belay/language.h",
                      "-include",
-                     headerFolder_ + "/belay/buffer_sizes.h"};
+                     headerFolder_ + "/belay/builtin_values.h"};
     for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
     command += codeFlags();
     command += arguments_.preprocessorFlags;

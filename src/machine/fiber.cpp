@@ -2,6 +2,11 @@
 
 #include <exception>
 
+#include "belay/builtin_values.h"
+
+[[gnu::tls_model("initial-exec")]] __thread int64_t belay::device::block_idx = 0;
+[[gnu::tls_model("initial-exec")]] __thread int64_t belay::device::block_num = 0;
+
 namespace belay::machine {
 namespace {
 
@@ -36,6 +41,8 @@ void Fiber::resume() {
                                       });
     }
     Core::running_ = &core_;
+    device::block_idx = core_.place().block;
+    device::block_num = core_.place().blocks;
     self_ = std::move(self_).resume();
     Core::running_ = nullptr;
     if (crash_) fault_ = describe(*crash_, core_);

@@ -1,0 +1,23 @@
+// The built-in variables and constants of Ascend C, which need no #include: `belay cc` puts this before every source.
+#pragma once
+
+#include <cstdint>
+
+namespace belay::device {
+// Set whenever a core takes over the thread. They are variables and not macros, because kernels reuse the names.
+extern __thread int64_t block_idx;
+extern __thread int64_t block_num;
+}  // namespace belay::device
+
+#ifdef __BELAY_CC__
+using belay::device::block_idx;
+using belay::device::block_num;
+
+// The bytes that a kernel may use of each buffer, from the chip table.
+constexpr uint64_t ASC_UB_SIZE = __BELAY_UB_SIZE__;
+constexpr uint64_t ASC_L1_SIZE = __BELAY_L1_SIZE__;
+constexpr uint64_t ASC_L0A_SIZE = __BELAY_L0A_SIZE__;
+constexpr uint64_t ASC_L0B_SIZE = __BELAY_L0B_SIZE__;
+constexpr uint64_t ASC_L0C_SIZE = __BELAY_L0C_SIZE__;
+constexpr uint64_t ASC_BT_SIZE = __BELAY_BT_SIZE__;
+#endif
