@@ -16,7 +16,7 @@ TEST_F(Programs, LaunchesTakeEveryForm) {
     outputOf("belay cc --npu-arch=dav-3510 launches.asc -o program");
     EXPECT_EQ(outputOf("./program"),
               "copies: 615\noverloads: 2 1\ntemplates: 44 7 321\nmacros: 2\nlibc: 1032 8\ndialect: 7 254 11 4\n"
-              "nested: 2 30\npointers: 8 15 9\nselect: 12\n");
+              "nested: 2 30\npointers: 8 15 9\nbuilt in: 60 62 64 0\nselect: 12\n");
 }
 
 TEST_F(Programs, DeviceCodeIsPrivateToItsFile) {
