@@ -10,6 +10,7 @@
 #include "belay/ascendc/fixpipe.h"
 #include "belay/ascendc/img2col.h"
 #include "belay/ascendc/lanes.h"
+#include "belay/ascendc/layout.h"
 #include "belay/ascendc/mmad.h"
 #include "belay/ascendc/pipe.h"
 #include "belay/ascendc/print.h"
