@@ -31,6 +31,8 @@ struct Architecture {
     std::array<uint32_t, kSpaceCount> capacity;  // bytes, by Space; 0 where the buffer does not exist
     uint32_t ubReported;                         // the UB size that platform queries give
     uint32_t l1Reported;
+    uint32_t cubeCacheBytes;  // the scalar unit's data cache
+    uint32_t vectorCacheBytes;
     FractalLayout l0aLayout;
     uint32_t systemCounterMhz;
     uint32_t mallocPadding;     // bytes that aclrtMalloc adds after rounding up to 32

@@ -5,6 +5,7 @@
 
 #include "machine/fiber.h"
 #include "machine/scheduler.h"
+#include "machine/sync/auto_sync.h"
 
 namespace belay::machine {
 namespace {
@@ -68,6 +69,11 @@ void Core::issueInFull(Instruction& instruction) {
     instruction.api = api_;
     instruction.site = site_;
     instruction.signals |= signalling;
+    // While every instruction runs at once and nothing watches, added ordering would change nothing.
+    if (!quiet() && launch_.kernel.autoSync && kind_ == CoreKind::Vector) {
+        if (!autoSync_) autoSync_ = std::make_unique<AutoSync>();
+        autoSync_->prepare(*this, instruction);
+    }
     const Pipe pipe = instruction.pipe;
     if (pipe == All) drain(All);
     if ((blockedPipes_ & bitOf(pipe)) == 0 && isReady(instruction, *this)) {

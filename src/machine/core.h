@@ -24,6 +24,9 @@ class Fiber;
 class Scheduler;
 
 inline constexpr uint32_t kFlagIds = 8;
+// Auto-sync has an ID of its own here, so that it never disturbs a program that uses all eight.
+inline constexpr uint8_t kAutoSyncFlagId = kFlagIds;
+inline constexpr uint32_t kFlagSlots = kFlagIds + 1;
 
 struct MaskRegister {
     LaneMask bits = LaneMask::prefix(128);  // in counter mode, words[0] is a number of elements
@@ -173,10 +176,11 @@ public:
 
     // Whether nothing is queued or watching, so that an instruction with no effect on memory may be skipped.
     bool quiet() const { return (blockedPipes_ | watched_) == 0; }
+    bool hasQueuedWork() const { return blockedPipes_ != 0; }
 
     MaskRegister mask;
     // How many times each flag is set and not yet waited for, by source, destination and ID.
-    uint16_t flags[kPipeCount][kPipeCount][kFlagIds] = {};
+    uint16_t flags[kPipeCount][kPipeCount][kFlagSlots] = {};
     // Instructions issued while this is set are marked as Instruction::signals.
     bool signalling = false;
 
@@ -231,7 +235,7 @@ private:
     const Instruction* executing_ = nullptr;
     std::unique_ptr<Queues> queues_;
     std::unique_ptr<CoreObserver> observers_[kMaxObservers];
-    std::shared_ptr<AutoSync> autoSync_;
+    std::unique_ptr<AutoSync> autoSync_;
     StateBag state_;
     StateBag controlRegisters_;
     StateBag& blockState_;

@@ -95,6 +95,8 @@ public:
     bool signals = false;
     // Small Mmads into one accumulator need a barrier between them; from a certain size the hardware orders them.
     bool orderedOnPipe = false;
+    // Auto-sync has put a barrier on its pipe just before it.
+    bool afterBarrier = false;
     // Core::issue fills these in.
     const char* api;
     CallSite site;

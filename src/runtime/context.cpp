@@ -7,6 +7,7 @@
 #include "belay/acl/device.h"
 #include "belay/acl/stream.h"
 #include "runtime/handle_table.h"
+#include "runtime/host_races.h"
 #include "runtime/memory.h"
 
 namespace belay::runtime {
@@ -64,6 +65,8 @@ bool closeStream(aclrtStream handle) {
     const auto owned = streams().remove(handle);
     if (!owned) return false;
     owned->stream->close();
+    noteSynchronized(*owned->stream, owned->stream->lastTicket());
+    forgetStream(*owned->stream);
     collectFreedBlocks();
     return true;
 }
@@ -147,9 +150,11 @@ aclError submit(aclrtStream handle, Task task) {
 }
 
 aclError synchronize(const char* api, Stream& stream, Deadline deadline) {
-    if (!stream.wait(stream.lastTicket(), deadline)) {
+    const Ticket last = stream.lastTicket();
+    if (!stream.wait(last, deadline)) {
         return refuse(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "{}: the work did not end within the timeout", api);
     }
+    noteSynchronized(stream, last);
     collectFreedBlocks();
     Outcome failure = stream.takeFailure();
     return failure ? refuse(std::move(*failure)) : ACL_SUCCESS;

@@ -8,6 +8,7 @@
 #include "belay/acl/memory.h"
 #include "runtime/call_site.h"
 #include "runtime/context.h"
+#include "runtime/host_races.h"
 #include "runtime/memory.h"
 #include "runtime/pages.h"
 #include "runtime/process.h"
@@ -99,6 +100,19 @@ aclError checkRange(const Call& call, const Transfer& transfer, const Range& ran
                                                            call.api, range.verb, bytes, range.pointer)}));
 }
 
+void checkAgainstLaunches(const Call& call, const Transfer& transfer, const std::optional<Block>& dst,
+                          const std::optional<Block>& src, const Stream* stream) {
+    const auto check = [&](const std::optional<Block>& block, HostAccess::Action action, const void* at,
+                           uint64_t pitch) {
+        if (!block || block->location != Location::Device) return;
+        checkHostAccess({call.api, call.site, action, block->allocation, reinterpret_cast<uint64_t>(at), transfer.width,
+                         transfer.rows, pitch},
+                        stream);
+    };
+    check(dst, HostAccess::Action::Write, transfer.dst, transfer.dstPitch);
+    check(src, HostAccess::Action::Read, transfer.src, transfer.srcPitch);
+}
+
 aclError perform(const Call& call, const Transfer& transfer) {
     std::optional<Block> dst;
     std::optional<Block> src;
@@ -111,6 +125,7 @@ aclError perform(const Call& call, const Transfer& transfer) {
     if (call.stream) {
         std::shared_ptr<Stream> stream;
         if (const aclError error = findStreamToSubmit(call.api, *call.stream, stream)) return error;
+        checkAgainstLaunches(call, transfer, dst, src, stream.get());
         const Ticket ticket =
             stream->submit({.api = call.api, .frames = {call.site}, .usesMemory = true, .run = [transfer] {
                                 transfer.run();
@@ -118,9 +133,10 @@ aclError perform(const Call& call, const Transfer& transfer) {
                             }});
         // As on the chip, a transfer with memory that is not page-locked ends before the call returns.
         const bool pageable = !dst || (transfer.src != nullptr && !src);
-        if (pageable && !insideQueuedWork()) stream->wait(ticket);
+        if (pageable && !insideQueuedWork() && stream->wait(ticket)) noteSynchronized(*stream, ticket);
         return ACL_SUCCESS;
     }
+    checkAgainstLaunches(call, transfer, dst, src, nullptr);
     // The chip would not wait, but there the worst outcome is wrong data.
     const Moment oldest = std::min(dst ? dst->allocatedAt : kNever, src ? src->allocatedAt : kNever);
     if (!insideQueuedWork()) {

@@ -5,6 +5,7 @@
 
 #include "report/located_finding.h"
 #include "runtime/context.h"
+#include "runtime/host_races.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
@@ -29,12 +30,20 @@ struct Launch {
     std::shared_ptr<const void> arguments;
     Frames frames;
     Moment madeAt = nextMoment();
+    std::shared_ptr<WatchedLaunch> watch = {};
 
     Outcome operator()() {
         const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
         request.memory = &memory;
+        auto checker = settings().check ? std::make_unique<check::Checker>(memory) : nullptr;
+        if (checker) request.observers = {checker.get()};
         machine::LaunchResult result = machine::runLaunch(request);
         if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);
+        if (checker) {
+            for (machine::Finding& finding : checker->takeFindings(request.kernel.name))
+                reportFinding(std::move(finding), frames);
+        }
+        if (watch) noteLaunchEnded(*watch, std::move(checker));
         if (!result.fault) return std::nullopt;
 
         machine::Finding& fault = *result.fault;
@@ -66,7 +75,13 @@ aclError start(Launch launch, aclrtStream stream) {
         if (!task->nestedFailure) task->nestedFailure = std::move(failure);
         return ACL_SUCCESS;
     }
-    return submit(stream, {.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
+    Mark mark;
+    if (const aclError error = findStreamToSubmit("launch", stream, mark.stream)) return error;
+    const auto watch = launch.watch = settings().check ? makeWatch(launch.request.kernel.name, launch.frames) : nullptr;
+    mark.ticket =
+        mark.stream->submit({.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
+    if (watch) startWatching(mark, watch);
+    return ACL_SUCCESS;
 }
 
 }  // namespace

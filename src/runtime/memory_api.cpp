@@ -4,6 +4,7 @@
 #include "belay/acl/memory.h"
 #include "runtime/call_site.h"
 #include "runtime/context.h"
+#include "runtime/host_races.h"
 #include "runtime/memory.h"
 #include "runtime/pages.h"
 #include "runtime/settings.h"
@@ -30,7 +31,12 @@ aclError allocateBlock(const char* api, machine::CallSite site, Location locatio
 
 aclError freeBlock(const char* api, machine::CallSite site, Location location, void* pointer) {
     if (pointer == nullptr) return refuseNull(api, "the pointer");
-    if (deallocate(location, pointer, site)) return ACL_SUCCESS;
+    const std::optional<machine::Allocation> onDevice = findAllocation(pointer);
+    if (deallocate(location, pointer, site)) {
+        if (onDevice)
+            checkHostAccess({api, site, HostAccess::Action::Free, *onDevice, onDevice->begin, onDevice->size}, nullptr);
+        return ACL_SUCCESS;
+    }
     return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: {} did not come from {}, or has been freed already", api, pointer,
                   location == Location::Device ? "aclrtMalloc" : "aclrtMallocHost");
 }

@@ -2,6 +2,7 @@
 #include "belay/acl/stream.h"
 #include "runtime/context.h"
 #include "runtime/handle_table.h"
+#include "runtime/host_races.h"
 
 using namespace belay::runtime;
 
@@ -54,6 +55,13 @@ aclError createEvent(const char* api, aclrtEvent* handle, uint32_t flag) {
     return ACL_SUCCESS;
 }
 
+// Tells the program whether a mark has been reached, which orders what it does next as a wait would.
+bool tellReached(const Mark& mark) {
+    const bool reached = mark.reached();
+    if (reached) noteSynchronized(*mark.stream, mark.ticket);
+    return reached;
+}
+
 aclError synchronizeStream(const char* api, aclrtStream handle, int32_t timeout) {
     Deadline deadline;
     std::shared_ptr<Stream> stream;
@@ -67,7 +75,7 @@ aclError synchronizeEvent(const char* api, aclrtEvent event, int32_t timeout) {
     std::optional<Record> record;
     if (const aclError error = deadlineAfter(api, timeout, deadline)) return error;
     if (const aclError error = findRecord(api, event, record)) return error;
-    if (!record || record->mark.wait(deadline)) return ACL_SUCCESS;
+    if (!record || (record->mark.wait(deadline) && tellReached(record->mark))) return ACL_SUCCESS;
     return refuse(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT, "{}: the event was not reached within {} ms", api, timeout);
 }
 
@@ -101,25 +109,34 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     if (status == nullptr) return refuseNull(__func__, "status");
     std::shared_ptr<Stream> found;
     if (const aclError error = findStream(__func__, stream, found)) return error;
-    *status = found->reached(found->lastTicket()) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+    *status = tellReached({found, found->lastTicket()}) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     return ACL_SUCCESS;
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
     std::optional<Record> record;
     if (const aclError error = findRecord(__func__, event, record)) return error;
-    return submit(stream, {.api = __func__, .run = [record] {
-                               if (record) record->mark.wait();
-                               return Outcome();
-                           }});
+    std::shared_ptr<Stream> queue;
+    if (const aclError error = findStreamToSubmit(__func__, stream, queue)) return error;
+    if (!record) return ACL_SUCCESS;
+    noteStreamWaits(*queue, record->mark);
+    queue->submit({.api = __func__, .run = [mark = record->mark] {
+                       mark.wait();
+                       return Outcome();
+                   }});
+    return ACL_SUCCESS;
 }
 
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
     if (fn == nullptr) return refuseNull(__func__, "fn");
-    return submit(stream, {.api = __func__, .run = [=] {
-                               fn(args);
-                               return Outcome();
-                           }});
+    std::shared_ptr<Stream> queue;
+    if (const aclError error = findStreamToSubmit(__func__, stream, queue)) return error;
+    queue->submit({.api = __func__, .run = [fn, args, before = Mark{queue, queue->lastTicket()}] {
+                       tellReached(before);
+                       fn(args);
+                       return Outcome();
+                   }});
+    return ACL_SUCCESS;
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return createEvent(__func__, event, ACL_EVENT_TIME_LINE); }
@@ -164,7 +181,7 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     std::optional<Record> record;
     if (const aclError error = findRecord(__func__, event, record)) return error;
     *status =
-        !record || record->mark.reached() ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+        !record || tellReached(record->mark) ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     return ACL_SUCCESS;
 }
 

@@ -1,9 +1,20 @@
 #include "machine/sync/flags.h"
 
+#include <algorithm>
 #include <iterator>
 
 namespace belay::machine {
 namespace {
+
+using enum Pipe;
+
+// In the order of HardEvent.
+constexpr Pipe kPipes[][2] = {
+    {MTE2, MTE1}, {MTE1, MTE2}, {MTE1, M},    {M, MTE1},    {MTE2, V},   {V, MTE2},   {MTE3, V},   {V, MTE3}, {M, V},
+    {V, M},       {V, V},       {MTE3, MTE1}, {MTE1, MTE3}, {MTE1, V},   {MTE2, M},   {M, MTE2},   {V, MTE1}, {M, FIX},
+    {FIX, M},     {MTE3, MTE2}, {MTE2, MTE3}, {S, V},       {V, S},      {S, MTE2},   {MTE2, S},   {S, MTE3}, {MTE3, S},
+    {MTE2, FIX},  {FIX, MTE2},  {FIX, S},     {M, S},       {FIX, MTE3}, {MTE1, FIX}, {FIX, MTE1}, {FIX, FIX}};
+static_assert(std::size(kPipes) == static_cast<size_t>(AscendC::HardEvent::MAX));
 
 uint16_t& counterOf(Core& core, Flag flag) {
     return core.flags[indexOf(flag.source)][indexOf(flag.destination)][flag.id];
@@ -51,17 +62,14 @@ Flag flagBetween(Core& core, pipe_t source, pipe_t destination, int32_t id) {
 }  // namespace
 
 Flag flagOf(AscendC::HardEvent event, int32_t id) {
-    using enum Pipe;
-    static constexpr Pipe kPipes[][2] = {
-        {MTE2, MTE1}, {MTE1, MTE2}, {MTE1, M}, {M, MTE1},   {MTE2, V},    {V, MTE2},    {MTE3, V},
-        {V, MTE3},    {M, V},       {V, M},    {V, V},      {MTE3, MTE1}, {MTE1, MTE3}, {MTE1, V},
-        {MTE2, M},    {M, MTE2},    {V, MTE1}, {M, FIX},    {FIX, M},     {MTE3, MTE2}, {MTE2, MTE3},
-        {S, V},       {V, S},       {S, MTE2}, {MTE2, S},   {S, MTE3},    {MTE3, S},    {MTE2, FIX},
-        {FIX, MTE2},  {FIX, S},     {M, S},    {FIX, MTE3}, {MTE1, FIX},  {FIX, MTE1},  {FIX, FIX}};
-    static_assert(std::size(kPipes) == static_cast<size_t>(AscendC::HardEvent::MAX));
     const auto index = static_cast<size_t>(event);
     Core::running()->requireRange("event", static_cast<int64_t>(index), 0, std::size(kPipes) - 1);
     return {kPipes[index][0], kPipes[index][1], static_cast<uint8_t>(id & (kFlagIds - 1))};
+}
+
+bool hasEvent(Pipe source, Pipe destination) {
+    return std::any_of(std::begin(kPipes), std::end(kPipes),
+                       [&](const auto& pair) { return pair[0] == source && pair[1] == destination; });
 }
 
 Pipe pipeOf(Core& core, pipe_t pipe) {

@@ -11,10 +11,14 @@ struct Flag {
     Pipe source;
     Pipe destination;
     uint8_t id;
+
+    bool operator==(const Flag&) const = default;
 };
 
 // IDs wrap to three bits, as on the chip.
 Flag flagOf(AscendC::HardEvent event, int32_t id);
+// Whether HardEvent has a name for the pair.
+bool hasEvent(Pipe source, Pipe destination);
 Pipe pipeOf(Core& core, pipe_t pipe);
 
 // These do nothing on a core that lacks one of the pipes.

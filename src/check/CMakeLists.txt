@@ -1,0 +1,1 @@
+belay_layer(check USES numeric chip machine)

@@ -1,0 +1,68 @@
+// A set of the bytes of one on-chip buffer, one bit each.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "machine/region.h"
+
+namespace belay::check {
+
+// Bits [first, first + count) of a word, for a count from 1 to 64.
+constexpr uint64_t bitRange(uint64_t first, uint64_t count) { return (~uint64_t{0} >> (64 - count)) << first; }
+
+// Calls visit(word, bits) for each word that [begin, end) touches, until it returns true. The range is not empty.
+template <typename Visit>
+bool anyWord(uint64_t begin, uint64_t end, Visit&& visit) {
+    const uint64_t first = begin / 64;
+    const uint64_t last = (end - 1) / 64;
+    if (first == last) return visit(first, bitRange(begin % 64, end - begin));
+    if (visit(first, ~uint64_t{0} << (begin % 64))) return true;
+    for (uint64_t word = first + 1; word < last; ++word) {
+        if (visit(word, ~uint64_t{0})) return true;
+    }
+    return visit(last, bitRange(0, end - last * 64));
+}
+
+// It starts with every byte in it, and takes memory only as far as it has been asked about.
+class ByteSet {
+public:
+    // Must cover every range that is passed in later.
+    void cover(uint64_t end) {
+        if (end <= words_.size() * 64) return;
+        summary_.resize((end + 4095) / 4096, ~uint64_t{0});
+        words_.resize(summary_.size() * 64, ~uint64_t{0});
+    }
+
+    // False only if none of the 64-byte words around the range holds a member.
+    bool mayHaveAny(machine::Span range) const {
+        return anyWord(range.begin / 64, (range.end + 63) / 64,
+                       [&](uint64_t i, uint64_t bits) { return (summary_[i] & bits) != 0; });
+    }
+    bool hasAny(uint64_t begin, uint64_t end) const {
+        return anyWord(begin, end, [&](uint64_t i, uint64_t bits) { return (words_[i] & bits) != 0; });
+    }
+    bool has(uint64_t byte) const { return ((words_[byte / 64] >> (byte % 64)) & 1) != 0; }
+
+    void assign(uint64_t begin, uint64_t end, bool member) {
+        anyWord(begin, end, [&](uint64_t i, uint64_t bits) {
+            store(i, bits, member ? bits : 0);
+            return false;
+        });
+    }
+
+    // Up to 64 bits at a time, none across a word.
+    uint64_t load(uint64_t word) const { return words_[word]; }
+    void store(uint64_t word, uint64_t bits, uint64_t values) {
+        words_[word] = (words_[word] & ~bits) | (values & bits);
+        const uint64_t flag = uint64_t{1} << (word % 64);
+        summary_[word / 64] = words_[word] != 0 ? summary_[word / 64] | flag : summary_[word / 64] & ~flag;
+    }
+
+private:
+    std::vector<uint64_t> words_;
+    std::vector<uint64_t> summary_;  // one bit for each word that is not 0
+};
+
+}  // namespace belay::check

@@ -1,0 +1,45 @@
+// Watches one launch for races, stale cache lines, overruns, misuse of flags and queues, and undefined data.
+#pragma once
+
+#include <mutex>
+
+#include "check/findings.h"
+#include "check/shared_shadow.h"
+
+namespace belay::check {
+
+class Checker : public machine::Observer {
+public:
+    explicit Checker(const machine::GlobalMemory& memory) : memory_(memory) {}
+
+    std::unique_ptr<machine::CoreObserver> attach(machine::Core& core) override;
+
+    // After the launch.
+    std::vector<Finding> takeFindings(const char* kernel);
+
+    // After the launch: an access of the kernel that the host would conflict with by reading or writing these bytes.
+    struct HostConflict {
+        Site site;
+        bool writes;
+        uint64_t bytes;
+    };
+    std::optional<HostConflict> findHostConflict(uint64_t allocationId, Span bytes, bool hostWrites);
+
+    // For the observers of the cores.
+
+    // The address has passed the machine's bounds check.
+    SharedShadow& shadowAt(uint64_t address);
+    void collect(Findings& findings);
+    // Scalar atomics and accesses that bypass the cache pass on what their core knows, by address.
+    void release(uint64_t address, const RemoteClock::Pointer& known);
+    RemoteClock::Pointer acquire(uint64_t address);
+
+private:
+    const machine::GlobalMemory& memory_;
+    std::mutex mutex_;
+    std::map<uint64_t, SharedShadow> shadows_;  // by allocation id
+    std::map<uint64_t, RemoteClock::Pointer> signals_;
+    Findings findings_;
+};
+
+}  // namespace belay::check

@@ -1,0 +1,270 @@
+#include "check/core_checker.h"
+
+#include <cstring>
+#include <utility>
+
+#include "check/checker.h"
+#include "check/operand_rules.h"
+#include "machine/scalar/cache.h"
+
+namespace belay::check {
+namespace {
+
+using machine::Access;
+using machine::Flag;
+using machine::Instruction;
+using machine::Role;
+
+constexpr uint8_t kUnitFlagFlips = 3;
+
+Use useOf(Access access) {
+    return access == Access::Read ? Use::Read : access == Access::Atomic ? Use::Atomic : Use::Write;
+}
+
+uint64_t valueOf(const machine::Core& core, const Region& region) {
+    uint64_t value = 0;
+    std::memcpy(&value, core.at(region), std::min<uint64_t>(region.run, sizeof(value)));
+    return value;
+}
+
+std::string nameOf(Flag flag) {
+    return fmt::format("{}_{} flag {}", machine::nameOf(flag.source), machine::nameOf(flag.destination), flag.id);
+}
+
+uint16_t timesSet(const machine::Core& core, Flag flag) {
+    return core.flags[indexOf(flag.source)][indexOf(flag.destination)][flag.id];
+}
+
+}  // namespace
+
+CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
+    : checker_(checker),
+      core_(core),
+      id_(idOf(core)),
+      ordering_(id_),
+      races_(checker, core, ordering_, findings_),
+      cache_(core.kind() == machine::CoreKind::Cube ? core.arch().cubeCacheBytes : core.arch().vectorCacheBytes,
+             ordering_, races_, findings_),
+      undefined_(core, races_, findings_) {}
+
+CoreChecker::~CoreChecker() { checker_.collect(findings_); }
+
+void CoreChecker::queued(const Instruction& instruction) {
+    catchUp();
+    ordering_.queue(instruction.pipe);
+    for (const Region& region : instruction.regions()) {
+        if (region.owner.slot != 0) checkLease(core_, region, findings_);
+    }
+}
+
+void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
+    catchUp();
+    const Pipe pipe = instruction.pipe;
+    switch (instruction.operation->role) {
+        case Role::Work:
+            return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
+        case Role::SetFlag:
+        case Role::WaitFlag:
+            return observeFlag(instruction, wasQueued);
+        case Role::Barrier:
+            if (pipe == Pipe::All) return ordering_.barrierOnAll();
+            ordering_.start(pipe, wasQueued);
+            return ordering_.barrier(pipe);
+        case Role::BetweenCores:
+            ordering_.start(pipe, wasQueued);
+            crossingFromQueue_ = wasQueued;
+            return;
+    }
+}
+
+void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
+    const Pipe pipe = instruction.pipe;
+    Clock& clock = ordering_.start(pipe, wasQueued);
+    if (instruction.afterBarrier || (pipe == Pipe::V && core_.arch().vectorPipeInOrder)) {
+        clock.finished[laneOf(pipe)] = ordering_.startedOn(laneOf(pipe));
+    }
+    Stamp stamp{ordering_.nextEpoch(pipe), instruction.site,         instruction.api, id_, laneOf(pipe), Use::Read,
+                instruction.unitFlag != 0, instruction.orderedOnPipe};
+    if (stamp.unitFlag) {
+        clock.join(unitClocks_[pipe != Pipe::M]);
+        if (instruction.unitFlag == kUnitFlagFlips) {
+            unitClocks_[pipe == Pipe::M] = clock;
+            races_.noteUnitFlip(stamp.lane, stamp.epoch);
+        }
+    }
+    Span hulls[Instruction::kMaxRegions];
+    Span* hull = hulls;
+    for (const Region& region : instruction.regions()) {
+        const Span bytes = *hull++ = hullOf(region);
+        if (region.run == 0) continue;
+        stamp.use = useOf(region.access);
+        if (region.space == Space::Global) {
+            if (instruction.signals) continue;
+            cache_.directAccess(region, bytes, stamp);
+        } else {
+            checkWithinOwner(core_, region, bytes, findings_);
+            if (region.owner.slot != 0 && !wasQueued) checkLease(core_, region, findings_);
+        }
+        races_.access(region, bytes, stamp, clock, clock.remote);
+    }
+    if (pipe == Pipe::V && instruction.operation->flow == machine::Flow::Lanewise)
+        checkPartialOverlap(core_, instruction, findings_);
+    undefined_.follow(instruction, hulls);
+}
+
+void CoreChecker::observeScalar(const Instruction& instruction) {
+    if (instruction.operation == &machine::kCacheFlush) {
+        const auto& flush = instruction.parameters<machine::CacheFlush>();
+        if (flush.space != Space::Global) return;
+        return flush.entire ? cache_.flushAll() : cache_.flushLine(flush.line);
+    }
+    const Stamp stamp{0, instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
+    Span hulls[Instruction::kMaxRegions];
+    Span* hull = hulls;
+    for (const Region& region : instruction.regions()) {
+        const Span bytes = *hull++ = hullOf(region);
+        if (region.run == 0) continue;
+        if (region.space != Space::Global) {
+            checkWithinOwner(core_, region, bytes, findings_);
+            if (region.owner.slot != 0) checkLease(core_, region, findings_);
+        } else if (instruction.signals) {
+            observeSignal(region, stamp);
+            continue;
+        }
+        if (region.access == Access::Reference) {
+            reference_ = {region, stamp, valueOf(core_, region)};
+            lagging_ = true;
+        } else {
+            accessByScalar(region, stamp, useOf(region.access));
+        }
+    }
+    undefined_.follow(instruction, hulls);
+}
+
+void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
+    stamp.epoch = ordering_.scalarEpoch();
+    stamp.use = use;
+    stamp.lane = use == Use::Read ? kScalarLane : kScalarWriteLane;
+    const Clock& clock = ordering_.scalarClock();
+    const Span hull = hullOf(region);
+    if (region.space != Space::Global) return races_.access(region, hull, stamp, clock, clock.remote);
+    races_.access(region, hull, stamp, clock, cache_.scalarAccess(hull, stamp));
+}
+
+// A write hands on what its core knows, and a read picks up what was handed on. Among themselves they do not race.
+void CoreChecker::observeSignal(const Region& region, Stamp stamp) {
+    if (region.access != Access::Read) {
+        stamp.epoch = ordering_.scalarEpoch();
+        stamp.use = Use::Atomic;
+        cache_.directAccess(region, hullOf(region), stamp);
+        races_.access(region, hullOf(region), stamp, ordering_.scalarClock(), ordering_.scalarClock().remote);
+        ordering_.start(Pipe::S, false);
+        checker_.release(region.address, publishFrom(Pipe::S));
+    }
+    if (region.access != Access::Write) {
+        // Another thread may write between now and the read itself, so what the read saw is picked up afterwards.
+        signalRead_ = region.address;
+        lagging_ = true;
+    }
+}
+
+void CoreChecker::finishScalarAccess() {
+    lagging_ = false;
+    if (signalRead_) receiveOn(Pipe::S, checker_.acquire(*signalRead_));
+    if (reference_) {
+        const bool changed = valueOf(core_, reference_->region) != reference_->before;
+        accessByScalar(reference_->region, reference_->stamp, changed ? Use::Write : Use::Read);
+    }
+    signalRead_.reset();
+    reference_.reset();
+}
+
+void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
+    const Flag flag = instruction.parameters<Flag>();
+    ordering_.start(instruction.pipe, wasQueued);
+    if (instruction.operation->role == Role::WaitFlag) return ordering_.waitFlag(flag);
+    ordering_.setFlag(flag);
+
+    const Stamp stamp{0, instruction.site, instruction.api, id_, laneOf(flag.source), Use::Read, false, false};
+    auto last = std::find_if(lastSets_.begin(), lastSets_.end(), [&](const auto& set) { return set.first == flag; });
+    if (last == lastSets_.end()) last = lastSets_.insert(last, {flag, stamp});
+    if (timesSet(core_, flag) > 0) {
+        findings_.add(Kind::FlagMisuse, Severity::Error, stamp.site, last->second.site, id_, [&] {
+            return Finding{
+                .message = fmt::format("{} sets {} while it is still set; the chip may hang", stamp.api, nameOf(flag)),
+                .fix = "wait for the flag between lines $1 and $0, or use another event ID",
+                .sites = {core_.here(), siteOf(last->second, "set here before")}};
+        });
+    }
+    last->second = stamp;
+}
+
+void CoreChecker::startUnlessQueued(Pipe pipe) {
+    catchUp();
+    if (!std::exchange(crossingFromQueue_, false)) ordering_.start(pipe, false);
+}
+
+RemoteClock::Pointer CoreChecker::publishFrom(Pipe pipe) {
+    races_.share(false);
+    races_.notePublished();
+    return ordering_.publish(pipe);
+}
+
+void CoreChecker::receiveOn(Pipe pipe, const RemoteClock::Pointer& remote) {
+    ordering_.receive(pipe, remote);
+    if (!remote || !remote->saturated()) return;
+    findings_.add(Kind::Unsupported, Severity::Warning, 0, 0, id_, [&] {
+        return Finding{
+            .message = fmt::format("this core is ordered after more than {} others, so its races with other cores "
+                                   "go unchecked from here on",
+                                   RemoteClock::kMaxCores),
+            .sites = {core_.here()}};
+    });
+}
+
+void CoreChecker::publish(Pipe pipe, machine::Note& note) {
+    startUnlessQueued(pipe);
+    const RemoteClock::Pointer joined =
+        RemoteClock::join(std::static_pointer_cast<const RemoteClock>(note), publishFrom(pipe));
+    note = std::const_pointer_cast<RemoteClock>(joined);
+}
+
+void CoreChecker::receive(Pipe pipe, const machine::Note& note) {
+    startUnlessQueued(pipe);
+    receiveOn(pipe, std::static_pointer_cast<const RemoteClock>(note));
+}
+
+// Nothing sees what is written through the pointer, so the tensor's bytes count as written.
+void CoreChecker::exposed(const machine::Operand& operand) {
+    const uint64_t capacity = core_.memory().capacity(operand.space);
+    const device::Owner& owner = operand.owner;
+    const Span bytes = owner.size != 0 ? Span{owner.begin, owner.begin + owner.size} : Span{operand.address, capacity};
+    undefined_.define(operand.space, {bytes.begin, std::min(bytes.end, capacity)});
+}
+
+void CoreChecker::noticed(Finding finding) {
+    const CallSite other = finding.sites.size() > 1 ? finding.sites[1].frames.at(0) : 0;
+    findings_.add(finding.kind, finding.severity, core_.site(), other, id_, [&] {
+        finding.sites[0] = core_.here();
+        return std::move(finding);
+    });
+}
+
+void CoreChecker::finish() {
+    catchUp();
+    // The compiler flushes the cache when a kernel returns.
+    cache_.flushAll();
+    races_.share(true);
+    for (const auto& set : lastSets_) {
+        if (timesSet(core_, set.first) == 0) continue;
+        findings_.add(Kind::FlagMisuse, Severity::Warning, set.second.site, 0, id_, [&] {
+            return Finding{
+                .message = fmt::format("{} leaves {} set when the kernel ends, and the next kernel will find it so",
+                                       set.second.api, nameOf(set.first)),
+                .fix = "wait for the flag of line $0 before the kernel returns",
+                .sites = {siteOf(set.second, "set here")}};
+        });
+    }
+}
+
+}  // namespace belay::check

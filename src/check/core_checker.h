@@ -1,0 +1,64 @@
+// Feeds the instructions of one core to each part of the checker.
+#pragma once
+
+#include "check/scalar_cache.h"
+#include "check/undefined_tracker.h"
+
+namespace belay::check {
+
+class CoreChecker : public machine::CoreObserver {
+public:
+    CoreChecker(Checker& checker, machine::Core& core);
+    ~CoreChecker() override;
+
+    void queued(const machine::Instruction& instruction) override;
+    void observe(const machine::Instruction& instruction, bool wasQueued) override;
+    void publish(Pipe pipe, machine::Note& note) override;
+    void receive(Pipe pipe, const machine::Note& note) override;
+    void exposed(const machine::Operand& operand) override;
+    void noticed(Finding finding) override;
+    void finish() override;
+
+private:
+    // A scalar access whose effect is known only after it has been made.
+    struct Reference {
+        Region region;
+        Stamp stamp;
+        uint64_t before;
+    };
+
+    void observeWork(const machine::Instruction& instruction, bool wasQueued);
+    void observeScalar(const machine::Instruction& instruction);
+    void observeSignal(const Region& region, Stamp stamp);
+    void observeFlag(const machine::Instruction& instruction, bool wasQueued);
+    void accessByScalar(const Region& region, Stamp stamp, Use use);
+    void catchUp() {
+        if (lagging_) [[unlikely]]
+            finishScalarAccess();
+    }
+    void finishScalarAccess();
+    void startUnlessQueued(Pipe pipe);
+    RemoteClock::Pointer publishFrom(Pipe pipe);
+    void receiveOn(Pipe pipe, const RemoteClock::Pointer& remote);
+
+    Checker& checker_;
+    machine::Core& core_;
+    CoreId id_;
+    Findings findings_;
+    Ordering ordering_;
+    RaceDetector races_;
+    ScalarCache cache_;
+    UndefinedTracker undefined_;
+
+    bool lagging_ = false;  // one of the next two is set
+    std::optional<Reference> reference_;
+    std::optional<uint64_t> signalRead_;
+    // The cross-core instruction that is about to publish or receive came from a queue.
+    bool crossingFromQueue_ = false;
+    // What was known when the last Mmad or Fixpipe flipped the unit flag, by whether it was the Mmad.
+    Clock unitClocks_[2];
+    // The last set of each flag that has been used.
+    std::vector<std::pair<machine::Flag, Stamp>> lastSets_;
+};
+
+}  // namespace belay::check

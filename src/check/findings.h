@@ -1,0 +1,67 @@
+// Collects findings and counts their repeats. Words are put together only the first time.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "check/shape.h"
+#include "machine/core.h"
+
+namespace belay::check {
+
+using machine::CallSite;
+using machine::Finding;
+using machine::Kind;
+using machine::Severity;
+using machine::Site;
+
+CoreId idOf(const machine::Core& core);
+std::string coreName(CoreId core);
+Site siteOf(const Stamp& stamp, std::string note);
+
+// Where the accessed bytes lie.
+struct Place {
+    Space space;
+    uint64_t base;  // what byte ranges are counted from
+    CallSite allocatedAt;
+
+    static Place of(const machine::Allocation& allocation) {
+        return {Space::Global, allocation.begin, allocation.site};
+    }
+    static Place of(const machine::Operand& onChip) { return {onChip.space, 0, onChip.owner.site}; }
+
+    // "bytes 0 to 1023 of UB"
+    std::string describe(Span bytes) const;
+    void addAllocationSite(Finding& finding) const;
+};
+
+class Findings {
+public:
+    // `describe` returns the Finding. A finding of higher severity replaces one between the same sites.
+    template <typename Describe>
+    void add(Kind kind, Severity severity, CallSite site, CallSite other, CoreId core, Describe&& describe) {
+        Entry& entry = entries_[{kind, std::min(site, other), std::max(site, other)}];
+        const uint64_t count = entry.count + 1;
+        if (entry.count == 0 || std::tie(severity, core) < std::tie(entry.finding.severity, entry.core)) {
+            entry = {describe(), core};
+            entry.finding.kind = kind;
+            entry.finding.severity = severity;
+        }
+        entry.count = count;
+    }
+
+    void merge(Findings& other);
+    // Errors first, then in the order of their sites.
+    std::vector<Finding> take(const char* kernel);
+
+private:
+    struct Entry {
+        Finding finding = {};
+        CoreId core = 0;  // the lowest is the one shown, whichever thread came first
+        uint64_t count = 0;
+    };
+
+    std::map<std::tuple<Kind, CallSite, CallSite>, Entry> entries_;
+};
+
+}  // namespace belay::check

@@ -1,0 +1,59 @@
+#include "check/operand_rules.h"
+
+#include "machine/memory/pipe_state.h"
+#include "machine/vector/lanes.h"
+
+namespace belay::check {
+
+void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings) {
+    findings.add(Kind::OutOfBounds, Severity::Error, core.site(), region.owner.site, idOf(core), [&] {
+        const Place place = Place::of(region);
+        const char* verb = region.access == machine::Access::Read ? "reads" : "writes";
+        Finding finding{
+            .message = fmt::format("{}: {} {} bytes {} to {} of a tensor that was given {} bytes", core.api(),
+                                   region.name, verb, static_cast<int64_t>(hull.begin - region.owner.begin),
+                                   static_cast<int64_t>(hull.end - 1 - region.owner.begin), region.owner.size),
+            .fix = "check the count and the strides at line $0",
+            .sites = {core.here()}};
+        if (region.owner.site != 0 && hull.begin >= region.owner.begin) {
+            finding.fix += fmt::format(", or give the buffer {} bytes at line $1", hull.end - region.owner.begin);
+        }
+        finding.sites[0].note = fmt::format("{} {}", verb, place.describe(hull));
+        place.addAllocationSite(finding);
+        return finding;
+    });
+}
+
+void checkLease(machine::Core& core, const Region& region, Findings& findings) {
+    const auto& entries = core.state<machine::Leases>().entries;
+    if (region.owner.slot > entries.size()) return;
+    const machine::Leases::Entry& entry = entries[region.owner.slot - 1];
+    if (entry.current == region.owner.lease) return;
+    findings.add(Kind::QueueMisuse, Severity::Error, core.site(), entry.freedAt, idOf(core), [&] {
+        return Finding{.message = fmt::format("{}: {} is used after FreeTensor gave it back to its queue", core.api(),
+                                              region.name),
+                       .fix = "move the FreeTensor at line $1 after line $0",
+                       .sites = {core.here(), {{entry.freedAt}, "FreeTensor", core.name(), "", "freed here"}}};
+    });
+}
+
+void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings) {
+    const Region& dst = instruction.region(0);
+    if (!dst.isOneRun() || dst.access == machine::Access::Read) return;
+    for (const Region& src : instruction.regions().subspan(1)) {
+        if (src.address == dst.address || src.run != dst.run || !src.isOneRun() || src.space != dst.space) continue;
+        // A source a whole repeat ahead of the destination is read before it is overwritten.
+        const bool overlaps = src.address < dst.address
+                                  ? dst.address - src.address < dst.run
+                                  : src.address - dst.address < std::min<uint64_t>(dst.run, machine::kRepeatBytes);
+        if (!overlaps) continue;
+        findings.add(Kind::Race, Severity::Warning, instruction.site, 0, idOf(core), [&] {
+            return Finding{.message = fmt::format("{}: {} at byte {} of UB partly overlaps {} at byte {}", core.api(),
+                                                  dst.name, dst.address, src.name, src.address),
+                           .fix = "make them the same bytes or separate ones",
+                           .sites = {core.here()}};
+        });
+    }
+}
+
+}  // namespace belay::check

@@ -1,0 +1,157 @@
+#include "check/race_detector.h"
+
+#include "check/checker.h"
+#include "check/conflicts.h"
+
+namespace belay::check {
+namespace {
+
+// A check that has to look at more records than this moves the older ones to where it can search them.
+constexpr size_t kLongScan = 32;
+// The chip's queues are this short or a little longer, so instructions further apart rarely overlap in time.
+constexpr Epoch kQueueReach = 16;
+
+constexpr size_t listOf(Use use, Lane lane) { return static_cast<size_t>(use) * kLaneCount + lane; }
+
+// The lists that an access must be checked against, by its own list.
+constexpr auto kRivals = [] {
+    std::array<uint64_t, kUseCount* kLaneCount> rivals = {};
+    for (size_t ours = 0; ours < rivals.size(); ++ours) {
+        for (size_t theirs = 0; theirs < listOf(Use::DirtyBytes, 0); ++theirs) {
+            const bool bothScalar = pipeOf(ours % kLaneCount) == Pipe::S && pipeOf(theirs % kLaneCount) == Pipe::S;
+            if (!bothScalar && conflict(static_cast<Use>(ours / kLaneCount), static_cast<Use>(theirs / kLaneCount))) {
+                rivals[ours] |= uint64_t{1} << theirs;
+            }
+        }
+    }
+    return rivals;
+}();
+
+// Where the documentation is silent or contradicts itself, a conflict is only a warning.
+Severity severityOf(const Stamp& later, const Stamp& earlier) {
+    if (earlier.lane == kScalarWriteLane) return Severity::Warning;
+    if (earlier.lane != later.lane) return Severity::Error;
+    const Pipe pipe = pipeOf(later.lane);
+    const bool documented = pipe == Pipe::V || pipe == Pipe::MTE2 || pipe == Pipe::MTE3;
+    return documented && later.epoch - earlier.epoch <= kQueueReach ? Severity::Error : Severity::Warning;
+}
+
+}  // namespace
+
+RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering& ordering, Findings& findings)
+    : checker_(checker), core_(core), ordering_(ordering), findings_(findings) {}
+
+RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
+    const auto holds = [&](const Track& track) { return track.shared->allocation().holds(address, address + 1); };
+    for (Track* track : recent_) {
+        if (track != nullptr && holds(*track)) return *track;
+    }
+    auto found = global_.upper_bound(address);
+    if (found == global_.end() || !holds(found->second)) {
+        SharedShadow& shared = checker_.shadowAt(address);
+        found = global_.try_emplace(shared.allocation().begin + shared.allocation().size).first;
+        found->second.shared = &shared;
+    }
+    return *(recent_[nextRecent_++ % std::size(recent_)] = &found->second);
+}
+
+void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
+                          const RemoteClock::Pointer& remoteAtLoad) {
+    std::unique_ptr<Track>& onChip = onChip_[indexOf(region.space)];
+    if (region.space != Space::Global && !onChip) onChip = std::make_unique<Track>();
+    Track& track = onChip ? *onChip : globalTrack(hull.begin);
+    for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
+        const auto index = static_cast<size_t>(std::countr_zero(rivals));
+        AccessList& list = *track.lists[index];
+        const Epoch known = clock.finished[index % kLaneCount];
+        if (list.newestEpoch() <= known) continue;
+        const size_t seen = list.forEachOverlap(region, hull, known, [&](const Stamp& earlier, const Overlap& overlap) {
+            judge(track, region, stamp, earlier, overlap);
+        });
+        if (seen > kLongScan) trim(track, index, kLongScan / 4);
+    }
+    record(track, region, hull, stamp, clock.remote, remoteAtLoad);
+}
+
+void RaceDetector::recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote) {
+    record(globalTrack(region.address), region, hullOf(region), stamp, remote, remote);
+}
+
+void RaceDetector::record(Track& track, const Region& region, Span hull, const Stamp& stamp,
+                          const RemoteClock::Pointer& remote, const RemoteClock::Pointer& remoteAtLoad) {
+    const size_t index = listOf(stamp.use, stamp.lane);
+    if (!track.lists[index]) [[unlikely]] {
+        track.lists[index] = std::make_unique<AccessList>();
+        track.listed |= uint64_t{1} << index;
+    }
+    AccessList& list = *track.lists[index];
+    Record* record = list.find(region, hull);
+    if (track.shared != nullptr) {
+        // An access that knew less of other cores may race with more of them, so it is checked before it is replaced.
+        const Record* replaced = record != nullptr ? record : list.newest();
+        const bool differs =
+            replaced != nullptr && (replaced->remote != remote || replaced->remoteAtLoad != remoteAtLoad);
+        if (differs && !replaced->shared) share(track, false);
+    }
+    if (record != nullptr) {
+        list.renew(*record, stamp);
+    } else if (pipeOf(stamp.lane) != Pipe::S || (record = list.extendNewest(region, stamp)) == nullptr) {
+        if (list.full()) trim(track, index, AccessList::kMaxRecords / 2);
+        record = &list.add(region, hull, stamp);
+    }
+    if (track.shared == nullptr) return;
+    record->shared = false;
+    record->remote = remote;
+    record->remoteAtLoad = remoteAtLoad;
+    track.hasUnshared = true;
+}
+
+void RaceDetector::trim(Track& track, size_t list, size_t keep) {
+    share(track, false);
+    const bool onlyForOthers = list >= listOf(Use::DirtyBytes, 0);
+    // Every instruction knows at least what the scalar unit knew when it was issued, unless it is still in a queue.
+    const Epoch knownToAll = core_.hasQueuedWork() ? 0 : ordering_.scalarClock().finished[list % kLaneCount];
+    track.lists[list]->keepNewest(keep, onlyForOthers ? IntervalShadow::kNeverKnown : knownToAll);
+}
+
+void RaceDetector::judge(const Track& track, const Region& region, const Stamp& later, const Stamp& earlier,
+                         const Overlap& overlap) {
+    if (earlier.lane == later.lane) {
+        if (earlier.epoch == later.epoch || (earlier.orderedOnPipe && pipeOf(later.lane) == Pipe::M)) return;
+    } else if (region.space == Space::L0C && earlier.unitFlag && later.unitFlag &&
+               earlier.epoch <= lastUnitFlip_[earlier.lane]) {
+        return;
+    }
+    findings_.add(Kind::Race, severityOf(later, earlier), later.site, earlier.site, later.core, [&] {
+        const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
+        Finding finding = describeRaceInCore({later, earlier, overlap, place});
+        if (core_.site() == later.site) finding.sites[0].frames = core_.here().frames;
+        return finding;
+    });
+}
+
+void RaceDetector::share(Track& track, bool last) {
+    if (!track.hasUnshared) return;
+    track.hasUnshared = false;
+    std::vector<const Record*> records;
+    for (uint64_t listed = track.listed; listed != 0; listed &= listed - 1)
+        track.lists[std::countr_zero(listed)]->takeUnshared(records);
+    const auto report = [&](const Record& record, const Stamp& theirs, const Overlap& overlap, bool onlyThroughCache) {
+        const Stamp& ours = record.stamp;
+        const bool cached = onlyThroughCache || std::max(ours.use, theirs.use) >= Use::DirtyBytes;
+        findings_.add(cached ? Kind::StaleCache : Kind::Race, Severity::Error, ours.site, theirs.site,
+                      std::max(ours.core, theirs.core), [&] {
+                          const Conflict conflict{ours, theirs, overlap, Place::of(track.shared->allocation())};
+                          return cached ? describeStaleCache(conflict) : describeRaceBetweenCores(conflict);
+                      });
+    };
+    track.shared->add(idOf(core_), records, last, report);
+}
+
+void RaceDetector::share(bool last) {
+    for (auto& [end, track] : global_) share(track, last);
+    if (!last || published_) return;
+    for (auto& [end, track] : global_) track.shared->retire(idOf(core_));
+}
+
+}  // namespace belay::check

@@ -1,0 +1,60 @@
+// Finds conflicting accesses that nothing orders, within one core and against the others.
+#pragma once
+
+#include "check/findings.h"
+#include "check/ordering.h"
+#include "check/shared_shadow.h"
+
+namespace belay::check {
+
+class Checker;
+
+class RaceDetector {
+public:
+    RaceDetector(Checker& checker, machine::Core& core, const Ordering& ordering, Findings& findings);
+
+    // Checks the access against this core's earlier ones and records it. `remoteAtLoad` is what was known of other
+    // cores when the bytes were really fetched, which for a cached read is earlier than `clock`.
+    void access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
+                const RemoteClock::Pointer& remoteAtLoad);
+    // An access that only other cores can conflict with.
+    void recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote);
+
+    // Shows this core's accesses to global memory to the others.
+    void share(bool last);
+    void notePublished() { published_ = true; }
+    // A Mmad or Fixpipe that flips the unit flag releases the pipe's earlier accesses to L0C as well.
+    void noteUnitFlip(Lane lane, Epoch epoch) { lastUnitFlip_[lane] = epoch; }
+
+    const machine::Allocation& allocationAt(uint64_t address) { return globalTrack(address).shared->allocation(); }
+
+private:
+    // One on-chip buffer or one allocation.
+    struct Track {
+        uint64_t listed = 0;  // bit use * kLaneCount + lane is set when that list exists
+        std::unique_ptr<AccessList> lists[kUseCount * kLaneCount];
+        SharedShadow* shared = nullptr;
+        bool hasUnshared = false;
+    };
+
+    Track& globalTrack(uint64_t address);
+    void record(Track& track, const Region& region, Span hull, const Stamp& stamp, const RemoteClock::Pointer& remote,
+                const RemoteClock::Pointer& remoteAtLoad);
+    void trim(Track& track, size_t list, size_t keep);
+    void share(Track& track, bool last);
+    void judge(const Track& track, const Region& region, const Stamp& later, const Stamp& earlier,
+               const Overlap& overlap);
+
+    Checker& checker_;
+    machine::Core& core_;
+    const Ordering& ordering_;
+    Findings& findings_;
+    std::unique_ptr<Track> onChip_[kSpaceCount];
+    std::map<uint64_t, Track> global_;  // by the allocation's end
+    Track* recent_[4] = {};
+    size_t nextRecent_ = 0;
+    Epochs lastUnitFlip_ = {};
+    bool published_ = false;
+};
+
+}  // namespace belay::check

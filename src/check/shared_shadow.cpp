@@ -1,0 +1,78 @@
+#include "check/shared_shadow.h"
+
+namespace belay::check {
+namespace {
+
+// Between cores the cache decides when a scalar write lands, and that has records of its own.
+Lane sharedLane(Lane lane) { return lane == kScalarWriteLane ? kScalarLane : lane; }
+
+}  // namespace
+
+void SharedShadow::check(CoreId core, const Record& record, const OnConflict& onConflict) {
+    const Span hull = record.shape.hull();
+    const RemoteClock* earliest = record.remoteAtLoad.get();
+    if (earliest != nullptr && earliest->saturated()) return;
+    const auto search = [&](IntervalShadow& shadow, Epoch known) {
+        shadow.forEachOverlap(record.shape.region(), hull, known, [&](const Stamp& theirs, const Overlap& overlap) {
+            if (theirs.core == core) return;
+            const bool ordered =
+                RemoteClock::knows(record.remote.get(), theirs.core, sharedLane(theirs.lane), theirs.epoch);
+            onConflict(record, theirs, overlap, ordered);
+        });
+    };
+    for (Holder& holder : holders_) {
+        if (holder.core == core || !conflict(holder.use, record.stamp.use) || !holder.shadow.mayOverlap(hull)) continue;
+        const Epochs* known = earliest != nullptr ? earliest->find(holder.core) : nullptr;
+        search(holder.shadow, known != nullptr ? (*known)[holder.lane] : 0);
+    }
+    for (size_t use = 0; use < kUseCount; ++use) {
+        if (conflict(static_cast<Use>(use), record.stamp.use) && neverOrdered_[use].mayOverlap(hull))
+            search(neverOrdered_[use], 0);
+    }
+}
+
+void SharedShadow::add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict) {
+    const std::lock_guard lock(mutex_);
+    // All checks come first, so that the batch cannot cover up what it conflicts with.
+    for (const Record* record : records) check(core, *record, onConflict);
+    auto holder = holders_.end();
+    for (const Record* record : records) {
+        Stamp stamp = record->stamp;
+        if (last) {
+            stamp.epoch = IntervalShadow::kNeverKnown;
+            neverOrdered_[static_cast<size_t>(stamp.use)].add(record->shape, stamp);
+            continue;
+        }
+        const auto holds = [&](const Holder& h) {
+            return h.core == core && h.lane == sharedLane(stamp.lane) && h.use == stamp.use;
+        };
+        if (holder == holders_.end() || !holds(*holder)) holder = std::find_if(holders_.begin(), holders_.end(), holds);
+        if (holder == holders_.end()) holder = holders_.insert(holder, {core, sharedLane(stamp.lane), stamp.use});
+        holder->shadow.add(record->shape, stamp);
+    }
+}
+
+void SharedShadow::retire(CoreId core) {
+    const std::lock_guard lock(mutex_);
+    for (Holder& holder : holders_) {
+        if (holder.core == core) neverOrdered_[static_cast<size_t>(holder.use)].absorb(holder.shadow);
+    }
+    std::erase_if(holders_, [&](const Holder& holder) { return holder.core == core; });
+}
+
+std::optional<std::pair<Stamp, Overlap>> SharedShadow::findConflict(Span bytes, Use use) {
+    const std::lock_guard lock(mutex_);
+    std::optional<std::pair<Stamp, Overlap>> found;
+    const Region region = runAt(Space::Global, bytes.begin, bytes.end - bytes.begin);
+    const auto search = [&](IntervalShadow& shadow, Use theirs) {
+        if (theirs > Use::Atomic || !conflict(use, theirs)) return;
+        shadow.forEachOverlap(region, bytes, 0, [&](const Stamp& stamp, const Overlap& overlap) {
+            if (!found || stamp.site < found->first.site) found = {stamp, overlap};
+        });
+    };
+    for (Holder& holder : holders_) search(holder.shadow, holder.use);
+    for (size_t theirs = 0; theirs < kUseCount; ++theirs) search(neverOrdered_[theirs], static_cast<Use>(theirs));
+    return found;
+}
+
+}  // namespace belay::check

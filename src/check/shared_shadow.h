@@ -1,0 +1,50 @@
+// What all cores have done to one device allocation.
+//
+// A core adds its accesses in batches, at the latest when it publishes to another core or ends. So of two ordered
+// accesses the first is always here before the second, and of two unordered ones whichever comes last finds the other.
+#pragma once
+
+#include <mutex>
+#include <span>
+
+#include "check/access_list.h"
+#include "machine/global_memory.h"
+
+namespace belay::check {
+
+class SharedShadow {
+public:
+    // `onlyThroughCache` says that the accesses are ordered, but the cache line was loaded too early.
+    using OnConflict =
+        std::function<void(const Record& ours, const Stamp& theirs, const Overlap&, bool onlyThroughCache)>;
+
+    explicit SharedShadow(const machine::Allocation& allocation) : allocation_(allocation) {}
+
+    const machine::Allocation& allocation() const { return allocation_; }
+
+    // `last` says that the core has ended, so nothing can ever be ordered after these accesses.
+    void add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict);
+    // The core has ended without ever publishing: its earlier batches are as good as last ones.
+    void retire(CoreId core);
+
+    // Any access of any core that conflicts with this use of the bytes.
+    std::optional<std::pair<Stamp, Overlap>> findConflict(Span bytes, Use use);
+
+private:
+    struct Holder {
+        CoreId core;
+        Lane lane;
+        Use use;
+        IntervalShadow shadow = {};
+    };
+
+    void check(CoreId core, const Record& record, const OnConflict& onConflict);
+
+    const machine::Allocation allocation_;
+    std::mutex mutex_;
+    std::vector<Holder> holders_;
+    // One access of each use for a byte is enough here, whichever core made it.
+    IntervalShadow neverOrdered_[kUseCount];
+};
+
+}  // namespace belay::check

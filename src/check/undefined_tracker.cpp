@@ -1,0 +1,224 @@
+#include "check/undefined_tracker.h"
+
+#include <cstring>
+
+#include "check/race_detector.h"
+
+namespace belay::check {
+namespace {
+
+using machine::Access;
+using machine::Instruction;
+
+bool isInput(const Region& region) { return region.run != 0 && region.access != Access::Write; }
+bool isOutput(const Region& region) { return region.run != 0 && region.access != Access::Read; }
+bool isOnChip(const Region& region) { return region.space != Space::Global; }
+
+// Calls visit(word, bits of that word, how far the first of them is into the region).
+template <typename Visit>
+void forEachWord(const Region& region, Visit&& visit) {
+    uint64_t position = 0;
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
+        for (const uint64_t end = begin + bytes; begin < end;) {
+            const uint64_t count = std::min(end - begin, 64 - begin % 64);
+            visit(begin / 64, bitRange(begin % 64, count), position);
+            begin += count;
+            position += count;
+        }
+    });
+}
+
+void appendBytes(machine::Core& core, const Region& region, std::vector<std::byte>& bytes) {
+    region.forEachRun([&](uint64_t address, uint64_t size) {
+        bytes.insert(bytes.end(), core.at(region.space, address), core.at(region.space, address) + size);
+    });
+}
+
+}  // namespace
+
+void UndefinedTracker::Bits::reset(uint64_t bits) {
+    size = bits;
+    words.assign(bits / 64 + 2, 0);
+}
+
+void UndefinedTracker::define(Space space, Span bytes) {
+    if (bytes.begin >= bytes.end) return;
+    undefinedIn(space).cover(bytes.end);
+    if (undefinedIn(space).mayHaveAny(bytes)) undefinedIn(space).assign(bytes.begin, bytes.end, false);
+}
+
+bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
+    const ByteSet& undefined = undefinedIn(region.space);
+    if (!undefined.mayHaveAny(hull)) return false;
+    bool found = false;
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) { found = found || undefined.hasAny(begin, begin + bytes); });
+    return found;
+}
+
+void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
+    const ByteSet& undefined = undefinedIn(region.space);
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        const uint64_t values = (undefined.load(word) & mask) >> std::countr_zero(mask);
+        bits.words[position / 64] |= values << (position % 64);
+        bits.words[position / 64 + 1] |= values >> 1 >> (63 - position % 64);
+    });
+}
+
+void UndefinedTracker::assign(const Region& region, bool undefined) {
+    ByteSet& set = undefinedIn(region.space);
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) { set.assign(begin, begin + bytes, undefined); });
+}
+
+void UndefinedTracker::assign(const Region& region, const Bits& bits) {
+    ByteSet& undefined = undefinedIn(region.space);
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        const uint64_t values = bits.words[position / 64] >> (position % 64) | bits.words[position / 64 + 1]
+                                                                                   << 1 << (63 - position % 64);
+        undefined.store(word, mask, values << std::countr_zero(mask));
+    });
+}
+
+void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls) {
+    const std::span<const Region> regions = instruction.regions();
+    uint32_t inputs = 0;   // bit i: region i brings undefined bytes
+    uint32_t outputs = 0;  // bit i: region i may replace some
+    for (size_t i = 0; i < regions.size(); ++i) {
+        const Region& region = regions[i];
+        if (region.run == 0 || !isOnChip(region)) continue;
+        undefinedIn(region.space).cover(hulls[i].end);
+        if (!undefinedIn(region.space).mayHaveAny(hulls[i])) continue;
+        if (isOutput(region)) outputs |= 1U << i;
+        if (isInput(region) && region.access != Access::Reference && holdsUndefined(region, hulls[i]))
+            inputs |= 1U << i;
+    }
+    if (inputs == 0) {
+        for (; outputs != 0; outputs &= outputs - 1) assign(regions[std::countr_zero(outputs)], false);
+        return;
+    }
+    const Region& input = regions[std::countr_zero(inputs)];
+    if (instruction.pipe == Pipe::S) return report(instruction, input, nullptr);
+    if (instruction.operation->flow == machine::Flow::Lanewise && followLanes(instruction, inputs)) return;
+    const auto leaves =
+        std::find_if(regions.begin(), regions.end(), [](const Region& r) { return isOutput(r) && !isOnChip(r); });
+    if (leaves != regions.end()) return report(instruction, input, &*leaves);
+    followByReplay(instruction, inputs);
+}
+
+// False when the regions do not pair up element by element after all.
+bool UndefinedTracker::followLanes(const Instruction& instruction, uint32_t inputs) {
+    const std::span<const Region> regions = instruction.regions();
+    const auto output = std::find_if(regions.begin(), regions.end(), isOutput);
+    if (std::count_if(regions.begin(), regions.end(), isOutput) != 1) return false;
+    merged_.reset(output->bytes());
+    for (uint32_t rest = inputs; rest != 0; rest &= rest - 1) {
+        const Region& input = regions[std::countr_zero(rest)];
+        if (input.bytes() == merged_.size) {
+            addUndefined(input, merged_);
+            continue;
+        }
+        const uint64_t from = bitsOf(input.type);
+        const uint64_t to = bitsOf(output->type);
+        if (input.bytes() * to != merged_.size * from) return false;
+        scratch_.reset(input.bytes());
+        addUndefined(input, scratch_);
+        for (uint64_t byte = 0; byte < scratch_.size; ++byte) {
+            if (!scratch_.has(byte)) continue;
+            const uint64_t end = (((byte + 1) * 8 + from - 1) / from * to + 7) / 8;
+            for (uint64_t bit = byte * 8 / from * to / 8; bit < end; ++bit) merged_.set(bit);
+        }
+    }
+    if (isOnChip(*output)) {
+        assign(*output, merged_);
+    } else {
+        checkOutput(instruction, *output, regions[std::countr_zero(inputs)]);
+    }
+    return true;
+}
+
+// What lands in the padding after an allocation is no output of the program.
+void UndefinedTracker::checkOutput(const Instruction& instruction, const Region& output, const Region& input) {
+    const machine::Allocation& allocation = races_.allocationAt(output.address);
+    const uint64_t end = allocation.begin + allocation.requested;
+    uint64_t position = 0;
+    bool reaches = false;
+    output.forEachRun([&](uint64_t begin, uint64_t bytes) {
+        const uint64_t inside = begin < end ? std::min(bytes, end - begin) : 0;
+        const auto isSet = [&](uint64_t word, uint64_t bits) { return (merged_.words[word] & bits) != 0; };
+        reaches = reaches || (inside > 0 && anyWord(position, position + inside, isSet));
+        position += bytes;
+    });
+    if (reaches) report(instruction, input, &output);
+}
+
+// An instruction depends only on its regions, so running it with two different fillings of the undefined bytes shows
+// exactly which outputs they reach, without the checker knowing what it does.
+void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t inputs) {
+    const std::span<const Region> regions = instruction.regions();
+    static thread_local std::vector<std::byte> saved;
+    static thread_local std::vector<std::byte> results[2];
+    const auto isTouched = [&](size_t i) { return isOutput(regions[i]) || ((inputs >> i) & 1) != 0; };
+    saved.clear();
+    for (size_t i = 0; i < regions.size(); ++i) {
+        if (isTouched(i)) appendBytes(core_, regions[i], saved);
+    }
+    for (const int filling : {0, 1}) {
+        for (uint32_t rest = inputs; rest != 0; rest &= rest - 1) {
+            const Region& input = regions[std::countr_zero(rest)];
+            forEachWord(input, [&](uint64_t word, uint64_t mask, uint64_t) {
+                for (uint64_t bits = undefinedIn(input.space).load(word) & mask; bits != 0; bits &= bits - 1) {
+                    *core_.at<uint8_t>(input.space, word * 64 + std::countr_zero(bits)) =
+                        filling == 0 ? 0 : machine::kPoison;
+                }
+            });
+        }
+        instruction.operation->execute(instruction, core_);
+        results[filling].clear();
+        for (const Region& region : regions) {
+            if (isOutput(region)) appendBytes(core_, region, results[filling]);
+        }
+        const std::byte* next = saved.data();
+        for (size_t i = 0; i < regions.size(); ++i) {
+            if (!isTouched(i)) continue;
+            regions[i].forEachRun([&](uint64_t address, uint64_t bytes) {
+                std::memcpy(core_.at(regions[i].space, address), next, bytes);
+                next += bytes;
+            });
+        }
+    }
+
+    uint64_t position = 0;
+    for (const Region& region : regions) {
+        if (!isOutput(region)) continue;
+        merged_.reset(region.bytes());
+        for (uint64_t byte = 0; byte < merged_.size; ++byte, ++position) {
+            merged_.words[byte / 64] |= uint64_t{results[0][position] != results[1][position]} << (byte % 64);
+        }
+        assign(region, merged_);
+    }
+}
+
+// A copy out is only a warning: programs often ignore part of what they copy.
+void UndefinedTracker::report(const Instruction& instruction, const Region& input, const Region* output) {
+    const Severity severity = output != nullptr ? Severity::Warning : Severity::Error;
+    findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
+        Overlap undefined;
+        input.forEachRun([&](uint64_t begin, uint64_t bytes) {
+            for (uint64_t byte = begin; byte < begin + bytes; ++byte) {
+                if (undefinedIn(input.space).has(byte)) undefined.add(byte, byte + 1);
+            }
+        });
+        Finding finding{
+            .message = fmt::format("{} {} {} bytes of {} that were never written, or were computed from such bytes",
+                                   instruction.api, output != nullptr ? "copies to global memory" : "reads",
+                                   undefined.bytes, nameOf(input.space)),
+            .fix = output != nullptr ? "write them before line $0, or copy out only the part that holds results"
+                                     : "write them before line $0",
+            .sites = {core_.here()}};
+        const Place place = Place::of(input);
+        finding.sites[0].note = "reads " + place.describe(undefined.span);
+        place.addAllocationSite(finding);
+        return finding;
+    });
+}
+
+}  // namespace belay::check

@@ -1,0 +1,50 @@
+// Follows bytes that were never written, and values computed from them, through the buffers of one core.
+#pragma once
+
+#include "check/byte_set.h"
+#include "check/findings.h"
+
+namespace belay::check {
+
+class RaceDetector;
+
+class UndefinedTracker {
+public:
+    UndefinedTracker(machine::Core& core, RaceDetector& races, Findings& findings)
+        : core_(core), races_(races), findings_(findings) {}
+
+    // Before the instruction runs. `hulls` are those of its regions.
+    void follow(const machine::Instruction& instruction, const Span* hulls);
+    void define(Space space, Span bytes);
+
+private:
+    // One bit for each byte of a region, in the region's order.
+    struct Bits {
+        std::vector<uint64_t> words;
+        uint64_t size = 0;
+
+        void reset(uint64_t bits);
+        bool has(uint64_t bit) const { return ((words[bit / 64] >> (bit % 64)) & 1) != 0; }
+        void set(uint64_t bit) { words[bit / 64] |= uint64_t{1} << (bit % 64); }
+    };
+
+    ByteSet& undefinedIn(Space space) { return undefined_[indexOf(space)]; }
+    bool holdsUndefined(const Region& region, Span hull);
+    void addUndefined(const Region& region, Bits& bits);
+    void assign(const Region& region, bool undefined);
+    void assign(const Region& region, const Bits& bits);
+
+    bool followLanes(const machine::Instruction& instruction, uint32_t inputs);
+    void followByReplay(const machine::Instruction& instruction, uint32_t inputs);
+    void checkOutput(const machine::Instruction& instruction, const Region& output, const Region& input);
+    void report(const machine::Instruction& instruction, const Region& input, const Region* output);
+
+    machine::Core& core_;
+    RaceDetector& races_;
+    Findings& findings_;
+    ByteSet undefined_[kSpaceCount];
+    Bits merged_;
+    Bits scratch_;
+};
+
+}  // namespace belay::check

@@ -1,0 +1,59 @@
+// The ordering that the vendor's compiler adds on vector cores unless --cce-auto-sync=off: barriers between dependent
+// vector instructions, and flags between the scalar unit and V, MTE2 and MTE3. It sees tensors, not raw pointers.
+#pragma once
+
+#include <optional>
+
+#include "machine/sync/flags.h"
+
+namespace belay::machine {
+
+class AutoSync {
+public:
+    // Before the instruction is issued. Issues the flags that it needs, or marks it as following a barrier.
+    void prepare(Core& core, Instruction& instruction);
+
+private:
+    // A few spans that cover at least everything added.
+    class Cover {
+    public:
+        void add(Span span);
+        bool overlaps(Span span) const {
+            bool found = false;
+            for (uint32_t i = 0; i < count_; ++i) found |= spans_[i].overlaps(span);
+            return found;
+        }
+        void clear() { count_ = 0; }
+
+    private:
+        static constexpr uint32_t kMaxSpans = 8;
+        uint32_t count_ = 0;
+        Span spans_[kMaxSpans];
+    };
+
+    struct Pending {
+        Cover read;
+        Cover written;
+
+        bool conflictsWith(Span span, bool writing) const {
+            return written.overlaps(span) || (writing && read.overlaps(span));
+        }
+        void add(Span span, bool writing) { (writing ? written : read).add(span); }
+        void clear() {
+            read.clear();
+            written.clear();
+        }
+    };
+
+    void prepareScalar(Core& core, const Instruction& instruction);
+    void prepareWork(Core& core, Instruction& instruction);
+    void noteOrdering(const Instruction& instruction);
+
+    // By pipe: its work that the scalar unit has not waited for, and the scalar writes that it has not waited for.
+    Pending aheadOfScalar_[kPipeCount];
+    Cover scalarWrites_[kPipeCount];
+    Pending sinceVectorBarrier_;
+    std::optional<Flag> justSet_;
+};
+
+}  // namespace belay::machine

@@ -1,0 +1,1 @@
+belay_test(check LIBRARIES test_device)

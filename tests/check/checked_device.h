@@ -1,0 +1,53 @@
+#pragma once
+
+#include "check/checker.h"
+#include "support/device.h"
+
+namespace belay::test {
+
+using machine::Finding;
+using machine::Severity;
+
+class CheckedDevice : public Device {
+public:
+    explicit CheckedDevice(Arch arch = Arch::Dav2201, KernelType kernelType = KernelType::Vector,
+                           uint32_t blockCount = 1)
+        : Device(arch, kernelType, blockCount) {
+        audit = false;
+    }
+
+    std::vector<Finding> findings(const std::function<void()>& kernel) {
+        check::Checker checker(*this);
+        observers = {&checker};
+        EXPECT_TRUE(runs(kernel));
+        return checker.takeFindings("test");
+    }
+
+    testing::AssertionResult isSilent(const std::function<void()>& kernel) {
+        const std::vector<Finding> found = findings(kernel);
+        return found.empty() ? testing::AssertionSuccess() : listed(found);
+    }
+
+    // kernel(false) has exactly one finding, whose message or fix contains the text, and kernel(true) has none.
+    testing::AssertionResult needsRepair(Kind kind, Severity severity, const std::string& text,
+                                         const std::function<void(bool repaired)>& kernel) {
+        const std::vector<Finding> found = findings([&] { kernel(false); });
+        if (found.size() != 1 || found[0].kind != kind || found[0].severity != severity ||
+            (found[0].message + "; " + found[0].fix).find(text) == std::string::npos) {
+            return listed(found);
+        }
+        return isSilent([&] { kernel(true); }) << "(in the repaired twin)";
+    }
+
+private:
+    static testing::AssertionResult listed(const std::vector<Finding>& found) {
+        testing::AssertionResult result = testing::AssertionFailure() << found.size() << " findings\n";
+        for (const Finding& finding : found) {
+            result << "kind " << static_cast<int>(finding.kind) << ", severity " << static_cast<int>(finding.severity)
+                   << ": " << finding.message << "; " << finding.fix << "\n";
+        }
+        return result;
+    }
+};
+
+}  // namespace belay::test

@@ -1,0 +1,28 @@
+// The ordering rules of one core as a graph, searched by brute force. It shares no code with the checker.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "machine/sync/flags.h"
+
+namespace belay::test {
+
+struct Step {
+    struct Touch {
+        Space space;
+        bool writes;
+        std::vector<machine::Span> runs;
+    };
+
+    machine::Role role;
+    machine::Pipe pipe;
+    machine::Flag flag = {};
+    std::vector<Touch> touches = {};
+    bool followsPipe = false;  // the hardware orders it after the pipe's earlier work
+};
+
+// Of each pair of conflicting steps that no path orders, the one issued later. Steps are in the order of issue.
+std::set<size_t> racingSteps(const std::vector<Step>& steps);
+
+}  // namespace belay::test
