@@ -37,3 +37,5 @@ endif()
 if(BELAY_BENCHMARKS)
     add_subdirectory(bench)
 endif()
+
+add_custom_target(lint COMMAND ${PROJECT_SOURCE_DIR}/scripts/lint ${PROJECT_BINARY_DIR} USES_TERMINAL)
