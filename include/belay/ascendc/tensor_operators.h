@@ -1,7 +1,9 @@
-// `dst = a + b` and its kin. An operator only names the work: the assignment does it, for the whole of dst.
+// `dst = a + b` and its kin. An operator only names the work: the assignment does it.
+// Arithmetic covers the whole of dst, and a comparison the whole of its left side.
 #pragma once
 
 #include "belay/ascendc/vector_call.h"
+#include "belay/ascendc/vector_select.h"
 
 namespace belay::device {
 
@@ -21,22 +23,41 @@ struct TensorArithmetic {
     }
 };
 
+template <AscendC::CMPMODE mode, typename T>
+struct TensorComparison {
+    const char* api;
+    const AscendC::LocalTensor<T>& left;
+    const AscendC::LocalTensor<T>& right;
+
+    template <typename U>
+    BELAY_INLINE void assignTo(const AscendC::LocalTensor<U>& dst) const {
+        compare({api, mode, firstLanes(left.GetSize())}, dst.operand(), left.operand(), right.operand());
+    }
+};
+
 }  // namespace belay::device
 
 namespace AscendC {
 
-#define BELAY_ARITHMETIC(symbol, op)                                                                             \
-    template <typename T>                                                                                        \
-    BELAY_INLINE auto operator symbol(const LocalTensor<T>& left, const LocalTensor<T>& right) {                 \
-        return belay::device::TensorArithmetic<belay::device::VectorOp::op, T>{"operator" #symbol, left, right}; \
+#define BELAY_OPERATOR(symbol, Expression, what)                                                 \
+    template <typename T>                                                                        \
+    BELAY_INLINE auto operator symbol(const LocalTensor<T>& left, const LocalTensor<T>& right) { \
+        using namespace belay::device;                                                           \
+        return Expression<what, T>{"operator" #symbol, left, right};                             \
     }
 
-BELAY_ARITHMETIC(+, Add)
-BELAY_ARITHMETIC(-, Sub)
-BELAY_ARITHMETIC(*, Mul)
-BELAY_ARITHMETIC(/, Div)
-BELAY_ARITHMETIC(&, And)
-BELAY_ARITHMETIC(|, Or)
-#undef BELAY_ARITHMETIC
+BELAY_OPERATOR(+, TensorArithmetic, VectorOp::Add)
+BELAY_OPERATOR(-, TensorArithmetic, VectorOp::Sub)
+BELAY_OPERATOR(*, TensorArithmetic, VectorOp::Mul)
+BELAY_OPERATOR(/, TensorArithmetic, VectorOp::Div)
+BELAY_OPERATOR(&, TensorArithmetic, VectorOp::And)
+BELAY_OPERATOR(|, TensorArithmetic, VectorOp::Or)
+BELAY_OPERATOR(<, TensorComparison, CMPMODE::LT)
+BELAY_OPERATOR(>, TensorComparison, CMPMODE::GT)
+BELAY_OPERATOR(==, TensorComparison, CMPMODE::EQ)
+BELAY_OPERATOR(<=, TensorComparison, CMPMODE::LE)
+BELAY_OPERATOR(>=, TensorComparison, CMPMODE::GE)
+BELAY_OPERATOR(!=, TensorComparison, CMPMODE::NE)
+#undef BELAY_OPERATOR
 
 }  // namespace AscendC

@@ -61,13 +61,11 @@ struct IntegerLanes {
 
     HWY_INLINE V rounded(V value) const { return value; }
 
-    // A signed number keeps its sign bit.
+    // The reference says that a signed number keeps its sign bit, but the vendor's own operators shift bits into it
+    // to extend the sign of a byte.
     HWY_INLINE V shiftedLeft() const {
         const int places = placesToShift();
-        if (places > kBits) return hn::Zero(Tag());
-        const V moved = places == kBits ? hn::Zero(Tag()) : hn::ShiftLeftSame(a, places);
-        const V sign = broadcast(std::numeric_limits<T>::min());
-        return hn::Or(hn::AndNot(sign, moved), hn::And(sign, a));
+        return places >= kBits ? hn::Zero(Tag()) : hn::ShiftLeftSame(a, places);
     }
     HWY_INLINE V shiftedRight() const {
         const int places = placesToShift();

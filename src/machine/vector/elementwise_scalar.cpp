@@ -70,14 +70,7 @@ Wide WideLanes::rounded(Wide value) const {
     return mode.saturates || mode.dst != mode.src ? clamped(mode.src, value.value) : wrapped(mode.src, value.value);
 }
 
-Wide WideLanes::shiftedLeft() const {
-    const auto bits = static_cast<int>(bitsOf(mode.src));
-    const int places = placesOf(b, mode.src);
-    if (places > bits) return {0};
-    const __uint128_t moved = static_cast<__uint128_t>(a.value) << places;
-    const __uint128_t sign = isSigned(mode.src) ? __uint128_t{1} << (bits - 1) : 0;
-    return wrapped(mode.src, static_cast<__int128_t>((moved & ~sign) | (a.value < 0 ? sign : 0)));
-}
+Wide WideLanes::shiftedLeft() const { return wrapped(mode.src, a.value << placesOf(b, mode.src)); }
 
 Wide WideLanes::shiftedRight() const {
     const int places = placesOf(b, mode.src);

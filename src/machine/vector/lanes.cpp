@@ -213,8 +213,8 @@ void issueByRepeats(Core& core, const Operation& operation, const LanewiseCall& 
 
 const std::byte* gatherRepeat(const std::byte* repeat, ElementType type, uint32_t blockStride, const LaneMask& mask,
                               std::byte* stage) {
-    const uint64_t blocks = ceilDiv(bytesOf(type, mask.end()), kBlockBytes);
     if (blockStride == 1) return repeat;
+    const uint64_t blocks = ceilDiv(bytesOf(type, mask.end()), kBlockBytes);
     // Whole blocks are safe to read: the last one holds a lane that passed the bounds check, and buffers end on a
     // block.
     for (uint64_t block = 0; block < blocks; ++block) {

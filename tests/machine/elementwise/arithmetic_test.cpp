@@ -68,12 +68,7 @@ struct Lane {
         return y == 0 ? -1 : static_cast<Exact>(static_cast<__int128_t>(x) / static_cast<__int128_t>(y));
     }
     Exact pattern(__uint128_t value) const { return fitted(types.src, static_cast<uint64_t>(value), false); }
-    Exact shiftedLeft() const {
-        const Format format = formatOf(types.src);
-        const Exact magnitudes = format.highest + 1;
-        const Exact kept = std::fmod(std::ldexp(a < 0 ? a + magnitudes : a, static_cast<int>(b)), magnitudes);
-        return a < 0 ? kept - magnitudes : kept;
-    }
+    Exact shiftedLeft() const { return fitted(types.src, std::ldexp(a, static_cast<int>(b)), false); }
     Exact shiftedRight() const { return std::floor(std::ldexp(a, -static_cast<int>(b))); }
 };
 
@@ -323,11 +318,15 @@ std::vector<T> resultOf(Arch arch, const std::vector<T>& first, const std::vecto
 
 TEST(Elementwise, ShiftsAsTheReferenceShows) {
     const std::vector<int16_t> values = {static_cast<int16_t>(0b1010101010101010), 17};
-    EXPECT_RESULT(int16_t, Dav2201, values, {}, ShiftLeft(dst, a, 3, 2), static_cast<int16_t>(0b1101010101010000), 136);
     EXPECT_RESULT(int16_t, Dav2201, values, {}, ShiftRight(dst, a, 3, 2), static_cast<int16_t>(0b1111010101010101), 2);
     EXPECT_RESULT(int16_t, Dav2201, values, {}, ShiftRight(dst, a, 5, 2, 1, {}, true), -683, 1);
     EXPECT_RESULT(int16_t, Dav3510, values, {}, ShiftLeft(dst, a, 300, 2), 0, 0);
     EXPECT_RESULT(int16_t, Dav3510, values, {}, ShiftRight(dst, a, 300, 2), -1, 0);
+}
+
+TEST(Elementwise, ShiftsExtendTheSignOfAByte) {
+    const std::vector<int16_t> values = {128, -129, 255};
+    EXPECT_RESULT(int16_t, Dav2201, values, {}, (ShiftLeft(b, a, 8, 3), ShiftRight(dst, b, 8, 3)), -128, 127, -1);
 }
 
 constexpr BinaryConfig kScalarFirst = {0};
@@ -392,6 +391,26 @@ TEST(Elementwise, OperatorsWorkOnTheWholeDestination) {
     const std::vector<int32_t> moreBits = {0x60006, 0x90009};
     EXPECT_RESULT(int32_t, Dav2201, bits, moreBits, dst = a & b, 0x20002, 0x10001);
     EXPECT_RESULT(int32_t, Dav3510, bits, moreBits, dst = a | b, 0x70007, 0xD000D);
+}
+
+TEST(Elementwise, ComparisonOperatorsWriteOneBitForEachSource) {
+    std::vector<float> values(64);
+    for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i);
+    EXPECT_TRUE(Device().runs([&] {
+        const auto a = tensorAt<float>(1024, 64);
+        const auto b = tensorAt<float>(2048, 64);
+        const auto bits = tensorAt<uint8_t>(0);
+        poke(a, values);
+        poke(b, std::vector<float>(64, 4));
+        bits[0] = a < b;
+        bits[32] = a > b;
+        bits[64] = a == b;
+        bits[96] = a <= b;
+        bits[128] = a >= b;
+        bits[160] = a != b;
+        const uint64_t expected[] = {0xF, ~0x1FUL, 0x10, 0x1F, ~0xFUL, ~0x10UL};
+        for (uint32_t i = 0; i < 6; ++i) EXPECT_EQ(peek(tensorAt<uint64_t>(32 * i), 1)[0], expected[i]) << i;
+    }));
 }
 
 TEST(MaskRegister, KeepsAMaskUntilACountResetsIt) {
