@@ -1,0 +1,188 @@
+// Compare, Compares and the compare register.
+#include "belay/ascendc/vector_select.h"
+#include "machine/vector/lane_bits.h"
+#include "numeric/convert.h"
+
+namespace belay::machine {
+namespace {
+
+using enum ElementType;
+using AscendC::CMPMODE;
+using Form = LaneChoice::Form;
+
+constexpr uint32_t kMaxLanes = 128;
+constexpr uint16_t kRegisterAlignment = sizeof(CompareRegister);
+
+constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Double}};
+constexpr chip::PerArch<TypeSet> kEqualityTypes{{Half, Float, Int32}, kTypes.dav3510};
+constexpr chip::PerArch<TypeSet> kRegisterTypes{{Half, Float}, {Half, Float}};
+constexpr chip::PerArch<bool> kComparesWholeRepeats{true, false};
+
+struct Work {
+    Lanes lanes;
+    Strides strides[2];
+    uint64_t scalar;
+    CMPMODE mode;
+    uint8_t sources;
+};
+
+template <typename T>
+void compareAs(CMPMODE mode, const void* left, const void* right, uint32_t count, uint8_t* __restrict truths) {
+    const bool swapped = mode == CMPMODE::GT || mode == CMPMODE::GE;
+    const T* const a = static_cast<const T*>(swapped ? right : left);
+    const T* const b = static_cast<const T*>(swapped ? left : right);
+    if (mode == CMPMODE::LT || mode == CMPMODE::GT) {
+        for (uint32_t i = 0; i < count; ++i) truths[i] = a[i] < b[i];
+    } else if (mode == CMPMODE::LE || mode == CMPMODE::GE) {
+        for (uint32_t i = 0; i < count; ++i) truths[i] = a[i] <= b[i];
+    } else {
+        const uint8_t negated = mode == CMPMODE::NE ? 1 : 0;
+        for (uint32_t i = 0; i < count; ++i) truths[i] = static_cast<uint8_t>(a[i] == b[i]) ^ negated;
+    }
+}
+
+LaneMask compareLanes(CMPMODE mode, ElementType type, const void* left, const void* right, uint32_t count) {
+    alignas(64) uint8_t truths[kMaxLanes] = {};
+    if (type == Half || type == BFloat16) {
+        alignas(64) float wide[2][kMaxLanes];
+        numeric::widenToFloat(type, left, wide[0], count);
+        numeric::widenToFloat(type, right, wide[1], count);
+        compareAs<float>(mode, wide[0], wide[1], count, truths);
+    } else if (type == Float) {
+        compareAs<float>(mode, left, right, count, truths);
+    } else if (type == Double) {
+        compareAs<double>(mode, left, right, count, truths);
+    } else {
+        visitWord(bytesOf(type), [&]<typename Word>(Word) {
+            const bool isSigned = TypeSet{Int8, Int16, Int32, Int64}.contains(type);
+            (isSigned ? compareAs<std::make_signed_t<Word>> : compareAs<Word>)(mode, left, right, count, truths);
+        });
+    }
+    LaneMask bits{};
+    for (uint32_t lane = 0; lane < count; lane += 8) {
+        // The product moves the low bit of each byte into the top byte.
+        const auto eight = loadAs<uint64_t>(reinterpret_cast<const std::byte*>(truths + lane));
+        bits.words[lane / 64] |= (eight * 0x0102040810204080 >> 56) << (lane % 64);
+    }
+    return bits;
+}
+
+// The sources are the first regions. Without one after them the bits go to the register.
+void executeCompare(const Instruction& instruction, Core& core) {
+    const Work& work = instruction.parameters<Work>();
+    const ElementType type = instruction.region(0).type;
+    alignas(64) std::byte stages[2][kRepeatBytes];
+    if (work.sources == 1) {
+        visitWord(bytesOf(type), [&]<typename Word>(Word) {
+            std::fill_n(reinterpret_cast<Word*>(stages[1]), kRepeatBytes / sizeof(Word),
+                        static_cast<Word>(work.scalar));
+        });
+    }
+    const Region* const dst = instruction.regions().size() > work.sources ? &instruction.regions().back() : nullptr;
+    const uint64_t step = work.lanes.perRepeat / 8;
+    for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
+        const LaneMask& mask = work.lanes.maskOf(repeat);
+        const auto lanesOf = [&](size_t i) -> const std::byte* {
+            if (i == work.sources) return stages[i];
+            const uint64_t offset = repeat * repeatBytesOf(work.lanes, type, work.strides[i]);
+            return gatherRepeat(core.at(instruction.region(i)) + offset, type, work.strides[i].block, mask, stages[i]);
+        };
+        const LaneMask bits = compareLanes(work.mode, type, lanesOf(0), lanesOf(1), mask.end()) & mask;
+        if (dst == nullptr) {
+            storeAs(core.state<CompareRegister>().bytes, bits);
+        } else {
+            std::memcpy(core.at(*dst) + repeat * step, &bits, std::min(step, dst->run - repeat * step));
+        }
+    }
+}
+
+void executeLoad(const Instruction& instruction, Core& core) {
+    CompareRegister& loaded = core.state<CompareRegister>() = {};
+    std::memcpy(loaded.bytes, core.at(instruction.region(0)), instruction.region(0).run);
+}
+
+void executeStore(const Instruction& instruction, Core& core) {
+    storeAs(core.at(instruction.region(0)), core.state<CompareRegister>());
+}
+
+constexpr Operation kCompare{.name = "Compare", .execute = executeCompare};
+constexpr Operation kLoad{.name = "SetCmpMask", .execute = executeLoad};
+constexpr Operation kStore{.name = "GetCmpMask", .execute = executeStore};
+
+Lanes wholeRepeats(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
+    const bool counted = choice.form == Form::Count;
+    const uint64_t repeats = counted ? choice.mask[0] / perRepeat : choice.repeats;
+    if (counted && choice.mask[0] % perRepeat != 0 && !core.quiet()) {
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    fmt::format("{}: count is {}, but {} compares only the {} elements of whole repeats", core.api(),
+                                choice.mask[0], core.arch().name, repeats * perRepeat),
+                    fmt::format("round count up to a multiple of {}", perRepeat));
+    }
+    return countedLanes(repeats * perRepeat, perRepeat);
+}
+
+void issueCompare(Core& core, const device::Comparison& how, const Operand* dst, const Operand& src0,
+                  const Operand* src1, uint64_t scalar) {
+    if (!core.serves(CoreKind::Vector)) return;
+    core.requireRange("cmpMode", static_cast<int>(how.mode), 0, static_cast<int>(CMPMODE::NE));
+    core.requireType(src0.type, dst == nullptr ? kRegisterTypes : kEqualityTypes);
+    if (how.mode != CMPMODE::EQ && !kTypes[core.arch().id].contains(src0.type)) {
+        core.unsupported(fmt::format("{} in any mode but EQ", nameOf(src0.type)));
+    }
+    requireCountFor(core, src0.type, how.lanes);
+    const uint32_t perRepeat = lanesPerRepeat(src0.type);
+    const bool whole = dst != nullptr && kComparesWholeRepeats[core.arch().id];
+    const Lanes lanes = whole ? wholeRepeats(core, how.lanes, perRepeat) : chooseLanes(core, how.lanes, perRepeat);
+    if (lanes.repeats == 0) return;
+    Instruction instruction(kCompare, Pipe::V);
+    const uint8_t sources = src1 != nullptr ? 2 : 1;
+    instruction.setParameters(Work{lanes, {how.src0, how.src1}, scalar, how.mode, sources});
+    addLanes(core, instruction, "src0", src0, Access::Read, lanes, how.src0);
+    if (src1 != nullptr) addLanes(core, instruction, "src1", *src1, Access::Read, lanes, how.src1);
+    if (dst != nullptr) {
+        const uint64_t bytes = lanes.count != 0 ? bitBytesOf(lanes) : lanes.repeats * perRepeat / 8;
+        addInUb(core, instruction, "dst", *dst, Access::Write, bytes);
+    }
+    core.issue(instruction);
+}
+
+}  // namespace
+
+void issueRegisterLoad(Core& core, const char* name, const Operand& src, uint64_t bytes) {
+    Instruction instruction(kLoad, Pipe::V);
+    addInUb(core, instruction, name, src, Access::Read, bytes).alignedTo(kRegisterAlignment);
+    core.issue(instruction);
+}
+
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+void compare(const Comparison& how, const Operand& dst, const Operand& src0, const Operand& src1) {
+    issueCompare(Core::enter(how.api), how, &dst, src0, &src1, 0);
+}
+
+void compareWithScalar(const Comparison& how, const Operand& dst, const Operand& src0, uint64_t scalar) {
+    issueCompare(Core::enter(how.api), how, &dst, src0, nullptr, scalar);
+}
+
+void compareIntoRegister(const Comparison& how, const Operand& src0, const Operand& src1) {
+    issueCompare(Core::enter(how.api), how, nullptr, src0, &src1, 0);
+}
+
+void storeCompareRegister(const Operand& dst) {
+    Core& core = Core::enter("GetCmpMask");
+    if (!core.serves(CoreKind::Vector)) return;
+    Instruction instruction(kStore, Pipe::V);
+    addInUb(core, instruction, "dst", dst, Access::Write, sizeof(CompareRegister)).alignedTo(kRegisterAlignment);
+    core.issue(instruction);
+}
+
+void loadCompareRegister(const Operand& src) {
+    Core& core = Core::enter("SetCmpMask");
+    if (core.serves(CoreKind::Vector)) issueRegisterLoad(core, "src", src, sizeof(CompareRegister));
+}
+
+}  // namespace belay::device

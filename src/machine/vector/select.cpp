@@ -1,0 +1,203 @@
+// Select: each lane comes from src0 where its bit is 1, and from src1 or a scalar where it is 0.
+#include "belay/ascendc/vector_select.h"
+#include "machine/sync/flags.h"
+#include "machine/vector/lane_bits.h"
+
+namespace belay::machine {
+namespace {
+
+using enum ElementType;
+using AscendC::SELMODE;
+using Form = LaneChoice::Form;
+
+enum : size_t { kDst, kSrc0 };
+
+constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Complex32, Complex64}};
+// The library of dav-2201 hands the scalar, or the address of the bits, to the compare register through 32 elements
+// at the start of the last 8 KiB of UB, and destroys what a kernel keeps there.
+constexpr chip::PerArch<bool> kPassesThroughUb{true, false};
+constexpr uint32_t kReservedBytes = 8192;
+constexpr uint32_t kPassedElements = 32;
+constexpr const char* kReservedName = "the reserved end of UB";
+
+struct Work {
+    Lanes lanes;
+    Strides strides[3];  // dst, src0, src1
+    SELMODE mode;
+    bool fromRegister;
+    uint64_t scalar;
+    const std::byte* bits;  // a copy, made just before the instruction runs
+};
+
+template <typename Word>
+void selectLanes(const LaneMask& bits, const std::byte* ones, const std::byte* zeros, uint32_t count, std::byte* out) {
+    if constexpr (sizeof(Word) == 1) {
+        for (uint32_t i = 0; i < count; ++i) out[i] = bits.has(i) ? ones[i] : zeros[i];
+    } else {
+        using Vector [[gnu::vector_size(16)]] = Word;
+        constexpr uint32_t kLanes = sizeof(Vector) / sizeof(Word);
+        Vector laneBits{};
+        for (uint32_t i = 0; i < kLanes; ++i) laneBits[i] = static_cast<Word>(1U << i);
+        for (uint32_t i = 0; i < count; i += kLanes) {
+            const size_t at = i * sizeof(Word);
+            Vector one;
+            Vector zero;
+            std::memcpy(&one, ones + at, sizeof(one));
+            std::memcpy(&zero, zeros + at, sizeof(zero));
+            const Vector chosen = (laneBits & static_cast<Word>(bits.words[i / 64] >> (i % 64))) != 0 ? one : zero;
+            std::memcpy(out + at, &chosen, sizeof(chosen));
+        }
+    }
+}
+
+void resolveSelect(Instruction& instruction, Core& core) {
+    Work work = instruction.parameters<Work>();
+    const std::byte* const held = core.state<CompareRegister>().bytes;
+    work.bits = held;
+    if (work.mode != SELMODE::VSEL_CMPMASK_SPR) {
+        Region& bits = instruction.region(instruction.regions().size() - 1);
+        if (work.fromRegister) work.scalar = loadAs<uint64_t>(held);
+        if (work.fromRegister && work.mode == SELMODE::VSEL_TENSOR_TENSOR_MODE) bits.address = loadAs<uint32_t>(held);
+        core.check(bits);
+        const uint64_t bytes = bitBytesOf(work.lanes);
+        void* const copy = addressList(core, ceilDiv(bytes + sizeof(LaneMask), sizeof(uint32_t)));
+        work.bits = static_cast<const std::byte*>(std::memcpy(copy, core.at(bits), bytes));
+    }
+    instruction.setParameters(work);
+}
+
+void executeSelect(const Instruction& instruction, Core& core) {
+    const Work& work = instruction.parameters<Work>();
+    const ElementType type = instruction.region(kDst).type;
+    const bool withScalar = work.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
+    const uint64_t bitStep = work.mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : work.lanes.perRepeat / 8;
+    alignas(64) std::byte stages[3][kRepeatBytes];
+    visitWord(bytesOf(type), [&]<typename Word>(Word) {
+        std::fill_n(reinterpret_cast<Word*>(stages[2]), kRepeatBytes / sizeof(Word), static_cast<Word>(work.scalar));
+        for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
+            const LaneMask& mask = work.lanes.maskOf(repeat);
+            const auto start = [&](size_t i) {
+                return core.at(instruction.region(i)) + repeat * repeatBytesOf(work.lanes, type, work.strides[i]);
+            };
+            const auto lanesOf = [&](size_t i) {
+                return gatherRepeat(start(i), type, work.strides[i].block, mask, stages[i]);
+            };
+            const bool direct = work.strides[kDst].block == 1 && mask.count() == work.lanes.perRepeat;
+            selectLanes<Word>(loadAs<LaneMask>(work.bits + repeat * bitStep), lanesOf(kSrc0),
+                              withScalar ? stages[2] : lanesOf(2), mask.end(), direct ? start(kDst) : stages[kDst]);
+            if (!direct) scatterRepeat(start(kDst), type, work.strides[kDst].block, mask, stages[kDst]);
+        }
+    });
+}
+
+void executeFill(const Instruction& instruction, Core& core) {
+    const Region& dst = instruction.region(0);
+    visitWord(dst.run / kPassedElements, [&]<typename Word>(Word) {
+        std::fill_n(core.at<Word>(dst), kPassedElements, static_cast<Word>(instruction.parameters<uint64_t>()));
+    });
+}
+
+constexpr Operation kSelect{.name = "Select", .flow = Flow::Moved, .execute = executeSelect, .resolve = resolveSelect};
+constexpr Operation kFill{.name = "Duplicate", .flow = Flow::Lanewise, .execute = executeFill};
+
+Operand rawOperand(uint64_t address, ElementType type) {
+    return {address, {}, Space::UB, type, AscendC::TPosition::VECCALC, false, false};
+}
+
+void passThroughUb(Core& core, ElementType type, uint64_t value) {
+    const Operand reserved = rawOperand(core.memory().capacity(Space::UB) - kReservedBytes, type);
+    Instruction fill(kFill, Pipe::V);
+    fill.writes(kReservedName, reserved, bytesOf(type, kPassedElements));
+    fill.setParameters(value);
+    core.issue(fill);
+    barrier(core, Pipe::V);
+    issueRegisterLoad(core, kReservedName, reserved, sizeof(CompareRegister));
+    barrier(core, Pipe::V);
+}
+
+Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
+    core.requireType(type, kTypes);
+    core.requireRange("selMode", static_cast<int>(how.mode), 0, static_cast<int>(SELMODE::VSEL_TENSOR_TENSOR_MODE));
+    requireCountFor(core, type, how.lanes);
+    if (bitsOf(type) == 8 && how.mode == SELMODE::VSEL_CMPMASK_SPR)
+        core.unsupported("8-bit elements in VSEL_CMPMASK_SPR");
+    LaneChoice choice = how.lanes;
+    if (!how.isSetMask && !kPassesThroughUb[core.arch().id]) choice.form = Form::MaskInRegister;
+    const AscendC::BinaryRepeatParams& params = how.strides;
+    return {chooseLanes(core, choice, lanesPerRepeat(type)),
+            {{params.dstBlkStride, params.dstRepStride},
+             {params.src0BlkStride, params.src0RepStride},
+             {params.src1BlkStride, params.src1RepStride}},
+            how.mode,
+            false,
+            0,
+            nullptr};
+}
+
+void issueSelect(Core& core, const Work& work, const Operand& dst, const Operand& bits, const Operand& src0,
+                 const Operand* src1) {
+    const Lanes& lanes = work.lanes;
+    if (lanes.repeats == 0) return;
+    Instruction instruction(kSelect, Pipe::V);
+    instruction.setParameters(work);
+    addLanes(core, instruction, "dst", dst, Access::Write, lanes, work.strides[0]);
+    addLanes(core, instruction, "src0", src0, Access::Read, lanes, work.strides[1]);
+    if (src1 != nullptr) addLanes(core, instruction, "src1", *src1, Access::Read, lanes, work.strides[2]);
+    if (work.mode != SELMODE::VSEL_CMPMASK_SPR) {
+        Region& read = addInUb(core, instruction, "selMask", bits, Access::Read, bitBytesOf(lanes));
+        if (lanes.mask == lanes.lastMask) {
+            read.run = ceilDiv(lanes.mask.end(), 8);
+            read.times(lanes.repeats, lanes.perRepeat / 8);
+        }
+    }
+    core.issue(instruction);
+}
+
+}  // namespace
+}  // namespace belay::machine
+
+namespace belay::device {
+
+using namespace machine;
+
+void select(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0, const Operand& src1) {
+    Core& core = Core::enter("Select");
+    if (!core.serves(CoreKind::Vector)) return;
+    if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+        core.refuse(Kind::BadParameter, "selMode is VSEL_TENSOR_SCALAR_MODE, but src1 is a tensor");
+    }
+    const Work work = chooseWork(core, how, dst.type);
+    if (work.lanes.repeats == 0) return;
+    if (how.mode == SELMODE::VSEL_CMPMASK_SPR) {
+        issueRegisterLoad(core, "selMask", bits, ceilDiv(work.lanes.mask.end(), 8));
+        barrier(core, Pipe::V);
+    } else if (kPassesThroughUb[core.arch().id]) {
+        passThroughUb(core, Uint32, bits.address);
+    }
+    issueSelect(core, work, dst, bits, src0, &src1);
+    if (how.lanes.form == Form::Count) barrier(core, Pipe::V);
+}
+
+void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0,
+                      uint64_t scalar) {
+    Core& core = Core::enter("Select");
+    if (!core.serves(CoreKind::Vector)) return;
+    if (how.mode != SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+        core.refuse(Kind::BadParameter, "src1 is a scalar, so selMode must be VSEL_TENSOR_SCALAR_MODE");
+    }
+    Work work = chooseWork(core, how, dst.type);
+    work.scalar = scalar;
+    if (kPassesThroughUb[core.arch().id]) passThroughUb(core, dst.type, scalar);
+    issueSelect(core, work, dst, bits, src0, nullptr);
+}
+
+void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0, const Operand& src1) {
+    Core& core = Core::enter("Select");
+    if (!core.serves(CoreKind::Vector)) return;
+    Work work = chooseWork(core, how, dst.type);
+    work.fromRegister = true;
+    if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return issueSelect(core, work, dst, src1, src0, nullptr);
+    issueSelect(core, work, dst, rawOperand(0, Uint8), src0, &src1);
+}
+
+}  // namespace belay::device

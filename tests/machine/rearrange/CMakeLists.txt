@@ -1,0 +1,1 @@
+belay_test(rearrange LIBRARIES test_device)
