@@ -20,4 +20,14 @@ constexpr uint64_t ASC_L0A_SIZE = __BELAY_L0A_SIZE__;
 constexpr uint64_t ASC_L0B_SIZE = __BELAY_L0B_SIZE__;
 constexpr uint64_t ASC_L0C_SIZE = __BELAY_L0C_SIZE__;
 constexpr uint64_t ASC_BT_SIZE = __BELAY_BT_SIZE__;
+
+// A constant of any plain type from the bytes of its representation, for compiling a known tiling into a kernel.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+    struct {
+        uint8_t bytes[sizeof(T)];
+    } copy = {};
+    for (uint64_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
 #endif

@@ -70,6 +70,7 @@ Declarations indexDeclarations(const TranslationUnit& unit) {
 }
 
 struct Evidence {
+    bool userHasOwnMatmul = false;
     bool matmulObject = false;
     bool cube = false;
     bool vector = false;
@@ -78,7 +79,9 @@ struct Evidence {
         const std::string_view name = tokens[i].text;
         const bool isPosition =
             tokens[i - 1] == "::" && isOneOf(tokens[i - 2].text, {"TPosition", "QuePosition", "Hardware"});
-        matmulObject |= name == "Matmul" && tokens[i + 1] == "<";
+        const bool isVendors =
+            !userHasOwnMatmul || (tokens[i - 1] == "::" && isOneOf(tokens[i - 2].text, {"AscendC", "matmul"}));
+        matmulObject |= name == "Matmul" && tokens[i + 1] == "<" && isVendors;
         cube |= startsWithOneOf(name, {"Mmad", "LoadData", "load_cbuf_to_", "copy_gm_to_cbuf", "copy_matrix_cc_"}) ||
                 isOneOf(name, {"Fixpipe", "MatmulImpl", "mad"}) ||
                 (isPosition && isOneOf(name, {"A1", "B1", "A2", "B2", "C2", "CO1", "L0A", "L0B", "L0C"}));
@@ -97,7 +100,7 @@ Evidence gatherEvidence(const TranslationUnit& unit, const Function& kernel) {
         const size_t angle = tokens.openingAngle(i);
         if (tokens[angle - 1] == tokens[kernel.name].text) pending.push_back({angle, i});
     }
-    Evidence evidence;
+    Evidence evidence = {.userHasOwnMatmul = unvisited.contains("Matmul")};
     while (!pending.empty()) {
         const Range range = pending.back();
         pending.pop_back();

@@ -144,6 +144,7 @@ TEST(KernelTypes, AreStatedOrGuessedFromWhatTheKernelReaches) {
         {"GLOBAL void k() { n::Cube<int> c; n::Vector v; }", KernelType::Mixed1To2},
         {"GLOBAL void k() { Product p; }", KernelType::Mixed1To2},
         {"CUBE_ONLY_KERNEL void k() { Product p; }", KernelType::Cube},
+        {"template <class T> struct Matmul : n::Cube<T> {}; GLOBAL void k() { Matmul<int> m; }", KernelType::Cube},
     };
     for (const auto& [source, expected] : cases)
         EXPECT_EQ(unitOf(classes + source).kernels().back().type, expected) << source;
