@@ -1,6 +1,7 @@
 // The whole basic API, one header for each family.
 #pragma once
 
+#include "belay/ascendc/builtin_helpers.h"
 #include "belay/ascendc/cache.h"
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
