@@ -1,0 +1,4 @@
+#pragma once
+
+#include "belay/matmul/registration.h"
+#include "kernel_operator.h"

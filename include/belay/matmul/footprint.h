@@ -1,0 +1,102 @@
+// What the base blocks of a tiling take in each buffer, and how many of them L1 should hold. The host tilers, constant
+// tiling and the kernel side all go by this.
+#pragma once
+
+#include "belay/element_type.h"
+#include "belay/matmul/cube_tiling.h"
+
+namespace belay::matmul {
+
+inline constexpr int64_t kFractalRows = 16;
+
+constexpr int64_t piecesOf(int64_t length, int64_t piece) { return (length + piece - 1) / piece; }
+constexpr int64_t roundUp(int64_t length, int64_t unit) { return piecesOf(length, unit) * unit; }
+
+// The elements in one row of a fractal.
+constexpr int64_t fractalWidth(ElementType type) { return 256 / bitsOf(type); }
+
+// How A or B lies in memory. Its outer axis is M for A and N for B.
+struct Factor {
+    ElementType type = ElementType::Half;
+    bool rowsAlongK = false;  // stored as K rows, so it is transposed on its way to L0
+    bool isVector = false;    // one row, kept without fractals
+    bool isSparse = false;    // holds two of every four values along K, and an index
+    bool inL1 = false;
+
+    // Transposition works on squares of whole fractals.
+    constexpr int64_t square() const { return fractalWidth(type) > kFractalRows ? fractalWidth(type) : kFractalRows; }
+    constexpr int64_t outerUnit() const { return isVector ? 1 : rowsAlongK ? square() : kFractalRows; }
+    constexpr int64_t kUnit() const { return rowsAlongK ? square() : fractalWidth(type) * (isSparse ? 2 : 1); }
+
+    constexpr int64_t valueBytes(int64_t outer, int64_t k) const {
+        const int64_t values = roundUp(isVector ? 1 : outer, outerUnit()) * roundUp(k, kUnit()) / (isSparse ? 2 : 1);
+        return roundUp(values * bitsOf(type) / 8, 512);
+    }
+    constexpr int64_t l1Bytes(int64_t outer, int64_t k) const {
+        return inL1 ? 0 : valueBytes(outer, k) + (isSparse ? valueBytes(outer, k) / 4 : 0);
+    }
+};
+
+// What L1 holds of one factor, in base blocks.
+struct Steps {
+    int64_t outer = 1;
+    int64_t k = 1;
+    int64_t buffers = 1;
+
+    constexpr int32_t depth() const { return static_cast<int32_t>(outer * k * buffers); }
+};
+
+// All of K first, since only then is a block used twice; then as much of the outer axis as fits.
+constexpr Steps stepsWithin(int64_t room, int64_t outerBlocks, int64_t kBlocks) {
+    if (outerBlocks * kBlocks <= room) return {outerBlocks, kBlocks, 1};
+    if (2 * kBlocks <= room) return {room / (2 * kBlocks), kBlocks, 2};
+    Steps steps = {1, 1, room >= 2 ? 2 : 1};
+    while (4 * steps.k <= room) steps.k *= 2;
+    return steps;
+}
+
+// Given the single-core and base shapes, fills in the steps and depths so that both factors fit `l1Bytes`, and returns
+// what they take. That is more than `l1Bytes` only if one block of each is.
+constexpr int64_t chooseSteps(TCubeTiling& tiling, const Factor& a, const Factor& b, int64_t l1Bytes) {
+    const int64_t blockA = a.l1Bytes(tiling.baseM, tiling.baseK);
+    const int64_t blockB = b.l1Bytes(tiling.baseN, tiling.baseK);
+    const int64_t kBlocks = piecesOf(tiling.singleCoreK, tiling.baseK);
+    const auto fit = [&](int64_t bytes, int64_t block, int64_t outerBlocks) {
+        return stepsWithin(block == 0 ? outerBlocks * kBlocks : bytes / block, outerBlocks, kBlocks);
+    };
+    const int64_t half = l1Bytes / 2;
+    Steps left = fit(blockB > half ? l1Bytes - blockB : half, blockA, piecesOf(tiling.singleCoreM, tiling.baseM));
+    Steps right = fit(blockA > half ? l1Bytes - blockA : half, blockB, piecesOf(tiling.singleCoreN, tiling.baseN));
+
+    // The MDL template needs one factor's number of loads along K to divide the other's.
+    const int64_t loadsA = piecesOf(kBlocks, left.k);
+    const int64_t loadsB = piecesOf(kBlocks, right.k);
+    if (loadsA % loadsB != 0 && loadsB % loadsA != 0) left.k = right.k = left.k < right.k ? left.k : right.k;
+
+    tiling.stepM = static_cast<int32_t>(left.outer);
+    tiling.stepKa = static_cast<int32_t>(left.k);
+    tiling.depthA1 = left.depth();
+    tiling.stepN = static_cast<int32_t>(right.outer);
+    tiling.stepKb = static_cast<int32_t>(right.k);
+    tiling.depthB1 = right.depth();
+    return tiling.depthA1 * blockA + tiling.depthB1 * blockB;
+}
+
+// One base block of C in L0C, whose elements all have four bytes.
+constexpr int64_t accumulatorBytes(int64_t m, int64_t n, const Factor& a, const Factor& b) {
+    return roundUp(m, a.isVector ? kFractalRows : a.outerUnit()) * roundUp(n, b.outerUnit()) * 4;
+}
+
+// In L1, beside the factors: a base block's bias and quantisation factors.
+constexpr int64_t biasBytes(int64_t n, ElementType type) { return roundUp(n * bitsOf(type) / 8, 64); }
+constexpr int64_t quantBytes(int64_t n) { return roundUp(n * 8, 128); }
+
+// Whether a product of that type reaches C through a quantisation.
+constexpr bool isQuantised(ElementType factor, ElementType c) {
+    const bool integers = factor == ElementType::Int8 || factor == ElementType::Int4;
+    return bitsOf(c) == 8 || (integers && c != ElementType::Int32);
+}
+
+constexpr int32_t buffersWithin(int64_t capacity, int64_t block) { return 2 * block <= capacity ? 2 : 1; }
+
+}  // namespace belay::matmul

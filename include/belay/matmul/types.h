@@ -1,0 +1,147 @@
+// The template arguments of a Matmul object, and the plain description that the library gets of them.
+#pragma once
+
+#include "belay/ascendc/tensor.h"
+#include "belay/matmul/config.h"
+#include "belay/matmul/footprint.h"
+
+namespace belay::matmul {
+
+using CopyOutHook = void (*)(const void* gm, const AscendC::LocalTensor<int8_t>& co1Local,
+                             const void* dataCopyOutParams, uint64_t tilingPtr, uint64_t dataPtr);
+using CopyInHook = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const void* gm, int row, int col, int height,
+                            int width, uint64_t tilingPtr, uint64_t dataPtr);
+
+struct Hooks {
+    CopyOutHook copyOut;
+    CopyInHook copyA;
+    CopyInHook copyB;
+};
+
+// Which base blocks of C are computed.
+enum class Coverage : uint8_t { Whole, UpperTriangle, LowerTriangle };
+
+struct MatrixType {
+    AscendC::TPosition position;
+    CubeFormat format;
+    ElementType element;
+    LayoutMode layout;
+    bool transposable;
+    bool shared;
+    bool sparse;
+};
+
+template <typename Type, typename = void>
+inline constexpr bool kIsSparse = false;
+template <typename Type>
+inline constexpr bool kIsSparse<Type, std::void_t<decltype(Type::indexPosition)>> = true;
+
+template <typename Type>
+inline constexpr MatrixType kMatrixType = {Type::pos,      Type::format,  kElementType<typename Type::T>,
+                                           Type::layout,   Type::isTrans, Type::ibShare,
+                                           kIsSparse<Type>};
+
+constexpr Factor factorOf(const MatrixType& type, bool isLeft, bool transposed) {
+    const bool flipped = transposed != (type.format == CubeFormat::COLUMN_MAJOR);
+    const bool isVector = isLeft && type.format == CubeFormat::VECTOR;
+    return {type.element, !isVector && flipped == isLeft, isVector, type.sparse,
+            device::spaceOf(type.position) == Space::L1};
+}
+
+}  // namespace belay::matmul
+
+namespace AscendC {
+
+template <TPosition POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false, TPosition SRCPOS = TPosition::GM>
+struct MatmulType {
+    using T = TYPE;
+    static constexpr TPosition pos = POSITION;
+    static constexpr CubeFormat format = FORMAT;
+    static constexpr bool isTrans = ISTRANS;
+    static constexpr LayoutMode layout = LAYOUT;
+    static constexpr bool ibShare = IBSHARE;
+    static constexpr TPosition srcPos = SRCPOS;
+};
+
+template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
+struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IBSHARE> {
+    static constexpr TPosition indexPosition = INDEX_POSITION;
+};
+
+template <belay::matmul::CopyOutHook DataCopyOut = nullptr, belay::matmul::CopyInHook CopyA1 = nullptr,
+          belay::matmul::CopyInHook CopyB1 = nullptr>
+struct MatmulCallBackFunc {
+    static constexpr belay::matmul::CopyOutHook DataCopyOutPtr = DataCopyOut;
+    static constexpr belay::matmul::CopyInHook CopyA1Ptr = CopyA1;
+    static constexpr belay::matmul::CopyInHook CopyB1Ptr = CopyB1;
+};
+
+// The type of the sums in L0C.
+template <typename T>
+struct GetMmDstType {
+    using Type = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, int4b_t>, int32_t, float>;
+};
+
+// Unlike the basic API's Ceil, these keep the width of their arguments.
+template <typename T>
+constexpr T Ceil(T value, T unit) {
+    return (value + unit - 1) / unit;
+}
+template <typename T>
+constexpr T CeilAlign(T value, T unit) {
+    return Ceil(value, unit) * unit;
+}
+
+// What a DataCopyOut callback is told about the base block.
+struct DataCopyOutParams {
+    uint8_t quantMode = 0;
+    uint16_t cBurstNum = 0;
+    uint16_t burstLen = 0;
+    uint16_t srcStride = 0;
+    uint32_t dstStride = 0;
+    uint16_t oriNSize = 0;
+    bool enUnitFlag = false;
+    uint64_t quantScalar = 0;
+    int curM = 0;
+    int curN = 0;
+    uint64_t cbufWorkspaceAddr = 0;
+};
+
+namespace Impl {
+
+inline constexpr int32_t QUEUE_DEPTH = 1;
+inline constexpr int32_t L1_SIZE = 512 * 1024;
+
+namespace Detail {
+
+template <const auto& MM_CFG, typename...>
+struct MatmulPolicy {
+    static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::Whole;
+};
+
+template <const auto& MM_CFG, typename...>
+struct TrianUpperMatmulPolicy {
+    static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::UpperTriangle;
+};
+
+template <const auto& MM_CFG, typename...>
+struct TrianLowerMatmulPolicy {
+    static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::LowerTriangle;
+};
+
+// Its tiling keeps all of A in L1, which is all that sets it apart.
+template <const auto& MM_CFG, typename...>
+struct NBuffer33MatmulPolicy : MatmulPolicy<MM_CFG> {};
+
+}  // namespace Detail
+}  // namespace Impl
+}  // namespace AscendC
+
+#define MATMUL_POLICY_DEFAULT_OF(DEFAULT)        \
+    template <const auto& = MM_CFG, typename...> \
+    class MATMUL_POLICY = AscendC::Impl::Detail::DEFAULT
+#define MATMUL_POLICY_TEMPLATE_OF(NAME) \
+    template <const auto&, typename...> \
+    class NAME

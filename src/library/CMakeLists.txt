@@ -1,0 +1,1 @@
+belay_layer(library USES numeric chip machine)

@@ -1,0 +1,69 @@
+// One Matmul object on one core: its settings, how far it has got, and who does its work.
+#pragma once
+
+#include "library/matmul/engine.h"
+#include "library/matmul/mailbox.h"
+
+namespace belay::matmul {
+
+enum class Role : uint8_t {
+    Worker,     // on a cube core, which does the work itself
+    Client,     // on a vector core, which sends it
+    Bystander,  // on the other kind of core in a mixed kernel, where calls do nothing
+};
+
+class Object {
+public:
+    Object(Core& core, const Descriptor& descriptor);
+
+    void init(Core& core, const TCubeTiling* tiling);
+    void close(Core& core);
+    // For a change after which iteration starts again.
+    Problem& restart();
+    void setInput(Core& core, Input input, Operand tensor, uint32_t localBytes, bool transposed);
+    void setScalar(Core& core, Input input, uint64_t bits);
+    void setHf32(Core& core, bool enable, bool tiesAway);
+
+    bool iterate(Core& core, bool sync, bool partialSum, const Operand* accumulator);
+    void getTensorC(Core& core, const Destination& to, bool sync);
+    Operand nextBlock(Core& core);
+    void iterateAll(Core& core, const Destination& to, Wait wait, bool fake);
+    void iterateBatch(Core& core, const Destination& to, const Batch& batch, Wait wait);
+    void iterateNBatch(Core& core, uint32_t loops, const Batch& batch, Destination to, Wait wait);
+    Operand nextBatch(Core& core, const Batch& batch, const Destination* to);
+    void waitForResult(Core& core);
+    void end(Core& core);
+
+    Role role;
+    Problem problem;
+    Batch batchNumbers = {};
+    uint64_t workspace = 0;
+    uint8_t subBlock = 0;
+
+private:
+    // What the cube core does, given the problem as it was at the call.
+    using Job = std::function<void(Core&, const Problem&)>;
+
+    Source& sourceOf(Input input);
+    bool sharesBothFactors() const { return problem.descriptor->a.shared && problem.descriptor->b.shared; }
+    void requireOwnTurn(Core& core) const;
+    void begin(Core& core);
+    Operand workspaceOperand(Core& core) const;
+    Operand awaitNext(Core& core, const char* producer);
+    Ticket submit(Core& core, Turn turn, Job job);
+    void finish(Core& core, const Ticket& ticket, Wait wait);
+    void deliver(Core& core, const Destination& to, Wait wait, Turn turn,
+                 const std::function<void(Core&, const Problem&, const Output&)>& produce);
+
+    bool hasTiling_ = false;
+    bool begun_ = false;
+    bool biasIsNew_ = false;
+    int64_t ordinal_ = 0;
+    std::optional<Tile> lastTile_;
+    // The parts that an asynchronous call leaves in the workspace, and how many of them have been taken.
+    std::deque<Ticket> parts_;
+    int64_t partsTaken_ = 0;
+    std::deque<Ticket> awaited_;
+};
+
+}  // namespace belay::matmul

@@ -1,0 +1,21 @@
+// The way of a base block from L0C to its place in C.
+#pragma once
+
+#include "library/matmul/engine.h"
+
+namespace belay::matmul {
+
+struct Sums {
+    Operand values;
+    int64_t pitch;                // rows in a column of fractals
+    const Operand* quantFactors;  // in L1, or null
+};
+
+inline int64_t writtenColumns(const Problem& problem, const Tile& tile) {
+    // Padding to 32 one-byte values may reach past the fractals of L0C.
+    return std::min(paddedColumns(*problem.descriptor, tile.width), roundUp(tile.width, kFractalRows));
+}
+
+void writeResult(Core& core, const Problem& problem, const Tile& tile, const Sums& sums, const Output& output);
+
+}  // namespace belay::matmul
