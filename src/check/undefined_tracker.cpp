@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "check/race_detector.h"
+#include "machine/copy/to_cube.h"
 
 namespace belay::check {
 namespace {
@@ -30,7 +31,8 @@ void forEachWord(const Region& region, Visit&& visit) {
 
 void appendBytes(machine::Core& core, const Region& region, std::vector<std::byte>& bytes) {
     region.forEachRun([&](uint64_t address, uint64_t size) {
-        bytes.insert(bytes.end(), core.at(region.space, address), core.at(region.space, address) + size);
+        const std::byte* first = machine::holderOf(core, region).at(region.space, address);
+        bytes.insert(bytes.end(), first, first + size);
     });
 }
 
@@ -180,7 +182,7 @@ void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t i
         for (size_t i = 0; i < regions.size(); ++i) {
             if (!isTouched(i)) continue;
             regions[i].forEachRun([&](uint64_t address, uint64_t bytes) {
-                std::memcpy(core_.at(regions[i].space, address), next, bytes);
+                std::memcpy(machine::holderOf(core_, regions[i]).at(regions[i].space, address), next, bytes);
                 next += bytes;
             });
         }

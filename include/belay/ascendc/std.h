@@ -30,6 +30,9 @@ using belay::device::scalar_math::min, belay::device::scalar_math::max;
 template <size_t value>
 using Int = integral_constant<size_t, value>;
 
+template <typename T, typename U>
+using IsSame = is_same<T, U>;
+
 template <typename...>
 inline constexpr bool always_false_v = false;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/std.h"
+#include "belay/ascendc/system.h"
 
 namespace belay::device {
 
@@ -28,6 +29,7 @@ constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - (belay::device::kCompiledArch ==
 inline constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
 inline constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
 
+inline constexpr int32_t K_MAX_DIM = 8;
 inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 inline constexpr uint8_t B8_BYTE_SIZE = 1;
 inline constexpr uint8_t B16_BYTE_SIZE = 2;
@@ -99,6 +101,8 @@ struct AscendCUtils {
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
     static constexpr int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
+    // 1 lets half and bfloat16 results be infinite or NaN; anything else saturates them.
+    BELAY_INLINE static void SetOverflow(uint64_t ctrlValue) { SetCtrlSpr<48, 48>(ctrlValue == 1 ? 1 : 0); }
 };
 
 enum class EngineType : int32_t { AIC = 1, AIV = 2 };

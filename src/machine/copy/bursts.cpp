@@ -16,8 +16,6 @@ constexpr Route kRoutes[] = {
     {L1, Global, CoreKind::Cube, Pipe::MTE3, {32, 0}},    {UB, L1, CoreKind::Vector, Pipe::MTE3, {32, 32}},
 };
 
-constexpr chip::PerArch<bool> kHasLoopMode = {false, true};
-
 // A control register.
 struct LoopMode {
     Loop outward[2];
@@ -29,15 +27,23 @@ struct Copy {
     AtomicMode atomic;
 };
 
+constexpr Operation kRun{
+    .name = "copy", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
+        const Region& src = instruction.region(1);
+        instruction.parameters<AtomicMode>().store(destinationOf(instruction, core), core.at(src), src.run);
+    }};
+
 constexpr Operation kCopy{
     .name = "copy", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
-        const auto& [bursts, atomic] = instruction.parameters<Copy>();
-        const Region& dst = instruction.region(0);
-        const Region& src = instruction.region(1);
-        std::byte* const to = destinationOf(instruction, core);
-        if (dst.isOneRun() && src.isOneRun()) return atomic.store(to, core.at(src), src.run);
-        bursts.forEach(to, core.at(src), [&](std::byte* a, const std::byte* b) { atomic.store(a, b, bursts.bytes); });
+        const auto& copy = instruction.parameters<Copy>();
+        copy.bursts.forEach(
+            destinationOf(instruction, core), core.at(instruction.region(1)),
+            [&](std::byte* to, const std::byte* from) { copy.atomic.store(to, from, copy.bursts.bytes); });
     }};
+
+AtomicMode atomicModeOf(Core& core, const Route& route) {
+    return route.to == Global ? AtomicMode::of(core) : AtomicMode{};
+}
 
 [[noreturn]] void refuseRoute(Core& core, const Operand& dst, const Operand& src) {
     for (const auto& [name, operand] : {std::pair{"dst", &dst}, std::pair{"src", &src}}) {
@@ -85,12 +91,24 @@ void Bursts::addLoopMode(Core& core, const Route& route) {
     loops[2] = outer[1];
 }
 
+void issueRun(Core& core, const Route& route, const Operand& dst, const Operand& src, uint64_t bytes) {
+    Instruction instruction(kRun, route.pipe);
+    instruction.add("dst", dst, instruction.setParameters(atomicModeOf(core, route)).access(), bytes);
+    instruction.reads("src", src, bytes);
+    issueCopy(core, instruction);
+}
+
 void issueBursts(Core& core, const Route& route, const Operand& dst, const Operand& src, const Bursts& bursts) {
     if (bursts.empty()) return;
-    const AtomicMode atomic = route.to == Global ? AtomicMode::of(core) : AtomicMode{};
+    const auto& [inner, middle, outer] = bursts.loops;
+    const auto bytes = static_cast<int64_t>(bursts.bytes);
+    if (middle.count == 1 && outer.count == 1 &&
+        (inner.count == 1 || (inner.dstStride == bytes && inner.srcStride == bytes))) {
+        return issueRun(core, route, dst, src, inner.count * bursts.bytes);
+    }
     Instruction instruction(kCopy, route.pipe);
-    bursts.describe(instruction, dst, src, atomic.access(), bursts.bytes);
-    instruction.setParameters(Copy{bursts, atomic});
+    const Copy& copy = instruction.setParameters(Copy{bursts, atomicModeOf(core, route)});
+    bursts.describe(instruction, dst, src, copy.atomic.access(), bursts.bytes);
     issueCopy(core, instruction);
 }
 

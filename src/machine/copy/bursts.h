@@ -8,6 +8,7 @@ namespace belay::machine {
 
 inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kMaxBursts = 4095;
+inline constexpr chip::PerArch<bool> kHasLoopMode = {false, true};
 
 // The lowest `bytes` bytes, as often as fit.
 constexpr uint64_t repeatedBits(uint64_t bits, uint64_t bytes) {
@@ -76,7 +77,8 @@ struct Bursts {
     void addLoopMode(Core& core, const Route& route);
 };
 
-// Issues a copy that keeps its bytes as they are, under the atomic mode if it writes global memory.
+// These issue a copy that keeps its bytes as they are, under the atomic mode if it writes global memory.
+void issueRun(Core& core, const Route& route, const Operand& dst, const Operand& src, uint64_t bytes);
 void issueBursts(Core& core, const Route& route, const Operand& dst, const Operand& src, const Bursts& bursts);
 
 }  // namespace belay::machine

@@ -105,8 +105,10 @@ void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes) {
     Core& core = Core::enter("DataCopy");
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
-    const auto units = static_cast<int64_t>(bytes >> std::countr_zero(route->unit[core.arch().id]));
-    copyUnits(core, *route, dst, src, 1, units, 0, 0);
+    const int unitBits = std::countr_zero(route->unit[core.arch().id]);
+    const uint64_t units = bytes >> unitBits;
+    if (units != 0 && !kHasLoopMode[core.arch().id]) return issueRun(core, *route, dst, src, units << unitBits);
+    copyUnits(core, *route, dst, src, 1, static_cast<int64_t>(units), 0, 0);
 }
 
 void copyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params) {
