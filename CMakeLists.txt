@@ -23,9 +23,7 @@ include(cmake/project/Layers.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
 foreach(folder compiler numeric chip machine library check report runtime tiling ops cli)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-        add_subdirectory(src/${folder})
-    endif()
+    add_subdirectory(src/${folder})
 endforeach()
 
 include(cmake/project/Install.cmake)

@@ -93,9 +93,10 @@ void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
         }
     }
     Span hulls[Instruction::kMaxRegions];
-    Span* hull = hulls;
-    for (const Region& region : instruction.regions()) {
-        const Span bytes = *hull++ = hullOf(region);
+    // Backwards, because sources follow the destination and are read before it is written.
+    for (size_t i = instruction.regions().size(); i-- > 0;) {
+        const Region& region = instruction.region(i);
+        const Span bytes = hulls[i] = hullOf(region);
         if (region.run == 0) continue;
         stamp.use = useOf(region.access);
         if (region.space == Space::Global) {

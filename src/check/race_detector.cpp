@@ -1,5 +1,7 @@
 #include "check/race_detector.h"
 
+#include <utility>
+
 #include "check/checker.h"
 #include "check/conflicts.h"
 
@@ -122,6 +124,8 @@ void RaceDetector::judge(const Track& track, const Region& region, const Stamp& 
                earlier.epoch <= lastUnitFlip_[earlier.lane]) {
         return;
     }
+    const std::tuple race(later.lane, later.epoch, earlier.site);
+    if (std::exchange(lastRace_, race) == race && pipeOf(later.lane) != Pipe::S) return;
     findings_.add(Kind::Race, severityOf(later, earlier), later.site, earlier.site, later.core, [&] {
         const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
         Finding finding = describeRaceInCore({later, earlier, overlap, place});

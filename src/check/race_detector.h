@@ -54,6 +54,8 @@ private:
     Track* recent_[4] = {};
     size_t nextRecent_ = 0;
     Epochs lastUnitFlip_ = {};
+    // The last pair reported, so that an instruction which both reads and writes the bytes counts once.
+    std::tuple<Lane, Epoch, CallSite> lastRace_ = {};
     bool published_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "check/race_detector.h"
+#include "check/unwritten_memory.h"
 #include "machine/copy/to_cube.h"
 
 namespace belay::check {
@@ -58,9 +59,10 @@ bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
 }
 
 void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
-    const ByteSet& undefined = undefinedIn(region.space);
     forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
-        const uint64_t values = (undefined.load(word) & mask) >> std::countr_zero(mask);
+        const uint64_t undefined =
+            isOnChip(region) ? undefinedIn(region.space).load(word) : unwrittenBytes(word * 64, mask);
+        const uint64_t values = (undefined & mask) >> std::countr_zero(mask);
         bits.words[position / 64] |= values << (position % 64);
         bits.words[position / 64 + 1] |= values >> 1 >> (63 - position % 64);
     });
@@ -86,24 +88,46 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
     uint32_t outputs = 0;  // bit i: region i may replace some
     for (size_t i = 0; i < regions.size(); ++i) {
         const Region& region = regions[i];
-        if (region.run == 0 || !isOnChip(region)) continue;
+        if (region.run == 0) continue;
+        const bool read = isInput(region) && region.access != Access::Reference;
+        if (!isOnChip(region)) {
+            if (read && !instruction.signals && holdsUnwritten(region)) inputs |= 1U << i;
+            continue;
+        }
         undefinedIn(region.space).cover(hulls[i].end);
         if (!undefinedIn(region.space).mayHaveAny(hulls[i])) continue;
         if (isOutput(region)) outputs |= 1U << i;
-        if (isInput(region) && region.access != Access::Reference && holdsUndefined(region, hulls[i]))
-            inputs |= 1U << i;
+        if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
     }
-    if (inputs == 0) {
-        for (; outputs != 0; outputs &= outputs - 1) assign(regions[std::countr_zero(outputs)], false);
+    if (inputs != 0) return followUndefined(instruction, inputs);
+    for (; outputs != 0; outputs &= outputs - 1) assign(regions[std::countr_zero(outputs)], false);
+    if (instruction.pipe == Pipe::S && carryingCall_ != 0 && carryingCall_ == core_.routineCall()) {
+        for (const Region& region : regions) {
+            if (isOutput(region) && isOnChip(region)) assign(region, true);
+        }
+    }
+}
+
+void UndefinedTracker::followUndefined(const Instruction& instruction, uint32_t inputs) {
+    const std::span<const Region> regions = instruction.regions();
+    const Region& input = regions[std::countr_zero(inputs)];
+    const bool intoRegister = instruction.pipe == Pipe::S || std::none_of(regions.begin(), regions.end(), isOutput);
+    // A routine such as ReduceSum passes values through registers, and what it stores from them is no more defined.
+    if (intoRegister && core_.routineCall() != 0) {
+        carryingCall_ = core_.routineCall();
         return;
     }
-    const Region& input = regions[std::countr_zero(inputs)];
     if (instruction.pipe == Pipe::S) return report(instruction, input, nullptr);
-    if (instruction.operation->flow == machine::Flow::Lanewise && followLanes(instruction, inputs)) return;
     const auto leaves =
         std::find_if(regions.begin(), regions.end(), [](const Region& r) { return isOutput(r) && !isOnChip(r); });
+    if (instruction.operation->flow == machine::Flow::Lanewise && followLanes(instruction, inputs)) return;
     if (leaves != regions.end()) return report(instruction, input, &*leaves);
-    followByReplay(instruction, inputs);
+    if (isOnChip(input)) return followByReplay(instruction, inputs);
+    // Other threads may be reading global memory, so it cannot be changed for a replay.
+    const bool allUnwritten = unwrittenIn(input).bytes == input.bytes();
+    for (const Region& region : regions) {
+        if (isOutput(region)) assign(region, allUnwritten);
+    }
 }
 
 // False when the regions do not pair up element by element after all.
@@ -203,20 +227,23 @@ void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t i
 void UndefinedTracker::report(const Instruction& instruction, const Region& input, const Region* output) {
     const Severity severity = output != nullptr ? Severity::Warning : Severity::Error;
     findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
-        Overlap undefined;
+        Overlap undefined = isOnChip(input) ? Overlap{} : unwrittenIn(input);
         input.forEachRun([&](uint64_t begin, uint64_t bytes) {
-            for (uint64_t byte = begin; byte < begin + bytes; ++byte) {
+            for (uint64_t byte = begin; byte < begin + bytes && isOnChip(input); ++byte) {
                 if (undefinedIn(input.space).has(byte)) undefined.add(byte, byte + 1);
             }
         });
+        const char* verb = output == nullptr  ? "reads"
+                           : output == &input ? "accumulates onto"
+                                              : "copies to global memory";
         Finding finding{
             .message = fmt::format("{} {} {} bytes of {} that were never written, or were computed from such bytes",
-                                   instruction.api, output != nullptr ? "copies to global memory" : "reads",
-                                   undefined.bytes, nameOf(input.space)),
-            .fix = output != nullptr ? "write them before line $0, or copy out only the part that holds results"
-                                     : "write them before line $0",
+                                   instruction.api, verb, undefined.bytes, nameOf(input.space)),
+            .fix = output != nullptr && output != &input
+                       ? "write them before line $0, or copy out only the part that holds results"
+                       : "write them before line $0",
             .sites = {core_.here()}};
-        const Place place = Place::of(input);
+        const Place place = isOnChip(input) ? Place::of(input) : Place::of(races_.allocationAt(input.address));
         finding.sites[0].note = "reads " + place.describe(undefined.span);
         place.addAllocationSite(finding);
         return finding;

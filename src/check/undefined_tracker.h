@@ -34,6 +34,7 @@ private:
     void assign(const Region& region, bool undefined);
     void assign(const Region& region, const Bits& bits);
 
+    void followUndefined(const machine::Instruction& instruction, uint32_t inputs);
     bool followLanes(const machine::Instruction& instruction, uint32_t inputs);
     void followByReplay(const machine::Instruction& instruction, uint32_t inputs);
     void checkOutput(const machine::Instruction& instruction, const Region& output, const Region& input);
@@ -43,6 +44,8 @@ private:
     RaceDetector& races_;
     Findings& findings_;
     ByteSet undefined_[kSpaceCount];
+    // The call of a library routine that last read undefined bytes into a register.
+    uint64_t carryingCall_ = 0;
     Bits merged_;
     Bits scratch_;
 };

@@ -201,8 +201,13 @@ CoreKind coreKind() { return Core::enter("ASCEND_IS_AIC").kind(); }
 const CorePlace& corePlace() { return Core::enter("GetBlockIdx").place(); }
 void resetControlRegisters() { Core::enter("InitSocState").resetControlRegisters(); }
 
-Routine::Routine(const char* api) { ++Core::enter(api).routineDepth_; }
-Routine::Routine(const char* api, uintptr_t site) { ++Core::enter(api, reinterpret_cast<void*>(site)).routineDepth_; }
+Routine::Routine(const char* api) : Routine(api, reinterpret_cast<uintptr_t>(__builtin_return_address(0))) {}
+
+Routine::Routine(const char* api, uintptr_t site) {
+    Core& core = Core::enter(api, reinterpret_cast<void*>(site));
+    if (core.routineDepth_++ == 0) ++core.routineCalls_;
+}
+
 Routine::~Routine() { --Core::running()->routineDepth_; }
 
 }  // namespace belay::device

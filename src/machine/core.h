@@ -68,6 +68,8 @@ public:
     bool hasPipe(Pipe pipe) const { return (pipes_ & bitOf(pipe)) != 0; }
     const char* api() const { return api_; }
     CallSite site() const { return site_; }
+    // Tells one call of a Routine from the next. 0 outside of any.
+    uint64_t routineCall() const { return routineDepth_ != 0 ? routineCalls_ : 0; }
 
     // Whether to carry out a call that belongs on cores of that kind. Both kinds run the whole of a mixed kernel and
     // skip each other's calls. In any other kernel such a call could never run, which is a fault.
@@ -209,6 +211,7 @@ private:
 
     const char* api_ = "the kernel";
     CallSite site_ = 0;
+    uint64_t routineCalls_ = 0;
     uint32_t routineDepth_ = 0;
     uint32_t blockedPipes_ = 0;
     uint32_t watched_ = 0;  // the number of observers

@@ -8,7 +8,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <span>
 #include <vector>
+
+#include "machine/global_memory.h"
 
 namespace belay::runtime {
 namespace {
@@ -27,6 +30,11 @@ constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 std::atomic<uint64_t> mappingsInUse = 0;
 std::atomic<uint64_t> writtenBytes = 0;
+
+std::span<const std::byte> poisonPiece() {
+    static const auto* words = new std::vector<uint64_t>(2048, machine::kUnwrittenWord);
+    return std::as_bytes(std::span(*words));
+}
 
 void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 
@@ -48,7 +56,7 @@ uint64_t mappingsOf(Backing backing, uint64_t bytes) {
 int poisonFile() {
     static const int file = [] {
         const int created = memfd_create("belay-poison", MFD_CLOEXEC);
-        const std::vector<uint8_t> piece(kGuard, kPoison);
+        const std::span<const std::byte> piece = poisonPiece();
         for (uint64_t done = 0; done < kPoisonFileBytes; done += piece.size()) {
             if (write(created, piece.data(), piece.size()) == static_cast<ssize_t>(piece.size())) continue;
             close(created);
@@ -128,7 +136,10 @@ void unmap(const Pages& pages) {
 }
 
 void poison(const Pages& pages) {
-    if (pages.backing != Backing::PoisonFile) std::memset(pointer(pages.begin), kPoison, pages.bytes());
+    if (pages.backing == Backing::PoisonFile) return;
+    for (uint64_t at = pages.begin; at < pages.end; at += poisonPiece().size()) {
+        std::memcpy(pointer(at), poisonPiece().data(), std::min<uint64_t>(poisonPiece().size(), pages.end - at));
+    }
 }
 
 void discardPoison(Pages& pages, uint64_t begin, uint64_t end) {

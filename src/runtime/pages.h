@@ -7,7 +7,6 @@
 namespace belay::runtime {
 
 inline constexpr uint64_t kBlockAlignment = 64;
-inline constexpr uint8_t kPoison = 0xFF;
 
 constexpr uint64_t roundUp(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 

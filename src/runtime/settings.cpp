@@ -77,7 +77,7 @@ Settings readEnvironment() {
 }  // namespace
 
 const Settings& settings() {
-    static const auto* instance = new Settings(readEnvironment());
+    static auto* const instance = new Settings(readEnvironment());
     return *instance;
 }
 
@@ -89,6 +89,8 @@ const chip::Soc& currentSoc() {
 }
 
 void setCurrentSoc(const chip::Soc& soc) { chosenSoc = &soc; }
+
+void setChecking(bool check) { const_cast<Settings&>(settings()).check = check; }
 
 void refuseToStart(const std::string& reason) {
     std::fprintf(stderr, "belay: %s\n", report::printable(reason).c_str());

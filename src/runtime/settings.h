@@ -25,6 +25,8 @@ const Settings& settings();
 const chip::Soc& currentSoc();
 // For tests of both architectures in one process. Not to be called while work is queued.
 void setCurrentSoc(const chip::Soc& soc);
+// For benchmarks of the checker, under the same condition.
+void setChecking(bool check);
 
 // Ends a program that cannot start as it was configured.
 [[noreturn]] void refuseToStart(const std::string& reason);

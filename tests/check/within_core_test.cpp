@@ -245,6 +245,30 @@ TEST_F(OneCore, UndefinedBytesCountOnlyWhereTheyLeave) {
     }));
 }
 
+TEST_F(OneCore, NeverWrittenDeviceMemoryIsUndefinedToo) {
+    const auto fresh = [&](bool cleared) {
+        std::vector<uint64_t> words(64, 0);
+        words[37] = cleared ? 0 : machine::kUnwrittenWord;
+        return device.upload(words).ReinterpretCast<float>();
+    };
+    const GlobalTensor<float> memory[] = {fresh(false), fresh(true)};
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "copies to global memory 8 bytes", [&](bool repaired) {
+        DataCopy(a, memory[repaired], 128);
+        order<HardEvent::MTE2_V>();
+        Adds(b, a, 1.0F, 128);
+        order<HardEvent::V_MTE3>();
+        DataCopy(y, b, 128);
+    }));
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Error, "4 bytes of global memory",
+                                   [&](bool repaired) { memory[repaired].GetValue(75); }));
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "accumulates onto 8 bytes", [&](bool repaired) {
+        Duplicate(a, 1.0F, 128);
+        order<HardEvent::V_MTE3>();
+        SetAtomicAdd<float>();
+        DataCopy(memory[repaired], a, 128);
+    }));
+}
+
 class CubeCore : public OneCore {
 protected:
     CubeCore() { device.type = KernelType::Cube; }
