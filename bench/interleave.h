@@ -1,0 +1,19 @@
+// Times several ways of doing one job in one run, so that a change in the machine's load meets them all alike.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace belay::bench {
+
+struct Contender {
+    std::string name;
+    std::function<void()> run;
+};
+
+// The median seconds per run of each contender, over `rounds` turns taken in random order.
+std::vector<double> timeInterleaved(const std::vector<Contender>& contenders, int rounds = 9,
+                                    double secondsPerTurn = 0.03);
+
+}  // namespace belay::bench

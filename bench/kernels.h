@@ -1,0 +1,23 @@
+// The kernels that measure the virtual NPU. Each call launches on the default stream; pointers are device memory.
+#pragma once
+
+#include <cstdint>
+
+namespace belay::bench {
+
+inline constexpr uint32_t kVectorBlocks = 48;
+inline constexpr uint32_t kStreamTile = 2048;
+inline constexpr uint32_t kMatrixSide = 1024;
+inline constexpr uint32_t kShortVector = 64;
+
+// z = x + y, `passes` times over. The length is a multiple of kVectorBlocks * kStreamTile. If `heapBytes` is given, the
+// kernel's first block stores there how much heap the process holds as it ends.
+void launchStreamingAdd(float* x, float* y, float* z, uint32_t length, uint32_t passes = 1,
+                        uint64_t* heapBytes = nullptr);
+// c = a * b for square row-major matrices; a and b are half.
+void launchTiledMatmul(uint16_t* a, uint16_t* b, float* c);
+// On one core, adds y to x `times` times, one kShortVector instruction each.
+void launchShortAdds(float* x, float* y, uint32_t times);
+void launchEmpty();
+
+}  // namespace belay::bench
