@@ -74,6 +74,13 @@ BELAY_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>
     belay::device::mmadSparse(dst.operand(), fm.operand(), filter.operand(), params);
 }
 
+// Declared so that a kernel whose other branches use it still builds.
+template <typename T, typename U, typename S, typename... Rest>
+BELAY_INLINE void MmadMx(const LocalTensor<T>& /*dst*/, const LocalTensor<U>& /*fm*/, const LocalTensor<S>& /*filter*/,
+                         const Rest&... /*biasAndParams*/) {
+    belay::device::unsupported("MmadMx", "is not implemented in Belay");
+}
+
 BELAY_INLINE void SetHF32Mode(bool enabled) { belay::device::setHf32(enabled); }
 BELAY_INLINE void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
 BELAY_INLINE void SetHF32TransMode(bool towardZero) { belay::device::setHf32Ties(towardZero); }

@@ -19,7 +19,7 @@ using AscendC::CO2Layout;
 constexpr int64_t kParameterBytes = sizeof(uint64_t);
 constexpr int64_t kTableAlignment = 128;
 constexpr chip::PerArch<int64_t> kMaxRowMajorRows{8192, UINT16_MAX};
-// What SetFixpipeNz2ndFlag counts its source stride in, and its largest strides.
+// The unit of the stride between source matrices, and the largest strides between matrices.
 constexpr chip::PerArch<int64_t> kSrcMatrixUnit{kSumFractal, kSumRowBytes};
 constexpr chip::PerArch<int64_t> kMaxSrcMatrixStride{512, UINT16_MAX};
 constexpr chip::PerArch<int64_t> kMaxDstMatrixStride{UINT16_MAX, UINT32_MAX};
@@ -166,28 +166,26 @@ void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operan
     issueDrain(core, dst, src, registers.table, *drain, request.unitFlag);
 }
 
-void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operand* table, CO2Layout asked,
-                const AscendC::FixpipeParamsV220& params) {
-    const CO2Layout layout = layoutInto(core, dst, asked);
-    if (layout == CO2Layout::COLUMN_MAJOR) {
-        core.unsupported("CFG_COLUMN_MAJOR with FixpipeParamsV220", "use FixpipeParamsArch3510");
-    }
-    if (layout != CO2Layout::NZ && params.ndNum > 1) {
-        core.requireRange("srcNdStride", params.srcNdStride, 0, kMaxSrcMatrixStride.dav2201);
-    }
-    runFixpipe(core, dst, src, table,
-               {layout, params.nSize, params.mSize, params.srcStride, strideInBytes(dst, layout, params.dstStride),
-                params.quantPre, params.reluEn, params.isChannelSplit, params.unitFlag},
-               {params.ndNum, params.srcNdStride * kSumFractal, params.dstNdStride}, params.deqScalar);
-}
-
 }  // namespace
 
+// srcNdStride reaches the instruction as it is, so each chip counts it in its own unit.
 void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,
              const AscendC::FixpipeParamsV220& params) {
     Core& core = Core::enter("Fixpipe");
     if (!core.serves(CoreKind::Cube)) return;
-    runFixpipe(core, dst, src, table, layout, params);
+    const chip::Arch arch = core.arch().id;
+    layout = layoutInto(core, dst, layout);
+    if (layout == CO2Layout::COLUMN_MAJOR) {
+        core.unsupported("CFG_COLUMN_MAJOR with FixpipeParamsV220", "use FixpipeParamsArch3510");
+    }
+    if (layout != CO2Layout::NZ && params.ndNum > 1) {
+        core.requireRange("srcNdStride", params.srcNdStride, 0, kMaxSrcMatrixStride[arch]);
+    }
+    const int64_t dstStride = strideInBytes(dst, layout, params.dstStride);
+    runFixpipe(core, dst, src, table,
+               {layout, params.nSize, params.mSize, params.srcStride, dstStride, params.quantPre, params.reluEn,
+                params.isChannelSplit, params.unitFlag},
+               {params.ndNum, params.srcNdStride * kSrcMatrixUnit[arch], params.dstNdStride}, params.deqScalar);
 }
 
 void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,

@@ -1,1 +1,1 @@
-belay_test(cube LIBRARIES test_device)
+belay_test(cube LIBRARIES test_device PkgConfig::Highway)

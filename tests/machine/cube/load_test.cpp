@@ -1,6 +1,7 @@
 #include "belay/ascendc/cube_load.h"
 #include "belay/ascendc/img2col.h"
 #include "matrices.h"
+#include "support/simd_sweep.h"
 
 namespace belay::test {
 namespace {
@@ -187,7 +188,7 @@ TEST(LoadDataMx, PutsScalesAtASixteenthOfTheAddress) {
 }
 
 // L1 holds the transposed factor as squares of consecutive fractals, one row of squares after another.
-TEST(LoadDataWithTranspose, FeedsMmad) {
+void expectProductsOfTransposedSquares() {
     for (Case c : casesOf({Arch::Dav2201, Arch::Dav3510}, {E::Int4, E::Int8, E::Half, E::Float})) {
         if (c.target == TPosition::A2 && (c.arch == Arch::Dav3510 || c.type == E::Int4)) continue;
         const int c0 = c0Of(c.type);
@@ -222,6 +223,8 @@ TEST(LoadDataWithTranspose, FeedsMmad) {
         });
     }
 }
+
+TEST(LoadDataWithTranspose, FeedsMmadOnEverySimdTarget) { forEachSimdTarget(expectProductsOfTransposedSquares); }
 
 TEST(LoadDataWithTranspose, JoinsDistantFractalsAndWalksBackwards) {
     const Bytes source = noise(8 * 512);

@@ -293,11 +293,12 @@ TEST(Fixpipe, CountsStridesInTheUnitsOfEachForm) {
     const Bytes dn = layOut(both, E::Float, [](int i, int j) { return i / 18 * 700 + j * 21 + i % 18; });
     const Bytes split = layOut(part(0), E::Float, [](int i, int j) { return j / 8 * 160 + i * 8 + j % 8; });
     for (const Arch arch : kArchs) {
+        const uint16_t apart = arch == Arch::Dav2201 ? 5 : 80;
         expect(arch, nd, [&](auto dst) {
-            Fixpipe(dst, src, FixpipeParamsV220(24, 18, 32, 30, false, NoQuant, 0, 2, 5, 700, 0));
+            Fixpipe(dst, src, FixpipeParamsV220(24, 18, 32, 30, false, NoQuant, 0, 2, apart, 700, 0));
         });
         expect(arch, nd, [&](auto dst) {
-            SetFixpipeNz2ndFlag(2, arch == Arch::Dav2201 ? 5 : 80, 700);
+            SetFixpipeNz2ndFlag(2, apart, 700);
             DataCopy(dst, src, DataCopyCO12DstParams(24, 18, 30, 32, NoQuant, 0, false, true));
         });
         expect(arch, split,
