@@ -78,35 +78,24 @@ struct GatherMaskParams {
     uint8_t src1RepeatStride = DEFAULT_REPEAT_STRIDE;
 };
 
-template <typename T>
-BELAY_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
-                         uint32_t srcBaseAddr, uint32_t count) {
-    belay::device::gather(dst.operand(), src.operand(), srcOffset.operand(), srcBaseAddr,
-                          belay::device::firstLanes(count), DEFAULT_REPEAT_STRIDE);
-}
-
-template <typename T>
-BELAY_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
-                         uint32_t srcBaseAddr, belay::device::MaskArgument mask, uint8_t repeatTime,
-                         uint16_t dstRepStride) {
-    belay::device::gather(dst.operand(), src.operand(), srcOffset.operand(), srcBaseAddr, mask.repeated<T>(repeatTime),
-                          dstRepStride);
-}
-
-template <typename T>
-BELAY_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
-                          uint32_t dstBaseAddr, uint32_t count) {
-    belay::device::scatter(dst.operand(), src.operand(), dstOffset.operand(), dstBaseAddr,
-                           belay::device::firstLanes(count), DEFAULT_REPEAT_STRIDE);
-}
-
-template <typename T>
-BELAY_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
-                          uint32_t dstBaseAddr, belay::device::MaskArgument mask, uint8_t repeatTime,
-                          uint8_t srcRepStride) {
-    belay::device::scatter(dst.operand(), src.operand(), dstOffset.operand(), dstBaseAddr, mask.repeated<T>(repeatTime),
-                           srcRepStride);
-}
+// The base and the offsets index src for Gather and dst for Scatter. The stride is that of the other tensor.
+#define BELAY_BY_OFFSETS(Name, function, Stride)                                                                      \
+    template <typename T>                                                                                             \
+    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset, \
+                           uint32_t baseAddr, uint32_t count) {                                                       \
+        belay::device::function(dst.operand(), src.operand(), offset.operand(), baseAddr,                             \
+                                belay::device::firstLanes(count), DEFAULT_REPEAT_STRIDE);                             \
+    }                                                                                                                 \
+    template <typename T>                                                                                             \
+    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset, \
+                           uint32_t baseAddr, belay::device::MaskArgument mask, uint8_t repeatTime,                   \
+                           Stride repStride) {                                                                        \
+        belay::device::function(dst.operand(), src.operand(), offset.operand(), baseAddr,                             \
+                                mask.repeated<T>(repeatTime), repStride);                                             \
+    }
+BELAY_BY_OFFSETS(Gather, gather, uint16_t)
+BELAY_BY_OFFSETS(Scatter, scatter, uint8_t)
+#undef BELAY_BY_OFFSETS
 
 template <typename T>
 BELAY_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,

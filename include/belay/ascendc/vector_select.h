@@ -1,7 +1,7 @@
 // Comparisons into bits, and selection by them.
 #pragma once
 
-#include "belay/ascendc/lanes.h"
+#include "belay/ascendc/vector_math.h"
 
 namespace AscendC {
 
@@ -11,6 +11,29 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 }  // namespace AscendC
 
 namespace belay::device {
+
+// A tensor and a scalar. Only dav-3510 takes the scalar first, or as the first element of another tensor.
+struct TensorAndScalar {
+    Operand tensor;
+    uint64_t scalar = 0;
+    bool scalarFirst = false;
+    bool inElement = false;
+    Operand element = {};
+};
+
+template <int scalarTensorIndex, typename Left, typename Right>
+BELAY_INLINE TensorAndScalar tensorAndScalar(const Left& left, const Right& right) {
+    static_assert(kIsLocalTensor<Left> || kIsLocalTensor<Right>, "src0 or src1 must be a LocalTensor");
+    if constexpr (!kIsLocalTensor<Left> || (kIsLocalTensor<Right> && scalarTensorIndex == 0)) {
+        TensorAndScalar swapped = tensorAndScalar<1>(right, left);
+        swapped.scalarFirst = true;
+        return swapped;
+    } else if constexpr (kIsLocalTensor<Right>) {
+        return {left.operand(), 0, false, true, right.operand()};
+    } else {
+        return {left.operand(), scalarBits(static_cast<typename Left::PrimType>(right))};
+    }
+}
 
 struct Comparison {
     const char* api;
@@ -23,7 +46,7 @@ struct Comparison {
 // The bits of all repeats follow one another, so dst has no strides. dav-2201 compares whole repeats, whatever the
 // mask.
 void compare(const Comparison& how, const Operand& dst, const Operand& src0, const Operand& src1);
-void compareWithScalar(const Comparison& how, const Operand& dst, const Operand& src0, uint64_t scalar);
+void compareWithScalar(const Comparison& how, const Operand& dst, const TensorAndScalar& sources);
 void compareIntoRegister(const Comparison& how, const Operand& src0, const Operand& src1);
 void storeCompareRegister(const Operand& dst);
 void loadCompareRegister(const Operand& src);
@@ -36,8 +59,7 @@ struct Selection {
 };
 
 void select(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0, const Operand& src1);
-void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0,
-                      uint64_t scalar);
+void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const TensorAndScalar& sources);
 // One instruction. By mode, the compare register holds the bits, the scalar, or the address of the bits. `src1` is the
 // bits when the register holds the scalar.
 void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0, const Operand& src1);
@@ -77,22 +99,27 @@ BELAY_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1
                                        src0.operand(), src1.operand());
 }
 
-#define BELAY_COMPARE_WITH_SCALAR(name)                                                                         \
-    template <typename T, typename U>                                                                           \
-    BELAY_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, PrimT<T> src1Scalar,          \
-                           CMPMODE cmpMode, uint32_t count) {                                                   \
-        belay::device::compareWithScalar({#name, cmpMode, belay::device::firstLanes(count)}, dst.operand(),     \
-                                         src0.operand(), belay::device::scalarBits(src1Scalar));                \
-    }                                                                                                           \
-    template <typename T, typename U, bool isSetMask = true>                                                    \
-    BELAY_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, PrimT<T> src1Scalar,          \
-                           CMPMODE cmpMode, belay::device::MaskArgument mask, uint8_t repeatTime,               \
-                           const UnaryRepeatParams& repeatParams) {                                             \
-        belay::device::compareWithScalar({#name,                                                                \
-                                          cmpMode,                                                              \
-                                          mask.repeated<T, isSetMask>(repeatTime),                              \
-                                          {repeatParams.srcBlkStride, repeatParams.srcRepStride}},              \
-                                         dst.operand(), src0.operand(), belay::device::scalarBits(src1Scalar)); \
+#define BELAY_COMPARE_WITH_SCALAR(name)                                                                      \
+    template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true,             \
+              const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename Left, typename Right> \
+    BELAY_INLINE void name(const LocalTensor<U>& dst, const Left& src0, const Right& src1, CMPMODE cmpMode,  \
+                           uint32_t count) {                                                                 \
+        using namespace belay::device;                                                                       \
+        compareWithScalar({#name, cmpMode, firstLanes<isSetMask>(count)}, dst.operand(),                     \
+                          tensorAndScalar<config.scalarTensorIndex>(src0, src1));                            \
+    }                                                                                                        \
+    template <typename = BinaryDefaultType, typename = BinaryDefaultType, bool isSetMask = true,             \
+              const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename Left, typename Right> \
+    BELAY_INLINE void name(const LocalTensor<U>& dst, const Left& src0, const Right& src1, CMPMODE cmpMode,  \
+                           belay::device::MaskArgument mask, uint8_t repeatTime,                             \
+                           const UnaryRepeatParams& repeatParams) {                                          \
+        using namespace belay::device;                                                                       \
+        using T = typename std::conditional_t<kIsLocalTensor<Left>, Left, Right>::PrimType;                  \
+        compareWithScalar({#name,                                                                            \
+                           cmpMode,                                                                          \
+                           mask.repeated<T, isSetMask>(repeatTime),                                          \
+                           {repeatParams.srcBlkStride, repeatParams.srcRepStride}},                          \
+                          dst.operand(), tensorAndScalar<config.scalarTensorIndex>(src0, src1));             \
     }
 BELAY_COMPARE_WITH_SCALAR(Compares)
 BELAY_COMPARE_WITH_SCALAR(CompareScalar)
@@ -123,19 +150,22 @@ BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMas
                           selMask.operand(), src0.operand(), src1.operand());
 }
 
-template <typename T, typename U>
-BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-                         PrimT<T> src1, SELMODE selMode, uint32_t count) {
+template <typename = BinaryDefaultType, typename U, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T,
+          typename Left, typename Right>
+BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Left& src0, const Right& src1,
+                         SELMODE selMode, uint32_t count) {
     belay::device::selectWithScalar({selMode, belay::device::firstLanes(count)}, dst.operand(), selMask.operand(),
-                                    src0.operand(), belay::device::scalarBits(src1));
+                                    belay::device::tensorAndScalar<config.scalarTensorIndex>(src0, src1));
 }
 
-template <typename T, typename U, bool isSetMask = true>
-BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-                         PrimT<T> src1, SELMODE selMode, belay::device::MaskArgument mask, uint8_t repeatTime,
+template <typename = BinaryDefaultType, typename U, bool isSetMask = true,
+          const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename Left, typename Right>
+BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Left& src0, const Right& src1,
+                         SELMODE selMode, belay::device::MaskArgument mask, uint8_t repeatTime,
                          const BinaryRepeatParams& repeatParams) {
     belay::device::selectWithScalar({selMode, mask.repeated<T>(repeatTime), repeatParams, isSetMask}, dst.operand(),
-                                    selMask.operand(), src0.operand(), belay::device::scalarBits(src1));
+                                    selMask.operand(),
+                                    belay::device::tensorAndScalar<config.scalarTensorIndex>(src0, src1));
 }
 
 template <typename T, SELMODE selMode>

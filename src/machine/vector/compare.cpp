@@ -24,6 +24,8 @@ struct Work {
     uint64_t scalar;
     CMPMODE mode;
     uint8_t sources;
+    bool scalarFirst;
+    bool scalarInElement;
 };
 
 template <typename T>
@@ -67,18 +69,16 @@ LaneMask compareLanes(CMPMODE mode, ElementType type, const void* left, const vo
     return bits;
 }
 
-// The sources are the first regions. Without one after them the bits go to the register.
+// The sources are the first regions. Without a written one after them the bits go to the register.
 void executeCompare(const Instruction& instruction, Core& core) {
     const Work& work = instruction.parameters<Work>();
     const ElementType type = instruction.region(0).type;
     alignas(64) std::byte stages[2][kRepeatBytes];
     if (work.sources == 1) {
-        visitWord(bytesOf(type), [&]<typename Word>(Word) {
-            std::fill_n(reinterpret_cast<Word*>(stages[1]), kRepeatBytes / sizeof(Word),
-                        static_cast<Word>(work.scalar));
-        });
+        fillRepeat(stages[1], type, work.scalarInElement ? core.at<const void>(instruction.region(1)) : &work.scalar);
     }
-    const Region* const dst = instruction.regions().size() > work.sources ? &instruction.regions().back() : nullptr;
+    const Region* const dst = writes(instruction.regions().back().access) ? &instruction.regions().back() : nullptr;
+    const size_t left = work.scalarFirst ? 1 : 0;
     const uint64_t step = work.lanes.perRepeat / 8;
     for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
         const LaneMask& mask = work.lanes.maskOf(repeat);
@@ -87,7 +87,7 @@ void executeCompare(const Instruction& instruction, Core& core) {
             const uint64_t offset = repeat * repeatBytesOf(work.lanes, type, work.strides[i]);
             return gatherRepeat(core.at(instruction.region(i)) + offset, type, work.strides[i].block, mask, stages[i]);
         };
-        const LaneMask bits = compareLanes(work.mode, type, lanesOf(0), lanesOf(1), mask.end()) & mask;
+        const LaneMask bits = compareLanes(work.mode, type, lanesOf(left), lanesOf(1 - left), mask.end()) & mask;
         if (dst == nullptr) {
             storeAs(core.state<CompareRegister>().bytes, bits);
         } else {
@@ -110,7 +110,7 @@ constexpr Operation kLoad{.name = "SetCmpMask", .execute = executeLoad};
 constexpr Operation kStore{.name = "GetCmpMask", .execute = executeStore};
 
 Lanes wholeRepeats(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
-    const bool counted = choice.form == Form::Count;
+    const bool counted = choice.form == Form::Count || choice.form == Form::CountInRegister;
     const uint64_t repeats = counted ? choice.mask[0] / perRepeat : choice.repeats;
     if (counted && choice.mask[0] % perRepeat != 0 && !core.quiet()) {
         core.notice(Kind::BadParameter, Severity::Warning,
@@ -121,8 +121,10 @@ Lanes wholeRepeats(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
     return countedLanes(repeats * perRepeat, perRepeat);
 }
 
-void issueCompare(Core& core, const device::Comparison& how, const Operand* dst, const Operand& src0,
-                  const Operand* src1, uint64_t scalar) {
+// Without `src1`, the other source is the scalar.
+void issueCompare(Core& core, const device::Comparison& how, const Operand* dst, const device::TensorAndScalar& given,
+                  const Operand* src1) {
+    const Operand& src0 = given.tensor;
     if (!core.serves(CoreKind::Vector)) return;
     core.requireRange("cmpMode", static_cast<int>(how.mode), 0, static_cast<int>(CMPMODE::NE));
     core.requireType(src0.type, dst == nullptr ? kRegisterTypes : kEqualityTypes);
@@ -136,9 +138,11 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
     if (lanes.repeats == 0) return;
     Instruction instruction(kCompare, Pipe::V);
     const uint8_t sources = src1 != nullptr ? 2 : 1;
-    instruction.setParameters(Work{lanes, {how.src0, how.src1}, scalar, how.mode, sources});
+    instruction.setParameters(
+        Work{lanes, {how.src0, how.src1}, given.scalar, how.mode, sources, given.scalarFirst, given.inElement});
     addLanes(core, instruction, "src0", src0, Access::Read, lanes, how.src0);
     if (src1 != nullptr) addLanes(core, instruction, "src1", *src1, Access::Read, lanes, how.src1);
+    addScalar(core, instruction, given);
     if (dst != nullptr) {
         const uint64_t bytes = lanes.count != 0 ? bitBytesOf(lanes) : lanes.repeats * perRepeat / 8;
         addInUb(core, instruction, "dst", *dst, Access::Write, bytes);
@@ -161,15 +165,15 @@ namespace belay::device {
 using namespace machine;
 
 void compare(const Comparison& how, const Operand& dst, const Operand& src0, const Operand& src1) {
-    issueCompare(Core::enter(how.api), how, &dst, src0, &src1, 0);
+    issueCompare(Core::enter(how.api), how, &dst, {src0}, &src1);
 }
 
-void compareWithScalar(const Comparison& how, const Operand& dst, const Operand& src0, uint64_t scalar) {
-    issueCompare(Core::enter(how.api), how, &dst, src0, nullptr, scalar);
+void compareWithScalar(const Comparison& how, const Operand& dst, const TensorAndScalar& sources) {
+    issueCompare(Core::enter(how.api), how, &dst, sources, nullptr);
 }
 
 void compareIntoRegister(const Comparison& how, const Operand& src0, const Operand& src1) {
-    issueCompare(Core::enter(how.api), how, nullptr, src0, &src1, 0);
+    issueCompare(Core::enter(how.api), how, nullptr, {src0}, &src1);
 }
 
 void storeCompareRegister(const Operand& dst) {

@@ -129,7 +129,9 @@ Strides addWholeBlocks(Core& core, Instruction& instruction, const Operand& dst,
     return strides;
 }
 
-Lanes chooseIndexedLanes(Core& core, ElementType type, const LaneChoice& choice) {
+Lanes chooseIndexedLanes(Core& core, ElementType type, const chip::PerArch<TypeSet>& types, const LaneChoice& choice) {
+    if (!core.serves(CoreKind::Vector)) return {};
+    core.requireType(type, types);
     if (bitsOf(type) == 8 && choice.form != LaneChoice::Form::Count) core.unsupported("8-bit elements with a mask");
     return chooseLanes(core, choice, lanesPerRepeat(type));
 }
@@ -145,9 +147,7 @@ using namespace machine;
 void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& choice,
             uint16_t dstRepeatStride) {
     Core& core = Core::enter("Gather");
-    if (!core.serves(CoreKind::Vector)) return;
-    core.requireType(dst.type, kMovedTypes);
-    const Lanes lanes = chooseIndexedLanes(core, dst.type, choice);
+    const Lanes lanes = chooseIndexedLanes(core, dst.type, kMovedTypes, choice);
     if (lanes.repeats == 0) return;
     core.requireRange("count", static_cast<int64_t>(lanes.count), 0,
                       kMaxGatherRepeats[core.arch().id] * lanes.perRepeat - 1);
@@ -162,9 +162,7 @@ void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint
 void scatter(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& choice,
              uint16_t srcRepeatStride) {
     Core& core = Core::enter("Scatter");
-    if (!core.serves(CoreKind::Vector)) return;
-    core.requireType(dst.type, kScatterTypes);
-    const Lanes lanes = chooseIndexedLanes(core, dst.type, choice);
+    const Lanes lanes = chooseIndexedLanes(core, dst.type, kScatterTypes, choice);
     if (lanes.repeats == 0) return;
     Instruction instruction(kScatter, Pipe::V);
     addLanes(core, instruction, "src", src, Access::Read, lanes, {1, srcRepeatStride});

@@ -1,6 +1,7 @@
 // One bit for each lane: what Compare writes and Select reads.
 #pragma once
 
+#include "belay/ascendc/vector_select.h"
 #include "machine/vector/moves.h"
 #include "numeric/arithmetic.h"
 
@@ -24,6 +25,29 @@ inline void requireCountFor(Core& core, ElementType type, const LaneChoice& choi
     if (choice.form != LaneChoice::Form::Count && bitsOf(type) != 16 && bitsOf(type) != 32) {
         core.unsupported(fmt::format("{} with a mask", nameOf(type)), "use the form with a count");
     }
+}
+
+// Adds the region of a scalar that is an element of a tensor, if it is one.
+inline void addScalar(Core& core, Instruction& instruction, const device::TensorAndScalar& sources) {
+    constexpr chip::PerArch<bool> kTakesAnyScalar{false, true};
+    if ((sources.scalarFirst || sources.inElement) && !kTakesAnyScalar[core.arch().id]) {
+        core.unsupported("a scalar in src0 or in a tensor", "pass the scalar by value as src1");
+    }
+    if (!sources.inElement) return;
+    if (sources.element.type != sources.tensor.type) {
+        core.refuse(Kind::BadParameter, "the scalar is {}, but the tensor holds {}", nameOf(sources.element.type),
+                    nameOf(sources.tensor.type));
+    }
+    const auto size = static_cast<uint16_t>(bytesOf(sources.element.type));
+    addInUb(core, instruction, "the scalar", sources.element, Access::Read, size).alignedTo(size);
+}
+
+// Fills a repeat with the element at `scalar`.
+inline void fillRepeat(std::byte* repeat, ElementType type, const void* scalar) {
+    visitWord(bytesOf(type), [&]<typename Word>(Word) {
+        std::fill_n(reinterpret_cast<Word*>(repeat), kRepeatBytes / sizeof(Word),
+                    loadAs<Word>(static_cast<const std::byte*>(scalar)));
+    });
 }
 
 // Loads the first `bytes` of the compare register and clears the rest.

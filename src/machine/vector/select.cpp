@@ -10,7 +10,7 @@ using enum ElementType;
 using AscendC::SELMODE;
 using Form = LaneChoice::Form;
 
-enum : size_t { kDst, kSrc0 };
+enum : size_t { kDst, kSrc0, kSrc1 };
 
 constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Complex32, Complex64}};
 // The library of dav-2201 hands the scalar, or the address of the bits, to the compare register through 32 elements
@@ -24,9 +24,10 @@ struct Work {
     Lanes lanes;
     Strides strides[3];  // dst, src0, src1
     SELMODE mode;
-    bool fromRegister;
-    uint64_t scalar;
-    const std::byte* bits;  // a copy, made just before the instruction runs
+    bool fromRegister = false;
+    bool scalarFirst = false;
+    bool scalarInElement = false;
+    uint64_t scalar = 0;
 };
 
 template <typename Word>
@@ -50,44 +51,45 @@ void selectLanes(const LaneMask& bits, const std::byte* ones, const std::byte* z
     }
 }
 
-void resolveSelect(Instruction& instruction, Core& core) {
-    Work work = instruction.parameters<Work>();
-    const std::byte* const held = core.state<CompareRegister>().bytes;
-    work.bits = held;
-    if (work.mode != SELMODE::VSEL_CMPMASK_SPR) {
-        Region& bits = instruction.region(instruction.regions().size() - 1);
-        if (work.fromRegister) work.scalar = loadAs<uint64_t>(held);
-        if (work.fromRegister && work.mode == SELMODE::VSEL_TENSOR_TENSOR_MODE) bits.address = loadAs<uint32_t>(held);
-        core.check(bits);
-        const uint64_t bytes = bitBytesOf(work.lanes);
-        void* const copy = addressList(core, ceilDiv(bytes + sizeof(LaneMask), sizeof(uint32_t)));
-        work.bits = static_cast<const std::byte*>(std::memcpy(copy, core.at(bits), bytes));
-    }
-    instruction.setParameters(work);
+void resolveAddressOfBits(Instruction& instruction, Core& core) {
+    instruction.region(instruction.regions().size() - 1).address =
+        loadAs<uint32_t>(core.state<CompareRegister>().bytes);
 }
 
+// After dst and src0 come src1 or the scalar's element, if there is one, and last the bits unless the register has
+// them.
 void executeSelect(const Instruction& instruction, Core& core) {
     const Work& work = instruction.parameters<Work>();
     const ElementType type = instruction.region(kDst).type;
+    const std::byte* const held = core.state<CompareRegister>().bytes;
     const bool withScalar = work.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
-    const uint64_t bitStep = work.mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : work.lanes.perRepeat / 8;
     alignas(64) std::byte stages[3][kRepeatBytes];
-    visitWord(bytesOf(type), [&]<typename Word>(Word) {
-        std::fill_n(reinterpret_cast<Word*>(stages[2]), kRepeatBytes / sizeof(Word), static_cast<Word>(work.scalar));
-        for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
-            const LaneMask& mask = work.lanes.maskOf(repeat);
-            const auto start = [&](size_t i) {
-                return core.at(instruction.region(i)) + repeat * repeatBytesOf(work.lanes, type, work.strides[i]);
-            };
-            const auto lanesOf = [&](size_t i) {
-                return gatherRepeat(start(i), type, work.strides[i].block, mask, stages[i]);
-            };
-            const bool direct = work.strides[kDst].block == 1 && mask.count() == work.lanes.perRepeat;
-            selectLanes<Word>(loadAs<LaneMask>(work.bits + repeat * bitStep), lanesOf(kSrc0),
-                              withScalar ? stages[2] : lanesOf(2), mask.end(), direct ? start(kDst) : stages[kDst]);
-            if (!direct) scatterRepeat(start(kDst), type, work.strides[kDst].block, mask, stages[kDst]);
+    if (withScalar) {
+        const void* const passed = work.fromRegister ? static_cast<const void*>(held) : &work.scalar;
+        fillRepeat(stages[kSrc1], type, work.scalarInElement ? core.at(instruction.region(kSrc1)) : passed);
+    }
+    const size_t ones = work.scalarFirst ? kSrc1 : kSrc0;
+    for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
+        const LaneMask& mask = work.lanes.maskOf(repeat);
+        const auto start = [&](size_t i) {
+            return core.at(instruction.region(i)) + repeat * repeatBytesOf(work.lanes, type, work.strides[i]);
+        };
+        const auto lanesOf = [&](size_t i) -> const std::byte* {
+            if (withScalar && i == kSrc1) return stages[i];
+            return gatherRepeat(start(i), type, work.strides[i].block, mask, stages[i]);
+        };
+        auto bits = loadAs<LaneMask>(held);
+        if (work.mode != SELMODE::VSEL_CMPMASK_SPR) {
+            std::memcpy(&bits, core.at(instruction.regions().back()) + repeat * work.lanes.perRepeat / 8,
+                        ceilDiv(mask.end(), 8));
         }
-    });
+        const bool direct = work.strides[kDst].block == 1 && mask.count() == work.lanes.perRepeat;
+        visitWord(bytesOf(type), [&]<typename Word>(Word) {
+            selectLanes<Word>(bits, lanesOf(ones), lanesOf(kSrc0 + kSrc1 - ones), mask.end(),
+                              direct ? start(kDst) : stages[kDst]);
+        });
+        if (!direct) scatterRepeat(start(kDst), type, work.strides[kDst].block, mask, stages[kDst]);
+    }
 }
 
 void executeFill(const Instruction& instruction, Core& core) {
@@ -97,7 +99,8 @@ void executeFill(const Instruction& instruction, Core& core) {
     });
 }
 
-constexpr Operation kSelect{.name = "Select", .flow = Flow::Moved, .execute = executeSelect, .resolve = resolveSelect};
+constexpr Operation kSelect{.name = "Select", .execute = executeSelect};
+constexpr Operation kSelectByAddress{.name = "Select", .execute = executeSelect, .resolve = resolveAddressOfBits};
 constexpr Operation kFill{.name = "Duplicate", .flow = Flow::Lanewise, .execute = executeFill};
 
 Operand rawOperand(uint64_t address, ElementType type) {
@@ -128,20 +131,20 @@ Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
             {{params.dstBlkStride, params.dstRepStride},
              {params.src0BlkStride, params.src0RepStride},
              {params.src1BlkStride, params.src1RepStride}},
-            how.mode,
-            false,
-            0,
-            nullptr};
+            how.mode};
 }
 
-void issueSelect(Core& core, const Work& work, const Operand& dst, const Operand& bits, const Operand& src0,
-                 const Operand* src1) {
+void issueSelect(Core& core, const Work& work, const Operand& dst, const Operand& bits,
+                 const device::TensorAndScalar& given, const Operand* src1) {
     const Lanes& lanes = work.lanes;
     if (lanes.repeats == 0) return;
-    Instruction instruction(kSelect, Pipe::V);
+    const bool byAddress = work.fromRegister && work.mode == SELMODE::VSEL_TENSOR_TENSOR_MODE;
+    Instruction instruction(byAddress ? kSelectByAddress : kSelect, Pipe::V);
     instruction.setParameters(work);
     addLanes(core, instruction, "dst", dst, Access::Write, lanes, work.strides[0]);
-    addLanes(core, instruction, "src0", src0, Access::Read, lanes, work.strides[1]);
+    addLanes(core, instruction, given.scalarFirst ? "src1" : "src0", given.tensor, Access::Read, lanes,
+             work.strides[1]);
+    addScalar(core, instruction, given);
     if (src1 != nullptr) addLanes(core, instruction, "src1", *src1, Access::Read, lanes, work.strides[2]);
     if (work.mode != SELMODE::VSEL_CMPMASK_SPR) {
         Region& read = addInUb(core, instruction, "selMask", bits, Access::Read, bitBytesOf(lanes));
@@ -174,21 +177,23 @@ void select(const Selection& how, const Operand& dst, const Operand& bits, const
     } else if (kPassesThroughUb[core.arch().id]) {
         passThroughUb(core, Uint32, bits.address);
     }
-    issueSelect(core, work, dst, bits, src0, &src1);
+    issueSelect(core, work, dst, bits, {src0}, &src1);
     if (how.lanes.form == Form::Count) barrier(core, Pipe::V);
 }
 
-void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0,
-                      uint64_t scalar) {
+void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const TensorAndScalar& sources) {
     Core& core = Core::enter("Select");
     if (!core.serves(CoreKind::Vector)) return;
     if (how.mode != SELMODE::VSEL_TENSOR_SCALAR_MODE) {
         core.refuse(Kind::BadParameter, "src1 is a scalar, so selMode must be VSEL_TENSOR_SCALAR_MODE");
     }
     Work work = chooseWork(core, how, dst.type);
-    work.scalar = scalar;
-    if (kPassesThroughUb[core.arch().id]) passThroughUb(core, dst.type, scalar);
-    issueSelect(core, work, dst, bits, src0, nullptr);
+    work.scalar = sources.scalar;
+    work.scalarFirst = sources.scalarFirst;
+    work.scalarInElement = sources.inElement;
+    if (sources.scalarFirst) work.strides[kSrc0] = work.strides[kSrc1];
+    if (kPassesThroughUb[core.arch().id]) passThroughUb(core, dst.type, sources.scalar);
+    issueSelect(core, work, dst, bits, sources, nullptr);
 }
 
 void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0, const Operand& src1) {
@@ -196,8 +201,8 @@ void selectByRegister(const Selection& how, const Operand& dst, const Operand& s
     if (!core.serves(CoreKind::Vector)) return;
     Work work = chooseWork(core, how, dst.type);
     work.fromRegister = true;
-    if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return issueSelect(core, work, dst, src1, src0, nullptr);
-    issueSelect(core, work, dst, rawOperand(0, Uint8), src0, &src1);
+    if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return issueSelect(core, work, dst, src1, {src0}, nullptr);
+    issueSelect(core, work, dst, rawOperand(0, Uint8), {src0}, &src1);
 }
 
 }  // namespace belay::device

@@ -81,6 +81,10 @@ private:
     std::vector<uint8_t> after_;
 };
 
+inline bool bitAt(const Image& image, size_t address, size_t bit) {
+    return ((image.get<uint8_t>(address, bit / 8) >> (bit % 8)) & 1) != 0;
+}
+
 // A mask and repeats, in each way that a call can be given them.
 struct Masking {
     enum Form { Prefix, Bits, Counter } form;
