@@ -1,6 +1,13 @@
 // The keywords that Ascend C adds to C++. `belay cc` includes this before every source and gives the __belay_* markers
 // their meaning after preprocessing. Under a plain compiler the qualifiers vanish and a kernel is an ordinary function.
-#pragma once
+
+// A host file may define GM_ADDR itself, so the macro waits until an API header includes this file a second time.
+#if !defined(GM_ADDR) && (defined(BELAY_LANGUAGE_H) || !defined(__BELAY_CC__))
+#define GM_ADDR __gm__ uint8_t*
+#endif
+
+#ifndef BELAY_LANGUAGE_H
+#define BELAY_LANGUAGE_H
 
 #include <cstddef>
 #include <cstdint>
@@ -54,7 +61,7 @@
 #define __local_mem__
 
 #ifndef GM_ADDR
-#define GM_ADDR __gm__ uint8_t*
+using GM_ADDR = uint8_t*;
 #endif
 
 #if defined(__DAV_CUBE__)
@@ -134,3 +141,5 @@ constexpr KernelType kernelTypeOf() {
 #endif
 
 }  // namespace belay::device
+
+#endif

@@ -60,6 +60,14 @@ TEST_F(Programs, CallSitesAndBreakpointsAreOnTheUsersLines) {
     }
 }
 
+TEST_F(Programs, FaultsTellIdenticalCallsApart) {
+    for (const char* flags : {"-O0", "-O2 -g0"}) {
+        outputOf(fmt::format("belay cc {} faults.asc -o program", flags));
+        EXPECT_TRUE(mentions(errorOf("belay run --strict program"), "faults.asc:9")) << flags;
+        EXPECT_TRUE(mentions(errorOf("belay run --strict program -- other"), "faults.asc:11")) << flags;
+    }
+}
+
 TEST_F(Programs, ErrorsAreOnTheUsersLines) {
     // With a byte order mark, CRLF line ends and a comment in GBK.
     write("odd \"name\".asc",
@@ -93,6 +101,13 @@ TEST_F(Programs, MisusedLaunchesEndTheProgramWithTheReason) {
     outputOf("belay cc misuse.asc -o program");
     EXPECT_TRUE(mentions(errorOf("./program"), "called kernel kernel like a function"));
     EXPECT_TRUE(mentions(errorOf("./program x"), "not a __global__ kernel"));
+}
+
+TEST_F(Programs, GmAddrIsTheVendorsMacroOnlyWithTheKernelHeaders) {
+    write("alias.cpp", "using GM_ADDR = unsigned char*;\n#define GM_ADDR uint8_t *\nGM_ADDR address;\n");
+    write("kernel.asc",
+          "#include \"kernel_operator.h\"\nstatic_assert(std::is_same_v<const GM_ADDR, const uint8_t*>);\n");
+    EXPECT_EQ(outputOf("belay cc -fsyntax-only alias.cpp kernel.asc"), "");
 }
 
 TEST_F(Programs, TheDriverTakesTheUsualFlags) {
