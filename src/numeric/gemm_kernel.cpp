@@ -32,7 +32,7 @@ template <int rows, typename T>
 HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
     const RowTag d;
     // Two FMA units with a latency of four need eight independent sums, so a low tile deals k out to several sets.
-    constexpr int kSets = rows * kParts >= 8 ? 1 : rows * kParts >= 4 ? 2 : 4;
+    constexpr int kSets = std::clamp((HWY_TARGET == HWY_AVX2 ? 8 : 16) / (rows * kParts), 1, 4);
     RowPart sums[kSets][rows][kParts];
     BELAY_UNROLL
     for (int row = 0; row < rows; ++row) {
