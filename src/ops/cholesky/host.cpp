@@ -10,6 +10,7 @@
 #include "ops/cholesky/host_panels.h"
 #include "ops/common/elements.h"
 #include "ops/common/ranges.h"
+#include "runtime/memory.h"
 
 namespace belay::ops {
 namespace {
@@ -81,13 +82,13 @@ std::optional<NotPositiveDefinite> factorStaged(const CholeskyLanePlan& plan, co
     const int64_t stride = std::max(size, kMaxLanes);
     const int64_t padded = padTo(count, kMaxLanes);
     float* staged = scratch.reserve(padded * stride);
-    for (int64_t i = 0; i < count; ++i)
-        readFloats(in.type, in.data, in.elements, (first + i) * size, size, staged + i * stride);
+    readFloats(in.type, in.data, in.elements, first * size, count * size, staged);
+    for (int64_t i = count - 1; i > 0 && stride != size; --i) std::copy_n(staged + i * size, size, staged + i * stride);
     // Spare lanes repeat the first matrix, so they cannot be the lowest to fail.
     for (int64_t i = count; i < padded; ++i) std::copy_n(staged, size, staged + i * stride);
     const auto failure = choleskyInLanes(plan, staged, stride, staged, stride, padded);
-    for (int64_t i = 0; i < count; ++i)
-        writeFloats(out.type, out.data, out.elements, (first + i) * size, size, staged + i * stride);
+    for (int64_t i = 1; i < count && stride != size; ++i) std::copy_n(staged + i * stride, size, staged + i * size);
+    writeFloats(out.type, out.data, out.elements, first * size, count * size, staged);
     return failure;
 }
 
@@ -123,8 +124,8 @@ void loadPanel(const Panels& u, const numeric::Operand& matrix, int64_t panel) {
 // Right-looking. The next diagonal step is factored while other threads still update the rest.
 void factorPanels(const Panels& u, bool parallel) {
     const int64_t panels = u.count();
-    // Two panels of a step's depth fit in L1.
-    const int64_t step = partsOf(panels, partsOf(panels, parallel && panels <= 128 ? 8 : 12));
+    // Two panels of a step's depth fit in L1. Smaller matrices take smaller steps, to have enough tasks.
+    const int64_t step = partsOf(panels, partsOf(panels, panels <= 128 ? 8 : 12));
     const auto stepFrom = [&](int64_t first) { return Span{first, std::min(panels, first + step)}; };
     finishBlocks(u, stepFrom(0), stepFrom(0));
     std::vector<std::pair<Span, Span>> updates;
@@ -189,6 +190,7 @@ std::optional<NotPositiveDefinite> choleskyOnHost(const Tensor& self, bool upper
         factorSmall(source, upper, target, failures);
         return failures.get();
     }
+    runtime::prepareOverwrite(workspace.data(), workspace.size());
     void* aligned = workspace.data();
     size_t bytes = workspace.size();
     std::align(kAlignment, 1, aligned, bytes);

@@ -67,15 +67,17 @@ private:
     // Brings other columns up to date with finished steps.
     void apply(Range steps, Range columns) const {
         const int64_t limit = kPlanesPerTask / planes_.parts;
+        // Every task packs the steps' columns again, so it takes several tiles. With whole tiles, the order of a sum
+        // does not depend on how the work is shared.
+        const int64_t granule = 8 * numeric::kTileRows / planes_.parts;
         const auto applyRange = [&](int64_t first, int64_t end) {
-            const int64_t width = partsOf(end - first, partsOf(end - first, limit));
+            const int64_t width = padTo(partsOf(end - first, partsOf(end - first, limit)), granule);
             for (; first < end; first += width) {
                 applyToFew(steps, {columns.first + first, columns.first + std::min(end, first + width)});
             }
         };
         const auto cycles = static_cast<double>(planes_.rows * steps.size() * planes_.parts * planes_.parts) / 16;
-        // Every task packs the steps' columns again, so none is lower than several tiles.
-        forEachRange(columns.size(), parallel_ ? cycles : 0, 8 * numeric::kTileRows / planes_.parts, applyRange);
+        forEachRange(columns.size(), parallel_ ? cycles : 0, granule, applyRange);
     }
 
     void applyToFew(Range steps, Range columns) const {

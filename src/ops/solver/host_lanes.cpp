@@ -145,7 +145,7 @@ HWY_NOINLINE void eliminatePanel(Group& group, int64_t left) {
         const Element reciprocal = reciprocalOf(own[step]);
         // The columns from the pivot's on, wrapping round, so that one body serves every step.
         int64_t columns[width];
-        Element negated[width];
+        Element negated[width] = {};
         BELAY_UNROLL
         for (int j = 0; j < width; ++j) {
             columns[j] = step + j < width ? step + j : step + j - width;
@@ -219,7 +219,7 @@ void invertGroups(const InverseLanePlan& plan, const float* in, float* out, int6
     thread_local numeric::Scratch scratch;
     const int64_t matrixElements = (plan.n + 1) * plan.rowElements;
     auto* elements = scratch.reserve<Element>(matrixElements + kPanel * plan.rowElements);
-    Pivot pivots[kLargestInverseInLanes];
+    Pivot pivots[kLargestInverseInLanes] = {};
     Group group{elements, plan.n, plan.rowElements, elements + matrixElements, pivots, hn::Zero(LaneTag())};
     const hn::RebindToSigned<LaneTag> di;
     for (int64_t first = 0; first < count; first += kLanes) {
