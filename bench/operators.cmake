@@ -1,0 +1,36 @@
+# bench_operators: the operators against OpenBLAS and Eigen, and against MKL and oneDNN when BELAY_PEERS or
+# CMAKE_PREFIX_PATH leads to them.
+set(BELAY_PEERS "" CACHE PATH "A prefix that holds MKL or oneDNN")
+
+find_package(Eigen3 QUIET NO_MODULE)
+find_package(OpenMP QUIET)
+find_library(BELAY_OPENBLAS_LIBRARY openblas)
+if(NOT (Eigen3_FOUND AND OpenMP_CXX_FOUND AND BELAY_OPENBLAS_LIBRARY))
+    message(STATUS "bench_operators needs OpenBLAS, Eigen and OpenMP, and is left out")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/operators*.cpp)
+add_executable(bench_operators EXCLUDE_FROM_ALL ${sources})
+target_include_directories(bench_operators PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_operators PRIVATE belay_shared fmt::fmt Eigen3::Eigen ${CMAKE_DL_LIBS})
+# As a flag and not a library, so that the peers' prefix may supply the one OpenMP runtime that all of them share.
+target_compile_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})
+target_link_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})
+target_compile_definitions(bench_operators PRIVATE BELAY_OPENBLAS_LIBRARY="${BELAY_OPENBLAS_LIBRARY}")
+# Eigen and the measured limits get the whole instruction set. Belay is the library as it ships.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/operators_eigen.cpp ${CMAKE_CURRENT_LIST_DIR}/operators_limits.cpp
+    PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast;-fno-math-errno")
+
+find_library(BELAY_MKL_LIBRARY mkl_rt HINTS ${BELAY_PEERS} PATH_SUFFIXES lib)
+if(BELAY_MKL_LIBRARY)
+    set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/operators_blas.cpp PROPERTY COMPILE_DEFINITIONS BELAY_MKL_LIBRARY="${BELAY_MKL_LIBRARY}")
+endif()
+
+find_package(dnnl 3 QUIET CONFIG HINTS ${BELAY_PEERS})
+if(dnnl_FOUND)
+    target_link_libraries(bench_operators PRIVATE DNNL::dnnl)
+    # It may need the newer C++ library that lies beside it, which is the one loaded at run time.
+    target_link_options(bench_operators PRIVATE LINKER:--allow-shlib-undefined)
+    set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/operators_onednn.cpp PROPERTY COMPILE_DEFINITIONS BELAY_HAS_ONEDNN)
+endif()

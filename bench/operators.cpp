@@ -1,0 +1,273 @@
+// The operators against the fastest peer for each shape. `bench_operators [TEXT]...` runs the rows whose name holds any
+// TEXT.
+#include "operators.h"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+#include <random>
+#include <span>
+#include <thread>
+
+#include "acl/acl.h"
+#include "belay/narrow_float.h"
+#include "numeric/thread_pool.h"
+
+namespace belay::bench::operators {
+
+int threads() { return numeric::threadCount(); }
+
+namespace {
+
+// A row without a target lies between those that have one, to show any cliff.
+struct MatmulRow {
+    int m, k, n;
+    double target = 0;
+    double orBandwidth = 0;  // a share of the measured limit that also meets the target
+    double orPeak = 0;
+};
+struct BatchRow {
+    int count, n;
+    double target = 0;
+};
+
+constexpr MatmulRow kMatmulRows[] = {{1, 4096, 4096, 1.5, 0.9},
+                                     {1, 4096, 14336, 1.5, 0.9},
+                                     {7, 4001, 4003},
+                                     {16, 4096, 4096, 1.3},
+                                     {45, 4001, 4003},
+                                     {128, 4096, 4096, 1.1},
+                                     {1001, 1003, 1005},
+                                     {1024, 1024, 1024, 1, 0, 0.92},
+                                     {2048, 2048, 2048, 1, 0, 0.92}};
+constexpr BatchRow kCholeskyRows[] = {{10000, 4, 3}, {10000, 5},     {10000, 8, 3},  {4096, 16, 3}, {3000, 23},
+                                      {3000, 32, 3}, {512, 64, 3},   {256, 79},      {256, 81},     {64, 256, 1.5},
+                                      {1, 1001},     {1, 1024, 1.2}, {1, 4096, 1.05}};
+constexpr BatchRow kInverseRows[] = {{3000, 2, 4}, {3000, 3},     {3000, 4, 4},  {3000, 8, 4},
+                                     {3000, 13},   {3000, 16, 4}, {3000, 32, 3}, {256, 64, 2.5},
+                                     {256, 65},    {64, 131},     {32, 256, 1.8}};
+
+Floats randomFloats(size_t count) {
+    std::mt19937 random(count);
+    std::uniform_real_distribution<float> uniform(-1, 1);
+    Floats values(count);
+    for (float& value : values) value = uniform(random);
+    return values;
+}
+
+// Each check gives the error of one element over what is allowed, and is tried at random places.
+using Check = std::function<double(const Floats& result, bool transposed, std::mt19937& random)>;
+
+Check productCheck(const MatmulProblem& problem) {
+    return [&problem](const Floats& result, bool, std::mt19937& random) {
+        const size_t at = random() % result.size();
+        double sum = 0;
+        for (int p = 0; p < problem.k; ++p) {
+            sum += static_cast<double>(problem.a[at / problem.n * problem.k + p]) *
+                   problem.b[static_cast<size_t>(p) * problem.n + at % problem.n];
+        }
+        return std::abs(result[at] - sum) / (std::abs(sum) * (problem.bfloat16 ? 0x1p-8 : 0x1p-11) + problem.k * 1e-6);
+    };
+}
+
+Check choleskyCheck(const BatchProblem& problem) {
+    return [&problem](const Floats& result, bool transposed, std::mt19937& random) {
+        const size_t n = problem.n;
+        const size_t matrix = random() % problem.count * n * n;
+        const size_t i = random() % n;
+        const size_t j = random() % (i + 1);
+        const auto factor = [&](size_t row, size_t column) -> double {
+            return result[matrix + (transposed ? column * n + row : row * n + column)];
+        };
+        double sum = -problem.a[matrix + i * n + j];
+        for (size_t p = 0; p <= j; ++p) sum += factor(i, p) * factor(j, p);
+        return std::abs(sum) / (1e-5 * problem.a[matrix + i * n + i]);
+    };
+}
+
+Check inverseCheck(const BatchProblem& problem) {
+    return [&problem](const Floats& result, bool, std::mt19937& random) {
+        const size_t n = problem.n;
+        const size_t matrix = random() % problem.count * n * n;
+        const auto* a = reinterpret_cast<const Complex*>(problem.a.data()) + matrix;
+        const auto* x = reinterpret_cast<const Complex*>(result.data()) + matrix;
+        const size_t i = random() % n;
+        const size_t j = random() % n;
+        std::complex<double> sum = i == j ? -1 : 0;
+        double size = 0;
+        for (size_t p = 0; p < n; ++p) {
+            sum += std::complex<double>(x[i * n + p]) * std::complex<double>(a[p * n + j]);
+            size += std::abs(x[i * n + p]) + std::abs(x[p * n + j]);
+        }
+        return std::abs(sum) / (size * static_cast<double>(n) * 30 * 0x1p-24);
+    };
+}
+
+void verify(const Entrant& entrant, const Check& check) {
+    entrant.run();
+    const Floats result = entrant.result();
+    std::mt19937 random(1);
+    for (int sample = 0; sample < 1000; ++sample) {
+        const double error = check(result, entrant.transposed, random);
+        if (!(error <= 1))
+            throw std::runtime_error(fmt::format("{} is wrong, by {} times the tolerance", entrant.name, error));
+    }
+}
+
+// Thread pools spin for a while after their work, which would slow whoever comes next.
+void waitForIdleThreads() {
+    for (int attempt = 0; attempt < 100; ++attempt) {
+        const std::clock_t before = std::clock();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        if (std::clock() - before < CLOCKS_PER_SEC / 2000) return;
+    }
+}
+
+// The entrants take turns. A turn is a call to wake the threads, then timed calls; the result is the best turn's
+// median.
+std::vector<double> timeEntrants(const Entrants& entrants) {
+    using Clock = std::chrono::steady_clock;
+    std::vector<double> best(entrants.size(), INFINITY);
+    for (int round = 0; round < 5; ++round) {
+        for (size_t i = 0; i < entrants.size(); ++i) {
+            waitForIdleThreads();
+            entrants[i].run();
+            std::vector<double> samples;
+            for (double spent = 0; spent < 0.03; spent += samples.back()) {
+                const Clock::time_point start = Clock::now();
+                entrants[i].run();
+                samples.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+            }
+            std::ranges::sort(samples);
+            best[i] = std::min(best[i], samples[samples.size() / 2]);
+        }
+    }
+    return best;
+}
+
+struct Goal {
+    double ratio;
+    double flops;
+    double bytes;
+    double orBandwidth = 0;
+    double orPeak = 0;
+};
+
+class Table {
+public:
+    explicit Table(std::span<char*> filters) : filters_(filters), limits_(measureLimits()) {
+        fmt::print("{}\n{}\n{}\n{} threads; measured limits: {:.1f} GB/s read, {:.0f} GFLOP/s\n\n", blasVersions(),
+                   eigenVersion(), oneDnnVersion(), threads(), limits_.bytesPerSecond / 1e9,
+                   limits_.flopsPerSecond / 1e9);
+        fmt::print(
+            "| Operator and shape | Belay, us | Of bandwidth | Of FMA peak | Fastest peer | Peer, us | Speed-up | "
+            "Target |\n|---|--:|--:|--:|---|--:|--:|---|\n");
+    }
+
+    bool wants(const std::string& name) const {
+        return filters_.empty() ||
+               std::ranges::any_of(filters_, [&](const char* text) { return name.find(text) != std::string::npos; });
+    }
+
+    // Belay is the first entrant.
+    void addRow(const std::string& name, const Entrants& entrants, const Check& check, const Goal& goal) const {
+        for (const Entrant& entrant : entrants) verify(entrant, check);
+        const std::vector<double> seconds = timeEntrants(entrants);
+        const auto peer = std::min_element(seconds.begin() + 1, seconds.end());
+        const double ratio = *peer / seconds[0];
+        const double ofBandwidth = goal.bytes / seconds[0] / limits_.bytesPerSecond;
+        const double ofPeak = goal.flops / seconds[0] / limits_.flopsPerSecond;
+        const bool met = ratio >= goal.ratio || (goal.orBandwidth > 0 && ofBandwidth >= goal.orBandwidth) ||
+                         (goal.orPeak > 0 && ofPeak >= goal.orPeak);
+        std::string target = fmt::format("{}x", goal.ratio);
+        if (goal.orBandwidth > 0) target += fmt::format(" or {:.0f}% of bandwidth", 100 * goal.orBandwidth);
+        if (goal.orPeak > 0) target += fmt::format(" or {:.0f}% of peak", 100 * goal.orPeak);
+        fmt::print("| {} | {:.1f} | {:.0f}% | {:.0f}% | {} | {:.1f} | {:.2f}x | {} |\n", name, seconds[0] * 1e6,
+                   100 * ofBandwidth, 100 * ofPeak, entrants[peer - seconds.begin()].name, *peer * 1e6, ratio,
+                   goal.ratio == 0 ? "" : target + (met ? ": met" : ": missed"));
+        std::fflush(stdout);
+    }
+
+private:
+    std::span<char*> filters_;
+    Limits limits_;
+};
+
+void runMatmul(const Table& table, const MatmulRow& row, bool bfloat16) {
+    const std::string name = fmt::format("matmul {} {},{},{}", bfloat16 ? "bf16" : "fp16", row.m, row.k, row.n);
+    if (!table.wants(name)) return;
+    MatmulProblem problem{row.m,
+                          row.k,
+                          row.n,
+                          bfloat16,
+                          randomFloats(static_cast<size_t>(row.m) * row.k),
+                          randomFloats(static_cast<size_t>(row.k) * row.n)};
+    for (Floats* values : {&problem.a, &problem.b}) {
+        for (float& value : *values)
+            value = bfloat16 ? static_cast<float>(BFloat16(value)) : static_cast<float>(Half(value));
+    }
+    const auto weights =
+        std::make_shared<Rotation<Floats>>(problem.copiesFor(sizeof(float)), [&] { return problem.b; });
+    Entrants entrants = {belayMatmul(problem)};
+    addBlasMatmul(problem, weights, entrants);
+    addEigenMatmul(problem, weights, entrants);
+    addOneDnnMatmul(problem, entrants);
+    const double m = row.m, k = row.k, n = row.n;
+    table.addRow(name, entrants, productCheck(problem),
+                 {row.target, 2 * m * k * n, 2 * (m * k + k * n + m * n), row.orBandwidth, row.orPeak});
+}
+
+void runCholesky(const Table& table, const BatchRow& row) {
+    const std::string name = fmt::format("cholesky {},{}", row.count, row.n);
+    if (!table.wants(name)) return;
+    const size_t n = row.n;
+    BatchProblem problem{row.count, row.n, randomFloats(row.count * n * n)};
+    for (float* matrix = problem.a.data(); matrix < problem.a.data() + problem.a.size(); matrix += n * n) {
+        for (size_t i = 0; i < n; ++i) {
+            for (size_t j = 0; j < i; ++j) matrix[j * n + i] = matrix[i * n + j];
+            matrix[i * n + i] += static_cast<float>(n + 1);
+        }
+    }
+    Entrants entrants = {belayCholesky(problem)};
+    addBlasCholesky(problem, entrants);
+    addEigenCholesky(problem, entrants);
+    const auto floats = static_cast<double>(problem.a.size());
+    table.addRow(name, entrants, choleskyCheck(problem), {row.target, floats * row.n / 3, 6 * floats});
+}
+
+// Plain random matrices, so that nearly every step exchanges rows.
+void runInverse(const Table& table, const BatchRow& row) {
+    const std::string name = fmt::format("inverse {},{}", row.count, row.n);
+    if (!table.wants(name)) return;
+    const BatchProblem problem{row.count, row.n, randomFloats(static_cast<size_t>(2) * row.count * row.n * row.n)};
+    Entrants entrants = {belayInverse(problem)};
+    addBlasInverse(problem, entrants);
+    addEigenInverse(problem, entrants);
+    const auto floats = static_cast<double>(problem.a.size());
+    table.addRow(name, entrants, inverseCheck(problem), {row.target, 4 * floats * row.n, 8 * floats});
+}
+
+}  // namespace
+}  // namespace belay::bench::operators
+
+int main(int argc, char** argv) try {
+    using namespace belay::bench::operators;
+    if (aclrtSetDevice(0) != ACL_SUCCESS) throw std::runtime_error(aclGetRecentErrMsg());
+    // The peers' OpenMP threads then sleep after 20 ms and not 200, which shortens the wait between turns.
+    setenv("KMP_BLOCKTIME", "20", 0);
+    omp_set_num_threads(threads());
+    const Table table({argv + 1, argv + argc});
+    for (const MatmulRow& row : kMatmulRows) {
+        for (const bool bfloat16 : {false, true}) runMatmul(table, row, bfloat16);
+    }
+    for (const BatchRow& row : kCholeskyRows) runCholesky(table, row);
+    for (const BatchRow& row : kInverseRows) runInverse(table, row);
+    return 0;
+} catch (const std::exception& error) {
+    fmt::print(stderr, "bench_operators: {}\n", error.what());
+    return 1;
+}
