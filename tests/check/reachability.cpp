@@ -31,7 +31,7 @@ Graph graphOf(const std::vector<Step>& steps) {
         for (size_t earlier = 0; earlier < i; ++earlier) {
             if (steps[earlier].pipe != step.pipe && step.pipe != Pipe::All) continue;
             edges[startOf(earlier)].push_back(startOf(i));
-            if (step.role == Role::Barrier || step.followsPipe) edges[endOf(earlier)].push_back(startOf(i));
+            if (step.role == Role::Barrier) edges[endOf(earlier)].push_back(startOf(i));
             if (step.role == Role::SetFlag) edges[endOf(earlier)].push_back(endOf(i));
         }
         const bool holdsScalarUnit = step.pipe == Pipe::S && step.role != Role::SetFlag && !writesAny(step);
@@ -59,7 +59,7 @@ std::vector<char> reachableFrom(const Graph& edges, size_t node) {
 }
 
 bool conflict(const Step& a, const Step& b) {
-    if (a.pipe == Pipe::S && b.pipe == Pipe::S) return false;
+    if (a.pipe == b.pipe && (a.pipe == Pipe::S || a.orderedOnPipe)) return false;
     for (const Step::Touch& x : a.touches) {
         for (const Step::Touch& y : b.touches) {
             if (x.space != y.space || !(x.writes || y.writes)) continue;

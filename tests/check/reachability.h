@@ -19,7 +19,7 @@ struct Step {
     machine::Pipe pipe;
     machine::Flag flag = {};
     std::vector<Touch> touches = {};
-    bool followsPipe = false;  // the hardware orders it after the pipe's earlier work
+    bool orderedOnPipe = false;  // a Mmad so large that the next may accumulate onto it without a barrier
 };
 
 // Of each pair of conflicting steps that no path orders, the one issued later. Steps are in the order of issue.
