@@ -15,6 +15,7 @@ using AscendC::TPosition;
 constexpr int64_t kSelfOrderingFractals = 10;
 constexpr int64_t kSumFractalBytes = 1024;
 constexpr int64_t kBiasRowBytes = 64;
+constexpr chip::PerArch<int64_t> kBiasCopyUnit{64, 32};
 
 Operand onChip(TPosition position, uint64_t address, ElementType type, const device::Owner& owner = {}) {
     return {address, owner, device::spaceOf(position), type, position, false, false};
@@ -118,7 +119,8 @@ void Engine::loadBias(Core& core, const Problem& problem, const Tile& tile, cons
         row = room;
     }
     tableRead_.pass(core);
-    device::copyBytes(table, row, roundUp(tile.width * bitsOf(row.type) / 8, kBiasRowBytes));
+    const int64_t units = roundUp(tile.width * bitsOf(row.type) / 8, kBiasRowBytes) / kBiasCopyUnit[core.arch().id];
+    device::copyBursts(table, row, {1, static_cast<uint16_t>(units), 0, 0});
     if (staged) biasRead_.raise(core);
 }
 

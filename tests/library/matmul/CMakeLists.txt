@@ -1,0 +1,1 @@
+belay_test(matmul_api LIBRARIES test_device)

@@ -1,0 +1,1 @@
+belay_test(tiling LIBRARIES belay_shared)
