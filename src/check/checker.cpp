@@ -35,15 +35,15 @@ void Checker::collect(Findings& findings) {
     findings_.merge(findings);
 }
 
-void Checker::release(uint64_t address, const RemoteClock::Pointer& known) {
+void Checker::release(uint64_t line, const RemoteClock::Pointer& known) {
     const std::lock_guard lock(mutex_);
-    RemoteClock::Pointer& signal = signals_[address];
+    RemoteClock::Pointer& signal = signals_[line];
     signal = RemoteClock::join(signal, known);
 }
 
-RemoteClock::Pointer Checker::acquire(uint64_t address) {
+RemoteClock::Pointer Checker::acquire(uint64_t line) {
     const std::lock_guard lock(mutex_);
-    const auto signal = signals_.find(address);
+    const auto signal = signals_.find(line);
     return signal != signals_.end() ? signal->second : nullptr;
 }
 

@@ -30,9 +30,9 @@ public:
     // The address has passed the machine's bounds check.
     SharedShadow& shadowAt(uint64_t address);
     void collect(Findings& findings);
-    // Scalar atomics and accesses that bypass the cache pass on what their core knows, by address.
-    void release(uint64_t address, const RemoteClock::Pointer& known);
-    RemoteClock::Pointer acquire(uint64_t address);
+    // Scalar atomics, accesses that bypass the cache and flushes pass on what their core knows, by cache line.
+    void release(uint64_t line, const RemoteClock::Pointer& known);
+    RemoteClock::Pointer acquire(uint64_t line);
 
 private:
     const machine::GlobalMemory& memory_;

@@ -117,7 +117,8 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
     if (instruction.operation == &machine::kCacheFlush) {
         const auto& flush = instruction.parameters<machine::CacheFlush>();
         if (flush.space != Space::Global) return;
-        return flush.entire ? cache_.flushAll() : cache_.flushLine(flush.line);
+        for (const uint64_t line : cache_.flush(flush)) release(line);
+        return;
     }
     const Stamp stamp{0, instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
     Span hulls[Instruction::kMaxRegions];
@@ -139,7 +140,8 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
             accessByScalar(region, stamp, useOf(region.access));
         }
     }
-    undefined_.follow(instruction, hulls);
+    // A poll may well come before the first write.
+    if (!signalRead_) undefined_.follow(instruction, hulls);
 }
 
 void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
@@ -149,7 +151,20 @@ void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
     const Clock& clock = ordering_.scalarClock();
     const Span hull = hullOf(region);
     if (region.space != Space::Global) return races_.access(region, hull, stamp, clock, clock.remote);
-    races_.access(region, hull, stamp, clock, cache_.scalarAccess(hull, stamp));
+    const RemoteClock::Pointer atLoad = cache_.scalarAccess(hull, stamp);
+    races_.access(region, hull, stamp, clock, atLoad);
+    if (stamp.handshake) acquireAfterRead(region.address);
+}
+
+void CoreChecker::release(uint64_t address) {
+    ordering_.start(Pipe::S, false);
+    checker_.release(address / machine::kCacheLineBytes, publishFrom(Pipe::S));
+}
+
+// Another thread may write between now and the read itself, so what the read saw is picked up afterwards.
+void CoreChecker::acquireAfterRead(uint64_t address) {
+    signalRead_ = address / machine::kCacheLineBytes;
+    lagging_ = true;
 }
 
 // A write hands on what its core knows, and a read picks up what was handed on. Among themselves they do not race.
@@ -159,25 +174,20 @@ void CoreChecker::observeSignal(const Region& region, Stamp stamp) {
         stamp.use = Use::Atomic;
         cache_.directAccess(region, hullOf(region), stamp);
         races_.access(region, hullOf(region), stamp, ordering_.scalarClock(), ordering_.scalarClock().remote);
-        ordering_.start(Pipe::S, false);
-        checker_.release(region.address, publishFrom(Pipe::S));
+        release(region.address);
     }
-    if (region.access != Access::Write) {
-        // Another thread may write between now and the read itself, so what the read saw is picked up afterwards.
-        signalRead_ = region.address;
-        lagging_ = true;
-    }
+    if (region.access != Access::Write) acquireAfterRead(region.address);
 }
 
 void CoreChecker::finishScalarAccess() {
-    lagging_ = false;
-    if (signalRead_) receiveOn(Pipe::S, checker_.acquire(*signalRead_));
     if (reference_) {
         const bool changed = valueOf(core_, reference_->region) != reference_->before;
         accessByScalar(reference_->region, reference_->stamp, changed ? Use::Write : Use::Read);
     }
+    if (signalRead_) receiveOn(Pipe::S, checker_.acquire(*signalRead_));
     signalRead_.reset();
     reference_.reset();
+    lagging_ = false;
 }
 
 void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
@@ -253,8 +263,7 @@ void CoreChecker::noticed(Finding finding) {
 
 void CoreChecker::finish() {
     catchUp();
-    // The compiler flushes the cache when a kernel returns.
-    cache_.flushAll();
+    cache_.flushAtEnd();
     races_.share(true);
     for (const auto& set : lastSets_) {
         if (timesSet(core_, set.first) == 0) continue;

@@ -32,6 +32,8 @@ private:
     void observeSignal(const Region& region, Stamp stamp);
     void observeFlag(const machine::Instruction& instruction, bool wasQueued);
     void accessByScalar(const Region& region, Stamp stamp, Use use);
+    void release(uint64_t address);
+    void acquireAfterRead(uint64_t address);
     void catchUp() {
         if (lagging_) [[unlikely]]
             finishScalarAccess();

@@ -38,6 +38,12 @@ Severity severityOf(const Stamp& later, const Stamp& earlier) {
     return documented && later.epoch - earlier.epoch <= kQueueReach ? Severity::Error : Severity::Warning;
 }
 
+// Polling for a scalar write races with it on purpose. If the write is never flushed, its dirty bytes still conflict.
+bool isPollOf(const Stamp& read, const Stamp& write) {
+    if (read.use != Use::Read || !read.handshake || pipeOf(write.lane) != Pipe::S) return false;
+    return write.use != Use::DirtyBytes || write.handshake;
+}
+
 }  // namespace
 
 RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering& ordering, Findings& findings)
@@ -142,6 +148,7 @@ void RaceDetector::share(Track& track, bool last) {
         track.lists[std::countr_zero(listed)]->takeUnshared(records);
     const auto report = [&](const Record& record, const Stamp& theirs, const Overlap& overlap, bool onlyThroughCache) {
         const Stamp& ours = record.stamp;
+        if (isPollOf(ours, theirs) || isPollOf(theirs, ours)) return;
         const bool cached = onlyThroughCache || std::max(ours.use, theirs.use) >= Use::DirtyBytes;
         findings_.add(cached ? Kind::StaleCache : Kind::Race, Severity::Error, ours.site, theirs.site,
                       std::max(ours.core, theirs.core), [&] {

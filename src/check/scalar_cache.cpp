@@ -18,14 +18,20 @@ uint64_t bytesIn(uint64_t line, Span span) {
 
 }  // namespace
 
-RemoteClock::Pointer ScalarCache::scalarAccess(Span bytes, const Stamp& stamp) {
+RemoteClock::Pointer ScalarCache::scalarAccess(Span bytes, Stamp& stamp) {
     const RemoteClock::Pointer& now = ordering_.scalarClock().remote;
     RemoteClock::Pointer atLoad = now;
     for (uint64_t address = lineOf(bytes.begin); address < bytes.end; address += kLineBytes) {
         const auto [entry, loaded] = lines_.try_emplace(address, Line{now});
         Line& line = entry->second;
         const uint64_t touched = bytesIn(address, bytes);
+        if (loaded) {
+            line.polled = lastFlush_ && (lastFlush_->entire || lastFlush_->line == address);
+            lastFlush_.reset();
+            loadOrder_.push_back(address);
+        }
         if (stamp.use == Use::Read) {
+            stamp.handshake = line.polled;
             if ((touched & ~line.dirty) != 0) atLoad = line.remoteAtLoad;
             if ((line.stale & touched) != 0)
                 report(stamp, line.staleBy, line.staleBy.use, address, line.stale & touched);
@@ -36,10 +42,9 @@ RemoteClock::Pointer ScalarCache::scalarAccess(Span bytes, const Stamp& stamp) {
             line.dirty |= touched;
             line.store = stamp;
         }
-        if (loaded) loadOrder_.push_back(address);
     }
     // The chip's replacement policy is not published. Here the line loaded first goes first.
-    for (; loadOrder_.size() > capacity_; loadOrder_.pop_front()) flush(lines_.find(loadOrder_.front()));
+    for (; loadOrder_.size() > capacity_; loadOrder_.pop_front()) evict(lines_.find(loadOrder_.front()), false);
     return atLoad;
 }
 
@@ -72,7 +77,7 @@ void ScalarCache::report(const Stamp& later, Stamp earlier, Use earlierUse, uint
 }
 
 // To other cores a dirty line is one long access, from its load to this flush.
-void ScalarCache::flush(Lines::iterator entry) {
+void ScalarCache::evict(Lines::iterator entry, bool requested) {
     const uint64_t address = entry->first;
     const Line line = std::move(entry->second);
     lines_.erase(entry);
@@ -80,6 +85,7 @@ void ScalarCache::flush(Lines::iterator entry) {
     Stamp stamp = line.store;
     stamp.epoch = ordering_.scalarEpoch();
     stamp.use = Use::DirtyBytes;
+    stamp.handshake = requested;
     machine::LaneMask{{line.dirty, 0}}.forEachStretch(kLineBytes, [&](uint32_t first, uint32_t count) {
         races_.recordForOthers(runAt(Space::Global, address + first, count), stamp, line.remoteAtStore);
     });
@@ -88,15 +94,21 @@ void ScalarCache::flush(Lines::iterator entry) {
     races_.recordForOthers(runAt(Space::Global, begin, address + kLineBytes - begin), stamp, line.remoteAtLoad);
 }
 
-void ScalarCache::flushLine(uint64_t address) {
-    const auto entry = lines_.find(lineOf(address));
-    if (entry == lines_.end()) return;
-    loadOrder_.erase(std::find(loadOrder_.begin(), loadOrder_.end(), entry->first));
-    flush(entry);
+std::vector<uint64_t> ScalarCache::flush(const machine::CacheFlush& request) {
+    lastFlush_ = request;
+    std::vector<uint64_t> dirty;
+    std::erase_if(loadOrder_, [&](uint64_t address) {
+        if (!request.entire && address != request.line) return false;
+        const auto entry = lines_.find(address);
+        if (entry->second.dirty != 0) dirty.push_back(address);
+        evict(entry, true);
+        return true;
+    });
+    return dirty;
 }
 
-void ScalarCache::flushAll() {
-    while (!lines_.empty()) flush(lines_.begin());
+void ScalarCache::flushAtEnd() {
+    while (!lines_.empty()) evict(lines_.begin(), false);
     loadOrder_.clear();
 }
 

@@ -14,19 +14,21 @@ public:
     ScalarCache(uint32_t bytes, const Ordering& ordering, RaceDetector& races, Findings& findings)
         : capacity_(bytes / machine::kCacheLineBytes), ordering_(ordering), races_(races), findings_(findings) {}
 
-    // Returns what was known of other cores when the line was loaded.
-    RemoteClock::Pointer scalarAccess(Span bytes, const Stamp& stamp);
+    // Returns what was known of other cores when the line was loaded, and sets the stamp's `handshake`.
+    RemoteClock::Pointer scalarAccess(Span bytes, Stamp& stamp);
     // An access of this core that goes past the cache.
     void directAccess(const Region& region, Span hull, const Stamp& stamp) {
         if (!lines_.empty()) checkDirectAccess(region, hull, stamp);
     }
-    // Write back and forget.
-    void flushLine(uint64_t address);
-    void flushAll();
+    // The program's own flush. Returns the lines that were dirty.
+    std::vector<uint64_t> flush(const machine::CacheFlush& request);
+    // The compiler's, when the kernel returns.
+    void flushAtEnd();
 
 private:
     struct Line {
         RemoteClock::Pointer remoteAtLoad;
+        bool polled = false;
         RemoteClock::Pointer remoteAtStore = {};
         // One bit for each byte: stored by the scalar unit; changed in memory since the load.
         uint64_t dirty = 0;
@@ -37,7 +39,7 @@ private:
     using Lines = std::map<uint64_t, Line>;
 
     void checkDirectAccess(const Region& region, Span hull, const Stamp& stamp);
-    void flush(Lines::iterator line);
+    void evict(Lines::iterator line, bool requested);
     void report(const Stamp& later, Stamp earlier, Use earlierUse, uint64_t line, uint64_t bytes);
 
     size_t capacity_;
@@ -45,6 +47,7 @@ private:
     RaceDetector& races_;
     Findings& findings_;
     Lines lines_;
+    std::optional<machine::CacheFlush> lastFlush_;  // until the next line is loaded
     std::deque<uint64_t> loadOrder_;
 };
 

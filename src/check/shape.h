@@ -39,6 +39,8 @@ struct Stamp {
     Use use;
     bool unitFlag;
     bool orderedOnPipe;
+    // One side of polling through the cache: a read of a line that was just dropped, or a write that was flushed.
+    bool handshake = false;
 
     bool operator==(const Stamp&) const = default;
 };

@@ -135,6 +135,21 @@ TEST_P(ManyCores, PollingPastTheCacheIsSynchronisation) {
     }));
 }
 
+TEST_P(ManyCores, PollingThroughTheCacheNeedsAFlushOnBothSides) {
+    EXPECT_TRUE(device.needsRepair(Kind::StaleCache, Error, "wrote only to its data cache", [&](bool repaired) {
+        const uint32_t signal = repaired ? 1024 : 2048;
+        if (self() == 5) {
+            write(0, 8);
+            PipeBarrier<PIPE_ALL>();
+            data.SetValue(signal, 1);
+            return flush(signal, repaired);
+        }
+        do flush(signal, true);
+        while (data.GetValue(signal) == 0);
+        if (repaired) read(0);
+    }));
+}
+
 TEST_P(ManyCores, ScalarWritesToOneLineLoseUpdates) {
     EXPECT_TRUE(device.needsRepair(Kind::StaleCache, Error, "give each core whole 64-byte lines", [&](bool repaired) {
         const uint32_t offset = self() * (repaired ? 16 : 8);
