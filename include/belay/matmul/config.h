@@ -33,7 +33,7 @@ enum class DecompressionMode {
     DECOMP_3bitTo4bit,
 };
 
-// Programs initialise this by position. The switches for preloading, caching, bank placement, the unit flag and the
+// Programs initialise this by position. The switches for preloading, caching, bank placement and the
 // scalar unit's overhead change only the chip's speed, and are accepted without effect.
 struct MatmulConfig {
     bool doNorm = false;

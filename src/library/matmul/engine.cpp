@@ -14,6 +14,9 @@ using AscendC::TPosition;
 // From this many whole fractals of sums on, the chip orders one Mmad after another by itself.
 constexpr int64_t kSelfOrderingFractals = 10;
 constexpr int64_t kSumFractalBytes = 1024;
+// The modes of the unit flag.
+constexpr uint8_t kKeepWriting = 2;
+constexpr uint8_t kHandOver = 3;
 constexpr int64_t kBiasRowBytes = 64;
 constexpr chip::PerArch<int64_t> kBiasCopyUnit{64, 32};
 
@@ -134,7 +137,7 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
             core.refuse(Kind::BadParameter, "enPartialSum is true, but L0C holds no earlier result of this object");
         }
         if (!partialSum) accumulator_ = (accumulator_ + 1) % plan_.accumulators;
-        sumsRead_[accumulator_].pass(core);
+        if (!unitFlag_ || !readByUnitFlag_[accumulator_]) sumsRead_[accumulator_].pass(core);
         sumsOwner_ = problem.object;
     }
     const Operand dst = accumulator != nullptr ? *accumulator : sums(problem);
@@ -165,6 +168,7 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
         if (unread_ && (small || i == 0)) machine::barrier(core, machine::Pipe::M);
         unread_ = true;
         params.k = static_cast<uint16_t>(k);
+        if (unitFlag_) params.unitFlag = i + 1 == blocks ? kHandOver : kKeepWriting;
         params.cmatrixSource = i == 0 && withBias;
         params.cmatrixInitVal = i == 0 && !withBias && !partialSum;
         if (d.b.sparse) {
@@ -176,7 +180,7 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
         if (params.cmatrixSource) tableRead_.raise(core);
     }
     sumRows_ = roundUp(params.m, kFractalRows);
-    if (accumulator == nullptr) order(core, HardEvent::M_FIX);
+    if (accumulator == nullptr && !unitFlag_) order(core, HardEvent::M_FIX);
 }
 
 std::optional<Operand> Engine::loadQuantFactors(Core& core, const Problem& problem, const Tile& tile) {
@@ -197,18 +201,28 @@ void Engine::store(Core& core, const Problem& problem, const Tile& tile, const O
                    "the objects of a core share L0C: take one's result, and call End, before another iterates");
     }
     const std::optional<Operand> factors = loadQuantFactors(core, problem, tile);
-    writeResult(core, problem, tile, {sums(problem), sumRows_, factors ? &*factors : nullptr}, output);
+    writeResult(core, problem, tile,
+                {sums(problem), sumRows_, factors ? &*factors : nullptr, unitFlag_ ? kHandOver : uint8_t{0}}, output);
     sumsRead_[accumulator_].raise(core);
     if (factors) quantRead_.raise(core);
-    unread_ = false;
+    unread_ = readByUnitFlag_[accumulator_] = unitFlag_;
+}
+
+void Engine::produce(Core& core, const Problem& problem, const Tile& tile, bool partialSum, const Output& output) {
+    // Fixpipe has to take every fractal that Mmad hands over, or the next Mmad would wait for ever.
+    const AscendC::MmadParams shape = shapeOf(core, problem, tile);
+    const bool sameFractals = piecesOf(shape.m, kFractalRows) == piecesOf(tile.height, kFractalRows) &&
+                              piecesOf(shape.n, kFractalRows) == piecesOf(tile.width, kFractalRows);
+    unitFlag_ = problem.config().enUnitFlag && problem.hooks.copyOut == nullptr && sameFractals;
+    multiply(core, problem, tile, partialSum, nullptr);
+    store(core, problem, tile, output);
+    unitFlag_ = false;
 }
 
 void Engine::run(Core& core, const Problem& problem, int64_t first, bool partialSum, const Output& output) {
     const int64_t step = output.sequential ? int64_t{problem.tiling.baseM} * problem.tiling.baseN : 0;
     for (int64_t ordinal = first, end = problem.tiles(); ordinal < end; ++ordinal) {
-        const Tile tile = problem.tileAt(ordinal);
-        multiply(core, problem, tile, partialSum, nullptr);
-        store(core, problem, tile, output.advancedBy((ordinal - first) * step));
+        produce(core, problem, problem.tileAt(ordinal), partialSum, output.advancedBy((ordinal - first) * step));
     }
 }
 

@@ -32,6 +32,8 @@ public:
     // Leaves the tile in L0C: in `accumulator`, or where `store` finds it if that is null.
     void multiply(Core& core, const Problem& problem, const Tile& tile, bool partialSum, const Operand* accumulator);
     void store(Core& core, const Problem& problem, const Tile& tile, const Output& output);
+    // Both at once, which lets the unit flag overlap them.
+    void produce(Core& core, const Problem& problem, const Tile& tile, bool partialSum, const Output& output);
     // Every tile from that ordinal on.
     void run(Core& core, const Problem& problem, int64_t first, bool partialSum, const Output& output);
     // Leaves no flag set.
@@ -64,7 +66,9 @@ private:
     int64_t accumulator_ = 0;
     uint64_t sumsOwner_ = 0;  // the object whose result the accumulator holds
     int64_t sumRows_ = 0;
-    bool unread_ = false;  // no Fixpipe has followed the last Mmad
+    bool unitFlag_ = false;        // the tile at hand passes from Mmad to Fixpipe fractal by fractal
+    bool readByUnitFlag_[2] = {};  // so did the accumulator's last one
+    bool unread_ = false;          // no flag has followed the last Mmad
 };
 
 }  // namespace belay::matmul

@@ -63,7 +63,9 @@ void Object::init(Core& core, const TCubeTiling* tiling) {
     batchNumbers.a = static_cast<uint32_t>(normal ? t.ALayoutInfoB : t.BatchNum);
     batchNumbers.b = static_cast<uint32_t>(normal ? t.BLayoutInfoB : t.BatchNum);
     hasTiling_ = true;
-    const Plan plan = planFor(core, descriptor, t, descriptor.a.transposable, descriptor.b.transposable);
+    Plan plan = planFor(core, descriptor, t, descriptor.a.transposable, descriptor.b.transposable);
+    // Constant tiling allows a bias by default. The factors may still fill L1 as long as none is set.
+    if (plan.l1Bytes() > core.arch().capacityOf(Space::L1)) plan.biasBytes = 0;
     if (role == Role::Worker) Engine::of(core).reserve(core, plan);
 }
 
@@ -222,8 +224,8 @@ bool Object::iterate(Core& core, bool sync, bool partialSum, const Operand* accu
         lastTile_.reset();
         for (int64_t i = 0; i < problem.tiles(); ++i) {
             parts_.push_back(submit(core, Turn::Plain, [=](Core& cube, const Problem& sent) {
-                Engine::of(cube).multiply(cube, sent, sent.tileAt(i), partialSum, nullptr);
-                Engine::of(cube).store(cube, sent, sent.tileAt(i), blocks.advancedBy(i * blockElements(sent)));
+                Engine::of(cube).produce(cube, sent, sent.tileAt(i), partialSum,
+                                         blocks.advancedBy(i * blockElements(sent)));
             }));
         }
     }

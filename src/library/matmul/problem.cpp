@@ -235,6 +235,7 @@ void prepare(Core& core, Problem& problem) {
     core.requireRange("the least of M, N, Ka and Kb",
                       std::min({problem.orgM, problem.orgN, problem.orgKa, problem.orgKb}), 1, INT32_MAX);
     problem.plan = planFor(core, d, problem.tiling, problem.a.transposed, problem.b.transposed);
+    if (!problem.bias.present()) problem.plan.biasBytes = 0;
     const Plan& plan = problem.plan;
     prepareSide(core, problem, problem.a, d.a, plan.a, {"A", problem.single.m, problem.orgM, problem.orgKa});
     prepareSide(core, problem, problem.b, d.b, plan.b, {"B", problem.single.n, problem.orgN, problem.orgKb});

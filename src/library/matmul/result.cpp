@@ -103,6 +103,7 @@ void fill(Params& params, Core& core, const Problem& problem, const Tile& tile, 
     params.dstStride = static_cast<uint32_t>(stride);
     params.quantPre = conversionOf(core, problem);
     params.deqScalar = problem.quant.bits;
+    params.unitFlag = sums.unitFlag;
     params.reluEn = problem.config().enableRelu;
     params.isChannelSplit = problem.config().isEnableChannelSplit;
 }

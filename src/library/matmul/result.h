@@ -9,6 +9,7 @@ struct Sums {
     Operand values;
     int64_t pitch;                // rows in a column of fractals
     const Operand* quantFactors;  // in L1, or null
+    uint8_t unitFlag;
 };
 
 inline int64_t writtenColumns(const Problem& problem, const Tile& tile) {
