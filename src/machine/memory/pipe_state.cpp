@@ -37,6 +37,8 @@ void clear(const Core& core, PipeState& pipe) {
 void requireRoom(Core& core, const Arena& arena, Space space, uint64_t bytes, bool inPool) {
     if (space == Space::Global) core.refuse(Kind::BadParameter, "the position is not on the chip");
     if (arena.next <= arena.end && bytes <= arena.end - arena.next) return;
+    // Mixed kernels set a pool up only on the cores that have its buffer, but divide it on all of them.
+    if (inPool && arena.end == 0 && core.memory().capacity(space) == 0) return;
     core.fault(Kind::Capacity,
                fmt::format("{} needs {} bytes of {}, but {} of {} {} are taken", core.api(), bytes, nameOf(space),
                            arena.next - arena.begin, inPool ? "the pool's" : "its", arena.end - arena.begin),
