@@ -1,7 +1,9 @@
 // The whole basic API, one header for each family.
 #pragma once
 
+#include "belay/ascendc/builtin_copy.h"
 #include "belay/ascendc/builtin_helpers.h"
+#include "belay/ascendc/builtin_vector.h"
 #include "belay/ascendc/cache.h"
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
@@ -22,6 +24,7 @@
 #include "belay/ascendc/tensor.h"
 #include "belay/ascendc/tensor_list.h"
 #include "belay/ascendc/tensor_operators.h"
+#include "belay/ascendc/tensor_trait.h"
 #include "belay/ascendc/utilities.h"
 #include "belay/ascendc/vector_bilinear.h"
 #include "belay/ascendc/vector_cast.h"

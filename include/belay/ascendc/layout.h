@@ -35,6 +35,32 @@ constexpr auto sizeOf(const Shape& shape) {
     }
 }
 
+template <typename T>
+inline constexpr bool kIsConstant = std::is_empty_v<T>;
+template <typename... Ts>
+inline constexpr bool kIsConstant<std::tuple<Ts...>> = (kIsConstant<Ts> && ...);
+
+// The longest that any axis is in memory, the gap after its last step included.
+template <size_t axis = 0, typename Shape, typename Stride>
+constexpr size_t spanOf(const Shape& shape, const Stride& stride) {
+    if constexpr (!kIsTuple<Shape>) {
+        return static_cast<size_t>(shape) * static_cast<size_t>(stride);
+    } else if constexpr (axis == std::tuple_size_v<Shape>) {
+        return 0;
+    } else {
+        const size_t own = spanOf(std::get<axis>(shape), std::get<axis>(stride));
+        const size_t others = spanOf<axis + 1>(shape, stride);
+        return own > others ? own : others;
+    }
+}
+
+// The elements that a tensor needs. A layout whose strides are all 0 only states a shape.
+template <typename Shape, typename Stride>
+constexpr size_t footprintOf(const Shape& shape, const Stride& stride) {
+    const size_t span = spanOf(shape, stride);
+    return span != 0 || std::is_same_v<Shape, std::tuple<>> ? span : static_cast<size_t>(sizeOf(shape));
+}
+
 // One number for several axes counts through them with the first fastest.
 template <size_t axis = 0, typename Coord, typename Shape, typename Stride>
 constexpr auto indexOf(const Coord& coord, const Shape& shape, const Stride& stride) {
@@ -62,8 +88,14 @@ namespace AscendC {
 template <typename ShapeType, typename StrideType>
 class Layout {
 public:
+    // GetSize(), or 0 unless the type alone says it.
+    static constexpr size_t size = belay::layout::kIsConstant<std::tuple<ShapeType, StrideType>>
+                                       ? belay::layout::footprintOf(ShapeType{}, StrideType{})
+                                       : 0;
+
     constexpr Layout(const ShapeType& shape = {}, const StrideType& stride = {}) : shape_(shape), stride_(stride) {}
 
+    constexpr uint32_t GetSize() const { return static_cast<uint32_t>(belay::layout::footprintOf(shape_, stride_)); }
     constexpr Layout& layout() { return *this; }
     constexpr const Layout& layout() const { return *this; }
     constexpr ShapeType& GetShape() { return shape_; }
@@ -85,6 +117,8 @@ template <typename T>
 struct is_layout : Std::false_type {};
 template <typename ShapeType, typename StrideType>
 struct is_layout<Layout<ShapeType, StrideType>> : Std::true_type {};
+template <typename T>
+inline constexpr bool is_layout_v = is_layout<T>::value;
 
 template <typename ShapeType, typename StrideType>
 constexpr auto MakeLayout(const ShapeType& shape, const StrideType& stride) {

@@ -1,6 +1,7 @@
 // TPipe and the other ways to divide on-chip memory.
 #pragma once
 
+#include "belay/ascendc/copy_params.h"
 #include "belay/ascendc/queue.h"
 #include "belay/ascendc/std.h"
 
@@ -8,6 +9,12 @@ namespace belay::device {
 
 uint8_t* systemWorkspace();
 void setSystemWorkspace(uint8_t* workspace);
+
+void initSpillBuffer(const Operand& workspace, int32_t bytes);
+void spill(const Operand& tensor, const AscendC::DataCopyParams& params, int32_t offset);
+void unspill(const Operand& tensor, const AscendC::DataCopyParams& params, int32_t offset);
+// The whole blocks among `count` elements.
+AscendC::DataCopyParams spillBurst(const char* api, ElementType type, int64_t count);
 
 // What TPipe and TBufPool share. Each passes its own state and null for the other kind.
 template <typename Derived>
@@ -95,10 +102,40 @@ public:
     }
     BELAY_INLINE TEventID FetchEventID(HardEvent event) { return belay::device::allocEventId(event, false); }
 
+    template <typename T>
+    BELAY_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize) {
+        belay::device::initSpillBuffer(workspace.operand(), bufferSize);
+    }
+    BELAY_INLINE void InitSpmBuffer(int32_t /*bufferSize*/) {
+        belay::device::unsupported("InitSpmBuffer", "needs a workspace: there is no SPM buffer in L1");
+    }
+    template <typename T>
+    BELAY_INLINE void WriteSpmBuffer(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t offset = 0) {
+        belay::device::spill(tensor.operand(), params, offset);
+    }
+    template <typename T>
+    BELAY_INLINE void ReadSpmBuffer(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t offset = 0) {
+        belay::device::unspill(tensor.operand(), params, offset);
+    }
+    template <typename T>
+    BELAY_INLINE void WriteSpmBuffer(const LocalTensor<T>& tensor, int32_t size, int32_t offset = 0) {
+        WriteSpmBuffer(tensor, burstOf("WriteSpmBuffer", tensor, size), offset);
+    }
+    template <typename T>
+    BELAY_INLINE void ReadSpmBuffer(const LocalTensor<T>& tensor, int32_t size, int32_t offset = 0) {
+        ReadSpmBuffer(tensor, burstOf("ReadSpmBuffer", tensor, size), offset);
+    }
+
     BELAY_INLINE belay::device::PipeState* pipeState() { return &state_; }
     BELAY_INLINE belay::device::PoolState* poolState() { return nullptr; }
 
 private:
+    // A size of 0 stands for the tensor's shape.
+    template <typename T>
+    BELAY_INLINE static DataCopyParams burstOf(const char* api, const LocalTensor<T>& tensor, int32_t size) {
+        const int64_t count = size != 0 ? size : static_cast<int64_t>(GetShapeSize(tensor.GetShapeInfo()));
+        return belay::device::spillBurst(api, belay::kElementType<PrimT<T>>, count);
+    }
     template <typename Place>
     BELAY_INLINE static void append(uint32_t*& words, const Place& place) {
         const auto& [address, length] = place;
@@ -189,10 +226,7 @@ public:
 
     template <TPosition pos, typename DataType>
     BELAY_INLINE LocalTensor<DataType> Alloc(uint32_t tileSize) {
-        static_assert(GetPhyType(pos) == hard, "LocalMemAllocator::Alloc: the position lies in another buffer");
-        const LocalTensor<DataType> tensor(pos, next_, tileSize);
-        next_ += tensor.GetLength();
-        return tensor;
+        return taken<pos>(LocalTensor<DataType>(pos, next_, tileSize));
     }
     template <TPosition pos, typename DataType, uint32_t tileSize>
     BELAY_INLINE LocalTensor<DataType> Alloc() {
@@ -206,8 +240,23 @@ public:
     BELAY_INLINE LocalTensor<DataType> Alloc() {
         return Alloc<DataType>(tileSize);
     }
+    template <typename Trait>
+    BELAY_INLINE LocalTensor<Trait> Alloc() {
+        return taken<Trait::tPos>(LocalTensor<Trait>(next_));
+    }
+    template <typename Trait>
+    BELAY_INLINE LocalTensor<Trait> Alloc(const typename Trait::LiteLayoutType& layout) {
+        return taken<Trait::tPos>(LocalTensor<Trait>(next_, layout));
+    }
 
 private:
+    template <TPosition pos, typename T>
+    BELAY_INLINE LocalTensor<T> taken(const LocalTensor<T>& tensor) {
+        static_assert(GetPhyType(pos) == hard, "LocalMemAllocator::Alloc: the position lies in another buffer");
+        next_ += tensor.GetLength();
+        return tensor;
+    }
+
     uint32_t next_ = 0;
 };
 

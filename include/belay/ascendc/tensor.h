@@ -4,6 +4,14 @@
 #include "belay/ascendc/operand.h"
 #include "belay/ascendc/shape_info.h"
 
+namespace belay::device {
+
+// What a tensor of a TensorTrait has besides; see tensor_trait.h.
+template <typename T>
+class TraitHolder {};
+
+}  // namespace belay::device
+
 namespace AscendC {
 
 struct TBuffAddr {
@@ -14,7 +22,7 @@ struct TBuffAddr {
 };
 
 template <typename T>
-class LocalTensor {
+class LocalTensor : public belay::device::TraitHolder<T> {
 public:
     using PrimType = PrimT<T>;
 
@@ -22,6 +30,18 @@ public:
     BELAY_INLINE LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) {
         address_.logicPos = static_cast<uint8_t>(pos);
         InitBuffer(addr, tileSize);
+    }
+    // For a TensorTrait, which gives the position.
+    template <typename Trait = T>
+    BELAY_INLINE LocalTensor(uint32_t addr, const typename Trait::LiteLayoutType& layout)
+        : LocalTensor(Trait::tPos, addr, layout.GetSize()) {
+        static_assert(belay::device::spaceOf(Trait::tPos) != belay::Space::Global,
+                      "the TensorTrait of a LocalTensor needs a position on the chip");
+        this->SetTensorTrait(layout);
+    }
+    template <typename Trait = T, typename LayoutType = typename Trait::LiteLayoutType>
+    BELAY_INLINE explicit LocalTensor(uint32_t addr) : LocalTensor(addr, LayoutType()) {
+        static_assert(LayoutType::size != 0, "the layout is not made of constants: pass it after the address");
     }
 
     BELAY_INLINE void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
@@ -114,7 +134,7 @@ private:
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public belay::device::TraitHolder<T> {
 public:
     using PrimType = PrimT<T>;
 

@@ -1,0 +1,80 @@
+// The builtins of the vendor's compiler that work on registers and order pipes. Each is one instruction.
+#pragma once
+
+#include "belay/ascendc/operand.h"
+#include "belay/ascendc/sync.h"
+
+namespace belay::device {
+
+// A raw pointer whose type selects the instruction.
+struct TypedPointer {
+    template <typename T>
+    BELAY_INLINE TypedPointer(const T* pointer) : address(pointer), type(kElementType<T>) {}
+
+    const void* address;
+    ElementType type;
+};
+
+}  // namespace belay::device
+
+// Visible everywhere, yet a program may overload these names: `vadd` is a popular one for a kernel.
+namespace belay::builtin {}
+using namespace belay::builtin;
+
+namespace belay::builtin {
+
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+
+// The block is the same for all the cores of a mixed kernel's group, unlike GetBlockIdx.
+int64_t get_block_idx();
+int64_t get_block_num();
+int64_t get_subblockid();
+int64_t get_subblockdim();
+int64_t get_sys_cnt();
+[[noreturn]] uint64_t get_para_base();
+
+BELAY_INLINE void set_flag(pipe_t source, pipe_t destination, int32_t id) { device::setFlag(source, destination, id); }
+BELAY_INLINE void wait_flag(pipe_t source, pipe_t destination, int32_t id) {
+    device::waitFlag(source, destination, id);
+}
+void pipe_barrier(pipe_t pipe);
+void dsb(mem_dsb_t scope);
+void dcci(const volatile void* address, uint64_t extent, uint64_t target = CACHELINE_OUT);
+
+// config is 1, with the mode in bits 4 and 5 and the flag in bits 8 to 11.
+void ffts_cross_core_sync(pipe_t pipe, uint64_t config);
+void wait_flag_dev(int64_t id);
+// As SetSyncBaseAddr: Belay's flag unit has no registers to find.
+BELAY_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
+
+void set_vector_mask(uint64_t high, uint64_t low);
+void set_mask_norm();
+void set_mask_count();
+
+int64_t get_ctrl();
+void set_ctrl(uint64_t value);
+
+// A type turns atomic copies on. The operation is a field of its own, which stays when they are turned off.
+void set_atomic_none();
+void set_atomic_f32();
+void set_atomic_f16();
+void set_atomic_bf16();
+void set_atomic_s8();
+void set_atomic_s16();
+void set_atomic_s32();
+void set_atomic_add();
+void set_atomic_max();
+void set_atomic_min();
+
+constexpr uint64_t get_imm(uint64_t value) { return value; }
+constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t{1} << (bit & 63)); }
+constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t{1} << (bit & 63); }
+constexpr int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
+constexpr int64_t bcnt0(uint64_t value) { return bcnt1(~value); }
+// The lowest bit of that value, or -1.
+constexpr int64_t sff1(uint64_t value) { return __builtin_ffsll(static_cast<int64_t>(value)) - 1; }
+constexpr int64_t sff0(uint64_t value) { return sff1(~value); }
+
+}  // namespace belay::builtin
