@@ -124,6 +124,8 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
     command += arguments_.preprocessorFlags;
     // Moving /usr/include forward would break the standard library's #include_next.
     if (headerFolder_ != "/usr/include") command += {"-isystem", headerFolder_};
+    // Kernels name these headers with and without their folder.
+    command += {"-isystem", headerFolder_ + "/basic_api"};
     return command += {"-x", "c++"};
 }
 
