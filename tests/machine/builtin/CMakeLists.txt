@@ -1,0 +1,1 @@
+belay_test(builtin LIBRARIES test_device NEEDS belay)
