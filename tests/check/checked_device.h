@@ -20,6 +20,7 @@ public:
         check::Checker checker(*this);
         observers = {&checker};
         EXPECT_TRUE(runs(kernel));
+        observers.clear();
         return checker.takeFindings("test");
     }
 
