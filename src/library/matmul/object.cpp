@@ -63,6 +63,7 @@ void Object::init(Core& core, const TCubeTiling* tiling) {
     batchNumbers.a = static_cast<uint32_t>(normal ? t.ALayoutInfoB : t.BatchNum);
     batchNumbers.b = static_cast<uint32_t>(normal ? t.BLayoutInfoB : t.BatchNum);
     hasTiling_ = true;
+    // ISTRANS only sizes the buffers. The argument of SetTensorA or SetTensorB decides how a factor is read.
     Plan plan = planFor(core, descriptor, t, descriptor.a.transposable, descriptor.b.transposable);
     // Constant tiling allows a bias by default. The factors may still fill L1 as long as none is set.
     if (plan.l1Bytes() > core.arch().capacityOf(Space::L1)) plan.biasBytes = 0;

@@ -85,9 +85,6 @@ void prepareSide(Core& core, const Problem& problem, Source& source, const Matri
     const char* const name = shape.name;
     const Factor& factor = plan.factor;
     if (!source.present()) core.refuse(Kind::BadParameter, "{0} has not been set: call SetTensor{0} first", name);
-    if (source.transposed && !type.transposable) {
-        core.refuse(Kind::BadParameter, "{0} is transposed, but ISTRANS is false in the MatmulType of {0}", name);
-    }
     if (factor.isVector && shape.outer != 1) {
         core.refuse(Kind::BadParameter, "A is a CubeFormat::VECTOR, but singleCoreM is {} and not 1", shape.outer);
     }
