@@ -245,6 +245,16 @@ TEST_F(OneCore, UndefinedBytesCountOnlyWhereTheyLeave) {
     }));
 }
 
+TEST_F(OneCore, FillingGlobalMemoryFromACubeKernelDoesNothing) {
+    CheckedDevice cube(Arch::Dav2201, KernelType::Cube);
+    const std::vector<float> before = {3, 5, 7};
+    GlobalTensor<float> memory = cube.upload(before);
+    EXPECT_TRUE(cube.needsRepair(Kind::BadParameter, Warning, "Fill has no effect", [&](bool repaired) {
+        if (!repaired) Fill(memory, 3, 0.0F);
+    }));
+    EXPECT_EQ(Device::download(memory), before);
+}
+
 TEST_F(OneCore, NeverWrittenDeviceMemoryIsUndefinedToo) {
     const auto fresh = [&](bool cleared) {
         std::vector<uint64_t> words(64, 0);

@@ -34,6 +34,12 @@ constexpr Operation kFill{
 
 void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bits, bool endsWithBarrier) {
     Core& core = Core::enter(api);
+    // The chip's library returns at once on a cube core, whatever the kernel's type.
+    if (core.launch().kernel.type == KernelType::Cube) {
+        return core.notice(Kind::BadParameter, Severity::Warning,
+                           fmt::format("{} has no effect in a kernel without vector cores", api),
+                           "fill the memory with aclrtMemset before the launch");
+    }
     if (!core.serves(CoreKind::Vector)) return;
     core.requireType(dst.type, kTypes);
     const AtomicMode atomic = AtomicMode::of(core);
