@@ -30,6 +30,6 @@ if(EXISTS ${tutorial})
     target_compile_definitions(bench_machine PRIVATE BELAY_HAS_TUTORIAL)
 endif()
 
-include(operators.cmake OPTIONAL)
+include(operators.cmake)
 
-add_custom_target(bench COMMAND bench_machine USES_TERMINAL)
+add_custom_target(bench COMMAND bench_machine COMMAND bench_operators USES_TERMINAL)

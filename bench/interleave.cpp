@@ -4,14 +4,21 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <map>
 #include <thread>
 
 namespace belay::bench {
 namespace {
 
-// The previous contender's threads spin for a while before they sleep, and would take a core from this one.
-constexpr std::chrono::milliseconds kSettle(40);
+// Thread pools spin for a while after their work, which would slow whoever comes next.
+void waitForIdleThreads() {
+    for (int attempt = 0; attempt < 100; ++attempt) {
+        const std::clock_t before = std::clock();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        if (std::clock() - before < CLOCKS_PER_SEC / 2000) return;
+    }
+}
 
 class Collector : public benchmark::BenchmarkReporter {
 public:
@@ -40,7 +47,7 @@ std::vector<double> timeInterleaved(const std::vector<Contender>& contenders, in
     initialize();
     for (size_t i = 0; i < contenders.size(); ++i) {
         const auto turn = [&run = contenders[i].run](benchmark::State& state) {
-            std::this_thread::sleep_for(kSettle);
+            waitForIdleThreads();
             run();
             while (state.KeepRunning()) run();
         };

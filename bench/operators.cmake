@@ -2,18 +2,14 @@
 # CMAKE_PREFIX_PATH leads to them.
 set(BELAY_PEERS "" CACHE PATH "A prefix that holds MKL or oneDNN")
 
-find_package(Eigen3 QUIET NO_MODULE)
-find_package(OpenMP QUIET)
-find_library(BELAY_OPENBLAS_LIBRARY openblas)
-if(NOT (Eigen3_FOUND AND OpenMP_CXX_FOUND AND BELAY_OPENBLAS_LIBRARY))
-    message(STATUS "bench_operators needs OpenBLAS, Eigen and OpenMP, and is left out")
-    return()
-endif()
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(OpenMP REQUIRED)
+find_library(BELAY_OPENBLAS_LIBRARY openblas REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/operators*.cpp)
 add_executable(bench_operators EXCLUDE_FROM_ALL ${sources})
 target_include_directories(bench_operators PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(bench_operators PRIVATE belay_shared fmt::fmt Eigen3::Eigen ${CMAKE_DL_LIBS})
+target_link_libraries(bench_operators PRIVATE belay_shared bench_interleave fmt::fmt Eigen3::Eigen ${CMAKE_DL_LIBS})
 # As a flag and not a library, so that the peers' prefix may supply the one OpenMP runtime that all of them share.
 target_compile_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})

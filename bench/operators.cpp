@@ -6,15 +6,13 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <ctime>
 #include <random>
 #include <span>
-#include <thread>
 
 #include "acl/acl.h"
 #include "belay/narrow_float.h"
+#include "interleave.h"
 #include "numeric/thread_pool.h"
 
 namespace belay::bench::operators {
@@ -118,35 +116,10 @@ void verify(const Entrant& entrant, const Check& check) {
     }
 }
 
-// Thread pools spin for a while after their work, which would slow whoever comes next.
-void waitForIdleThreads() {
-    for (int attempt = 0; attempt < 100; ++attempt) {
-        const std::clock_t before = std::clock();
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        if (std::clock() - before < CLOCKS_PER_SEC / 2000) return;
-    }
-}
-
-// The entrants take turns. A turn is a call to wake the threads, then timed calls; the result is the best turn's
-// median.
 std::vector<double> timeEntrants(const Entrants& entrants) {
-    using Clock = std::chrono::steady_clock;
-    std::vector<double> best(entrants.size(), INFINITY);
-    for (int round = 0; round < 5; ++round) {
-        for (size_t i = 0; i < entrants.size(); ++i) {
-            waitForIdleThreads();
-            entrants[i].run();
-            std::vector<double> samples;
-            for (double spent = 0; spent < 0.03; spent += samples.back()) {
-                const Clock::time_point start = Clock::now();
-                entrants[i].run();
-                samples.push_back(std::chrono::duration<double>(Clock::now() - start).count());
-            }
-            std::ranges::sort(samples);
-            best[i] = std::min(best[i], samples[samples.size() / 2]);
-        }
-    }
-    return best;
+    std::vector<Contender> contenders;
+    for (const Entrant& entrant : entrants) contenders.push_back({entrant.name, entrant.run});
+    return timeInterleaved(contenders, 5);
 }
 
 struct Goal {

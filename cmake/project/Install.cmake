@@ -50,3 +50,11 @@ file(CONFIGURE OUTPUT ${ascend_home}/bin/setenv.bash CONTENT "source \"$(dirname
 install(TARGETS belay belay_shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION .)
 install(DIRECTORY ${libraries}/belay ${libraries}/cmake ${libraries}/pkgconfig DESTINATION lib)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME belay)
+set(CPACK_PACKAGE_CONTACT "The Belay maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Builds and runs Ascend C and AscendCL programs on a CPU, and reports races and overruns.")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS g++)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

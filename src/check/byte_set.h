@@ -55,6 +55,7 @@ public:
     // Up to 64 bits at a time, none across a word.
     uint64_t load(uint64_t word) const { return words_[word]; }
     void store(uint64_t word, uint64_t bits, uint64_t values) {
+        if (((words_[word] ^ values) & bits) == 0) return;
         words_[word] = (words_[word] & ~bits) | (values & bits);
         const uint64_t flag = uint64_t{1} << (word % 64);
         summary_[word / 64] = words_[word] != 0 ? summary_[word / 64] | flag : summary_[word / 64] & ~flag;

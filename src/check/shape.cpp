@@ -29,6 +29,12 @@ bool areSideBySide(const Region& a, const Region& b) {
     return distance >= a.run && distance + b.run <= static_cast<uint64_t>(pitch);
 }
 
+bool touches(const Region& region, Span span) {
+    bool found = false;
+    region.forEachRun([&](uint64_t address, uint64_t bytes) { found |= span.overlaps({address, address + bytes}); });
+    return found;
+}
+
 }  // namespace
 
 bool sameLayout(const Region& a, const Region& b) {
@@ -44,6 +50,7 @@ bool sameLayout(const Region& a, const Region& b) {
 Overlap overlapOf(const Region& a, const Region& b) {
     Overlap overlap;
     if (areSideBySide(a, b)) return overlap;
+    if (a.isOneRun() != b.isOneRun() && !touches(a.isOneRun() ? b : a, hullOf(a.isOneRun() ? a : b))) return overlap;
     static thread_local std::vector<Span> left;
     static thread_local std::vector<Span> right;
     sortedRuns(a, left);

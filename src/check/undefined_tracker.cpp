@@ -30,11 +30,38 @@ void forEachWord(const Region& region, Visit&& visit) {
     });
 }
 
-void appendBytes(machine::Core& core, const Region& region, std::vector<std::byte>& bytes) {
-    region.forEachRun([&](uint64_t address, uint64_t size) {
-        const std::byte* first = machine::holderOf(core, region).at(region.space, address);
-        bytes.insert(bytes.end(), first, first + size);
+// Calls move(the run in the core's memory, its place in `flat`, bytes), and returns the end of those places.
+template <typename Move>
+std::byte* forEachPlace(machine::Core& core, const Region& region, std::byte* flat, Move&& move) {
+    std::byte* const base = core.at(region.space, 0);
+    region.forEachRun([&](uint64_t address, uint64_t bytes) {
+        // The commonest short run, which is too short to be worth a call.
+        bytes == 4 ? move(base + address, flat, std::integral_constant<size_t, 4>())
+                   : move(base + address, flat, bytes);
+        flat += bytes;
     });
+    return flat;
+}
+
+std::byte* copyOut(machine::Core& core, const Region& region, std::byte* flat) {
+    return forEachPlace(core, region, flat,
+                        [](std::byte* run, std::byte* to, auto bytes) { std::memcpy(to, run, bytes); });
+}
+
+std::byte* copyIn(machine::Core& core, const Region& region, std::byte* flat) {
+    return forEachPlace(core, region, flat,
+                        [](std::byte* run, std::byte* from, auto bytes) { std::memcpy(run, from, bytes); });
+}
+
+// One bit for each of eight bytes that differ.
+uint64_t differingBytes(const std::byte* a, const std::byte* b) {
+    constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
+    uint64_t x = 0;
+    uint64_t y = 0;
+    std::memcpy(&x, a, sizeof(x));
+    std::memcpy(&y, b, sizeof(y));
+    const uint64_t highBits = ((((x ^ y) & kLow) + kLow) | (x ^ y)) & ~kLow;
+    return (highBits >> 7) * 0x0102040810204080 >> 56;
 }
 
 }  // namespace
@@ -59,12 +86,13 @@ bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
 }
 
 void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
-    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
-        const uint64_t undefined =
-            isOnChip(region) ? undefinedIn(region.space).load(word) : unwrittenBytes(word * 64, mask);
+    const ByteSet* const set = isOnChip(region) ? &undefinedIn(region.space) : nullptr;
+    forEachWord(region, [&, words = bits.words.data()](uint64_t word, uint64_t mask, uint64_t position) {
+        const uint64_t undefined = set != nullptr ? set->load(word) : unwrittenBytes(word * 64, mask);
+        if ((undefined & mask) == 0) return;
         const uint64_t values = (undefined & mask) >> std::countr_zero(mask);
-        bits.words[position / 64] |= values << (position % 64);
-        bits.words[position / 64 + 1] |= values >> 1 >> (63 - position % 64);
+        words[position / 64] |= values << (position % 64);
+        words[position / 64 + 1] |= values >> 1 >> (63 - position % 64);
     });
 }
 
@@ -180,47 +208,50 @@ void UndefinedTracker::checkOutput(const Instruction& instruction, const Region&
 // exactly which outputs they reach, without the checker knowing what it does.
 void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t inputs) {
     const std::span<const Region> regions = instruction.regions();
-    static thread_local std::vector<std::byte> saved;
-    static thread_local std::vector<std::byte> results[2];
     const auto isTouched = [&](size_t i) { return isOutput(regions[i]) || ((inputs >> i) & 1) != 0; };
-    saved.clear();
-    for (size_t i = 0; i < regions.size(); ++i) {
-        if (isTouched(i)) appendBytes(core_, regions[i], saved);
-    }
+    uint64_t touchedBytes = sizeof(uint64_t);
+    for (size_t i = 0; i < regions.size(); ++i) touchedBytes += isTouched(i) ? regions[i].bytes() : 0;
+    if (replayBytes_.size() < 3 * touchedBytes) replayBytes_.resize(3 * touchedBytes);
+    std::byte* const saved = replayBytes_.data();
+    std::byte* const results[] = {saved + touchedBytes, saved + 2 * touchedBytes};
+
+    std::byte* next = saved;
+    for (size_t i = 0; i < regions.size(); ++i) next = isTouched(i) ? copyOut(core_, regions[i], next) : next;
     for (const int filling : {0, 1}) {
         for (uint32_t rest = inputs; rest != 0; rest &= rest - 1) {
-            const Region& input = regions[std::countr_zero(rest)];
-            forEachWord(input, [&](uint64_t word, uint64_t mask, uint64_t) {
-                for (uint64_t bits = undefinedIn(input.space).load(word) & mask; bits != 0; bits &= bits - 1) {
-                    *core_.at<uint8_t>(input.space, word * 64 + std::countr_zero(bits)) =
-                        filling == 0 ? 0 : machine::kPoison;
-                }
-            });
+            fillUndefined(regions[std::countr_zero(rest)], filling == 0 ? 0 : machine::kPoison);
         }
         instruction.operation->execute(instruction, core_);
-        results[filling].clear();
-        for (const Region& region : regions) {
-            if (isOutput(region)) appendBytes(core_, region, results[filling]);
-        }
-        const std::byte* next = saved.data();
-        for (size_t i = 0; i < regions.size(); ++i) {
-            if (!isTouched(i)) continue;
-            regions[i].forEachRun([&](uint64_t address, uint64_t bytes) {
-                std::memcpy(machine::holderOf(core_, regions[i]).at(regions[i].space, address), next, bytes);
-                next += bytes;
-            });
-        }
+        next = results[filling];
+        for (const Region& region : regions) next = isOutput(region) ? copyOut(core_, region, next) : next;
+        next = saved;
+        for (size_t i = 0; i < regions.size(); ++i) next = isTouched(i) ? copyIn(core_, regions[i], next) : next;
     }
 
     uint64_t position = 0;
     for (const Region& region : regions) {
         if (!isOutput(region)) continue;
         merged_.reset(region.bytes());
-        for (uint64_t byte = 0; byte < merged_.size; ++byte, ++position) {
-            merged_.words[byte / 64] |= uint64_t{results[0][position] != results[1][position]} << (byte % 64);
+        for (uint64_t byte = 0; byte < merged_.size; byte += 8) {
+            merged_.words[byte / 64] |= differingBytes(results[0] + position + byte, results[1] + position + byte)
+                                        << (byte % 64);
         }
         assign(region, merged_);
+        position += merged_.size;
     }
+}
+
+void UndefinedTracker::fillUndefined(const Region& region, int filling) {
+    std::byte* const base = core_.at(region.space, 0);
+    const ByteSet& undefined = undefinedIn(region.space);
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t) {
+        for (uint64_t bits = undefined.load(word) & mask; bits != 0;) {
+            const int first = std::countr_zero(bits);
+            const int count = std::countr_one(bits >> first);
+            std::memset(base + word * 64 + first, filling, count);
+            bits &= ~bitRange(first, count);
+        }
+    });
 }
 
 // A copy out is only a warning: programs often ignore part of what they copy.

@@ -37,6 +37,7 @@ private:
     void followUndefined(const machine::Instruction& instruction, uint32_t inputs);
     bool followLanes(const machine::Instruction& instruction, uint32_t inputs);
     void followByReplay(const machine::Instruction& instruction, uint32_t inputs);
+    void fillUndefined(const Region& region, int filling);
     void checkOutput(const machine::Instruction& instruction, const Region& output, const Region& input);
     void report(const machine::Instruction& instruction, const Region& input, const Region* output);
 
@@ -48,6 +49,7 @@ private:
     uint64_t carryingCall_ = 0;
     Bits merged_;
     Bits scratch_;
+    std::vector<std::byte> replayBytes_;
 };
 
 }  // namespace belay::check

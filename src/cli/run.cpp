@@ -39,6 +39,7 @@ struct Request {
         {"--soc", "BELAY_SOC", "SOC", "A SoC that `belay chips` lists"},
         {"--check", "BELAY_CHECK", "on|off", "Look for races and other mistakes; on by default", {"on", "off"}},
         {"--findings", "BELAY_FINDINGS", "FILE", "Write the findings as JSON"},
+        {"--suppress", "BELAY_SUPPRESS", "LIST", "Known findings to leave out, such as race:add.asc:18"},
         {"--engine", "BELAY_ENGINE", "host|npu", "What runs the operators; host by default", {"host", "npu"}},
         {"--threads", "BELAY_THREADS", "N", "Threads to use; all CPUs by default"},
     };

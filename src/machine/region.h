@@ -118,6 +118,11 @@ struct Region : Operand {
         if (run == 0) return;
         if (isOneRun()) return visit(address, run);
         if (masked) return forEachMaskedRun(visit);
+        if (rank == 1 && offsets == nullptr) {
+            const auto [count, stride] = axes[0];
+            for (uint64_t i = 0, at = address, bytes = run; i < count; ++i, at += stride) visit(at, bytes);
+            return;
+        }
         Axis all[kMaxAxes] = {{1, 0}, {1, 0}, {1, 0}, {1, 0}};
         for (int i = 0; i < rank; ++i) all[i] = axes[i];
         for (uint64_t outer = 0; outer < all[3].count * all[2].count; ++outer) {

@@ -1,5 +1,7 @@
 // Include this before any Highway header. It picks the targets that Belay is compiled for: each one multiplies the
-// build time, and the ones left out fall back to the nearest that is kept.
+// build time, and the ones left out fall back to the nearest that is kept. AVX-512 stays out until the tests have run
+// on a CPU that has it.
 #pragma once
 
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define HWY_DISABLED_TARGETS \
+    (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)

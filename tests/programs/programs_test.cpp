@@ -48,6 +48,9 @@ TEST(Examples, TheMissingFlagIsNamedWithItsLines) {
     EXPECT_TRUE(mentions(sourceAt(folder, sites[1]), "DataCopy(tile"));
     EXPECT_EQ(found[0].at("fix"), fmt::format("put SetFlag and WaitFlag<HardEvent::MTE2_V> between lines {} and {}",
                                               sites[1].at("line").get<int>(), sites[0].at("line").get<int>()));
+    EXPECT_TRUE(mentions(
+        folder.outputOf("belay run --strict --suppress race:missing_flag.asc " + kExamples + "missing_flag.asc"),
+        "suppressed"));
     EXPECT_EQ(folder.outputOf("belay run --strict --check off " + kExamples + "missing_flag.asc"), "");
 }
 
