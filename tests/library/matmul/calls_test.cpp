@@ -167,6 +167,23 @@ TEST_P(MatmulCalls, ConstantTilingNeedsNoneAtRunTime) {
     EXPECT_TRUE(holds(cGm, product(a, b)));
 }
 
+TEST_P(MatmulCalls, ABiasThatIsAllowedButNotSetLeavesAllOfL1ToTheFactors) {
+    tiling = plainTiling(kM, kN, kK, 128, 128, 128);
+    tiling.stepKa = tiling.depthA1 = tiling.stepKb = tiling.depthB1 = 8;
+    tiling.isBias = 1;
+    EXPECT_TRUE(isSilent<OnCube<>>([&](auto& mm) { mm.IterateAll(cGm); }));
+    EXPECT_TRUE(holds(cGm, product(a, b)));
+}
+
+TEST_P(MatmulCalls, TheCallDecidesOnTranspositionWhateverTheTypeSays) {
+    const GlobalTensor<half> transposed = uploadAs<half>(device, b.transposed());
+    EXPECT_TRUE(isSilent<OnCube<>>([&](auto& mm) {
+        mm.SetTensorB(transposed, true);
+        mm.IterateAll(cGm);
+    }));
+    EXPECT_TRUE(holds(cGm, product(a, b)));
+}
+
 // The callbacks read A from where the user's data says, and write C with ReLU.
 void copyA(const LocalTensor<int8_t>& l1, const void*, int row, int column, int height, int width, uint64_t pitch,
            uint64_t data) {
@@ -217,6 +234,38 @@ TEST_P(MatmulCalls, QuantisationScalesTheWholeOrEachColumn) {
         for (int i = 0; i < kM * kN; ++i) expected.values[i] *= std::ldexp(1, (byColumn ? i % kN % 5 : 0) - 3);
         EXPECT_TRUE(holds(result, expected));
     }
+}
+
+TEST_P(MatmulCalls, AOneByteResultSaturatesAndHasWiderFractals) {
+    constexpr uint64_t kSigned = uint64_t{1} << 46;
+    tiling.M = tiling.singleCoreM = 32;
+    tiling.singleCoreN = 64;
+    const GlobalTensor<int8_t> result = uploadAs<int8_t>(device, Matrix(32, 64));
+    using Narrowing = MatmulImpl<Nd<half>, Nd<half>, MatmulType<TPosition::GM, CubeFormat::NZ, int8_t>>;
+    EXPECT_TRUE(device.faults(Kind::BadParameter, "SetQuantScalar",
+                              kernelOf<Narrowing>([&](auto& mm) { mm.IterateAll(result); })));
+    EXPECT_TRUE(isSilent<Narrowing>([&](auto& mm) {
+        mm.SetQuantScalar(kSigned | std::bit_cast<uint32_t>(1.0F));
+        mm.IterateAll(result);
+    }));
+    Matrix expected = product(a, b).part(0, 0, 32, 64).inFractals(32);
+    for (double& value : expected.values) value = std::clamp(value, -128.0, 127.0);
+    EXPECT_TRUE(holds(result, expected));
+}
+
+// The two low bits that tell the factor from 1 are beyond what HF32 keeps.
+TEST_P(MatmulCalls, Hf32RoundsTheFactors) {
+    const GlobalTensor<float> left = uploadAs<float>(device, Matrix(kM, kK, 1 + std::ldexp(3, -16)));
+    const GlobalTensor<float> right = uploadAs<float>(device, b);
+    EXPECT_TRUE(device.isSilent([&] {
+        MatmulImpl<Nd<float>, Nd<float>, Nd<float>> mm;
+        mm.Init(&tiling);
+        mm.SetTensorA(left);
+        mm.SetTensorB(right);
+        mm.SetHF32(true);
+        mm.IterateAll(cGm);
+    }));
+    EXPECT_TRUE(holds(cGm, product(Matrix(kM, kK, 1), b)));
 }
 
 TEST_P(MatmulCalls, ASparseBKeepsTwoOfEveryFourValues) {
@@ -278,6 +327,33 @@ TEST_P(MatmulCalls, BlocksReachUbOneByOneOrAhead) {
         both.put(9, 0, expected);
         EXPECT_TRUE(holds(cGm, both));
     }
+}
+
+TEST_P(MatmulCalls, TheWholeResultReachesUbIfItHasRoom) {
+    mix(KernelType::Mixed1To1);
+    const auto into = [&](uint32_t elements) {
+        return kernelOf<Matmul<Nd<half>, Nd<half>, InUb<float>>>([&, elements](auto& mm) {
+            const LocalTensor<float> c(TPosition::VECIN, 0, elements);
+            mm.IterateAll(c);
+            PipeBarrier<PIPE_ALL>();
+            DataCopy(cGm, c, elements);
+        });
+    };
+    EXPECT_TRUE(device.isSilent(into(kM * kN)));
+    EXPECT_TRUE(holds(cGm, product(a, b)));
+    EXPECT_TRUE(device.faults(Kind::OutOfBounds, "32 bytes past its tensor", into(kM * kN - 8)));
+}
+
+TEST_P(MatmulCalls, AResultInCo1IsTheCallersToMove) {
+    tiling.baseM = 48;
+    using KeepsC = MatmulImpl<Nd<half>, Nd<half>, MatmulType<TPosition::CO1, CubeFormat::NZ, float>>;
+    EXPECT_TRUE(isSilent<KeepsC>([&](auto& mm) {
+        const LocalTensor<float> sums(TPosition::CO1, 0, 48 * 96);
+        for (int offset = 0; mm.Iterate(false, sums[offset]);) offset += 48 * 32;
+        PipeBarrier<PIPE_ALL>();
+        Fixpipe(cGm, sums, FixpipeParamsV220(kN, kM, 48, kN, false));
+    }));
+    EXPECT_TRUE(holds(cGm, product(a, b)));
 }
 
 TEST_P(MatmulCalls, FactorsComeFromUbAndTscm) {
@@ -403,7 +479,6 @@ TEST_P(MatmulCalls, MisuseIsRefusedWithItsCause) {
     EXPECT_TRUE(refuses(Kind::BadParameter, "call Iterate first", [&](auto& mm) { mm.GetTensorC(cGm); }));
     EXPECT_TRUE(refuses(Kind::BadParameter, "enAtomic", [&](auto& mm) { mm.IterateAll(cGm, 4); }));
     EXPECT_TRUE(refuses(Kind::BadParameter, "one base block", [&](auto& mm) { mm.Iterate(true); }));
-    EXPECT_TRUE(refuses(Kind::BadParameter, "ISTRANS", [&](auto& mm) { mm.SetTensorA(aGm, true), all(mm); }));
     EXPECT_TRUE(refuses(Kind::BadParameter, "isBias", [&](auto& mm) { mm.SetBias(biasGm), all(mm); }));
     EXPECT_TRUE(refuses(Kind::BadParameter, "singleCoreN", [&](auto& mm) { mm.SetTail(-1, 0), all(mm); }));
     EXPECT_TRUE(refuses(Kind::OutOfBounds, "IterateAll", [&](auto& mm) { mm.SetTail(kM + 16), all(mm); }));

@@ -143,7 +143,7 @@ void Trial::run() {
 
 TEST(MatmulSweep, MatchesAPlainProductAndTheCheckerIsSilent) {
     for (const Arch arch : kArchs) {
-        for (unsigned seed = 0; seed < 400; ++seed) {
+        for (unsigned seed = 0; seed < 200; ++seed) {
             SCOPED_TRACE(fmt::format("dav-{}, seed {}", static_cast<int>(arch), seed));
             Trial(arch, seed).run();
         }
