@@ -146,6 +146,57 @@ TEST(CubeBuiltins, MultiplyMatricesWithABias) {
     EXPECT_TRUE(near(Device::download(out), expected, 0));
 }
 
+TEST(CubeBuiltins, ChangeLayoutAndType) {
+    const auto bytes = shuffled<uint8_t>(250, 1);
+    const std::vector<int32_t> sums = shuffled<int32_t>(16, 37, 2, -900);
+    const std::vector<half> bias = shuffled<half>(32, 37, 0.5);
+    Device device(Arch::Dav2201, KernelType::Cube);
+    const auto in = device.upload(bytes);
+    const auto out = device.upload(std::vector<half>(16));
+    EXPECT_TRUE(device.runs([&] {
+        // Three rows of 44 bytes, 60 apart, into panels of five rows.
+        copy_gm_to_cbuf_multi_nd2nz_b8(at<void>(0), in.GetPhyAddr(), 0, 1, 3, 44, 0, 60, 5, 1, 0);
+        copy_gm_to_cbuf_multi_nd2nz_b32s(at<void>(512), in.GetPhyAddr(), 0, 1, 3, 11, 0, 15, 5, 1, 0);
+        const auto panels = get<uint8_t>(0, 1024, Space::L1);
+        for (size_t i = 0; i < 2 * 3 * 44; ++i) {
+            const size_t row = i / 44 % 3, column = i % 44;
+            ASSERT_EQ(panels[i / 132 * 512 + column / 32 * 160 + row * 32 + column % 32], bytes[row * 60 + column]);
+        }
+        put(0, bias, Space::L1);
+        copy_cbuf_to_bt(0, at<void>(0), true, 1, 1, 0, 0);
+        EXPECT_TRUE(near(get<float>(0, 32, Space::Bias), bias, 0));
+
+        put(0, sums, Space::L0C);
+        set_quant_pre(GetScalarBitcodeValue(0.5F));
+        copy_matrix_cc_to_gm(out.GetPhyAddr(0), at<int32_t>(0), 0, 16, 1, 1, 16, 0, DEQF16, 1, false, false);
+    }));
+    std::vector<double> expected;
+    for (const int32_t sum : sums) expected.push_back(std::max(sum, 0) * 0.5);
+    EXPECT_TRUE(near(Device::download(out), expected, 0));
+}
+
+TEST(CubeBuiltins, KeepAFeatureMapForEachSide) {
+    const auto map = shuffled<half>(48 * 16, 37, 0.5);
+    EXPECT_TRUE(Device(Arch::Dav2201, KernelType::Cube).runs([&] {
+        static constexpr IsResetLoad3dConfig kKeep(false, false);
+        const uint8_t twoOnTheLeft[] = {2, 0, 0, 0}, oneOnTheLeft[] = {1, 0, 0, 0};
+        put(0, map, Space::L1);
+        Load3DSetFMatrixCal(1, 30, twoOnTheLeft);
+        Load3DSetFMatrixBCal(1, 31, oneOnTheLeft);
+        Load3DSetPaddingCal(half(-3));
+        for (const bool right : {false, true}) {
+            LoadData3DParamsV2<half> params;
+            params.channelSize = params.kExtension = params.mExtension = 16;
+            params.fMatrixCtrl = right;
+            LoadData<half, kKeep>(LocalTensor<half>(TPosition::A2, 0, 256), LocalTensor<half>(TPosition::A1, 0, 768),
+                                  params);
+            std::vector<half> expected(right ? 16 : 32, half(-3));
+            expected.insert(expected.end(), map.begin(), map.begin() + (right ? 240 : 224));
+            EXPECT_TRUE(sameBits(get<half>(0, 256, Space::L0A), expected));
+        }
+    }));
+}
+
 TEST(Builtins, JoinTheCoresOfAMixedKernel) {
     Device device(Arch::Dav2201, KernelType::Mixed1To2, 3);
     const auto shares = device.upload(std::vector<int32_t>(6 * 16)), sums = device.upload(std::vector<int32_t>(3 * 16));
