@@ -276,7 +276,11 @@ TCubeTiling Planner::plan() const {
     const bool anyRow = request_.a.type != CubeFormat::NZ && !a_.rowsAlongK && request_.c.type != CubeFormat::NZ;
     const int64_t unitM = std::max(a_.outerUnit(), kFractalRows);
     const int64_t unitN = columnUnit();
-    const std::vector<Cut> cutsM = cutsOf("M", request_.m, cores, unitM, anyRow ? 1 : unitM);
+    // The kernel itself loads an A that is in L1, so that stays whole while each vector core's copy fits there.
+    const bool wholeA =
+        a_.inL1 && request_.m.singleMax <= 0 &&
+        static_cast<uint64_t>(request_.k.length) <= request_.room.l1Size / 4 / bytesOf(a_.type, request_.m.length);
+    const std::vector<Cut> cutsM = cutsOf("M", request_.m, wholeA ? 1 : cores, unitM, anyRow ? 1 : unitM);
     const std::vector<Cut> cutsN = cutsOf("N", request_.n, cores, unitN, unitN);
     const std::vector<Cut> cutsK = cutsOf("K", request_.k, request_.splitK ? cores : 1, kUnit(), kUnit());
     // Shapes that the caller fixes may make more pieces than there are cores. The kernel then loops over them.

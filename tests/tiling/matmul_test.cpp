@@ -124,6 +124,13 @@ TEST(MatmulTiler, CutsEvenlyWhereThatCostsLittle) {
     EXPECT_EQ(2048 % t.singleCoreK, 0);
 }
 
+TEST(MatmulTiler, LeavesASmallAInL1Whole) {
+    MultiCoreMatmulTiling tiler = halfTiler(256, 64, 128, 8);
+    EXPECT_LT(tilingOf(tiler).singleCoreM, 256);
+    tiler.SetAType(TPosition::TSCM, CubeFormat::NZ, DataType::DT_FLOAT16);
+    EXPECT_EQ(tilingOf(tiler).singleCoreM, 256);
+}
+
 TEST(MatmulTiler, KeepsWhatTheCallerFixes) {
     MultiCoreMatmulTiling tiler = halfTiler(1000, 3000, 700, 20);
     tiler.SetFixSplit(80, 48, 64);
