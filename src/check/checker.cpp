@@ -27,7 +27,7 @@ std::optional<Checker::HostConflict> Checker::findHostConflict(uint64_t allocati
 SharedShadow& Checker::shadowAt(uint64_t address) {
     const machine::Allocation allocation = memory_.findNear(address).value();
     const std::lock_guard lock(mutex_);
-    return shadows_.try_emplace(allocation.id, allocation).first->second;
+    return shadows_.try_emplace(allocation.id, allocation, written_.of(allocation)).first->second;
 }
 
 void Checker::collect(Findings& findings) {

@@ -10,7 +10,7 @@ namespace belay::check {
 
 class Checker : public machine::Observer {
 public:
-    explicit Checker(const machine::GlobalMemory& memory) : memory_(memory) {}
+    Checker(const machine::GlobalMemory& memory, WrittenMemory& written) : memory_(memory), written_(written) {}
 
     std::unique_ptr<machine::CoreObserver> attach(machine::Core& core) override;
 
@@ -36,6 +36,7 @@ public:
 
 private:
     const machine::GlobalMemory& memory_;
+    WrittenMemory& written_;
     std::mutex mutex_;
     std::map<uint64_t, SharedShadow> shadows_;  // by allocation id
     std::map<uint64_t, RemoteClock::Pointer> signals_;

@@ -141,7 +141,7 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
         }
     }
     // A poll may well come before the first write.
-    if (!signalRead_) undefined_.follow(instruction, hulls);
+    if (!signalRead_ || instruction.signals) undefined_.follow(instruction, hulls);
 }
 
 void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {

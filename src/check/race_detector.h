@@ -26,6 +26,7 @@ public:
     // A Mmad or Fixpipe that flips the unit flag releases the pipe's earlier accesses to L0C as well.
     void noteUnitFlip(Lane lane, Epoch epoch) { lastUnitFlip_[lane] = epoch; }
 
+    WrittenBlocks& writtenAround(const Region& global) { return globalTrack(hullOf(global).begin).shared->written(); }
     const machine::Allocation& allocationAt(uint64_t address) { return globalTrack(address).shared->allocation(); }
 
 private:

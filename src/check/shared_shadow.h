@@ -8,7 +8,7 @@
 #include <span>
 
 #include "check/access_list.h"
-#include "machine/global_memory.h"
+#include "check/written_memory.h"
 
 namespace belay::check {
 
@@ -18,9 +18,11 @@ public:
     using OnConflict =
         std::function<void(const Record& ours, const Stamp& theirs, const Overlap&, bool onlyThroughCache)>;
 
-    explicit SharedShadow(const machine::Allocation& allocation) : allocation_(allocation) {}
+    SharedShadow(const machine::Allocation& allocation, std::shared_ptr<WrittenBlocks> written)
+        : allocation_(allocation), written_(std::move(written)) {}
 
     const machine::Allocation& allocation() const { return allocation_; }
+    WrittenBlocks& written() const { return *written_; }
 
     // `last` says that the core has ended, so nothing can ever be ordered after these accesses.
     void add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict);
@@ -41,6 +43,7 @@ private:
     void check(CoreId core, const Record& record, const OnConflict& onConflict);
 
     const machine::Allocation allocation_;
+    const std::shared_ptr<WrittenBlocks> written_;
     std::mutex mutex_;
     std::vector<Holder> holders_;
     // One access of each use for a byte is enough here, whichever core made it.

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "check/race_detector.h"
-#include "check/unwritten_memory.h"
 #include "machine/copy/to_cube.h"
 
 namespace belay::check {
@@ -87,8 +86,9 @@ bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
 
 void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
     const ByteSet* const set = isOnChip(region) ? &undefinedIn(region.space) : nullptr;
+    const WrittenBlocks* const global = isOnChip(region) ? nullptr : &races_.writtenAround(region);
     forEachWord(region, [&, words = bits.words.data()](uint64_t word, uint64_t mask, uint64_t position) {
-        const uint64_t undefined = set != nullptr ? set->load(word) : unwrittenBytes(word * 64, mask);
+        const uint64_t undefined = set != nullptr ? set->load(word) : global->unwrittenBytes(word * 64, mask);
         if ((undefined & mask) == 0) return;
         const uint64_t values = (undefined & mask) >> std::countr_zero(mask);
         words[position / 64] |= values << (position % 64);
@@ -114,12 +114,15 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
     const std::span<const Region> regions = instruction.regions();
     uint32_t inputs = 0;   // bit i: region i brings undefined bytes
     uint32_t outputs = 0;  // bit i: region i may replace some
+    uint32_t leaving = 0;  // bit i: region i writes global memory
     for (size_t i = 0; i < regions.size(); ++i) {
         const Region& region = regions[i];
         if (region.run == 0) continue;
         const bool read = isInput(region) && region.access != Access::Reference;
         if (!isOnChip(region)) {
-            if (read && !instruction.signals && holdsUnwritten(region)) inputs |= 1U << i;
+            if (read && !instruction.signals && races_.writtenAround(region).holdsUnwritten(region, hulls[i]))
+                inputs |= 1U << i;
+            if (isOutput(region)) leaving |= 1U << i;
             continue;
         }
         undefinedIn(region.space).cover(hulls[i].end);
@@ -127,7 +130,12 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
         if (isOutput(region)) outputs |= 1U << i;
         if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
     }
-    if (inputs != 0) return followUndefined(instruction, inputs);
+    if (inputs != 0) followUndefined(instruction, inputs);
+    for (; leaving != 0; leaving &= leaving - 1) {
+        const Region& output = regions[std::countr_zero(leaving)];
+        races_.writtenAround(output).markRegion(output);
+    }
+    if (inputs != 0) return;
     for (; outputs != 0; outputs &= outputs - 1) assign(regions[std::countr_zero(outputs)], false);
     if (instruction.pipe == Pipe::S && carryingCall_ != 0 && carryingCall_ == core_.routineCall()) {
         for (const Region& region : regions) {
@@ -152,7 +160,7 @@ void UndefinedTracker::followUndefined(const Instruction& instruction, uint32_t 
     if (leaves != regions.end()) return report(instruction, input, &*leaves);
     if (isOnChip(input)) return followByReplay(instruction, inputs);
     // Other threads may be reading global memory, so it cannot be changed for a replay.
-    const bool allUnwritten = unwrittenIn(input).bytes == input.bytes();
+    const bool allUnwritten = races_.writtenAround(input).unwrittenIn(input).bytes == input.bytes();
     for (const Region& region : regions) {
         if (isOutput(region)) assign(region, allUnwritten);
     }
@@ -254,11 +262,12 @@ void UndefinedTracker::fillUndefined(const Region& region, int filling) {
     });
 }
 
-// A copy out is only a warning: programs often ignore part of what they copy.
+// A copy out is only a warning, since programs often ignore part of what they copy. So is a read of new device memory,
+// which is usually zero.
 void UndefinedTracker::report(const Instruction& instruction, const Region& input, const Region* output) {
-    const Severity severity = output != nullptr ? Severity::Warning : Severity::Error;
+    const Severity severity = output != nullptr || !isOnChip(input) ? Severity::Warning : Severity::Error;
     findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
-        Overlap undefined = isOnChip(input) ? Overlap{} : unwrittenIn(input);
+        Overlap undefined = isOnChip(input) ? Overlap{} : races_.writtenAround(input).unwrittenIn(input);
         input.forEachRun([&](uint64_t begin, uint64_t bytes) {
             for (uint64_t byte = begin; byte < begin + bytes && isOnChip(input); ++byte) {
                 if (undefinedIn(input.space).has(byte)) undefined.add(byte, byte + 1);

@@ -7,10 +7,6 @@
 
 namespace belay::machine {
 
-// New device memory holds this in every aligned word. It is NaN as half, bfloat16, float or double, and too odd a value
-// for data, so the checker knows never-written memory by it whoever else has written around it.
-inline constexpr uint64_t kUnwrittenWord = 0xFFF5FFA7FFD3FFB9;
-
 // A block of device memory. Device addresses are host addresses.
 struct Allocation {
     uint64_t begin = 0;

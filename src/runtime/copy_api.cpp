@@ -36,15 +36,12 @@ struct Transfer {
     void run() const {
         for (uint64_t row = 0; row < rows; ++row) {
             char* to = static_cast<char*>(dst) + row * dstPitch;
+            noteWritten(to, width);
             if (src == nullptr) {
-                prepareOverwrite(to, width);
                 std::memset(to, value, width);
-                continue;
+            } else {
+                std::memmove(to, static_cast<const char*>(src) + row * srcPitch, width);
             }
-            const char* from = static_cast<const char*>(src) + row * srcPitch;
-            const uint64_t distance = reinterpret_cast<uint64_t>(to) - reinterpret_cast<uint64_t>(from);
-            if (std::min(distance, -distance) >= width) prepareOverwrite(to, width);
-            std::memmove(to, from, width);
         }
     }
 };

@@ -42,6 +42,7 @@ Outcome runJob(const Plan& plan, std::span<const Tensor> tensors, std::span<std:
         if (Outcome failure =
                 checkInDeviceMemory("tensor " + std::to_string(index), tensor.data, *tensor.extentBytes()))
             return failure;
+        noteWritten(tensor.data, *tensor.extentBytes());
     }
     if (Outcome failure = checkInDeviceMemory("the workspace", workspace.data(), workspace.size())) return failure;
     return plan.job(tensors, workspace);

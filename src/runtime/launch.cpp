@@ -35,7 +35,7 @@ struct Launch {
     Outcome operator()() {
         const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
         request.memory = &memory;
-        auto checker = settings().check ? std::make_unique<check::Checker>(memory) : nullptr;
+        auto checker = settings().check ? std::make_unique<check::Checker>(memory, writtenMemory()) : nullptr;
         if (checker) request.observers = {checker.get()};
         machine::LaunchResult result = machine::runLaunch(request);
         if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);

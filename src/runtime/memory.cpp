@@ -5,6 +5,7 @@
 #include <map>
 #include <shared_mutex>
 
+#include "check/written_memory.h"
 #include "runtime/pages.h"
 #include "runtime/settings.h"
 #include "runtime/stream.h"
@@ -37,12 +38,12 @@ public:
         if (onDevice ? !reserveDeviceBytes(size) : size > kLargestHostBlock) return nullptr;
         collect();
         std::optional<Pages> pages = onDevice ? takeCached(roundUp(size, pageSize())) : std::nullopt;
+        if (pages) clear(*pages);
         if (!pages) pages = onDevice ? mapDevicePages(size) : mapHostPages(size);
         if (!pages) {
             if (onDevice) deviceBytes_ -= size;
             return nullptr;
         }
-        if (onDevice) poison(*pages);
         const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
         const Moment now = nextMoment();
         const std::unique_lock lock(mutex_);
@@ -93,12 +94,6 @@ public:
         return entry != nullptr ? std::optional(entry->block) : std::nullopt;
     }
 
-    void prepareOverwrite(uint64_t begin, uint64_t end) {
-        const std::unique_lock lock(mutex_);
-        Entry* entry = entryAt(begin);
-        if (entry != nullptr && entry->block.allocation.holds(begin, end)) discardPoison(entry->pages, begin, end);
-    }
-
     uint64_t deviceBytes() const { return deviceBytes_; }
 
 private:
@@ -130,7 +125,9 @@ private:
     }
 
     void retire(const Entry& entry) {
-        if (entry.pages.backing != Pages::Backing::Anonymous) return discard(entry.pages);
+        writtenMemory().forget(entry.block.allocation);
+        if (entry.pages.backing == Pages::Backing::Heap || entry.pages.bytes() > kMostFreedBytes / 2)
+            return discard(entry.pages);
         cache_.push_back(entry.pages);
         cachedBytes_ += entry.pages.bytes();
         while (cache_.size() > kMostCachedBlocks || cachedBytes_ > kMostFreedBytes) {
@@ -179,10 +176,18 @@ std::optional<machine::Allocation> findAllocation(const void* address) {
     return allocation && allocation->holds(first, first + 1) ? allocation : std::nullopt;
 }
 
-void prepareOverwrite(void* address, uint64_t bytes) {
-    constexpr uint64_t kWorthwhile = 1 << 20;
+void noteWritten(const void* address, uint64_t bytes) {
+    if (!settings().check) return;
     const auto begin = reinterpret_cast<uint64_t>(address);
-    if (bytes >= kWorthwhile) heap().prepareOverwrite(begin, begin + bytes);
+    const std::optional<Block> block = findBlock(begin);
+    if (block && block->location == Location::Device && block->allocation.holds(begin, begin + bytes)) {
+        writtenMemory().of(block->allocation)->mark({begin, begin + bytes});
+    }
+}
+
+check::WrittenMemory& writtenMemory() {
+    static auto* instance = new check::WrittenMemory;
+    return *instance;
 }
 
 uint64_t deviceBytesTotal() { return currentSoc().hbmBytes != 0 ? currentSoc().hbmBytes : kUnpublishedDeviceBytes; }

@@ -8,6 +8,10 @@
 #include "runtime/errors.h"
 #include "runtime/moment.h"
 
+namespace belay::check {
+class WrittenMemory;
+}
+
 namespace belay::runtime {
 
 enum class Location : uint8_t { Device, Host };
@@ -33,8 +37,9 @@ void collectFreedBlocks();
 std::optional<Block> findBlock(uint64_t address);
 // The live device allocation that holds the address.
 std::optional<machine::Allocation> findAllocation(const void* address);
-// Says that every byte of the range is about to be written, which lets a big block skip its poison.
-void prepareOverwrite(void* address, uint64_t bytes);
+// For the checker: the host or an operator writes these bytes, which may or may not be device memory.
+void noteWritten(const void* address, uint64_t bytes);
+check::WrittenMemory& writtenMemory();
 
 uint64_t deviceBytesTotal();
 uint64_t deviceBytesInUse();

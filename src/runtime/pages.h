@@ -14,9 +14,8 @@ uint64_t pageSize();
 
 struct Pages {
     enum class Backing : uint8_t {
-        Heap,       // no guards
-        Anonymous,  // poisoned by writing
-        PoisonFile  // copy-on-write views of one poisoned file, which cost nothing until they are touched
+        Heap,  // no guards
+        Guarded,
     };
 
     Backing backing;
@@ -24,19 +23,14 @@ struct Pages {
     uint64_t limit;
     uint64_t begin;  // begin to end is what may be touched
     uint64_t end;
-    uint64_t discardedEnd = 0;  // keeps discardPoison from paying twice for one range
 
     uint64_t bytes() const { return end - begin; }
 };
 
-// Between inaccessible guards, while the process has mappings to spare. The contents are undefined until `poison`.
+// Between inaccessible guards, while the process has mappings to spare. The contents are zeros.
 std::optional<Pages> mapDevicePages(uint64_t bytes);
 std::optional<Pages> mapHostPages(uint64_t bytes);
 void unmap(const Pages& pages);
-
-// PoisonFile pages must be new.
-void poison(const Pages& pages);
-// Gives huge pages to the range, whose contents are then undefined.
-void discardPoison(Pages& pages, uint64_t begin, uint64_t end);
+void clear(const Pages& pages);
 
 }  // namespace belay::runtime

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "check/checker.h"
 #include "support/device.h"
 
@@ -16,8 +18,23 @@ public:
         audit = false;
     }
 
+    // Like `upload`, for memory that nothing has written.
+    AscendC::GlobalTensor<float> allocate(size_t count) {
+        const auto tensor = upload(std::vector<float>(count));
+        fresh_.insert(tensor.operand().address);
+        return tensor;
+    }
+
+    check::Checker makeChecker() {
+        for (const machine::Allocation& allocation : allocations()) {
+            if (!fresh_.contains(allocation.begin))
+                written_.of(allocation)->mark({allocation.begin, allocation.begin + allocation.size});
+        }
+        return {*this, written_};
+    }
+
     std::vector<Finding> findings(const std::function<void()>& kernel) {
-        check::Checker checker(*this);
+        check::Checker checker = makeChecker();
         observers = {&checker};
         EXPECT_TRUE(runs(kernel));
         observers.clear();
@@ -49,6 +66,9 @@ private:
         }
         return result;
     }
+
+    check::WrittenMemory written_;
+    std::set<uint64_t> fresh_;
 };
 
 }  // namespace belay::test

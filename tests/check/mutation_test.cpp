@@ -66,11 +66,11 @@ std::vector<std::set<size_t>> deletionsOf(const std::vector<Step>& steps) {
     return deletions;
 }
 
-void expectNeededOnesCaught(Device& device, const std::function<void()>& kernel) {
+void expectNeededOnesCaught(CheckedDevice& device, const std::function<void()>& kernel) {
     device.autoSync = false;
     std::vector<Step> steps;
     const auto racesWithout = [&](const std::set<size_t>& deleted) {
-        check::Checker checker(device);
+        check::Checker checker = device.makeChecker();
         Mutator mutator(checker, deleted);
         device.observers = {&mutator};
         EXPECT_TRUE(device.runs(kernel));

@@ -78,7 +78,7 @@ void perform(const std::vector<Step>& steps, uint64_t global) {
 std::optional<std::set<size_t>> reportedSteps(const std::vector<Step>& steps, uint32_t bytes) {
     CheckedDevice device;
     const auto global = device.upload(std::vector<uint8_t>(bytes + 64));
-    check::Checker checker(device);
+    check::Checker checker = device.makeChecker();
     device.observers = {&checker};
     if (device.launch([&] { perform(steps, global.operand().address); }).fault) return std::nullopt;
     std::set<size_t> reported;

@@ -256,22 +256,26 @@ TEST_F(OneCore, FillingGlobalMemoryFromACubeKernelDoesNothing) {
 }
 
 TEST_F(OneCore, NeverWrittenDeviceMemoryIsUndefinedToo) {
-    const auto fresh = [&](bool cleared) {
-        std::vector<uint64_t> words(64, 0);
-        words[37] = cleared ? 0 : machine::kUnwrittenWord;
-        return device.upload(words).ReinterpretCast<float>();
-    };
-    const GlobalTensor<float> memory[] = {fresh(false), fresh(true)};
-    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "copies to global memory 8 bytes", [&](bool repaired) {
-        DataCopy(a, memory[repaired], 128);
-        order<HardEvent::MTE2_V>();
-        Adds(b, a, 1.0F, 128);
+    // An earlier launch clears all of one and all but a block of the other.
+    const GlobalTensor<float> memory[] = {device.allocate(128), device.allocate(128)};
+    EXPECT_TRUE(device.isSilent([&] {
+        Duplicate(a, 0.0F, 128);
         order<HardEvent::V_MTE3>();
-        DataCopy(y, b, 128);
+        DataCopy(memory[0], a, 72);
+        DataCopy(memory[0][80], a, 48);
+        DataCopy(memory[1], a, 128);
     }));
-    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Error, "4 bytes of global memory",
+    EXPECT_TRUE(
+        device.needsRepair(Kind::Uninitialized, Warning, "copies to global memory 32 bytes", [&](bool repaired) {
+            DataCopy(a, memory[repaired], 128);
+            order<HardEvent::MTE2_V>();
+            Adds(b, a, 1.0F, 128);
+            order<HardEvent::V_MTE3>();
+            DataCopy(y, b, 128);
+        }));
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "4 bytes of global memory",
                                    [&](bool repaired) { memory[repaired].GetValue(75); }));
-    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "accumulates onto 8 bytes", [&](bool repaired) {
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "accumulates onto 32 bytes", [&](bool repaired) {
         Duplicate(a, 1.0F, 128);
         order<HardEvent::V_MTE3>();
         SetAtomicAdd<float>();

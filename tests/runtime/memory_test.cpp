@@ -19,11 +19,7 @@ size_t residentBytes() {
     return pages * getpagesize();
 }
 
-bool isPoison(const uint8_t* byte) {
-    return *byte == static_cast<uint8_t>(machine::kUnwrittenWord >> reinterpret_cast<uintptr_t>(byte) % 8 * 8);
-}
-
-TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
+TEST_F(Runtime, BlocksAreAlignedPaddedAndClearedEachTime) {
     using chip::Arch;
     for (const auto& [arch, policy, size, padded] : {std::tuple{Arch::Dav3510, 0, 33U, 64U},
                                                      {Arch::Dav2201, 6, 33U, 64U},
@@ -34,7 +30,7 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
         ASSERT_EQ(aclrtMalloc(&data, size, static_cast<aclrtMemMallocPolicy>(policy)), 0);
         EXPECT_EQ(reinterpret_cast<uintptr_t>(data) % 64, 0U);
         EXPECT_EQ(runtime::findAllocation(data)->size, padded);
-        for (size_t i = 0; i < padded; ++i) ASSERT_TRUE(isPoison(data + i));
+        for (size_t i = 0; i < padded; ++i) ASSERT_EQ(*(data + i), 0);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded), 0);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded + 1), 107000);
         EXPECT_EQ(aclrtFree(data + 1), 107000);
@@ -52,16 +48,16 @@ TEST_F(Runtime, ImpossibleSizesAreRefused) {
     EXPECT_EQ(aclrtMallocHost(&data, SIZE_MAX), 207001);
 }
 
-TEST_F(Runtime, AHugeBlockIsPoisonWithoutBeingResident) {
+TEST_F(Runtime, AHugeBlockIsZeroWithoutBeingResident) {
     const size_t before = residentBytes();
     const size_t size = 6000 * kMiB + 5;
     uint8_t* data = deviceArray(size);
-    EXPECT_TRUE(isPoison(data + size - 1));
+    EXPECT_EQ(*(data + size - 1), 0);
     EXPECT_LT(residentBytes(), before + 32 * kMiB);
     EXPECT_EQ(aclrtMemset(data + 3, size, 7, 17 * kMiB), 0);
-    EXPECT_TRUE(isPoison(data + 2));
+    EXPECT_EQ(*(data + 2), 0);
     EXPECT_EQ(std::count(data + 3, data + 3 + 17 * kMiB, 7), 17 * kMiB);
-    EXPECT_TRUE(isPoison(data + 3 + 17 * kMiB));
+    EXPECT_EQ(*(data + 3 + 17 * kMiB), 0);
     aclrtFree(data);
     EXPECT_EQ(aclrtMemset(data, size, 0, 1), 107000);
 }
@@ -69,7 +65,7 @@ TEST_F(Runtime, AHugeBlockIsPoisonWithoutBeingResident) {
 TEST_F(Runtime, MoreBlocksThanMappingsStillWork) {
     std::vector<uint8_t*> blocks(34'000);
     for (uint8_t*& block : blocks) ASSERT_EQ(aclrtMalloc(&block, 8), 0);
-    EXPECT_TRUE(isPoison(blocks.back()));
+    EXPECT_EQ(*(blocks.back()), 0);
     std::thread([] {}).join();  // needs a mapping for its stack
     for (uint8_t* block : blocks) ASSERT_EQ(aclrtFree(block), 0);
 }

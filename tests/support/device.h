@@ -43,6 +43,8 @@ public:
 
     std::optional<machine::Allocation> findNear(uint64_t address) const override;
 
+    const std::vector<machine::Allocation>& allocations() const { return allocations_; }
+
     const chip::Soc* soc;
     KernelType type;
     uint32_t blocks;

@@ -32,14 +32,19 @@ private:
     void combine(std::byte* to, const std::byte* from, uint64_t bytes) const;
 };
 
+template <typename T>
+constexpr bool isNan(T value) {
+    return __builtin_isnan(static_cast<double>(value));
+}
+
 // A NaN on either side wins.
 template <typename T>
 constexpr T atomicMax(T held, T given) {
-    return held > given || held != held ? held : given;
+    return held > given || isNan(held) ? held : given;
 }
 template <typename T>
 constexpr T atomicMin(T held, T given) {
-    return held < given || held != held ? held : given;
+    return held < given || isNan(held) ? held : given;
 }
 
 // Whoever updates the element at this address atomically holds this.

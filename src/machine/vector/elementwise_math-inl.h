@@ -39,7 +39,7 @@ template <Vector V>
 HWY_INLINE V larger(V a, V b) {
     if constexpr (FloatVector<V>) {
         const V number = hn::IfThenElse(a == b, hn::And(a, b), hn::IfThenElse(a > b, a, b));
-        return hn::IfThenElse(a == a, number, a);
+        return hn::IfThenElse(hn::Eq(a, a), number, a);
     } else {
         return hn::Max(a, b);
     }
@@ -49,7 +49,7 @@ template <Vector V>
 HWY_INLINE V smaller(V a, V b) {
     if constexpr (FloatVector<V>) {
         const V number = hn::IfThenElse(a == b, hn::Or(a, b), hn::IfThenElse(a < b, a, b));
-        return hn::IfThenElse(a == a, number, a);
+        return hn::IfThenElse(hn::Eq(a, a), number, a);
     } else {
         return hn::Min(a, b);
     }

@@ -38,7 +38,7 @@ void selectLanes(const LaneMask& bits, const std::byte* ones, const std::byte* z
         using Vector [[gnu::vector_size(16)]] = Word;
         constexpr uint32_t kLanes = sizeof(Vector) / sizeof(Word);
         Vector laneBits{};
-        for (uint32_t i = 0; i < kLanes; ++i) laneBits[i] = static_cast<Word>(1U << i);
+        for (uint32_t i = 0; i < kLanes; ++i) laneBits[i] = static_cast<Word>(uint64_t{1} << i);
         for (uint32_t i = 0; i < count; i += kLanes) {
             const size_t at = i * sizeof(Word);
             Vector one;

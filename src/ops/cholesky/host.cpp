@@ -10,7 +10,6 @@
 #include "ops/cholesky/host_panels.h"
 #include "ops/common/elements.h"
 #include "ops/common/ranges.h"
-#include "runtime/memory.h"
 
 namespace belay::ops {
 namespace {
@@ -190,7 +189,6 @@ std::optional<NotPositiveDefinite> choleskyOnHost(const Tensor& self, bool upper
         factorSmall(source, upper, target, failures);
         return failures.get();
     }
-    runtime::prepareOverwrite(workspace.data(), workspace.size());
     void* aligned = workspace.data();
     size_t bytes = workspace.size();
     std::align(kAlignment, 1, aligned, bytes);

@@ -3,7 +3,6 @@
 #include "numeric/convert.h"
 #include "numeric/scratch.h"
 #include "ops/common/ranges.h"
-#include "runtime/memory.h"
 
 namespace belay::ops {
 namespace {
@@ -94,7 +93,6 @@ void multiplyOnHost(Matmul matmul, const runtime::Tensor& self, const runtime::T
     matmul.b.data = firstElement(mat2);
     stackBatch(matmul);
     const Output output{firstElement(out), floatTypeOf(out.dataType), Layout(out)};
-    if (output.layout.isDense()) runtime::prepareOverwrite(output.data, bytesOf(output.type, output.layout.count()));
     const Blocking blocking = chooseBlocking(matmul);
     const int64_t rowBlocks = partsOf(matmul.m, blocking.rows);
     const int64_t blocks = rowBlocks * partsOf(matmul.n, blocking.columns);

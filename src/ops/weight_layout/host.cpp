@@ -5,7 +5,6 @@
 #include "ops/common/elements.h"
 #include "ops/common/ranges.h"
 #include "ops/weight_layout/nz_shape.h"
-#include "runtime/memory.h"
 
 namespace belay::ops {
 namespace {
@@ -59,7 +58,6 @@ void packNzOnHost(const Tensor& nd, const Tensor& nz) { moveFractals(nd, nz, Dir
 void unpackNzOnHost(const Tensor& nz, const Tensor& nd) { moveFractals(nd, nz, Direction::ToNd); }
 
 void packNzInPlaceOnHost(const Tensor& nd, const Tensor& nz, void* workspace, uint64_t bytes) {
-    runtime::prepareOverwrite(workspace, bytes);
     Tensor staged = nz;
     staged.data = workspace;
     staged.offset = 0;
