@@ -1,5 +1,7 @@
 // Deletes each flag pair and barrier of correct kernels in turn. The checker must speak exactly when the brute-force
 // oracle says that the deleted one was needed.
+#include <fmt/core.h>
+
 #include <map>
 
 #include "belay/ascendc/all.h"

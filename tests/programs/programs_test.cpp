@@ -1,4 +1,6 @@
 // Whole programs, from source to findings.
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 #include <set>
 

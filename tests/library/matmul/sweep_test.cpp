@@ -1,4 +1,6 @@
 // Random types, formats, shapes and tilings against a plain product, with the checker watching.
+#include <fmt/core.h>
+
 #include "belay/ascendc/pipe.h"
 #include "matrices.h"
 #include "support/compare.h"

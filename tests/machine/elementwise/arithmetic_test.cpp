@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "belay/ascendc/tensor_operators.h"
 #include "belay/ascendc/vector_bilinear.h"
 #include "belay/ascendc/vector_fill.h"
@@ -65,7 +69,8 @@ struct Lane {
     }
     Exact quotient(Exact x, Exact y) const {
         if (!integer()) return flushed(flushed(x) / flushed(y));
-        return y == 0 ? -1 : static_cast<Exact>(static_cast<__int128_t>(x) / static_cast<__int128_t>(y));
+        const __int128_t quotient = y == 0 ? -1 : static_cast<__int128_t>(x) / static_cast<__int128_t>(y);
+        return static_cast<Exact>(quotient);
     }
     Exact pattern(__uint128_t value) const { return fitted(types.src, static_cast<uint64_t>(value), false); }
     Exact shiftedLeft() const { return fitted(types.src, std::ldexp(a, static_cast<int>(b)), false); }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "belay/ascendc/vector_cast.h"
 #include "machine/elementwise/sweep.h"
 #include "support/compare.h"
