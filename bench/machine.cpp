@@ -147,12 +147,12 @@ void tutorialInverse(const char* name) {
 // On one thread, so that the first block's heap is its own.
 void checkerMemory(const char* name) {
     constexpr size_t kLength = size_t{kVectorBlocks} * kStreamTile * 32;
-    const DeviceArray x(randomValues(kLength)), z(randomValues(kLength));
+    const DeviceArray x(randomValues(kLength)), y(randomValues(kLength)), z(randomValues(kLength));
     const int threads = numeric::threadCount();
     numeric::setThreadCount(1);
     const auto heapAfter = [&](bool checked, uint32_t passes) {
         uint64_t bytes = 0;
-        onDevice(checked, [&] { launchStreamingAdd(x.data, x.data, z.data, kLength, passes, &bytes); }).run();
+        onDevice(checked, [&] { launchStreamingAdd(x.data, y.data, z.data, kLength, passes, &bytes); }).run();
         return static_cast<int64_t>(bytes);
     };
     heapAfter(true, 1);

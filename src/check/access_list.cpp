@@ -1,5 +1,7 @@
 #include "check/access_list.h"
 
+#include <utility>
+
 namespace belay::check {
 
 Record& AccessList::add(const Region& region, Span hull, const Stamp& stamp) {
@@ -12,29 +14,31 @@ Record& AccessList::add(const Region& region, Span hull, const Stamp& stamp) {
         records_[index] = {{region, hull}, stamp};
     }
     link(index);
-    newestEpoch_ = stamp.epoch;
-    if (++size_ * size_t{8} > index_.size()) {
-        index_.assign(std::max<size_t>(64, index_.size() * 4), kNone);
-        for (uint16_t i = oldest_; i != kNone; i = records_[i].newer) index_[slotOf(records_[i].shape.hull())] = i;
+    if (++size_ * size_t{2} > index_.size()) {
+        index_.assign(std::max<size_t>(32, index_.size() * 4), kNone);
+        for (uint16_t i = oldest_; i != kNone; i = records_[i].newer) addToIndex(i);
+    } else {
+        addToIndex(index);
     }
-    index_[slotOf(hull)] = index;
     return records_[index];
 }
 
-void AccessList::unindex(uint16_t index) {
-    uint16_t& slot = index_[slotOf(records_[index].shape.hull())];
-    if (slot == index) slot = kNone;
+void AccessList::addToIndex(uint16_t index) {
+    records_[index].nextInSlot = std::exchange(index_[slotOf(records_[index].shape.hull())], index);
 }
 
-Record* AccessList::extendNewest(const Region& region, const Stamp& stamp) {
-    if (newest_ == kNone) return nullptr;
-    Record& record = records_[newest_];
-    const bool follows =
-        record.shape.hull().end == region.address && record.shape.region().isOneRun() && region.isOneRun();
-    if (!follows || record.stamp != stamp) return nullptr;
+void AccessList::unindex(uint16_t index) {
+    uint16_t* link = &index_[slotOf(records_[index].shape.hull())];
+    while (*link != index) link = &records_[*link].nextInSlot;
+    *link = records_[index].nextInSlot;
+}
+
+Record* AccessList::extendNewest(const Region& region, Span hull, const Stamp& stamp) {
+    if (newest_ == kNone || records_[newest_].stamp != stamp) return nullptr;
     unindex(newest_);
-    record.shape.extend(region.run);
-    return &record;
+    const bool extended = records_[newest_].shape.extend(region.isOneRun(), hull);
+    addToIndex(newest_);
+    return extended ? &records_[newest_] : nullptr;
 }
 
 void AccessList::keepNewest(size_t count, Epoch knownToAll) {

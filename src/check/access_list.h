@@ -18,22 +18,23 @@ struct Record {
     bool shared = true;  // false until other cores can see it
     uint16_t older = 0;
     uint16_t newer = 0;
+    uint16_t nextInSlot = 0;
 };
 
 class AccessList {
 public:
-    Epoch newestEpoch() const { return newestEpoch_; }
     bool full() const { return size_ >= kMaxRecords; }
     const Record* newest() const { return newest_ != kNone ? &records_[newest_] : nullptr; }
 
     // The record of an earlier access to exactly these bytes.
     Record* find(const Region& region, Span hull) {
-        const uint16_t index = index_.empty() ? kNone : index_[slotOf(hull)];
-        return index != kNone && sameBytes(records_[index].shape.region(), region) ? &records_[index] : nullptr;
+        for (uint16_t i = index_.empty() ? kNone : index_[slotOf(hull)]; i != kNone; i = records_[i].nextInSlot) {
+            if (records_[i].shape.matches(region, hull)) return &records_[i];
+        }
+        return nullptr;
     }
     void renew(Record& record, const Stamp& stamp) {
         record.stamp = stamp;
-        newestEpoch_ = stamp.epoch;
         const auto index = static_cast<uint16_t>(&record - records_.data());
         if (index == newest_) return;
         unlink(index);
@@ -41,7 +42,7 @@ public:
     }
     Record& add(const Region& region, Span hull, const Stamp& stamp);
     // The newest record, grown by the region, if that follows on from it under the same stamp.
-    Record* extendNewest(const Region& region, const Stamp& stamp);
+    Record* extendNewest(const Region& region, Span hull, const Stamp& stamp);
 
     // Keeps the newest `count` records. Of the others it remembers those after `knownToAll`.
     void keepNewest(size_t count, Epoch knownToAll);
@@ -83,15 +84,14 @@ private:
         (record.older != kNone ? records_[record.older].newer : oldest_) = record.newer;
         (record.newer != kNone ? records_[record.newer].older : newest_) = record.older;
     }
+    void addToIndex(uint16_t index);
     void unindex(uint16_t index);
 
-    Epoch newestEpoch_ = 0;
     uint16_t newest_ = kNone;
     uint16_t oldest_ = kNone;
     uint16_t size_ = 0;
     std::vector<Record> records_;
-    // By hull, without chaining: a collision only costs a second record of the same bytes.
-    std::vector<uint16_t> index_;
+    std::vector<uint16_t> index_;  // by hull
     std::vector<uint16_t> unused_;
     IntervalShadow old_;
 };

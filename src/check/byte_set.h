@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "machine/region.h"
@@ -59,6 +60,19 @@ public:
         words_[word] = (words_[word] & ~bits) | (values & bits);
         const uint64_t flag = uint64_t{1} << (word % 64);
         summary_[word / 64] = words_[word] != 0 ? summary_[word / 64] | flag : summary_[word / 64] & ~flag;
+    }
+
+    // The same for the bits of one block.
+    static constexpr uint64_t kBlockBytes = 32;
+    uint32_t loadBlock(uint64_t block) const {
+        static_assert(std::endian::native == std::endian::little);
+        uint32_t bits = 0;
+        std::memcpy(&bits, reinterpret_cast<const char*>(words_.data()) + block * sizeof(bits), sizeof(bits));
+        return bits;
+    }
+    void storeBlock(uint64_t block, uint32_t bits, uint32_t values) {
+        if (((loadBlock(block) ^ values) & bits) == 0) return;
+        store(block / 2, uint64_t{bits} << (block % 2 * 32), uint64_t{values} << (block % 2 * 32));
     }
 
 private:

@@ -1,8 +1,16 @@
 #include "check/checker.h"
 
+#include <chrono>
+#include <thread>
+
 #include "check/core_checker.h"
 
 namespace belay::check {
+namespace {
+
+constexpr std::chrono::milliseconds kLongestWaitForFlush(200);
+
+}  // namespace
 
 std::unique_ptr<machine::CoreObserver> Checker::attach(machine::Core& core) {
     return std::make_unique<CoreChecker>(*this, core);
@@ -31,6 +39,7 @@ SharedShadow& Checker::shadowAt(uint64_t address) {
 }
 
 void Checker::collect(Findings& findings) {
+    if (findings.empty()) return;
     const std::lock_guard lock(mutex_);
     findings_.merge(findings);
 }
@@ -42,6 +51,11 @@ void Checker::release(uint64_t line, const RemoteClock::Pointer& known) {
 }
 
 RemoteClock::Pointer Checker::acquire(uint64_t line) {
+    if (announcementOf(line) == line) {
+        const auto end = std::chrono::steady_clock::now() + kLongestWaitForFlush;
+        while (announcementOf(line) == line && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+        withdrawStore(line);
+    }
     const std::lock_guard lock(mutex_);
     const auto signal = signals_.find(line);
     return signal != signals_.end() ? signal->second : nullptr;

@@ -33,8 +33,15 @@ public:
     // Scalar atomics, accesses that bypass the cache and flushes pass on what their core knows, by cache line.
     void release(uint64_t line, const RemoteClock::Pointer& known);
     RemoteClock::Pointer acquire(uint64_t line);
+    // Here a scalar store is visible at once, before the flush that would publish it on the chip. A core announces the
+    // line that it has just stored to, and a poll of that line on another thread gives the flush time to arrive.
+    void announceStore(uint64_t line) { announcementOf(line) = line; }
+    void withdrawStore(uint64_t line) { announcementOf(line).compare_exchange_strong(line, 0); }
 
 private:
+    std::atomic<uint64_t>& announcementOf(uint64_t line) { return announcements_[line % std::size(announcements_)]; }
+
+    std::atomic<uint64_t> announcements_[251] = {};
     const machine::GlobalMemory& memory_;
     WrittenMemory& written_;
     std::mutex mutex_;

@@ -47,7 +47,10 @@ CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
              ordering_, races_, findings_),
       undefined_(core, races_, findings_) {}
 
-CoreChecker::~CoreChecker() { checker_.collect(findings_); }
+CoreChecker::~CoreChecker() {
+    announce(0);
+    checker_.collect(findings_);
+}
 
 void CoreChecker::queued(const Instruction& instruction) {
     catchUp();
@@ -73,6 +76,7 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
         case Role::BetweenCores:
             ordering_.start(pipe, wasQueued);
             crossingFromQueue_ = wasQueued;
+            announce(0);
             return;
     }
 }
@@ -118,7 +122,7 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
         const auto& flush = instruction.parameters<machine::CacheFlush>();
         if (flush.space != Space::Global) return;
         for (const uint64_t line : cache_.flush(flush)) release(line);
-        return;
+        return announce(0);
     }
     const Stamp stamp{0, instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
     Span hulls[Instruction::kMaxRegions];
@@ -130,8 +134,11 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
             checkWithinOwner(core_, region, bytes, findings_);
             if (region.owner.slot != 0) checkLease(core_, region, findings_);
         } else if (instruction.signals) {
+            announce(0);
             observeSignal(region, stamp);
             continue;
+        } else if (region.access == Access::Write) {
+            announce(region.address / machine::kCacheLineBytes);
         }
         if (region.access == Access::Reference) {
             reference_ = {region, stamp, valueOf(core_, region)};
@@ -154,6 +161,14 @@ void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
     const RemoteClock::Pointer atLoad = cache_.scalarAccess(hull, stamp);
     races_.access(region, hull, stamp, clock, atLoad);
     if (stamp.handshake) acquireAfterRead(region.address);
+}
+
+// 0 withdraws the last announcement: the core has moved on to something else than flushing that line.
+void CoreChecker::announce(uint64_t line) {
+    if (line == announced_) return;
+    if (announced_ != 0) checker_.withdrawStore(announced_);
+    if (line != 0) checker_.announceStore(line);
+    announced_ = line;
 }
 
 void CoreChecker::release(uint64_t address) {
@@ -194,11 +209,11 @@ void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
     const Flag flag = instruction.parameters<Flag>();
     ordering_.start(instruction.pipe, wasQueued);
     if (instruction.operation->role == Role::WaitFlag) return ordering_.waitFlag(flag);
-    ordering_.setFlag(flag);
+    const size_t number = ordering_.setFlag(flag);
 
     const Stamp stamp{0, instruction.site, instruction.api, id_, laneOf(flag.source), Use::Read, false, false};
-    auto last = std::find_if(lastSets_.begin(), lastSets_.end(), [&](const auto& set) { return set.first == flag; });
-    if (last == lastSets_.end()) last = lastSets_.insert(last, {flag, stamp});
+    if (number >= lastSets_.size()) lastSets_.resize(number + 1, {flag, stamp});
+    const auto last = lastSets_.begin() + static_cast<ptrdiff_t>(number);
     if (timesSet(core_, flag) > 0) {
         findings_.add(Kind::FlagMisuse, Severity::Error, stamp.site, last->second.site, id_, [&] {
             return Finding{
@@ -207,7 +222,7 @@ void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
                 .sites = {core_.here(), siteOf(last->second, "set here before")}};
         });
     }
-    last->second = stamp;
+    *last = {flag, stamp};
 }
 
 void CoreChecker::startUnlessQueued(Pipe pipe) {
@@ -263,6 +278,7 @@ void CoreChecker::noticed(Finding finding) {
 
 void CoreChecker::finish() {
     catchUp();
+    announce(0);
     cache_.flushAtEnd();
     races_.share(true);
     for (const auto& set : lastSets_) {

@@ -32,6 +32,7 @@ private:
     void observeSignal(const Region& region, Stamp stamp);
     void observeFlag(const machine::Instruction& instruction, bool wasQueued);
     void accessByScalar(const Region& region, Stamp stamp, Use use);
+    void announce(uint64_t line);
     void release(uint64_t address);
     void acquireAfterRead(uint64_t address);
     void catchUp() {
@@ -52,6 +53,7 @@ private:
     ScalarCache cache_;
     UndefinedTracker undefined_;
 
+    uint64_t announced_ = 0;
     bool lagging_ = false;  // one of the next two is set
     std::optional<Reference> reference_;
     std::optional<uint64_t> signalRead_;

@@ -50,6 +50,7 @@ public:
         entry.count = count;
     }
 
+    bool empty() const { return entries_.empty(); }
     void merge(Findings& other);
     // Errors first, then in the order of their sites.
     std::vector<Finding> take(const char* kernel);

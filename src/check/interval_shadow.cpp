@@ -12,9 +12,9 @@ void dropRepeats(std::vector<std::pair<Shape, Stamp>>& accesses) {
     std::unordered_map<uint64_t, size_t> latestAt;
     size_t kept = accesses.size();
     for (size_t i = accesses.size(); i-- > 0;) {
-        const Region& region = accesses[i].first.region();
-        const auto [latest, isNew] = latestAt.try_emplace(region.address * 31 + accesses[i].first.hull().end, kept - 1);
-        if (!isNew && sameBytes(accesses[latest->second].first.region(), region)) continue;
+        const Shape& shape = accesses[i].first;
+        const auto [latest, isNew] = latestAt.try_emplace(shape.hull().begin * 31 + shape.hull().end, kept - 1);
+        if (!isNew && accesses[latest->second].first.matches(shape.region(), shape.hull())) continue;
         if (--kept != i) accesses[kept] = std::move(accesses[i]);
     }
     accesses.erase(accesses.begin(), accesses.begin() + static_cast<ptrdiff_t>(kept));
@@ -25,12 +25,8 @@ void dropRepeats(std::vector<std::pair<Shape, Stamp>>& accesses) {
 void IntervalShadow::add(const Shape& shape, const Stamp& stamp) {
     hull_ = {std::min(hull_.begin, shape.hull().begin), std::max(hull_.end, shape.hull().end)};
     newest_ = std::max(newest_, stamp.epoch);
-    if (!unsettled_.empty() && unsettled_.back().second == stamp) {
-        Shape& last = unsettled_.back().first;
-        if (last.region().isOneRun() && shape.region().isOneRun() && last.hull().end == shape.hull().begin) {
-            return last.extend(shape.region().run);
-        }
-    }
+    const bool continues = !unsettled_.empty() && unsettled_.back().second == stamp;
+    if (continues && unsettled_.back().first.extend(shape.isOneRun(), shape.hull())) return;
     unsettled_.emplace_back(shape, stamp);
     if (unsettled_.size() < kMaxUnsettled) return;
     dropRepeats(unsettled_);
@@ -43,7 +39,7 @@ void IntervalShadow::absorb(IntervalShadow& other) {
         add(shape, stamp);
     };
     for (const auto& [begin, interval] : other.intervals_) {
-        take({runAt(Space::Global, begin, interval.end - begin), {begin, interval.end}}, interval.stamp);
+        take(Shape({begin, interval.end}), interval.stamp);
     }
     for (const auto& [shape, stamp] : other.unsettled_) take(shape, stamp);
     other = {};

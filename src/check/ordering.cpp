@@ -32,7 +32,11 @@ Clock& Ordering::tokenOf(machine::Flag flag) {
     return tokens_[number - 1];
 }
 
-void Ordering::setFlag(machine::Flag flag) { addFinished(tokenOf(flag), flag.source); }
+size_t Ordering::setFlag(machine::Flag flag) {
+    Clock& token = tokenOf(flag);
+    addFinished(token, flag.source);
+    return static_cast<size_t>(&token - tokens_.data());
+}
 
 void Ordering::waitFlag(machine::Flag flag) {
     clocks_[laneOf(flag.destination)].join(tokenOf(flag));

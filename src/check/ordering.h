@@ -32,7 +32,8 @@ public:
     const Clock& scalarClock() const { return clocks_[kScalarLane]; }
 
     // Each of these follows `start` on the pipe that it runs on.
-    void setFlag(machine::Flag flag);
+    // Returns a number for the flag. They count from 0 in the order of first use.
+    size_t setFlag(machine::Flag flag);
     void waitFlag(machine::Flag flag);
     void barrier(Pipe pipe);
     void barrierOnAll();

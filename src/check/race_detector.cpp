@@ -70,15 +70,18 @@ void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, c
     Track& track = onChip ? *onChip : globalTrack(hull.begin);
     for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(rivals));
-        AccessList& list = *track.lists[index];
         const Epoch known = clock.finished[index % kLaneCount];
-        if (list.newestEpoch() <= known) continue;
-        const size_t seen = list.forEachOverlap(region, hull, known, [&](const Stamp& earlier, const Overlap& overlap) {
-            judge(track, region, stamp, earlier, overlap);
-        });
-        if (seen > kLongScan) trim(track, index, kLongScan / 4);
+        if (track.newest[index] > known) search(track, index, known, region, hull, stamp);
     }
     record(track, region, hull, stamp, clock.remote, remoteAtLoad);
+}
+
+[[gnu::noinline]] void RaceDetector::search(Track& track, size_t list, Epoch known, const Region& region, Span hull,
+                                            const Stamp& stamp) {
+    const auto onOverlap = [&](const Stamp& earlier, const Overlap& overlap) {
+        judge(track, region, stamp, earlier, overlap);
+    };
+    if (track.lists[list]->forEachOverlap(region, hull, known, onOverlap) > kLongScan) trim(track, list, kLongScan / 4);
 }
 
 void RaceDetector::recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote) {
@@ -93,6 +96,7 @@ void RaceDetector::record(Track& track, const Region& region, Span hull, const S
         track.listed |= uint64_t{1} << index;
     }
     AccessList& list = *track.lists[index];
+    track.newest[index] = stamp.epoch;
     Record* record = list.find(region, hull);
     if (track.shared != nullptr) {
         // An access that knew less of other cores may race with more of them, so it is checked before it is replaced.
@@ -103,7 +107,7 @@ void RaceDetector::record(Track& track, const Region& region, Span hull, const S
     }
     if (record != nullptr) {
         list.renew(*record, stamp);
-    } else if (pipeOf(stamp.lane) != Pipe::S || (record = list.extendNewest(region, stamp)) == nullptr) {
+    } else if (pipeOf(stamp.lane) != Pipe::S || (record = list.extendNewest(region, hull, stamp)) == nullptr) {
         if (list.full()) trim(track, index, AccessList::kMaxRecords / 2);
         record = &list.add(region, hull, stamp);
     }

@@ -33,6 +33,7 @@ private:
     // One on-chip buffer or one allocation.
     struct Track {
         uint64_t listed = 0;  // bit use * kLaneCount + lane is set when that list exists
+        Epoch newest[kUseCount * kLaneCount] = {};
         std::unique_ptr<AccessList> lists[kUseCount * kLaneCount];
         SharedShadow* shared = nullptr;
         bool hasUnshared = false;
@@ -41,6 +42,7 @@ private:
     Track& globalTrack(uint64_t address);
     void record(Track& track, const Region& region, Span hull, const Stamp& stamp, const RemoteClock::Pointer& remote,
                 const RemoteClock::Pointer& remoteAtLoad);
+    void search(Track& track, size_t list, Epoch known, const Region& region, Span hull, const Stamp& stamp);
     void trim(Track& track, size_t list, size_t keep);
     void share(Track& track, bool last);
     void judge(const Track& track, const Region& region, const Stamp& later, const Stamp& earlier,

@@ -37,7 +37,8 @@ bool touches(const Region& region, Span span) {
 
 }  // namespace
 
-bool sameLayout(const Region& a, const Region& b) {
+bool Shape::sameLayout(const Region& a, const Region& b) {
+    if (a.address != b.address || a.run != b.run) return false;
     if (a.rank != b.rank || a.masked != b.masked || (a.offsets == nullptr) != (b.offsets == nullptr)) return false;
     for (int i = 0; i < a.rank; ++i) {
         if (a.axes[i].count != b.axes[i].count || a.axes[i].stride != b.axes[i].stride) return false;
@@ -70,10 +71,13 @@ Region runAt(Space space, uint64_t address, uint64_t bytes) {
     return region;
 }
 
-Shape::Shape(const Region& region, Span hull) : hull_(hull), region_(region) {
-    if (region.offsets == nullptr) return;
-    offsets_ = std::make_shared<std::vector<uint32_t>>(region.offsets, region.offsets + region.offsetCount);
-    region_.offsets = offsets_->data();
+std::shared_ptr<const Shape::Layout> Shape::keep(const Region& region) {
+    const auto layout = std::make_shared<Layout>(Layout{region, {}});
+    if (region.offsets != nullptr) {
+        layout->offsets.assign(region.offsets, region.offsets + region.offsetCount);
+        layout->region.offsets = layout->offsets.data();
+    }
+    return layout;
 }
 
 }  // namespace belay::check

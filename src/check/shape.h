@@ -60,33 +60,45 @@ inline Span hullOf(const Region& region) {
     return region.isOneRun() ? Span{region.address, region.address + region.run} : region.hull();
 }
 
-bool sameLayout(const Region& a, const Region& b);
-
-inline bool sameBytes(const Region& a, const Region& b) {
-    return a.address == b.address && a.run == b.run && ((a.isOneRun() && b.isOneRun()) || sameLayout(a, b));
-}
-
 Overlap overlapOf(const Region& a, const Region& b);
 
 // A region of one run, with no owner.
 Region runAt(Space space, uint64_t address, uint64_t bytes);
 
+// Most regions are one run, which their hull says all about.
 class Shape {
 public:
-    Shape(const Region& region, Span hull);
+    explicit Shape(Span run) : hull_(run) {}
+    Shape(const Region& region, Span hull) : hull_(hull), layout_(region.isOneRun() ? nullptr : keep(region)) {}
 
-    const Region& region() const { return region_; }
     Span hull() const { return hull_; }
-    // Only for a shape of one run.
-    void extend(uint64_t bytes) {
-        region_.run += bytes;
-        hull_.end += bytes;
+    bool isOneRun() const { return !layout_; }
+    Region region() const {
+        return layout_ ? layout_->region : runAt(Space::Global, hull_.begin, hull_.end - hull_.begin);
+    }
+
+    bool matches(const Region& region, Span hull) const {
+        if (hull.begin != hull_.begin || hull.end != hull_.end) return false;
+        return layout_ ? sameLayout(layout_->region, region) : region.isOneRun();
+    }
+    // Grows a run by the one that follows it. False if the two are anything else.
+    bool extend(bool otherIsOneRun, Span other) {
+        if (layout_ || !otherIsOneRun || hull_.end != other.begin) return false;
+        hull_.end = other.end;
+        return true;
     }
 
 private:
+    struct Layout {
+        Region region;
+        std::vector<uint32_t> offsets;
+    };
+
+    static std::shared_ptr<const Layout> keep(const Region& region);
+    static bool sameLayout(const Region& a, const Region& b);
+
     Span hull_;
-    Region region_;
-    std::shared_ptr<const std::vector<uint32_t>> offsets_;
+    std::shared_ptr<const Layout> layout_;
 };
 
 }  // namespace belay::check

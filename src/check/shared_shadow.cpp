@@ -13,6 +13,7 @@ void SharedShadow::check(CoreId core, const Record& record, const OnConflict& on
     const RemoteClock* earliest = record.remoteAtLoad.get();
     if (earliest != nullptr && earliest->saturated()) return;
     const auto search = [&](IntervalShadow& shadow, Epoch known) {
+        if (shadow.newest() <= known) return;
         shadow.forEachOverlap(record.shape.region(), hull, known, [&](const Stamp& theirs, const Overlap& overlap) {
             if (theirs.core == core) return;
             const bool ordered =

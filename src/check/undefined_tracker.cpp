@@ -15,6 +15,11 @@ bool isInput(const Region& region) { return region.run != 0 && region.access != 
 bool isOutput(const Region& region) { return region.run != 0 && region.access != Access::Read; }
 bool isOnChip(const Region& region) { return region.space != Space::Global; }
 
+template <typename Visit>
+void forEachBit(uint32_t bits, Visit&& visit) {
+    for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
 // Calls visit(word, bits of that word, how far the first of them is into the region).
 template <typename Visit>
 void forEachWord(const Region& region, Visit&& visit) {
@@ -127,16 +132,14 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
         }
         undefinedIn(region.space).cover(hulls[i].end);
         if (!undefinedIn(region.space).mayHaveAny(hulls[i])) continue;
+        if (read && instruction.pipe == Pipe::V && followBlocks(instruction, hulls)) return;
         if (isOutput(region)) outputs |= 1U << i;
         if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
     }
-    if (inputs != 0) followUndefined(instruction, inputs);
-    for (; leaving != 0; leaving &= leaving - 1) {
-        const Region& output = regions[std::countr_zero(leaving)];
-        races_.writtenAround(output).markRegion(output);
-    }
+    if (inputs != 0) followUndefined(instruction, hulls, inputs);
+    forEachBit(leaving, [&](int i) { races_.writtenAround(regions[i]).markRegion(regions[i]); });
     if (inputs != 0) return;
-    for (; outputs != 0; outputs &= outputs - 1) assign(regions[std::countr_zero(outputs)], false);
+    forEachBit(outputs, [&](int i) { assign(regions[i], false); });
     if (instruction.pipe == Pipe::S && carryingCall_ != 0 && carryingCall_ == core_.routineCall()) {
         for (const Region& region : regions) {
             if (isOutput(region) && isOnChip(region)) assign(region, true);
@@ -144,7 +147,7 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
     }
 }
 
-void UndefinedTracker::followUndefined(const Instruction& instruction, uint32_t inputs) {
+void UndefinedTracker::followUndefined(const Instruction& instruction, const Span* hulls, uint32_t inputs) {
     const std::span<const Region> regions = instruction.regions();
     const Region& input = regions[std::countr_zero(inputs)];
     const bool intoRegister = instruction.pipe == Pipe::S || std::none_of(regions.begin(), regions.end(), isOutput);
@@ -158,12 +161,57 @@ void UndefinedTracker::followUndefined(const Instruction& instruction, uint32_t 
         std::find_if(regions.begin(), regions.end(), [](const Region& r) { return isOutput(r) && !isOnChip(r); });
     if (instruction.operation->flow == machine::Flow::Lanewise && followLanes(instruction, inputs)) return;
     if (leaves != regions.end()) return report(instruction, input, &*leaves);
-    if (isOnChip(input)) return followByReplay(instruction, inputs);
+    if (isOnChip(input)) return followByReplay(instruction, hulls, inputs);
     // Other threads may be reading global memory, so it cannot be changed for a replay.
     const bool allUnwritten = races_.writtenAround(input).unwrittenIn(input).bytes == input.bytes();
     for (const Region& region : regions) {
         if (isOutput(region)) assign(region, allUnwritten);
     }
+}
+
+// The common lane-by-lane vector instruction, whose operands are rows of 32-byte blocks with elements of one size.
+// False, with nothing done, for any other.
+bool UndefinedTracker::followBlocks(const Instruction& instruction, const Span* hulls) {
+    constexpr uint64_t kBlock = ByteSet::kBlockBytes;
+    const std::span<const Region> regions = instruction.regions();
+    const Region& dst = regions[0];
+    if (instruction.operation->flow != machine::Flow::Lanewise || !isOutput(dst)) return false;
+    const uint64_t bytes = dst.bytes();
+    ByteSet& undefined = undefinedIn(Space::UB);
+    for (size_t i = 0; i < regions.size(); ++i) {
+        const Region& region = regions[i];
+        const bool sameRows = region.run == dst.run || (region.run | dst.run) % kBlock == 0;
+        const uint64_t steps = region.address | (region.rank > 0 ? region.axes[0].stride : 0) |
+                               (region.rank > 1 ? region.axes[1].stride : 0);
+        if (region.space != Space::UB || region.masked || region.offsets != nullptr || region.rank > 2 || !sameRows ||
+            steps % kBlock != 0 || region.bytes() != bytes || (i > 0 && isOutput(region))) {
+            return false;
+        }
+        undefined.cover(hulls[i].end);
+    }
+    const auto forEachBlock = [&](const Region& region, auto&& visit) {
+        const uint64_t perRun = (region.run + kBlock - 1) / kBlock;
+        const machine::Axis inner = region.rank > 0 ? region.axes[0] : machine::Axis{1, 0};
+        const machine::Axis outer = region.rank > 1 ? region.axes[1] : machine::Axis{1, 0};
+        const auto lastBytes = static_cast<uint32_t>(bitRange(0, region.run - (perRun - 1) * kBlock));
+        uint32_t* merged = blocks_.data();
+        for (uint64_t j = 0; j < outer.count; ++j) {
+            uint64_t block = (region.address + j * outer.stride) / kBlock;
+            for (uint64_t i = 0; i < inner.count; ++i, block += inner.stride / int64_t{kBlock}) {
+                for (uint64_t k = 0; k + 1 < perRun; ++k) visit(block + k, *merged++, ~0U);
+                visit(block + perRun - 1, *merged++, lastBytes);
+            }
+        }
+    };
+    blocks_.assign(bytes / dst.run * ((dst.run + kBlock - 1) / kBlock), 0);
+    for (size_t i = 0; i < regions.size(); ++i) {
+        if (!isInput(regions[i]) || !undefined.mayHaveAny(hulls[i])) continue;
+        forEachBlock(regions[i],
+                     [&](uint64_t block, uint32_t& merged, uint32_t) { merged |= undefined.loadBlock(block); });
+    }
+    forEachBlock(dst,
+                 [&](uint64_t block, uint32_t& merged, uint32_t bits) { undefined.storeBlock(block, bits, merged); });
+    return true;
 }
 
 // False when the regions do not pair up element by element after all.
@@ -212,28 +260,31 @@ void UndefinedTracker::checkOutput(const Instruction& instruction, const Region&
     if (reaches) report(instruction, input, &output);
 }
 
-// An instruction depends only on its regions, so running it with two different fillings of the undefined bytes shows
-// exactly which outputs they reach, without the checker knowing what it does.
-void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t inputs) {
+// An instruction depends only on its regions, so running it once with the undefined bytes inverted and once as it is
+// shows which outputs they reach, without the checker knowing what it does.
+void UndefinedTracker::followByReplay(const Instruction& instruction, const Span* hulls, uint32_t inputs) {
     const std::span<const Region> regions = instruction.regions();
-    const auto isTouched = [&](size_t i) { return isOutput(regions[i]) || ((inputs >> i) & 1) != 0; };
-    uint64_t touchedBytes = sizeof(uint64_t);
-    for (size_t i = 0; i < regions.size(); ++i) touchedBytes += isTouched(i) ? regions[i].bytes() : 0;
-    if (replayBytes_.size() < 3 * touchedBytes) replayBytes_.resize(3 * touchedBytes);
-    std::byte* const saved = replayBytes_.data();
-    std::byte* const results[] = {saved + touchedBytes, saved + 2 * touchedBytes};
-
-    std::byte* next = saved;
-    for (size_t i = 0; i < regions.size(); ++i) next = isTouched(i) ? copyOut(core_, regions[i], next) : next;
-    for (const int filling : {0, 1}) {
-        for (uint32_t rest = inputs; rest != 0; rest &= rest - 1) {
-            fillUndefined(regions[std::countr_zero(rest)], filling == 0 ? 0 : machine::kPoison);
+    // An output that is no input needs no restoring, because the real run overwrites it.
+    uint32_t overwritten = 0;
+    uint64_t flatBytes = sizeof(uint64_t);
+    for (size_t i = 0; i < regions.size(); ++i) {
+        if (isOutput(regions[i]) || ((inputs >> i) & 1) != 0) flatBytes += regions[i].bytes();
+        for (size_t j = 0; j < regions.size() && isOutput(regions[i]); ++j) {
+            if (isInput(regions[j]) && regions[i].space == regions[j].space && hulls[i].overlaps(hulls[j]))
+                overwritten |= 1U << i;
         }
+    }
+    if (replayBytes_.size() < 3 * flatBytes) replayBytes_.resize(3 * flatBytes);
+    std::byte* const results[] = {replayBytes_.data() + flatBytes, replayBytes_.data() + 2 * flatBytes};
+    std::byte* saved[Instruction::kMaxRegions];
+    std::byte* next = replayBytes_.data();
+    forEachBit(inputs | overwritten, [&](int i) { next = copyOut(core_, regions[i], saved[i] = next); });
+    forEachBit(inputs, [&](int i) { invertUndefined(regions[i], saved[i]); });
+    for (const int run : {0, 1}) {
         instruction.operation->execute(instruction, core_);
-        next = results[filling];
+        next = results[run];
         for (const Region& region : regions) next = isOutput(region) ? copyOut(core_, region, next) : next;
-        next = saved;
-        for (size_t i = 0; i < regions.size(); ++i) next = isTouched(i) ? copyIn(core_, regions[i], next) : next;
+        forEachBit(run == 0 ? inputs | overwritten : overwritten, [&](int i) { copyIn(core_, regions[i], saved[i]); });
     }
 
     uint64_t position = 0;
@@ -249,15 +300,13 @@ void UndefinedTracker::followByReplay(const Instruction& instruction, uint32_t i
     }
 }
 
-void UndefinedTracker::fillUndefined(const Region& region, int filling) {
+void UndefinedTracker::invertUndefined(const Region& region, const std::byte* values) {
     std::byte* const base = core_.at(region.space, 0);
     const ByteSet& undefined = undefinedIn(region.space);
-    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t) {
-        for (uint64_t bits = undefined.load(word) & mask; bits != 0;) {
-            const int first = std::countr_zero(bits);
-            const int count = std::countr_one(bits >> first);
-            std::memset(base + word * 64 + first, filling, count);
-            bits &= ~bitRange(first, count);
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        for (uint64_t bits = undefined.load(word) & mask; bits != 0; bits &= bits - 1) {
+            base[word * 64 + std::countr_zero(bits)] =
+                ~values[position + std::countr_zero(bits) - std::countr_zero(mask)];
         }
     });
 }

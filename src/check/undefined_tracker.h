@@ -34,10 +34,11 @@ private:
     void assign(const Region& region, bool undefined);
     void assign(const Region& region, const Bits& bits);
 
-    void followUndefined(const machine::Instruction& instruction, uint32_t inputs);
+    void followUndefined(const machine::Instruction& instruction, const Span* hulls, uint32_t inputs);
+    bool followBlocks(const machine::Instruction& instruction, const Span* hulls);
     bool followLanes(const machine::Instruction& instruction, uint32_t inputs);
-    void followByReplay(const machine::Instruction& instruction, uint32_t inputs);
-    void fillUndefined(const Region& region, int filling);
+    void followByReplay(const machine::Instruction& instruction, const Span* hulls, uint32_t inputs);
+    void invertUndefined(const Region& region, const std::byte* values);
     void checkOutput(const machine::Instruction& instruction, const Region& output, const Region& input);
     void report(const machine::Instruction& instruction, const Region& input, const Region* output);
 
@@ -49,6 +50,7 @@ private:
     uint64_t carryingCall_ = 0;
     Bits merged_;
     Bits scratch_;
+    std::vector<uint32_t> blocks_;
     std::vector<std::byte> replayBytes_;
 };
 

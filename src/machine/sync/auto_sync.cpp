@@ -27,7 +27,7 @@ void insertFlag(Core& core, Pipe source, Pipe destination) {
 
 }  // namespace
 
-void AutoSync::Cover::add(Span span) {
+void AutoSync::Cover::grow(Span span) {
     uint32_t nearest = 0;
     uint64_t nearestGap = ~uint64_t{0};
     for (uint32_t i = 0; i < count_ && nearestGap != 0; ++i) {
@@ -67,21 +67,13 @@ void AutoSync::prepareScalar(Core& core, const Instruction& instruction) {
 
 void AutoSync::prepareWork(Core& core, Instruction& instruction) {
     const size_t pipe = indexOf(instruction.pipe);
-    const bool needsBarriers = instruction.pipe == Pipe::V && !core.arch().vectorPipeInOrder;
-    std::pair<Span, bool> accesses[Instruction::kMaxRegions];
-    size_t count = 0;
     for (const Region& region : instruction.regions()) {
         if (!isCovered(region)) continue;
-        const auto [span, writing] = accesses[count++] = {reachOf(instruction, region), writes(region.access)};
+        // The compiler works statically, and its logs show a barrier even ahead of a lone instruction.
+        instruction.afterBarrier = instruction.pipe == Pipe::V && !core.arch().vectorPipeInOrder;
+        const Span span = reachOf(instruction, region);
         if (scalarWrites_[pipe].overlaps(span)) insertFlag(core, Pipe::S, instruction.pipe);
-        if (needsBarriers && sinceVectorBarrier_.conflictsWith(span, writing)) {
-            instruction.afterBarrier = true;
-            sinceVectorBarrier_.clear();
-        }
-    }
-    for (const auto& [span, writing] : std::span(accesses, count)) {
-        aheadOfScalar_[pipe].add(span, writing);
-        if (needsBarriers) sinceVectorBarrier_.add(span, writing);
+        aheadOfScalar_[pipe].add(span, writes(region.access));
     }
 }
 
@@ -93,9 +85,8 @@ void AutoSync::noteOrdering(const Instruction& instruction) {
         if (flag.destination == Pipe::S && justSet_ == flag) aheadOfScalar_[indexOf(flag.source)].clear();
         if (flag.source == Pipe::S && justSet_ == flag) scalarWrites_[indexOf(flag.destination)].clear();
     } else if (role == Role::Barrier && instruction.pipe == Pipe::All) {
-        *this = {};
-    } else if (role == Role::Barrier && instruction.pipe == Pipe::V) {
-        sinceVectorBarrier_.clear();
+        for (Pending& pending : aheadOfScalar_) pending.clear();
+        for (Cover& written : scalarWrites_) written.clear();
     }
     justSet_ = role == Role::SetFlag ? std::optional(instruction.parameters<Flag>()) : std::nullopt;
 }

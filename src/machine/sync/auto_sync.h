@@ -1,5 +1,5 @@
-// The ordering that the vendor's compiler adds on vector cores unless --cce-auto-sync=off: barriers between dependent
-// vector instructions, and flags between the scalar unit and V, MTE2 and MTE3. It sees tensors, not raw pointers.
+// The ordering that the vendor's compiler adds on vector cores unless --cce-auto-sync=off: barriers between vector
+// instructions, and flags between the scalar unit and V, MTE2 and MTE3. It sees tensors, not raw pointers.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,12 @@ private:
     // A few spans that cover at least everything added.
     class Cover {
     public:
-        void add(Span span);
+        void add(Span span) {
+            for (uint32_t i = 0; i < count_; ++i) {
+                if (spans_[i].begin <= span.begin && span.end <= spans_[i].end) return;
+            }
+            grow(span);
+        }
         bool overlaps(Span span) const {
             bool found = false;
             for (uint32_t i = 0; i < count_; ++i) found |= spans_[i].overlaps(span);
@@ -27,6 +32,9 @@ private:
 
     private:
         static constexpr uint32_t kMaxSpans = 8;
+
+        void grow(Span span);
+
         uint32_t count_ = 0;
         Span spans_[kMaxSpans];
     };
@@ -52,7 +60,6 @@ private:
     // By pipe: its work that the scalar unit has not waited for, and the scalar writes that it has not waited for.
     Pending aheadOfScalar_[kPipeCount];
     Cover scalarWrites_[kPipeCount];
-    Pending sinceVectorBarrier_;
     std::optional<Flag> justSet_;
 };
 
