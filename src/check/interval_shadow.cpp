@@ -85,20 +85,18 @@ void IntervalShadow::forEachOverlap(const Region& region, Span hull, Epoch known
     if (newest_ <= known || !mayOverlap(hull)) return;
     settle();
     if (const auto first = firstEndingAfter(hull.begin); first == intervals_.end() || first->first >= hull.end) return;
-    std::vector<std::pair<Stamp, Overlap>> found;
+    std::map<std::pair<CoreId, machine::CallSite>, std::pair<Stamp, Overlap>> found;
     region.forEachRun([&](uint64_t begin, uint64_t bytes) {
         const uint64_t end = begin + bytes;
         for (auto at = firstEndingAfter(begin); at != intervals_.end() && at->first < end; ++at) {
             const Stamp& stamp = at->second.stamp;
             if (stamp.epoch <= known) continue;
-            auto same =
-                std::find_if(found.begin(), found.end(), [&](const auto& f) { return f.first.site == stamp.site; });
-            if (same == found.end()) same = found.insert(same, {stamp, {}});
-            if (stamp.epoch > same->first.epoch) same->first = stamp;
-            same->second.add(std::max(begin, at->first), std::min(end, at->second.end));
+            auto& [newest, overlap] = found[{stamp.core, stamp.site}];
+            if (stamp.epoch > newest.epoch) newest = stamp;
+            overlap.add(std::max(begin, at->first), std::min(end, at->second.end));
         }
     });
-    for (const auto& [stamp, overlap] : found) visit(stamp, overlap);
+    for (const auto& [who, access] : found) visit(access.first, access.second);
 }
 
 }  // namespace belay::check

@@ -20,7 +20,7 @@ public:
 
     Epoch newest() const { return newest_; }
     bool mayOverlap(Span hull) const { return hull_.overlaps(hull); }
-    // Calls `visit` once for each call site whose accesses after `known` share bytes with the region.
+    // Calls `visit` once for each core and call site whose accesses after `known` share bytes with the region.
     void forEachOverlap(const Region& region, Span hull, Epoch known, const Visitor& visit);
 
     static constexpr Epoch kNeverKnown = ~Epoch{0};

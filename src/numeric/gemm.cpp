@@ -71,8 +71,9 @@ void multiplyBlock(const Product& product, const Block& rows, bool inPlace) {
             panel.b = packedB + inGroup * depth;
         }
         if (hasKernelLayout(b)) {
-            panel.upcoming = rows.depth > kBlockDepth ? addressOf(b, column, rows.firstDepth) + kStreamLookahead
-                                                      : addressOf(b, column + kTileColumns, rows.firstDepth);
+            panel.upcoming = inPlace && product.m <= kTileRows
+                                 ? addressOf(b, column, rows.firstDepth) + kStreamLookahead
+                                 : addressOf(b, column + kTileColumns, rows.firstDepth);
             panel.upcomingBytes = static_cast<int64_t>(bytesOf(b.type, rows.depth * kTileColumns));
         }
         setSums(product, rows, column, panel);
@@ -86,8 +87,11 @@ void multiply(const Product& product) {
     if (product.m <= 0 || product.n <= 0) return;
     const bool inPlace = hasKernelLayout(product.b) && product.rounding == OperandRounding::None &&
                          (product.m <= kInPlaceRows || product.b.type == ElementType::Float);
-    const int64_t depthStep =
-        evenPart(product.k, inPlace && product.m <= kTileRows ? kStreamDepth : kBlockDepth, kDepthRun);
+    const int64_t depthStep = evenPart(product.k,
+                                       inPlace && product.m <= kTileRows ? kStreamDepth
+                                       : inPlace                         ? kBlockDepth * 32 / bitsOf(product.b.type)
+                                                                         : kBlockDepth,
+                                       kDepthRun);
     const int64_t rowStep = evenPart(product.m, kBlockRows, kRowGranule);
     for (int64_t row = 0; row < product.m; row += rowStep) {
         int64_t k = 0;

@@ -1,1 +1,3 @@
 belay_layer(ops USES numeric chip machine runtime)
+# Plain loops that move data are left to the vectoriser.
+set_source_files_properties(solver/host_blocked.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -16,7 +16,7 @@ namespace {
 
 using runtime::Tensor;
 
-constexpr int64_t kLargestInLanes = 80;
+constexpr int64_t kLargestInLanes = 144;
 constexpr int64_t kSmallestShared = 384;  // a smaller matrix is not worth several threads
 constexpr int64_t kStagedFloats = 4096;
 constexpr uint64_t kAlignment = 64;
@@ -157,13 +157,44 @@ void storeBlock(const Panels& u, bool upper, const Batch& out, int64_t matrix, i
                 rows);
 }
 
+// Asks for the square of 16 by 16 elements with that corner, if the matrix has whole rows or columns in a line.
+void prefetchSquare(const Batch& batch, int64_t matrix, int64_t row, int64_t column) {
+    if (std::max(row, column) >= batch.n || std::min(batch.rowStride, batch.columnStride) != 1) return;
+    const std::byte* corner =
+        batch.matrix(matrix) + bytesOf(batch.type, row * batch.rowStride + column * batch.columnStride);
+    const uint64_t pitch = bytesOf(batch.type, std::max(batch.rowStride, batch.columnStride));
+    for (int64_t line = 0; line < kPanelWidth; ++line) __builtin_prefetch(corner + line * pitch, 0, 2);
+}
+
+// Left-looking, for a factor that fits in one core's cache. Each block's arithmetic hides the fetch of one square of
+// the next panel and of two of the result.
+void factorInCache(const Panels& u, const numeric::Operand& source, const Batch& in, bool upper, const Batch& out,
+                   int64_t matrix) {
+    for (int64_t panel = 0; panel < u.count(); ++panel) {
+        loadPanel(u, source, panel);
+        const int64_t left = panel * kPanelWidth;
+        for (int64_t block = 0; block <= panel; ++block) {
+            const int64_t top = block * kPanelWidth;
+            upper ? prefetchSquare(in, matrix, top, left + kPanelWidth)
+                  : prefetchSquare(in, matrix, left + kPanelWidth, top);
+            prefetchSquare(out, matrix, top, left);
+            prefetchSquare(out, matrix, left, top);
+            finishBlock(u, block, panel);
+        }
+    }
+}
+
 std::optional<NotPositiveDefinite> factorLarge(const Panels& u, const Batch& in, bool upper, const Batch& out,
                                                int64_t matrix, bool parallel) {
     const numeric::Operand source{in.matrix(matrix), in.type,
                                   numeric::Axis::linear(upper ? in.columnStride : in.rowStride),
                                   numeric::Axis::linear(upper ? in.rowStride : in.columnStride)};
-    forEachTask(parallel, u.count(), [&](int64_t panel) { loadPanel(u, source, panel); });
-    factorPanels(u, parallel);
+    if (u.n < kSmallestShared) {
+        factorInCache(u, source, in, upper, out, matrix);
+    } else {
+        forEachTask(parallel, u.count(), [&](int64_t panel) { loadPanel(u, source, panel); });
+        factorPanels(u, parallel);
+    }
     forEachTask(parallel, u.count(), [&](int64_t block) { storeBlock(u, upper, out, matrix, block); });
     for (int64_t j = 0; j < u.n; ++j) {
         if (!(u.at(j, j) > 0)) return NotPositiveDefinite{0, j + 1};

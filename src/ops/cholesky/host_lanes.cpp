@@ -1,6 +1,7 @@
 #include "ops/cholesky/host_lanes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "numeric/scratch.h"
 #include "numeric/simd_targets.h"
@@ -85,14 +86,18 @@ HWY_INLINE void solveBelow(Slot* factor, int64_t top, int64_t left, const Slot* 
     }
 }
 
-HWY_NOINLINE void factorGroup(Slot* factor, int64_t n) {
+HWY_NOINLINE void factorGroup(Slot* factor, int64_t n, Lookahead& in, Lookahead& out) {
     Slot reciprocals[kWidth];
     int64_t left = 0;
     for (; left + kWidth <= n; left += kWidth) {
         factorDiagonal<kWidth>(factor, left, reciprocals);
         int64_t top = left + kWidth;
         // Four rows are better left to two tiles of two.
-        for (; n - top >= 3 && n - top != 4; top += 3) solveBelow<3>(factor, top, left, reciprocals);
+        for (; n - top >= 3 && n - top != 4; top += 3) {
+            in.step();
+            out.step();
+            solveBelow<3>(factor, top, left, reciprocals);
+        }
         for (; n - top >= 2; top += 2) solveBelow<2>(factor, top, left, reciprocals);
         if (top < n) solveBelow<1>(factor, top, left, reciprocals);
     }
@@ -110,17 +115,80 @@ HWY_NOINLINE std::optional<NotPositiveDefinite> findFailure(Slot* factor, int64_
     return std::nullopt;
 }
 
+// Up to this order a group stays in registers or close by, with no tables and no loops. That is short enough for the
+// CPU to start on the next group while it waits for the square roots and divisions of this one.
+constexpr int kLargestUnrolled = 8;
+
+template <int n, bool upper>
+std::optional<NotPositiveDefinite> factorUnrolled(const float* in, int64_t inStride, float* out, int64_t outStride,
+                                                  int64_t count) {
+    constexpr int kFloats = std::max<int>(n * n, kMaxLanes);
+    constexpr int kSpare = n * (n + 1) / 2;
+    const LaneTag d;
+    const auto slotOf = [](int element) { return element < n * n ? slotOfElement(element, n, upper) : kSpare; };
+    const auto startOf = [](int next) { return std::min<int>(next, kFloats - kLanes); };
+    std::optional<NotPositiveDefinite> failure;
+    for (int64_t first = 0; first < count; first += kLanes) {
+        Slot factor[kSpare + 1];
+        Slot square[kLanes];
+        BELAY_UNROLL
+        for (int next = 0; next < n * n; next += kLanes) {
+            simd::loadTransposed(in + first * inStride + startOf(next), inStride, square);
+            BELAY_UNROLL
+            for (int i = 0; i < kLanes; ++i) factor[slotOf(startOf(next) + i)] = square[i];
+        }
+        Slot reciprocals[n];
+        factorDiagonal<n>(factor, 0, reciprocals);
+        factor[kSpare] = hn::Zero(d);
+        if (!hn::AllTrue(d, hn::Gt(factor[kSpare - 1], hn::Zero(d))) && !failure) [[unlikely]] {
+            // A copy, so that the factor itself need not be in memory.
+            Slot diagonal[kSpare];
+            BELAY_UNROLL
+            for (int j = 0; j < n; ++j) rowOf(diagonal, j)[j] = rowOf(factor, j)[j];
+            failure = findFailure(diagonal, n, first);
+        }
+        BELAY_UNROLL
+        for (int next = 0; next < n * n; next += kLanes) {
+            BELAY_UNROLL
+            for (int i = 0; i < kLanes; ++i) square[i] = factor[slotOf(startOf(next) + i)];
+            simd::transposeSquare(square);
+            BELAY_UNROLL
+            for (int i = 0; i < kLanes; ++i) hn::StoreU(square[i], d, out + (first + i) * outStride + startOf(next));
+        }
+    }
+    return failure;
+}
+
+template <size_t... below>
+auto unrolledFor(int64_t n, bool upper, std::index_sequence<below...>) {
+    using Factor = decltype(&factorUnrolled<1, false>);
+    static constexpr Factor kByOrder[][2] = {{factorUnrolled<below + 1, false>, factorUnrolled<below + 1, true>}...};
+    return kByOrder[n - 1][upper];
+}
+
 }  // namespace
 
 std::optional<NotPositiveDefinite> factorGroups(const CholeskyLanePlan& plan, const float* in, int64_t inStride,
                                                 float* out, int64_t outStride, int64_t count) {
+#if HWY_TARGET != HWY_SCALAR
+    if (plan.n <= kLargestUnrolled) {
+        return unrolledFor(plan.n, plan.upper, std::make_index_sequence<kLargestUnrolled>())(in, inStride, out,
+                                                                                             outStride, count);
+    }
+#endif
     thread_local numeric::Scratch scratch;
     const LaneTag d;
     auto* factor = static_cast<Slot*>(static_cast<void*>(scratch.reserve((plan.spareSlot + 1) * kLanes)));
     std::optional<NotPositiveDefinite> failure;
+    int64_t tiles = 1;
+    for (int64_t below = plan.n - kWidth; below > 4; below -= kWidth) tiles += (below - 2) / 3;
+    Lookahead nextIn(plan.inputLines, std::max<int64_t>(1, tiles - 1));
+    Lookahead thisOut(plan.outputLines, std::max<int64_t>(1, tiles - 1));
     for (int64_t first = 0; first < count; first += kLanes) {
+        nextIn.aim(in + std::min(first + kLanes, count - kLanes) * inStride, inStride);
+        thisOut.aim(out + first * outStride, outStride);
         loadLanes(in + first * inStride, inStride, plan.triangle, factor);
-        factorGroup(factor, plan.n);
+        factorGroup(factor, plan.n, nextIn, thisOut);
         // A bad pivot spreads to every later one, so the last tells whether there was any.
         if (!hn::AllTrue(d, hn::Gt(factor[plan.spareSlot - 1], hn::Zero(d))) && !failure) {
             failure = findFailure(factor, plan.n, first);
@@ -145,18 +213,19 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace belay::ops {
 
-CholeskyLanePlan::CholeskyLanePlan(int64_t order, bool upper)
-    : n(order), spareSlot(static_cast<int32_t>(n * (n + 1) / 2)) {
-    appendChunks(triangle, 0, n * n, spareSlot, [&](int64_t element) {
-        const int64_t row = upper ? element % n : element / n;
-        const int64_t column = upper ? element / n : element % n;
-        return column <= row ? row * (row + 1) / 2 + column : spareSlot;
-    });
+// Groups of smaller matrices lie close enough together for the hardware to follow them.
+constexpr int64_t kSmallestFetchedAhead = 24;
+
+CholeskyLanePlan::CholeskyLanePlan(int64_t order, bool upperTriangle)
+    : n(order), upper(upperTriangle), spareSlot(static_cast<int32_t>(n * (n + 1) / 2)) {
+    appendChunks(triangle, 0, n * n, spareSlot, [&](int64_t element) { return slotOfElement(element, n, upper); });
+    if (n >= kSmallestFetchedAhead) outputLines = linesOf(triangle);
     std::erase_if(triangle, [&](const LaneChunk& chunk) {
         const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMaxLanes;
         if (outside) cleared.push_back(chunk.offset);
         return outside;
     });
+    if (n >= kSmallestFetchedAhead) inputLines = linesOf(triangle);
 }
 
 HWY_EXPORT(factorGroups);

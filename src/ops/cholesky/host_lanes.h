@@ -6,14 +6,24 @@
 
 namespace belay::ops {
 
+// An element outside the triangle gets the slot after all others.
+constexpr int64_t slotOfElement(int64_t element, int64_t n, bool upper) {
+    const int64_t row = upper ? element % n : element / n;
+    const int64_t column = upper ? element / n : element % n;
+    return column <= row ? row * (row + 1) / 2 + column : n * (n + 1) / 2;
+}
+
 // Where the floats of a dense matrix go among the slots, which hold the lower factor row after row.
 struct CholeskyLanePlan {
-    CholeskyLanePlan(int64_t order, bool upper);
+    CholeskyLanePlan(int64_t order, bool upperTriangle);
 
     int64_t n;
+    bool upper;
     int32_t spareSlot;                // takes what is not read, and holds zero for what is cleared
     std::vector<LaneChunk> triangle;  // the chunks that touch the triangle
     std::vector<int64_t> cleared;     // the offsets of the others
+    std::vector<int64_t> inputLines;
+    std::vector<int64_t> outputLines;
 };
 
 // `count` is a multiple of kMaxLanes. Matrices are dense, and take at least kMaxLanes floats with their padding.

@@ -103,6 +103,10 @@ void finishPanels(const Panels& u, Span rows, Span columns) {
     }
 }
 
+void finishOne(const Panels& u, int64_t block, int64_t panel) {
+    (block < panel ? makeBlock<Finish::Solve> : makeBlock<Finish::Factor>)(u, block, panel, {0, block});
+}
+
 void updatePanels(const Panels& u, Span finished, Span rows, Span columns) {
     constexpr int64_t kBlockFloats = kPanelWidth * kPanelWidth;
     for (int64_t panel = columns.first; panel < columns.end; ++panel) {
@@ -149,10 +153,13 @@ HWY_AFTER_NAMESPACE();
 namespace belay::ops {
 
 HWY_EXPORT(finishPanels);
+HWY_EXPORT(finishOne);
 HWY_EXPORT(updatePanels);
 HWY_EXPORT(storeRows);
 
 void finishBlocks(const Panels& u, Span rows, Span columns) { HWY_DYNAMIC_DISPATCH(finishPanels)(u, rows, columns); }
+
+void finishBlock(const Panels& u, int64_t block, int64_t panel) { HWY_DYNAMIC_DISPATCH(finishOne)(u, block, panel); }
 
 void updateBlocks(const Panels& u, Span finished, Span rows, Span columns) {
     HWY_DYNAMIC_DISPATCH(updatePanels)(u, finished, rows, columns);

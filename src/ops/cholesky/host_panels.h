@@ -38,6 +38,8 @@ struct Span {
 // Finishes the blocks `rows` of each panel in `columns`, down to the diagonal. All blocks above `rows` have been
 // subtracted from them, and the panels `rows` are finished first.
 void finishBlocks(const Panels& u, Span rows, Span columns);
+// The same for one block, given that all panels before this one are finished and nothing has been subtracted yet.
+void finishBlock(const Panels& u, int64_t block, int64_t panel);
 // Subtracts what the finished blocks `finished` contribute to the blocks `rows` of the panels `columns`.
 void updateBlocks(const Panels& u, Span finished, Span rows, Span columns);
 // Writes the rows of one block of U, or of its transpose, in full: zero outside the triangle.

@@ -6,6 +6,7 @@
 #define BELAY_OPS_LANES_INL_H
 #endif
 
+#include <algorithm>
 #include <span>
 
 #include "numeric/transpose-inl.h"
@@ -46,6 +47,35 @@ HWY_INLINE void storeLanes(const Slot* slots, std::span<const LaneChunk> chunks,
         }
     }
 }
+
+// Fetches the matrices that are read or written next, a little at each step of the arithmetic on a group. The hardware
+// would start only when they are first touched, with nothing left to overlap.
+class Lookahead {
+public:
+    Lookahead(std::span<const int64_t> lines, int64_t steps)
+        : lines_(lines), perStep_((std::ssize(lines) + steps - 1) / steps) {}
+
+    void aim(const float* matrices, int64_t stride) {
+        matrices_ = matrices;
+        stride_ = stride;
+        next_ = lines_.data();
+    }
+
+    HWY_INLINE void step() {
+        const int64_t* const end = next_ + std::min(perStep_, lines_.data() + lines_.size() - next_);
+        for (; next_ < end; ++next_) {
+            BELAY_UNROLL
+            for (int64_t lane = 0; lane < kLanes; ++lane) __builtin_prefetch(matrices_ + lane * stride_ + *next_, 0, 2);
+        }
+    }
+
+private:
+    std::span<const int64_t> lines_;
+    int64_t perStep_;
+    const float* matrices_ = nullptr;
+    int64_t stride_ = 0;
+    const int64_t* next_ = nullptr;
+};
 
 HWY_INLINE float laneOf(const Slot& slot, int64_t lane) {
     HWY_ALIGN float values[kLanes];

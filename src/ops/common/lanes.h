@@ -8,6 +8,7 @@ namespace belay::ops {
 
 // The most matrices in a group, on any target.
 inline constexpr int64_t kMaxLanes = 8;
+inline constexpr int64_t kLineFloats = 16;
 
 // Consecutive floats of a matrix, which one transpose in registers moves to or from their slots.
 struct LaneChunk {
@@ -28,6 +29,15 @@ void appendChunks(std::vector<LaneChunk>& chunks, int64_t offset, int64_t count,
             chunk.slots[i] = first + i < count ? static_cast<int32_t>(slotOf(first + i)) : spareSlot;
         }
     }
+}
+
+// The offset of one float in each cache line that the chunks touch.
+inline std::vector<int64_t> linesOf(const std::vector<LaneChunk>& chunks) {
+    std::vector<int64_t> lines;
+    for (const LaneChunk& chunk : chunks) {
+        if (lines.empty() || chunk.offset / kLineFloats != lines.back() / kLineFloats) lines.push_back(chunk.offset);
+    }
+    return lines;
 }
 
 }  // namespace belay::ops

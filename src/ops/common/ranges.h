@@ -12,6 +12,9 @@ namespace belay::ops {
 inline constexpr double kCyclesPerTask = 20000;
 // Several tasks for each thread even out threads that start late or run slowly.
 inline constexpr int64_t kTasksPerThread = 4;
+// Work of many times that length is cut finer still, since the last task keeps every other thread waiting.
+inline constexpr double kLongTask = 32;
+inline constexpr int64_t kMostTasksPerThread = 32;
 
 constexpr int64_t partsOf(int64_t total, int64_t part) { return (total + part - 1) / part; }
 constexpr int64_t padTo(int64_t total, int64_t multiple) { return partsOf(total, multiple) * multiple; }
@@ -20,12 +23,18 @@ constexpr int64_t padTo(int64_t total, int64_t multiple) { return partsOf(total,
 template <typename Body>
 void forEachRange(int64_t count, double cyclesPerItem, int64_t granule, const Body& body) {
     if (count <= 0) return;
-    const auto most = static_cast<double>(numeric::threadCount() == 1 ? 1 : kTasksPerThread * numeric::threadCount());
-    const double tasks = std::clamp(static_cast<double>(count) * cyclesPerItem / kCyclesPerTask, 1.0, most);
-    const int64_t step = padTo(partsOf(count, static_cast<int64_t>(tasks)), granule);
-    numeric::parallelFor(partsOf(count, step), [&](size_t task) {
-        const int64_t first = static_cast<int64_t>(task) * step;
-        body(first, std::min(count, first + step));
+    const double worthwhile = static_cast<double>(count) * cyclesPerItem / kCyclesPerTask;
+    const double perThread = std::clamp(worthwhile / kLongTask, double{kTasksPerThread}, double{kMostTasksPerThread});
+    const int64_t threads = numeric::threadCount();
+    const int64_t granules = partsOf(count, granule);
+    const auto wanted = static_cast<int64_t>(std::min(worthwhile, static_cast<double>(threads) * perThread));
+    const int64_t tasks =
+        threads == 1 || wanted < 2 ? 1 : std::min(granules, wanted < threads ? wanted : wanted / threads * threads);
+    const auto startOf = [&](int64_t task) {
+        return std::min(count, (granules / tasks * task + std::min(task, granules % tasks)) * granule);
+    };
+    numeric::parallelFor(tasks, [&](size_t task) {
+        body(startOf(static_cast<int64_t>(task)), startOf(static_cast<int64_t>(task) + 1));
     });
 }
 

@@ -22,6 +22,16 @@ struct Range {
     int64_t middle() const { return first + padTo(partsOf(size(), 2), kLeafSteps); }
 };
 
+// Multiplying by a complex number is a 2 by 2 real product on the two planes.
+void expandWeights(const float* __restrict re, const float* __restrict im, int64_t count, float* __restrict forRe,
+                   float* __restrict forIm) {
+    for (int64_t k = 0; k < count; ++k) {
+        forRe[2 * k] = forIm[2 * k + 1] = re[k];
+        forIm[2 * k] = im[k];
+        forRe[2 * k + 1] = -im[k];
+    }
+}
+
 class Eliminator {
 public:
     Eliminator(Elimination kind, const Matrix& matrix, bool parallel, numeric::Scratch& scratch)
@@ -81,9 +91,20 @@ private:
     }
 
     void applyToFew(Range steps, Range columns) const {
-        for (float* plane = planes_.column(columns.first); plane < planes_.column(columns.end);
-             plane += planes_.pitch) {
-            for (int64_t k = steps.first; k < steps.end; ++k) std::swap(plane[k], plane[pivots_[k]]);
+        // A few planes at a time share each step's pivot and stay in L1.
+        constexpr int64_t kPlanesAtOnce = 4;
+        const int64_t pitch = planes_.pitch;
+        const int32_t* const pivots = pivots_.data();
+        float* plane = planes_.column(columns.first);
+        for (float* const end = planes_.column(columns.end); plane < end;) {
+            const bool several = end - plane >= kPlanesAtOnce * pitch;
+            for (int64_t k = steps.first; k < steps.end; ++k) {
+                const int64_t other = pivots[k];
+                std::swap(plane[k], plane[other]);
+                for (int64_t i = 1; i < kPlanesAtOnce && several; ++i)
+                    std::swap(plane[i * pitch + k], plane[i * pitch + other]);
+            }
+            plane += several ? kPlanesAtOnce * pitch : pitch;
         }
         if (kind_ == Elimination::GaussJordan) {
             // The padding rounds the rows up to whole tiles.
@@ -109,12 +130,7 @@ private:
             if (planes_.parts == 1) {
                 std::copy_n(re, count, weight);
             } else {
-                // Multiplying by a complex number is a 2 by 2 real product on the two planes.
-                for (int64_t k = 0; k < count; ++k) {
-                    weight[2 * k] = weight[depth + 2 * k + 1] = re[k];
-                    weight[depth + 2 * k] = re[pitch + k];
-                    weight[2 * k + 1] = -re[pitch + k];
-                }
+                expandWeights(re, re + pitch, count, weight, weight + depth);
             }
             for (int part = 0; part < planes_.parts && kind_ == Elimination::GaussJordan; ++part) {
                 std::fill_n(re + part * pitch, count, 0.0F);

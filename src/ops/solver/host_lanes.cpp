@@ -36,6 +36,8 @@ struct Group {
     Element* pivotRows;  // kPanel rows
     Pivot* pivots;
     Slot firstZeroPivot;
+    Lookahead nextIn;
+    Lookahead thisOut;
 };
 
 HWY_INLINE Element zeroElement() { return {hn::Zero(LaneTag()), hn::Zero(LaneTag())}; }
@@ -164,7 +166,8 @@ HWY_NOINLINE void eliminatePanel(Group& group, int64_t left) {
 }
 
 // In tiles of 2 by 2 elements, which are eight independent sums.
-HWY_NOINLINE void applyPanel(const Group& group, int64_t left, int64_t width) {
+template <int width>
+HWY_NOINLINE void applyPanel(Group& group, int64_t left) {
     const int64_t n = group.n;
     const int64_t pitch = group.pitch;
     Element* pivotRows = group.pivotRows;
@@ -177,9 +180,12 @@ HWY_NOINLINE void applyPanel(const Group& group, int64_t left, int64_t width) {
         }
     }
     for (Element* rows = group.a; rows < group.a + n * pitch; rows += 2 * pitch) {
+        group.nextIn.step();
+        group.thisOut.step();
         for (int64_t j = 0; j < n; j += 2) {
             if (j >= left && j < left + kPanel) continue;
             Element tile[4] = {rows[j], rows[j + 1], rows[pitch + j], rows[pitch + j + 1]};
+            BELAY_UNROLL
             for (int64_t step = 0; step < width; ++step) {
                 BELAY_UNROLL
                 for (int i = 0; i < 4; ++i) {
@@ -196,6 +202,8 @@ HWY_NOINLINE void applyPanel(const Group& group, int64_t left, int64_t width) {
 HWY_INLINE void invertGroup(Group& group) {
     static constexpr void (*kByWidth[kPanel])(Group&, int64_t) = {eliminatePanel<1>, eliminatePanel<2>,
                                                                   eliminatePanel<3>, eliminatePanel<4>};
+    static constexpr void (*kApplyByWidth[kPanel])(Group&, int64_t) = {applyPanel<1>, applyPanel<2>, applyPanel<3>,
+                                                                       applyPanel<4>};
     const int64_t n = group.n;
     group.firstZeroPivot = hn::Zero(LaneTag());
     if (n % 2 != 0 && n > kPanel) {
@@ -204,7 +212,7 @@ HWY_INLINE void invertGroup(Group& group) {
     for (int64_t left = 0; left < n; left += kPanel) {
         const int64_t width = std::min<int64_t>(kPanel, n - left);
         kByWidth[width - 1](group, left);
-        if (n > kPanel) applyPanel(group, left, width);
+        if (n > kPanel) kApplyByWidth[width - 1](group, left);
     }
     // Exchanging rows of a matrix exchanges columns of its inverse.
     for (int64_t k = n - 2; k >= 0; --k) {
@@ -220,9 +228,13 @@ void invertGroups(const InverseLanePlan& plan, const float* in, float* out, int6
     const int64_t matrixElements = (plan.n + 1) * plan.rowElements;
     auto* elements = scratch.reserve<Element>(matrixElements + kPanel * plan.rowElements);
     Pivot pivots[kLargestInverseInLanes] = {};
-    Group group{elements, plan.n, plan.rowElements, elements + matrixElements, pivots, hn::Zero(LaneTag())};
+    const Lookahead lookahead(plan.lines, (plan.n + kPanel - 1) / kPanel * ((plan.n + 1) / 2));
+    Group group{elements,  plan.n,   plan.rowElements, elements + matrixElements, pivots, hn::Zero(LaneTag()),
+                lookahead, lookahead};
     const hn::RebindToSigned<LaneTag> di;
     for (int64_t first = 0; first < count; first += kLanes) {
+        group.nextIn.aim(in + std::min(first + kLanes, count - kLanes) * stride, stride);
+        group.thisOut.aim(out + first * stride, stride);
         loadLanes(in + first * stride, stride, plan.chunks, &elements->re);
         invertGroup(group);
         storeLanes(&elements->re, plan.chunks, out + first * stride, stride);
@@ -242,11 +254,13 @@ InverseLanePlan::InverseLanePlan(int64_t order, int64_t pitch) : n(order), rowEl
     const auto spareSlot = static_cast<int32_t>(2 * n);
     if (pitch == 2 * n) {
         appendChunks(chunks, 0, 2 * n * n, spareSlot, slotOf);
-        return;
+    } else {
+        for (int64_t row = 0; row < n; ++row) {
+            appendChunks(chunks, row * pitch, 2 * n, spareSlot,
+                         [&](int64_t part) { return slotOf(row * 2 * n + part); });
+        }
     }
-    for (int64_t row = 0; row < n; ++row) {
-        appendChunks(chunks, row * pitch, 2 * n, spareSlot, [&](int64_t part) { return slotOf(row * 2 * n + part); });
-    }
+    lines = linesOf(chunks);
 }
 
 HWY_EXPORT(invertGroups);

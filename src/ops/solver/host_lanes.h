@@ -15,6 +15,7 @@ struct InverseLanePlan {
     int64_t n;
     int64_t rowElements;
     std::vector<LaneChunk> chunks;
+    std::vector<int64_t> lines;
 };
 
 // `count` is a multiple of kMaxLanes. Matrices lie `stride` floats apart, which is at least kMaxLanes.
