@@ -10,12 +10,11 @@
 namespace belay::numeric {
 namespace {
 
-constexpr int64_t kBlockDepth = 256;     // a panel of B takes 16 KiB, half of L1
-constexpr int64_t kBlockRows = 240;      // a block of A takes 240 KiB, half of L2
-constexpr int64_t kRowGranule = 24;      // whole tiles and whole squares of the packing
-constexpr int64_t kInPlaceRows = 36;     // up to here, widening B in every tile costs less than packing it
-constexpr int64_t kStreamDepth = 16384;  // for a single tile of rows, which uses each element of B once
-constexpr int64_t kStreamLookahead = 2048;
+constexpr int64_t kBlockDepth = 256;      // a panel of B takes 16 KiB, half of L1
+constexpr int64_t kBlockRows = 240;       // a block of A takes 240 KiB, half of L2
+constexpr int64_t kRowGranule = 24;       // whole tiles and whole squares of the packing
+constexpr int64_t kInPlaceRows = 36;      // up to here, widening B in every tile costs less than packing it
+constexpr int64_t kStreamDepth = 4096;    // for a single tile of rows, which uses each element of B once
 constexpr int64_t kRowMajorColumns = 64;  // row-major B is packed in runs of whole cache lines
 
 // The size of the fewest, nearly equal parts of at most `limit`.
@@ -71,9 +70,7 @@ void multiplyBlock(const Product& product, const Block& rows, bool inPlace) {
             panel.b = packedB + inGroup * depth;
         }
         if (hasKernelLayout(b)) {
-            panel.upcoming = inPlace && product.m <= kTileRows
-                                 ? addressOf(b, column, rows.firstDepth) + kStreamLookahead
-                                 : addressOf(b, column + kTileColumns, rows.firstDepth);
+            panel.upcoming = addressOf(b, column + kTileColumns, rows.firstDepth);
             panel.upcomingBytes = static_cast<int64_t>(bytesOf(b.type, rows.depth * kTileColumns));
         }
         setSums(product, rows, column, panel);

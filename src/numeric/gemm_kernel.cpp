@@ -21,7 +21,8 @@ struct Tile {
     float* c;
     int64_t cPitch;
     const char* upcoming;
-    int64_t upcomingStep;
+    int64_t upcomingStep;  // for each run of k
+    int64_t streamPitch;   // between the prefetches of one run
 };
 
 // B that is read in place arrives at four cache lines per run of k.
@@ -43,13 +44,11 @@ HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
 
     const float* a = tile.a;
     const char* upcoming = tile.upcoming;
-    for (int64_t run = depth / kDepthRun; run > 0; --run, a += rows * kDepthRun) {
+    for (int64_t run = depth / kDepthRun; run > 0; --run, a += rows * kDepthRun, upcoming += tile.upcomingStep) {
         BELAY_UNROLL
         for (int k = 0; k < kDepthRun; ++k, b += kTileColumns) {
-            if (k % (kDepthRun / kPrefetchesPerRun<T>) == 0) {
-                __builtin_prefetch(upcoming, 0, 2);
-                upcoming += tile.upcomingStep;
-            }
+            constexpr int kApart = kDepthRun / kPrefetchesPerRun<T>;
+            if (k % kApart == 0) __builtin_prefetch(upcoming + k / kApart * tile.streamPitch, 0, 2);
             addOuterProduct<kDepthRun, false>(a + k, b, sums[k % kSets]);
         }
     }
@@ -80,19 +79,22 @@ void sweepPanel(const PanelProduct& panel) {
         multiplyTile<4, T>, multiplyTile<5, T>, multiplyTile<6, T>};
     static constexpr float kZeros[kTileColumns] = {};
     const auto* b = static_cast<const T*>(panel.b);
-    const int64_t prefetchesPerTile = panel.depth / kDepthRun * kPrefetchesPerRun<T>;
-    const uint64_t prefetches = std::max<uint64_t>(1, prefetchesPerTile * ceilDiv(panel.rows, kTileRows));
-    const auto step = static_cast<int64_t>(std::min<uint64_t>(64, ceilDiv(panel.upcomingBytes, prefetches)));
+    // Memory delivers several streams faster than one, so each prefetch of a run has its own part of the range.
+    const int64_t streamPitch = panel.upcomingBytes / kPrefetchesPerRun<T>;
+    const int64_t runsPerTile = panel.depth / kDepthRun;
+    const uint64_t runs = std::max<uint64_t>(1, runsPerTile * ceilDiv(panel.rows, kTileRows));
+    const auto step = static_cast<int64_t>(std::min<uint64_t>(64, ceilDiv(streamPitch, runs)));
 
     Tile tile{panel.a, panel.start, panel.startPitch, panel.c, panel.cPitch, static_cast<const char*>(panel.upcoming),
-              step};
+              step,    streamPitch};
     for (int64_t top = 0; top < panel.rows; top += kTileRows) {
         const int64_t rows = std::min(kTileRows, panel.rows - top);
         if (panel.columns == kTileColumns) {
             kByHeight[rows - 1](tile, b, panel.depth);
         } else {
             HWY_ALIGN float whole[kTileRows][kTileColumns];
-            kByHeight[rows - 1]({tile.a, kZeros, 0, whole[0], kTileColumns, tile.upcoming, step}, b, panel.depth);
+            kByHeight[rows - 1]({tile.a, kZeros, 0, whole[0], kTileColumns, tile.upcoming, step, streamPitch}, b,
+                                panel.depth);
             for (int64_t row = 0; row < rows; ++row) {
                 for (int64_t column = 0; column < panel.columns; ++column) {
                     tile.c[row * tile.cPitch + column] =
@@ -103,7 +105,7 @@ void sweepPanel(const PanelProduct& panel) {
         tile.a += kTileRows * paddedDepth(panel.depth);
         tile.start += kTileRows * tile.startPitch;
         tile.c += kTileRows * tile.cPitch;
-        tile.upcoming += prefetchesPerTile * step;
+        tile.upcoming += runsPerTile * step;
     }
 }
 
