@@ -108,8 +108,8 @@ double luResidual(Values a, const Values& lu, const std::vector<int32_t>& pivots
 }
 
 TEST_F(Solver, BatchedInverseHasASmallResidualAroundEveryBlockBoundary) {
-    std::vector<std::pair<int, int>> cases = {{2, 3000}, {31, 9}, {32, 9}, {33, 7},  {63, 7}, {64, 8},
-                                              {65, 7},   {3, 1},  {9, 3},  {129, 3}, {256, 1}};
+    std::vector<std::pair<int, int>> cases = {{2, 3000}, {31, 9}, {32, 9}, {33, 7}, {63, 7},  {64, 8}, {65, 7},
+                                              {96, 8},   {97, 4}, {3, 1},  {9, 3},  {129, 3}, {256, 1}};
     for (int n = 1; n <= 17; ++n) cases.emplace_back(n, 23);
     for (const auto& each : cases) {
         const int n = each.first, count = each.second;

@@ -1,7 +1,7 @@
 #include "ops/solver/host_lanes.h"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 #include "numeric/scratch.h"
 #include "numeric/simd_targets.h"
@@ -25,8 +25,9 @@ struct Element {
 };
 
 struct Pivot {
-    Slot row;       // each lane's choice
-    uint64_t rows;  // as a set, without the row of the step itself
+    Slot row;  // each lane's choice
+    int count;
+    int32_t rows[kMaxLanes];  // the distinct choices, without the row of the step itself
 };
 
 struct Group {
@@ -61,7 +62,7 @@ HWY_INLINE Element reciprocalOf(const Element& x) {
     return {hn::Mul(re, factor), hn::Neg(hn::Mul(im, factor))};
 }
 
-HWY_INLINE Pivot choosePivot(Group& group, int64_t k) {
+HWY_INLINE void choosePivot(Group& group, int64_t k) {
     const LaneTag d;
     const Element* column = group.a + k;
     Slot largest = magnitudeOf(column[k * group.pitch]);
@@ -78,15 +79,26 @@ HWY_INLINE Pivot choosePivot(Group& group, int64_t k) {
     const auto singular = hn::And(hn::Eq(largest, hn::Zero(d)), hn::Eq(group.firstZeroPivot, hn::Zero(d)));
     group.firstZeroPivot = hn::IfThenElse(singular, ordinal, group.firstZeroPivot);
 
+    Pivot& pivot = group.pivots[k];
+    pivot.row = row;
     // With few rows left, trying them all costs less than a mispredicted branch.
-    if (group.n - k <= 4) return {row, ((uint64_t{1} << (group.n - k)) - 2) << k};
+    if (group.n - k <= 4) {
+        pivot.count = static_cast<int>(group.n - k - 1);
+        for (int i = 0; i < 3; ++i) pivot.rows[i] = static_cast<int32_t>(k + 1 + i);
+        return;
+    }
     const hn::RebindToSigned<LaneTag> di;
     HWY_ALIGN int32_t chosen[kLanes];
     hn::Store(hn::ConvertTo(di, row), di, chosen);
-    uint64_t rows = 0;
+    int count = 0;
+    bool taken[kLargestInverseInLanes] = {};
+    taken[k] = true;
     BELAY_UNROLL
-    for (const int32_t i : chosen) rows |= uint64_t{1} << i;
-    return {row, rows & ~(uint64_t{1} << k)};
+    for (const int32_t i : chosen) {
+        pivot.rows[count] = i;
+        count += std::exchange(taken[i], true) ? 0 : 1;
+    }
+    pivot.count = count;
 }
 
 // A row or a column, as `length` elements that lie `step` apart.
@@ -97,14 +109,14 @@ struct Lines {
     int64_t length;
 };
 
-// Exchanges line k with the lowest `count` lines of the set, in the lanes that chose them, and drops them from the set.
+// Exchanges line k with each of `count` other lines, in the lanes that chose it.
 template <int count>
-HWY_INLINE void exchangeSome(const Lines lines, int64_t k, const Slot choice, uint64_t& set) {
+HWY_INLINE void exchangeSome(const Lines lines, int64_t k, const Slot choice, const int32_t* rows) {
     Element* others[count];
     hn::Mask<LaneTag> chose[count];
     BELAY_UNROLL
-    for (int c = 0; c < count; ++c, set &= set - 1) {
-        const int line = std::countr_zero(set);
+    for (int c = 0; c < count; ++c) {
+        const int line = rows[c];
         others[c] = lines.first + line * lines.lineStep;
         chose[c] = hn::Eq(choice, hn::Set(LaneTag(), static_cast<float>(line)));
     }
@@ -125,11 +137,11 @@ HWY_INLINE void exchangeSome(const Lines lines, int64_t k, const Slot choice, ui
 }
 
 HWY_NOINLINE void exchange(const Lines& lines, int64_t k, const Pivot& pivot) {
-    uint64_t set = pivot.rows;
-    int left = std::popcount(set);
-    for (; left >= 3; left -= 3) exchangeSome<3>(lines, k, pivot.row, set);
-    if (left == 2) exchangeSome<2>(lines, k, pivot.row, set);
-    if (left == 1) exchangeSome<1>(lines, k, pivot.row, set);
+    const int32_t* rows = pivot.rows;
+    int left = pivot.count;
+    for (; left >= 3; left -= 3, rows += 3) exchangeSome<3>(lines, k, pivot.row, rows);
+    if (left == 2) exchangeSome<2>(lines, k, pivot.row, rows);
+    if (left == 1) exchangeSome<1>(lines, k, pivot.row, rows);
 }
 
 // Afterwards the panel holds the transform that its steps apply to any other column.
@@ -140,8 +152,8 @@ HWY_NOINLINE void eliminatePanel(Group& group, int64_t left) {
     Element* panel = group.a + left;
     for (int64_t step = 0; step < width; ++step) {
         const int64_t k = left + step;
-        group.pivots[k] = choosePivot(group, k);
-        if (group.pivots[k].rows != 0) exchange({group.a, pitch, 1, n}, k, group.pivots[k]);
+        choosePivot(group, k);
+        if (group.pivots[k].count != 0) exchange({group.a, pitch, 1, n}, k, group.pivots[k]);
 
         Element* own = panel + k * pitch;
         const Element reciprocal = reciprocalOf(own[step]);
@@ -216,7 +228,7 @@ HWY_INLINE void invertGroup(Group& group) {
     }
     // Exchanging rows of a matrix exchanges columns of its inverse.
     for (int64_t k = n - 2; k >= 0; --k) {
-        if (group.pivots[k].rows != 0) exchange({group.a, 1, group.pitch, n}, k, group.pivots[k]);
+        if (group.pivots[k].count != 0) exchange({group.a, 1, group.pitch, n}, k, group.pivots[k]);
     }
 }
 
