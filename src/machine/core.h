@@ -176,6 +176,11 @@ public:
     void receive(Pipe pipe, const Handoff& handoff);
     void expose(const Operand& operand);
 
+    template <typename Visit>
+    void forEachObserver(Visit&& visit) {
+        for (uint32_t i = 0; i < watched_; ++i) visit(*observers_[i]);
+    }
+
     // Whether nothing is queued or watching, so that an instruction with no effect on memory may be skipped.
     bool quiet() const { return (blockedPipes_ | watched_) == 0; }
     bool hasQueuedWork() const { return blockedPipes_ != 0; }

@@ -24,6 +24,8 @@ struct LaunchRequest {
     const chip::Soc* soc = nullptr;
     const GlobalMemory* memory = nullptr;
     std::vector<Observer*> observers = {};
+    // Observers see every instruction, but only what cores steer by is carried out.
+    bool skipsArithmetic = false;
 };
 
 struct LaunchResult {

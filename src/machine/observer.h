@@ -2,10 +2,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "machine/instruction.h"
 
 namespace belay::machine {
+
+struct RegisterStep;
 
 // What one observer leaves at a point where cores meet, for itself to pick up on another core.
 using Note = std::shared_ptr<void>;
@@ -33,6 +36,13 @@ public:
     virtual void exposed(const Operand&) {}
     // A misuse that the machine itself noticed and that does not end the launch.
     virtual void noticed(Finding) {}
+    // A vector function is one piece of work for the V pipe. Between these two calls come its steps, in program order;
+    // one that touches UB follows the `observe` of its Instruction.
+    virtual void enterVectorFunction() {}
+    virtual void step(const RegisterStep&) {}
+    virtual void leaveVectorFunction() {}
+    // The cycle that the scalar unit has reached, from an observer that keeps time.
+    virtual std::optional<uint64_t> cycle() { return std::nullopt; }
     // The kernel returned and the pipes have drained. Not called for a core that a fault stopped.
     virtual void finish() {}
 };

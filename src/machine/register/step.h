@@ -1,0 +1,22 @@
+// One instruction inside a vector function, as observers see it.
+#pragma once
+
+#include "machine/instruction.h"
+
+namespace belay::machine {
+
+struct RegisterStep {
+    enum class Unit : uint8_t { Load, Store, Arithmetic, Mask, Barrier };
+
+    const char* name;  // the call, such as "Add" or "LoadAlign"
+    Unit unit;
+    ElementType type;        // of the result
+    ElementType sourceType;  // of the first input
+    uint8_t registers;       // that one operand takes: 1, or 2 for RegTraitNumTwo and for pairs
+    // Registers of any kind, told apart by their host addresses. Unused entries are null.
+    const void* outputs[2];
+    const void* inputs[5];
+    CallSite site;
+};
+
+}  // namespace belay::machine
