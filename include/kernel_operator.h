@@ -1,2 +1,3 @@
 #pragma once
 #include "belay/ascendc/all.h"
+#include "belay/library/all.h"

@@ -17,12 +17,18 @@ const char* verbOf(Access access) { return access == Access::Read ? "reads" : "w
 
 bool isUnset(const Operand& operand) { return operand.position == AscendC::TPosition::MAX; }
 
+bool isInRegisterFile(const Region& region, Span hull) {
+    return region.space == Space::UB && region.owner.begin == kRegisterFileAddress && region.owner.site == 0 &&
+           hull.begin >= kRegisterFileAddress && hull.end <= kRegisterFileAddress + kRegisterFileBytes;
+}
+
 }  // namespace
 
 void Core::checkInFull(const Region& region) {
     if (region.run == 0) return;
     const Span hull = region.hull();
     if (region.space == Space::Global) return checkGlobal(region, hull);
+    if (isInRegisterFile(region, hull)) return;
     CoreMemory& memory = holderOf(*this, region).memory();
     if (hull.end > memory.capacity(region.space) || hull.begin > hull.end) refuseRegion(region, hull);
     if (region.address % region.alignment != 0) {

@@ -37,9 +37,8 @@ CoreMemory::CoreMemory(const chip::Architecture& arch, device::CoreKind kind)
     for (size_t i = 0; i < kSpaceCount; ++i) {
         const bool present = (static_cast<Space>(i) == Space::UB) == (kind == device::CoreKind::Vector);
         if (!present || arch.capacity[i] == 0) continue;
-        buffers_[i] =
-            Mapping(kind == device::CoreKind::Vector ? kRegisterFileAddress + kRegisterFileBytes : arch.capacity[i],
-                    kBufferAlignment);
+        buffers_[i] = Mapping(arch.capacity[i], kBufferAlignment);
+        if (kind == device::CoreKind::Vector) buffers_[i].openInGuard(kRegisterFileAddress, kRegisterFileBytes);
         bases_[i] = buffers_[i].address();
         capacities_[i] = arch.capacity[i];
     }

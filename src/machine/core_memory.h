@@ -14,7 +14,7 @@ inline constexpr unsigned char kPoison = 0xFF;
 
 // Room past the end of UB that stands for the vector registers, where the high-level library keeps values that its
 // caller gave it no room for. Only operands with this owner reach it.
-inline constexpr uint32_t kRegisterFileAddress = 1U << 20;
+inline constexpr uint32_t kRegisterFileAddress = 1U << 19;
 inline constexpr uint32_t kRegisterFileBytes = 8192;
 
 class CoreMemory {

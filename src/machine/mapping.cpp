@@ -32,6 +32,10 @@ Mapping::Mapping(size_t bytes, size_t alignment) {
     throw std::bad_alloc();
 }
 
+void Mapping::openInGuard(size_t offset, size_t bytes) {
+    if (mprotect(data_ + offset, bytes, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+}
+
 Mapping::Mapping(Mapping&& other) noexcept { *this = std::move(other); }
 
 Mapping& Mapping::operator=(Mapping&& other) noexcept {

@@ -17,6 +17,9 @@ public:
     Mapping& operator=(Mapping&& other) noexcept;
     ~Mapping();
 
+    // Makes pages of the upper guard accessible. The offset is from data(), and a multiple of the page size.
+    void openInGuard(size_t offset, size_t bytes);
+
     std::byte* data() const { return data_; }
     size_t size() const { return size_; }
     uint64_t address() const { return reinterpret_cast<uint64_t>(data_); }

@@ -1,1 +1,1 @@
-belay_layer(tiling USES chip numeric runtime)
+belay_layer(tiling USES chip numeric machine library runtime)

@@ -1,0 +1,4 @@
+// The kernel side of the high-level library, one header for each family.
+#pragma once
+
+#include "belay/library/temporary.h"

@@ -1,0 +1,115 @@
+// Element-wise formulas in float, written as expressions. Each operator is one basic instruction on a piece of the
+// operands, with its result in the temporary buffer.
+#pragma once
+
+#include <initializer_list>
+
+#include "library/compose/steps.h"
+
+namespace belay::library {
+
+class Value;
+
+// The elements that a formula is working on, and the slots for its values.
+class Piece {
+public:
+    static constexpr uint32_t kMaxSlots = 24;
+
+    // `slots` is how many values the formula is expected to hold at once. More cost room in the register file.
+    Piece(Scratch& scratch, uint64_t total, uint32_t slots);
+
+    // Moves to the first piece, then to each further one.
+    bool advance();
+    uint64_t count() const { return count_; }
+
+    // This piece of an operand, as floats.
+    Value load(const Operand& whole);
+    void store(const Operand& whole, const Value& value);
+    Value constant(double value);
+    // A slot of any type of up to 32 bits, not yet written.
+    Value unset(ElementType type = ElementType::Float);
+    const Operand& spare() const { return spare_; }
+
+private:
+    friend class Value;
+
+    Scratch& scratch_;
+    Operand spare_;
+    uint64_t total_;
+    uint64_t length_;
+    uint64_t first_ = 0;
+    uint64_t count_ = 0;
+    Operand slots_[kMaxSlots];
+    uint32_t taken_ = 0;
+    uint32_t inUse_ = 0;  // one bit for each slot
+};
+
+// Holds a slot until it goes. An operator reuses the slot of a temporary.
+class Value {
+public:
+    Value(Value&& other) noexcept;
+    Value& operator=(Value&& other) noexcept;
+    ~Value();
+
+    Piece& piece() const { return *piece_; }
+    const Operand& operand() const { return operand_; }
+
+private:
+    friend class Piece;
+    friend class Term;
+    Value(Piece& piece, const Operand& operand, uint32_t slot) : piece_(&piece), operand_(operand), slot_(slot) {}
+
+    Piece* piece_;
+    Operand operand_;
+    uint32_t slot_;  // its bit in Piece::inUse_, or 0
+};
+
+// An argument of an operator.
+class Term {
+public:
+    Term(const Value& value) : value_(&value), operand_(value.operand()) {}
+    Term(Value&& value) : value_(&value), expiring_(&value), operand_(value.operand()) {}
+
+    Piece& piece() const { return value_->piece(); }
+    const Operand& operand() const { return operand_; }
+    // Where the result may go: this term's own slot if nobody else needs it.
+    Value destination() const;
+    // Gives the slot of a temporary back before its expression ends.
+    void release() const;
+
+private:
+    const Value* value_;
+    Value* expiring_ = nullptr;
+    Operand operand_;
+};
+
+Value apply(VectorOp op, Term x);
+Value apply(VectorOp op, Term x, Term y);
+Value apply(VectorOp op, Term x, double scalar);
+
+inline Value operator+(Term x, Term y) { return apply(VectorOp::Add, x, y); }
+inline Value operator-(Term x, Term y) { return apply(VectorOp::Sub, x, y); }
+inline Value operator*(Term x, Term y) { return apply(VectorOp::Mul, x, y); }
+inline Value operator/(Term x, Term y) { return apply(VectorOp::Div, x, y); }
+inline Value operator+(Term x, double y) { return apply(VectorOp::Adds, x, y); }
+inline Value operator-(Term x, double y) { return apply(VectorOp::Adds, x, -y); }
+inline Value operator*(Term x, double y) { return apply(VectorOp::Muls, x, y); }
+inline Value operator-(Term x) { return x * -1.0; }
+inline Value operator-(double x, Term y) { return -y + x; }
+inline Value operator/(double x, Term y) { return y.piece().constant(x) / y; }
+inline Value abs(Term x) { return apply(VectorOp::Abs, x); }
+inline Value exp(Term x) { return apply(VectorOp::Exp, x); }
+inline Value log(Term x) { return apply(VectorOp::Ln, x); }
+inline Value sqrt(Term x) { return apply(VectorOp::Sqrt, x); }
+inline Value min(Term x, double y) { return apply(VectorOp::Mins, x, y); }
+inline Value max(Term x, double y) { return apply(VectorOp::Maxs, x, y); }
+
+// The coefficient of the highest power comes first. There are at least two.
+Value polynomial(const Value& x, std::initializer_list<double> coefficients);
+
+// One bit for each element.
+Value compare(Term x, CMPMODE mode, Term y);
+Value compare(Term x, CMPMODE mode, double y);
+Value where(Term bits, Term ifSet, Term ifClear);
+
+}  // namespace belay::library
