@@ -1,3 +1,3 @@
 #pragma once
 
-#include "belay/matmul/tiler.h"
+#include "tiling/tiling_api.h"

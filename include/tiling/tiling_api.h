@@ -1,3 +1,4 @@
 #pragma once
 
+#include "belay/graph/shape.h"
 #include "belay/matmul/tiler.h"
