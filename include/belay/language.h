@@ -135,7 +135,8 @@ constexpr KernelType kernelTypeOf() {
     return Vectors == 1 ? KernelType::Mixed1To1 : KernelType::Mixed1To2;
 }
 
-#ifdef __BELAY_CC__
+// The library holds its own kernels for every architecture, so they say nothing about the program.
+#if defined(__BELAY_CC__) && !defined(BELAY_LIBRARY_KERNEL)
 // Ahead of the program's own static initialisers, which may call the runtime.
 [[gnu::constructor(101)]] static void registerThisObject() { registerArchitecture(__NPU_ARCH__); }
 #endif

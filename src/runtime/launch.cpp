@@ -71,6 +71,7 @@ aclError checkConfiguration(const device::KernelInfo& kernel, const device::Laun
 aclError start(Launch launch, aclrtStream stream) {
     // An operator's kernels are steps of its task.
     if (Task* task = runningTask()) {
+        launch.request.kernel.autoSync |= operatorsUseAutoSync();
         Outcome failure = launch();
         if (!task->nestedFailure) task->nestedFailure = std::move(failure);
         return ACL_SUCCESS;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -22,6 +23,7 @@ constexpr int kStrictStatus = 66;
 constexpr int kCannotWriteStatus = 74;
 
 pid_t loadingProcess = 0;
+std::atomic<uint64_t> reported = 0;
 
 // A forked child has none of the stream threads, and the findings are its parent's to report.
 bool isForkedChild() { return getpid() != loadingProcess; }
@@ -93,7 +95,10 @@ void reportFinding(machine::Finding finding, std::span<const machine::CallSite> 
     // Keeps the order when both outputs go to one file.
     std::fflush(stdout);
     findingsLog().add(std::move(finding), launchFrames);
+    ++reported;
 }
+
+uint64_t findingsReported() { return reported; }
 
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure) {
     reportFinding({.kind = kind,

@@ -12,6 +12,9 @@ namespace belay::runtime {
 // Prints the finding unless it is a repeat, and keeps it for BELAY_FINDINGS and BELAY_STRICT.
 void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
 
+// How often reportFinding has been called, for repeats and suppressed findings too.
+uint64_t findingsReported();
+
 // Reports a fault at a host call, and gives the Failure for that call or its stream to return.
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure);
 

@@ -21,6 +21,7 @@ constexpr int kUsageStatus = 2;
 constexpr int kMostThreads = 1024;
 
 std::atomic<const chip::Soc*> chosenSoc = nullptr;
+std::atomic<bool> operatorAutoSync = false;
 
 // An empty variable counts as unset.
 std::string_view variable(const char* name) {
@@ -91,6 +92,13 @@ const chip::Soc& currentSoc() {
 void setCurrentSoc(const chip::Soc& soc) { chosenSoc = &soc; }
 
 void setChecking(bool check) { const_cast<Settings&>(settings()).check = check; }
+
+void setEngine(Engine engine, bool autoSync) {
+    const_cast<Settings&>(settings()).engine = engine;
+    operatorAutoSync = autoSync;
+}
+
+bool operatorsUseAutoSync() { return operatorAutoSync; }
 
 void refuseToStart(const std::string& reason) {
     std::fprintf(stderr, "belay: %s\n", report::printable(reason).c_str());

@@ -27,6 +27,9 @@ const chip::Soc& currentSoc();
 void setCurrentSoc(const chip::Soc& soc);
 // For benchmarks of the checker, under the same condition.
 void setChecking(bool check);
+// For tests of both engines, likewise. The operators' kernels are built without auto-sync; this turns it on for them.
+void setEngine(Engine engine, bool autoSync = false);
+bool operatorsUseAutoSync();
 
 // Ends a program that cannot start as it was configured.
 [[noreturn]] void refuseToStart(const std::string& reason);
