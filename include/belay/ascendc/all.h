@@ -25,6 +25,7 @@
 #include "belay/ascendc/tensor_list.h"
 #include "belay/ascendc/tensor_operators.h"
 #include "belay/ascendc/tensor_trait.h"
+#include "belay/ascendc/tiny_float.h"
 #include "belay/ascendc/utilities.h"
 #include "belay/ascendc/vector_bilinear.h"
 #include "belay/ascendc/vector_cast.h"

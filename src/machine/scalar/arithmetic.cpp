@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "belay/ascendc/scalar.h"
+#include "belay/ascendc/tiny_float.h"
 #include "machine/core.h"
+#include "numeric/tiny_float.h"
 
 namespace belay::device {
 
@@ -16,6 +18,8 @@ int32_t roundToInt32(float value, RoundMode mode) {
                                                          : std::rint(value);
     return static_cast<int32_t>(std::clamp<double>(whole, INT32_MIN, INT32_MAX));
 }
+
+float tinyFloatValue(ElementType type, uint8_t code) { return numeric::decodeTinyFloat(type, code); }
 
 // Granlund and Montgomery, "Division by invariant integers using multiplication", figure 4.1.
 uint64_t divisionMagic(uint64_t divisor, uint32_t bits, uint64_t& shift) {

@@ -6,6 +6,7 @@
 #include "machine/vector/cast_scalar.h"
 #include "machine/vector/elementwise.h"
 #include "machine/vector/saturation.h"
+#include "numeric/tiny_float.h"
 
 namespace belay::machine {
 namespace {
@@ -26,6 +27,8 @@ constexpr ModeSet kTrunc = 1 << static_cast<int>(RoundMode::CAST_TRUNC);
 constexpr ModeSet kRounding = 2 * kTrunc - kRint;
 constexpr ModeSet kAny = kNone | kRounding;
 constexpr ModeSet kAnyOrOdd = kAny | 1 << static_cast<int>(RoundMode::CAST_ODD);
+constexpr ModeSet kRoundOrHybrid =
+    1 << static_cast<int>(RoundMode::CAST_ROUND) | 1 << static_cast<int>(RoundMode::CAST_HYBRID);
 
 template <typename To>
 void fromInt4(void* dst, const void* src, const void*, size_t count, const uint64_t*) {
@@ -47,6 +50,26 @@ void toInt4(void* dst, const void* src, const void*, size_t count, const uint64_
 template <typename To, typename From>
 void bothParts(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
     castKernel<To, From>(dst, src, nullptr, 2 * count, scalars);
+}
+
+void fromTinyFloat(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
+    const KernelMode mode = KernelMode::of(scalars);
+    numeric::decodeTinyFloats(mode.src, src, mode.dst, dst, count);
+}
+
+numeric::Overflow overflowOf(const KernelMode& mode) {
+    using enum numeric::Overflow;
+    return !mode.saturates ? ToInfinity : mode.keepsNan ? SaturateKeepingNan : Saturate;
+}
+
+void toTinyFloat(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
+    const KernelMode mode = KernelMode::of(scalars);
+    numeric::encodeTinyFloats(mode.src, src, mode.dst, dst, count, mode.rounding, overflowOf(mode));
+}
+
+void toHiFloatHybrid(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
+    const KernelMode mode = KernelMode::of(scalars);
+    numeric::encodeHiFloatsHybrid(mode.src, src, dst, count, overflowOf(mode));
 }
 
 struct Conversion {
@@ -75,8 +98,12 @@ constexpr Row kRows[] = {
     row<uint8_t, uint16_t>(kAbsent, kNone),
     row<uint8_t, uint32_t>(kAbsent, kNone),
     row<uint8_t, Half>(kNone, kNone),
-    row<Fp8E4M3, float>(kAbsent, kNone),
-    row<Fp8E5M2, float>(kAbsent, kNone),
+    row<fp4x2_e2m1_t, BFloat16>(kAbsent, kNone, fromTinyFloat),
+    row<fp4x2_e1m2_t, BFloat16>(kAbsent, kNone, fromTinyFloat),
+    row<hifloat8_t, Half>(kAbsent, kNone, fromTinyFloat),
+    row<hifloat8_t, float>(kAbsent, kNone, fromTinyFloat),
+    row<Fp8E4M3, float>(kAbsent, kNone, fromTinyFloat),
+    row<Fp8E5M2, float>(kAbsent, kNone, fromTinyFloat),
     row<int16_t, int4b_t>(kAbsent, kNone, toInt4<int16_t>),
     row<int16_t, uint8_t>(kAbsent, kNone),
     row<int16_t, int32_t>(kAbsent, kNone),
@@ -88,10 +115,13 @@ constexpr Row kRows[] = {
     row<Half, int4b_t>(kAny, kAny, toInt4<Half>),
     row<Half, int8_t>(kAny, kAny),
     row<Half, uint8_t>(kAny, kAny),
+    row<Half, hifloat8_t>(kAbsent, kRoundOrHybrid, toTinyFloat),
     row<Half, int16_t>(kRounding, kRounding),
     row<Half, int32_t>(kRounding, kRounding),
     row<Half, BFloat16>(kAbsent, kRounding),
     row<Half, float>(kNone, kNone),
+    row<BFloat16, fp4x2_e2m1_t>(kAbsent, kRounding, toTinyFloat),
+    row<BFloat16, fp4x2_e1m2_t>(kAbsent, kRounding, toTinyFloat),
     row<BFloat16, int32_t>(kRounding, kRounding),
     row<BFloat16, Half>(kAbsent, kRounding),
     row<BFloat16, float>(kNone, kNone),
@@ -104,8 +134,9 @@ constexpr Row kRows[] = {
     row<uint32_t, uint8_t>(kAbsent, kNone),
     row<uint32_t, int16_t>(kAbsent, kNone),
     row<uint32_t, uint16_t>(kAbsent, kNone),
-    row<float, Fp8E4M3>(kAbsent, kRint),
-    row<float, Fp8E5M2>(kAbsent, kRint),
+    row<float, hifloat8_t>(kAbsent, kRoundOrHybrid, toTinyFloat),
+    row<float, Fp8E4M3>(kAbsent, kRint, toTinyFloat),
+    row<float, Fp8E5M2>(kAbsent, kRint, toTinyFloat),
     row<float, int16_t>(kRounding, kRounding),
     row<float, int32_t>(kRounding, kRounding),
     row<float, int64_t>(kRounding, kRounding),
@@ -148,14 +179,14 @@ ByTypes<LaneKernel> simdKernels;
 }
 
 // The two 4-bit elements of a byte go together.
-void requireWholeBytes(Core& core, const LaneChoice& choice) {
+void requireWholeBytes(Core& core, const LaneChoice& choice, ElementType type) {
     constexpr uint64_t kEvenLanes = 0x5555555555555555;
-    const Lanes lanes = chooseLanes(core, choice, lanesPerRepeat(ElementType::Int4));
+    const Lanes lanes = chooseLanes(core, choice, lanesPerRepeat(type));
     for (const uint64_t word : lanes.lastMask.words) {
         if (((word ^ (word >> 1)) & kEvenLanes) != 0) {
             core.refuse(Kind::BadParameter,
-                        "int4b_t elements go in pairs, but the count or mask splits one ({} lanes in the last repeat)",
-                        lanes.lastMask.count());
+                        "{} elements go in pairs, but the count or mask splits one ({} lanes in the last repeat)",
+                        nameOf(type), lanes.lastMask.count());
         }
     }
 }
@@ -175,23 +206,26 @@ void cast(const VectorCall& call, const Operand& dst, const Operand& src) {
     const Conversion& conversion = at(kConversions, dst.type, src.type);
     const ModeSet modes = conversion.modes[core.arch().id];
     const RoundMode roundMode = call.options.roundMode;
-    if (roundMode > RoundMode::CAST_ODD || ((modes >> static_cast<int>(roundMode)) & 1) == 0) [[unlikely]]
+    if (roundMode > RoundMode::CAST_HYBRID || ((modes >> static_cast<int>(roundMode)) & 1) == 0) [[unlikely]]
         refuseMode(core, dst.type, src.type, modes, roundMode);
     for (const ElementType type : {src.type, dst.type}) {
         if (kCountOnly.contains(type)) requireCountForm(core, call.lanes, type);
-        if (type == ElementType::Int4) requireWholeBytes(core, call.lanes);
+        if (bitsOf(type) == 4) requireWholeBytes(core, call.lanes, type);
     }
 
     const Saturation& saturation = core.state<Saturation>();
     const bool toInteger = isInteger(dst.type);
+    const bool hybrid = roundMode == RoundMode::CAST_HYBRID;
     const KernelMode mode{.dst = dst.type,
                           .src = src.type,
-                          .rounding = roundingOf(roundMode),
+                          .rounding = hybrid ? Rounding::NearestAway : roundingOf(roundMode),
                           .saturates = toInteger ? saturation.casts : saturation.narrowFloats,
                           .keepsNan = kFloat8.contains(dst.type) && !saturation.float8Nan};
     LaneKernel kernel = at(simdKernels, dst.type, src.type);
     uint64_t scale = 0;
-    if (conversion.kernel == nullptr) {
+    if (hybrid) {
+        kernel = toHiFloatHybrid;
+    } else if (conversion.kernel == nullptr) {
         scale = core.state<DeqScale>().bits;
     } else if (kernel == nullptr || mode.rounding == Rounding::ToOdd || (toInteger && !mode.saturates)) {
         kernel = conversion.kernel;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "belay/ascendc/tiny_float.h"
 #include "belay/ascendc/vector_cast.h"
 #include "machine/elementwise/sweep.h"
 #include "support/compare.h"
@@ -136,6 +137,47 @@ TEST(Cast, GivesTheExamplesOfTheReference) {
 TEST(Cast, ConvertsBothPartsOfComplexNumbers) {
     EXPECT_TRUE(sameBits(converted<complex32, complex64>({{2049, -1}, {3, -2049}}, CAST_CEIL, Arch::Dav3510),
                          {{2050, -1}, {3, -2048}}));
+}
+
+// The conversions themselves are checked over all values in tests/numeric.
+TEST(Cast, ReachesTheTinyFloats) {
+    constexpr Arch kArch = Arch::Dav3510;
+    const std::vector<bfloat16_t> values = {2.5, -0.3, 100, -1.25};
+    const std::pair<RoundMode, std::vector<float>> pairs[] = {{CAST_RINT, {2, -0.5, 6, -1}},
+                                                              {CAST_FLOOR, {2, -0.5, 6, -1.5}},
+                                                              {CAST_CEIL, {3, -0.0, 6, -1}},
+                                                              {CAST_ROUND, {3, -0.5, 6, -1.5}},
+                                                              {CAST_TRUNC, {2, -0.0, 6, -1}}};
+    EXPECT_TRUE(Device(kArch).runs([&] {
+        const auto wide = tensorAt<bfloat16_t>(0);
+        for (const auto& [mode, expected] : pairs) {
+            poke(wide, values);
+            Cast(tensorAt<fp4x2_e2m1_t>(1024), wide, mode, 4);
+            Cast(wide, tensorAt<fp4x2_e2m1_t>(1024), CAST_NONE, 4);
+            EXPECT_TRUE(near(peek(wide, 4), expected, 0));
+        }
+        // Only the second pair is on.
+        poke(wide, values);
+        poke(tensorAt<uint8_t>(1024), std::vector{0x21, 0});
+        const uint64_t mask[] = {0xC, 0};
+        Cast(tensorAt<fp4x2_e1m2_t>(1024), wide, CAST_RINT, mask, 1, {1, 1, 2, 8});
+        Cast(wide, tensorAt<fp4x2_e1m2_t>(1024), CAST_NONE, 4);
+        EXPECT_TRUE(near(peek(wide, 4), std::vector{0.25F, 0.5F, 1.75F, -1.25F}, 0));
+    }));
+
+    const auto roundTrip = [](auto value, RoundMode mode) {
+        using T = decltype(value);
+        return static_cast<float>(converted<T>(converted<hifloat8_t, T>({value}, mode, kArch), CAST_NONE, kArch)[0]);
+    };
+    EXPECT_EQ(roundTrip(17.0F, CAST_ROUND), 16);
+    EXPECT_EQ(roundTrip(17.0F, CAST_HYBRID), 20);
+    EXPECT_EQ(roundTrip(half(-18), CAST_ROUND), -20);
+    EXPECT_EQ(roundTrip(half(18 + 0x1p-6), CAST_HYBRID), 16);
+    EXPECT_EQ(Cast(hifloat8_t{0x2E}), 14);
+    EXPECT_EQ(ToFloat(fp4x2_e2m1_t{0x1F}), -6);
+    EXPECT_TRUE(Device(kArch).faults(Kind::BadParameter, "pairs", [] {
+        Cast(tensorAt<fp4x2_e2m1_t>(1024), tensorAt<bfloat16_t>(0), CAST_RINT, 7);
+    }));
 }
 
 TEST(Cast, WidensOneRepeatInPlace) {
