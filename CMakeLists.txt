@@ -20,9 +20,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 include(cmake/project/Layers.cmake)
+include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
-foreach(folder compiler numeric chip machine library check report runtime tiling ops cli)
+foreach(folder compiler numeric chip machine library check report runtime tiling bootstrap ops cli)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -1,7 +1,7 @@
 # Fails when a file under FOLDER includes a header of a layer that is not in ALLOWED. Touches STAMP otherwise.
 cmake_minimum_required(VERSION 3.25)
 cmake_path(GET FOLDER PARENT_PATH layers)
-file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.h)
+file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.h ${FOLDER}/*.asc)
 foreach(file IN LISTS files)
     file(STRINGS ${file} includes REGEX "^#include \"[a-z]+/")
     foreach(line IN LISTS includes)

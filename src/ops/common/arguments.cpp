@@ -1,8 +1,5 @@
 #include "ops/common/arguments.h"
 
-#include <mutex>
-#include <set>
-
 #include "ops/common/elements.h"
 #include "runtime/memory.h"
 #include "runtime/settings.h"
@@ -70,20 +67,5 @@ void Argument::requireApartFrom(const Argument& input) const {
 }
 
 const chip::Architecture& currentArchitecture() { return *runtime::currentSoc().arch; }
-
-void noteHostEngine(const char* api) {
-    if (runtime::settings().engine != runtime::Engine::Npu) return;
-    static std::mutex mutex;
-    static auto* noted = new std::set<std::string_view>;  // outlives static destructors, which may call operators
-    const std::lock_guard lock(mutex);
-    if (noted->insert(api).second) {
-        fmt::print(stderr, "belay: {} has no kernel for the npu engine yet, so it runs on the host engine\n", api);
-    }
-}
-
-aclnnStatus planOnHost(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
-    noteHostEngine(plan.name);
-    return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
-}
 
 }  // namespace belay::ops

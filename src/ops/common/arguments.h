@@ -9,6 +9,7 @@
 #include <span>
 
 #include "chip/chip.h"
+#include "ops/common/engine.h"
 #include "runtime/executor.h"
 
 namespace belay::ops {
@@ -63,11 +64,5 @@ struct Argument {
 };
 
 const chip::Architecture& currentArchitecture();
-
-// Under the npu engine, says once that this operator has no kernel and runs on the host.
-void noteHostEngine(const char* api);
-
-// The end of a first phase whose job runs on the host engine.
-aclnnStatus planOnHost(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
 
 }  // namespace belay::ops

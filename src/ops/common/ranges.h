@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "numeric/thread_pool.h"
+#include "ops/common/integers.h"
 
 namespace belay::ops {
 
@@ -15,9 +16,6 @@ inline constexpr int64_t kTasksPerThread = 4;
 // Work of many times that length is cut finer still, since the last task keeps every other thread waiting.
 inline constexpr double kLongTask = 32;
 inline constexpr int64_t kMostTasksPerThread = 32;
-
-constexpr int64_t partsOf(int64_t total, int64_t part) { return (total + part - 1) / part; }
-constexpr int64_t padTo(int64_t total, int64_t multiple) { return partsOf(total, multiple) * multiple; }
 
 // Calls body(first, end) for ranges that cover [0, count) and start at multiples of `granule`.
 template <typename Body>
