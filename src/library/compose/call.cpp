@@ -17,12 +17,16 @@ Operand operandOver(const device::Owner& owner) {
 
 }  // namespace
 
-Scratch::Scratch(Core& core, const Temporary& temporary, uint64_t minimum, const char* query)
+Scratch::Scratch(Core& core)
     : core_(&core),
-      query_(query),
-      buffer_{temporary.operand, temporary.bytes},
+      query_("its size query"),
+      buffer_{},
       registers_{operandOver({machine::kRegisterFileAddress, machine::kRegisterFileBytes, 0, 0, 0}),
-                 machine::kRegisterFileBytes} {
+                 machine::kRegisterFileBytes} {}
+
+Scratch::Scratch(Core& core, const Temporary& temporary, uint64_t minimum, const char* query) : Scratch(core) {
+    query_ = query;
+    buffer_ = {temporary.operand, temporary.bytes};
     if (!temporary.given) {
         const device::Owner unused = device::unusedMemory(AscendC::TPosition::LCM);
         buffer_ = {operandOver(unused), unused.size};

@@ -32,6 +32,8 @@ class Scratch {
 public:
     // Faults if the buffer has fewer than `minimum` bytes. `query` is the host function that tells the size.
     Scratch(Core& core, const Temporary& temporary, uint64_t minimum, const char* query);
+    // The register file alone, for a call that touches no temporary buffer on the chip.
+    explicit Scratch(Core& core);
 
     // Starts on a multiple of 32 bytes. A copy of the Scratch gives back what it took when it goes.
     Operand take(ElementType type, uint64_t count);
@@ -39,6 +41,7 @@ public:
     // least `step`.
     uint32_t elementsAtOnce(uint64_t count, uint64_t bytesEach, uint32_t step = 64) const;
     uint64_t bytesLeft() const { return buffer_.left; }
+    uint64_t registerBytesLeft() const { return registers_.left; }
 
 private:
     struct Arena {

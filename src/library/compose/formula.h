@@ -3,6 +3,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <span>
 
 #include "library/compose/steps.h"
 
@@ -15,17 +16,20 @@ class Piece {
 public:
     static constexpr uint32_t kMaxSlots = 24;
 
-    // `slots` is how many values the formula is expected to hold at once. More cost room in the register file.
+    // `slots` is the most values that the formula holds at once. One more is a fault, whatever the buffer.
     Piece(Scratch& scratch, uint64_t total, uint32_t slots);
 
     // Moves to the first piece, then to each further one.
     bool advance();
+    uint64_t first() const { return first_; }
     uint64_t count() const { return count_; }
+    // What the operators work on: count(), in whole repeats, because comparisons read those.
+    uint64_t lanes() const { return lanes_; }
 
-    // This piece of an operand, as floats.
-    Value load(const Operand& whole);
+    // This piece of an operand, converted to a type of 32 bits.
+    Value load(const Operand& whole, ElementType type = ElementType::Float);
     void store(const Operand& whole, const Value& value);
-    Value constant(double value);
+    Value constant(double value, ElementType type = ElementType::Float);
     // A slot of any type of up to 32 bits, not yet written.
     Value unset(ElementType type = ElementType::Float);
     const Operand& spare() const { return spare_; }
@@ -39,7 +43,9 @@ private:
     uint64_t length_;
     uint64_t first_ = 0;
     uint64_t count_ = 0;
+    uint64_t lanes_ = 0;
     Operand slots_[kMaxSlots];
+    uint32_t allowed_;
     uint32_t taken_ = 0;
     uint32_t inUse_ = 0;  // one bit for each slot
 };
@@ -72,8 +78,11 @@ public:
 
     Piece& piece() const { return value_->piece(); }
     const Operand& operand() const { return operand_; }
-    // Where the result may go: this term's own slot if nobody else needs it.
-    Value destination() const;
+    // The same bits as another type.
+    Term as(ElementType type) const;
+    bool expires() const { return expiring_ != nullptr && expiring_->slot_ != 0; }
+    // Where a result may go: this term's own slot if nobody else needs it.
+    Value destination(ElementType type) const;
     // Gives the slot of a temporary back before its expression ends.
     void release() const;
 
@@ -103,13 +112,28 @@ inline Value log(Term x) { return apply(VectorOp::Ln, x); }
 inline Value sqrt(Term x) { return apply(VectorOp::Sqrt, x); }
 inline Value min(Term x, double y) { return apply(VectorOp::Mins, x, y); }
 inline Value max(Term x, double y) { return apply(VectorOp::Maxs, x, y); }
+inline Value min(Term x, Term y) { return apply(VectorOp::Min, x, y); }
+inline Value max(Term x, Term y) { return apply(VectorOp::Max, x, y); }
+
+// Between types of 32 bits. From float to float, it rounds to a whole number.
+Value convert(ElementType type, Term x, RoundMode mode);
+
+// These work on the bits, whatever the type, and give the type of x. They also combine the results of comparisons.
+Value operator&(Term x, Term y);
+Value operator|(Term x, Term y);
+Value operator<<(Term x, uint32_t places);
+Value operator>>(Term x, uint32_t places);  // shifts zeros in
 
 // The coefficient of the highest power comes first. There are at least two.
-Value polynomial(const Value& x, std::initializer_list<double> coefficients);
+Value polynomial(const Value& x, std::span<const double> coefficients);
+inline Value polynomial(const Value& x, std::initializer_list<double> coefficients) {
+    return polynomial(x, std::span(coefficients));
+}
 
 // One bit for each element.
 Value compare(Term x, CMPMODE mode, Term y);
 Value compare(Term x, CMPMODE mode, double y);
 Value where(Term bits, Term ifSet, Term ifClear);
+Value where(Term bits, double ifSet, Term ifClear);
 
 }  // namespace belay::library

@@ -13,6 +13,7 @@ using enum ElementType;
 
 // Both keep them: dav-2201 has no other way.
 constexpr chip::PerArch<device::Subnormals> kSubnormals{device::Subnormals::AsTheChipDoes, device::Subnormals::Keep};
+constexpr chip::PerArch<bool> kComparesWholeRepeats{true, false};
 constexpr chip::PerArch<bool> kSelectTakesAddressInRegister{true, false};
 
 device::VectorCall counted(uint64_t count) {
@@ -20,7 +21,8 @@ device::VectorCall counted(uint64_t count) {
 }
 
 device::Comparison wholeRepeats(CMPMODE mode, ElementType type, uint64_t count) {
-    return {"", mode, counted(roundUp(count, machine::lanesPerRepeat(type))).lanes};
+    const uint32_t step = kComparesWholeRepeats[Core::running()->arch().id] ? machine::lanesPerRepeat(type) : 1;
+    return {"", mode, counted(roundUp(count, step)).lanes};
 }
 
 }  // namespace
@@ -57,9 +59,11 @@ void applyScalar(VectorOp op, const Operand& dst, const Operand& src, double sca
     settle();
 }
 
-void fill(const Operand& dst, double value, uint64_t count) {
+void fill(const Operand& dst, double value, uint64_t count) { fillWithBits(dst, bitsAs(dst.type, value), count); }
+
+void fillWithBits(const Operand& dst, uint64_t bits, uint64_t count) {
     device::VectorCall call = counted(count);
-    call.scalar = bitsAs(dst.type, value);
+    call.scalar = bits;
     device::duplicate(call, dst);
     settle();
 }

@@ -30,13 +30,14 @@ void apply(VectorOp op, const Operand& dst, const Operand& src, uint64_t count);
 void apply(VectorOp op, const Operand& dst, const Operand& src0, const Operand& src1, uint64_t count);
 void applyScalar(VectorOp op, const Operand& dst, const Operand& src, double scalar, uint64_t count);
 void fill(const Operand& dst, double value, uint64_t count);
+void fillWithBits(const Operand& dst, uint64_t bits, uint64_t count);
 // Keeps every bit. Elements are of 16 bits or more.
 void copy(const Operand& dst, const Operand& src, uint64_t count);
 // To nearest wherever the conversion is not exact; a copy between equal types.
 void convert(const Operand& dst, const Operand& src, uint64_t count);
 void convert(const Operand& dst, const Operand& src, RoundMode mode, uint64_t count);
 
-// Works on whole repeats, so the sources must have room for them. `bits` gets one bit for each element.
+// On dav-2201 the sources must have room for whole repeats. `bits` gets one bit for each element.
 void compare(const Operand& bits, const Operand& src0, const Operand& src1, CMPMODE mode, uint64_t count);
 void compare(const Operand& bits, const Operand& src, double scalar, CMPMODE mode, uint64_t count);
 // `spare` is 32 bytes that it overwrites, in place of the fixed address in UB that Select takes on dav-2201.

@@ -52,8 +52,10 @@ void selectLanes(const LaneMask& bits, const std::byte* ones, const std::byte* z
 }
 
 void resolveAddressOfBits(Instruction& instruction, Core& core) {
-    instruction.region(instruction.regions().size() - 1).address =
-        loadAs<uint32_t>(core.state<CompareRegister>().bytes);
+    Region& bits = instruction.region(instruction.regions().size() - 1);
+    bits.address = loadAs<uint32_t>(core.state<CompareRegister>().bytes);
+    // The high-level library may keep its bits there.
+    if (bits.address - kRegisterFileAddress < kRegisterFileBytes) bits.owner.begin = kRegisterFileAddress;
 }
 
 // After dst and src0 come src1 or the scalar's element, if there is one, and last the bits unless the register has
