@@ -48,16 +48,20 @@ Finding describeRaceBetweenCores(const Conflict& conflict) {
     }
     const Pipe writer = pipeOf(conflict.earlier.lane);
     std::string fix = "give each core its own bytes, or put SyncAll() between the two accesses";
-    if (conflict.later.use == Use::Read) {
+    if (conflict.place.space != Space::Global) {
+        fix =
+            "order lines $1 and $0: CrossCoreSetFlag on the pipe of the one that should come first, and "
+            "CrossCoreWaitFlag before the other";
+    } else if (conflict.later.use == Use::Read) {
         fix = fmt::format(
             "order lines $1 and $0: SyncAll() on every core, or CrossCoreSetFlag on PIPE_{} after the first and "
             "CrossCoreWaitFlag before the second",
             writer == Pipe::S ? "MTE3" : nameOf(writer));
     }
     return withSites(conflict,
-                     fmt::format("{} {} {} bytes of global memory that {} {}, and nothing orders the two cores",
+                     fmt::format("{} {} {} bytes of {} that {} {}, and nothing orders the two cores",
                                  who(conflict.later), does(conflict.later.use), conflict.overlap.bytes,
-                                 who(conflict.earlier), does(conflict.earlier.use)),
+                                 nameOf(conflict.place.space), who(conflict.earlier), does(conflict.earlier.use)),
                      std::move(fix));
 }
 

@@ -4,6 +4,7 @@
 
 #include "check/checker.h"
 #include "check/conflicts.h"
+#include "machine/copy/to_cube.h"
 
 namespace belay::check {
 namespace {
@@ -47,7 +48,51 @@ bool isPollOf(const Stamp& read, const Stamp& write) {
 }  // namespace
 
 RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering& ordering, Findings& findings)
-    : checker_(checker), core_(core), ordering_(ordering), findings_(findings) {}
+    : checker_(checker),
+      core_(core),
+      ordering_(ordering),
+      findings_(findings),
+      foreignSpace_(core.kind() == machine::CoreKind::Cube ? Space::UB : Space::L1) {
+    core.state<RaceDetector*>() = this;
+}
+
+RaceDetector::Track& RaceDetector::ownTrack(Space space) {
+    std::unique_ptr<Track>& track = onChip_[indexOf(space)];
+    if (!track) track = std::make_unique<Track>();
+    return *track;
+}
+
+RaceDetector::Track& RaceDetector::visitedTrack(const Region& region) {
+    machine::Core& holder = machine::holderOf(core_, region);
+    std::unique_ptr<Track>& track = visited_[holder.place().subBlock];
+    if (track) return *track;
+    track = std::make_unique<Track>();
+    if (!machine::kHasPathsInBlock[core_.arch().id]) return *track;
+    Track& home = holder.state<RaceDetector*>()->ownTrack(region.space);
+    track->neighbours = home.neighbours;
+    track->neighbours.emplace_back(idOf(holder), &home);
+    for (const auto& [core, other] : track->neighbours) other->neighbours.emplace_back(idOf(core_), track.get());
+    return *track;
+}
+
+void RaceDetector::checkNeighbours(const Track& track, const Region& region, Span hull, const Stamp& stamp,
+                                   const RemoteClock* known) {
+    if (known != nullptr && known->saturated()) return;
+    const auto report = [&](const Stamp& theirs, const Overlap& overlap) {
+        findings_.add(Kind::Race, Severity::Error, stamp.site, theirs.site, std::max(stamp.core, theirs.core), [&] {
+            return describeRaceBetweenCores({stamp, theirs, overlap, Place::of(region)});
+        });
+    };
+    for (const auto& [core, other] : track.neighbours) {
+        const Epochs* epochs = known != nullptr ? known->find(core) : nullptr;
+        uint64_t rivals = other->listed & kRivals[listOf(stamp.use, stamp.lane)];
+        for (; rivals != 0; rivals &= rivals - 1) {
+            const auto list = static_cast<size_t>(std::countr_zero(rivals));
+            const Epoch finished = epochs != nullptr ? (*epochs)[laneOf(pipeOf(list % kLaneCount))] : 0;
+            if (other->newest[list] > finished) other->lists[list]->forEachOverlap(region, hull, finished, report);
+        }
+    }
+}
 
 RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
     const auto holds = [&](const Track& track) { return track.shared->allocation().holds(address, address + 1); };
@@ -65,9 +110,10 @@ RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
 
 void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
                           const RemoteClock::Pointer& remoteAtLoad) {
-    std::unique_ptr<Track>& onChip = onChip_[indexOf(region.space)];
-    if (region.space != Space::Global && !onChip) onChip = std::make_unique<Track>();
-    Track& track = onChip ? *onChip : globalTrack(hull.begin);
+    Track& track = region.space == Space::Global   ? globalTrack(hull.begin)
+                   : region.space == foreignSpace_ ? visitedTrack(region)
+                                                   : ownTrack(region.space);
+    if (!track.neighbours.empty()) checkNeighbours(track, region, hull, stamp, clock.remote.get());
     for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(rivals));
         const Epoch known = clock.finished[index % kLaneCount];
@@ -121,8 +167,10 @@ void RaceDetector::record(Track& track, const Region& region, Span hull, const S
 void RaceDetector::trim(Track& track, size_t list, size_t keep) {
     share(track, false);
     const bool onlyForOthers = list >= listOf(Use::DirtyBytes, 0);
-    // Every instruction knows at least what the scalar unit knew when it was issued, unless it is still in a queue.
-    const Epoch knownToAll = core_.hasQueuedWork() ? 0 : ordering_.scalarClock().finished[list % kLaneCount];
+    // Every instruction knows at least what the scalar unit knew when it was issued, unless it is still in a queue
+    // or on another core.
+    const bool mayLag = core_.hasQueuedWork() || !track.neighbours.empty();
+    const Epoch knownToAll = mayLag ? 0 : ordering_.scalarClock().finished[list % kLaneCount];
     track.lists[list]->keepNewest(keep, onlyForOthers ? IntervalShadow::kNeverKnown : knownToAll);
 }
 

@@ -37,9 +37,15 @@ private:
         std::unique_ptr<AccessList> lists[kUseCount * kLaneCount];
         SharedShadow* shared = nullptr;
         bool hasUnshared = false;
+        // What the block's other cores have done to the same on-chip buffer. They share a thread and end together.
+        std::vector<std::pair<CoreId, Track*>> neighbours;
     };
 
     Track& globalTrack(uint64_t address);
+    Track& ownTrack(Space space);
+    Track& visitedTrack(const Region& region);
+    void checkNeighbours(const Track& track, const Region& region, Span hull, const Stamp& stamp,
+                         const RemoteClock* known);
     void record(Track& track, const Region& region, Span hull, const Stamp& stamp, const RemoteClock::Pointer& remote,
                 const RemoteClock::Pointer& remoteAtLoad);
     void search(Track& track, size_t list, Epoch known, const Region& region, Span hull, const Stamp& stamp);
@@ -52,8 +58,10 @@ private:
     machine::Core& core_;
     const Ordering& ordering_;
     Findings& findings_;
+    Space foreignSpace_;  // the buffer that this core reaches in another
     std::unique_ptr<Track> onChip_[kSpaceCount];
-    std::map<uint64_t, Track> global_;  // by the allocation's end
+    std::unique_ptr<Track> visited_[2];  // by the sub-block of the buffer's core
+    std::map<uint64_t, Track> global_;   // by the allocation's end
     Track* recent_[4] = {};
     size_t nextRecent_ = 0;
     Epochs lastUnitFlip_ = {};

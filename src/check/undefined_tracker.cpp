@@ -37,7 +37,7 @@ void forEachWord(const Region& region, Visit&& visit) {
 // Calls move(the run in the core's memory, its place in `flat`, bytes), and returns the end of those places.
 template <typename Move>
 std::byte* forEachPlace(machine::Core& core, const Region& region, std::byte* flat, Move&& move) {
-    std::byte* const base = core.at(region.space, 0);
+    std::byte* const base = machine::holderOf(core, region).at(region.space, 0);
     region.forEachRun([&](uint64_t address, uint64_t bytes) {
         // The commonest short run, which is too short to be worth a call.
         bytes == 4 ? move(base + address, flat, std::integral_constant<size_t, 4>())
@@ -75,6 +75,11 @@ void UndefinedTracker::Bits::reset(uint64_t bits) {
     words.assign(bits / 64 + 2, 0);
 }
 
+ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
+    machine::Core& holder = machine::holderOf(core_, region);
+    return (&holder == &core_ ? this : holder.state<UndefinedTracker*>())->undefinedIn(region.space);
+}
+
 void UndefinedTracker::define(Space space, Span bytes) {
     if (bytes.begin >= bytes.end) return;
     undefinedIn(space).cover(bytes.end);
@@ -82,7 +87,7 @@ void UndefinedTracker::define(Space space, Span bytes) {
 }
 
 bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
-    const ByteSet& undefined = undefinedIn(region.space);
+    const ByteSet& undefined = undefinedIn(region);
     if (!undefined.mayHaveAny(hull)) return false;
     bool found = false;
     region.forEachRun([&](uint64_t begin, uint64_t bytes) { found = found || undefined.hasAny(begin, begin + bytes); });
@@ -90,7 +95,7 @@ bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
 }
 
 void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
-    const ByteSet* const set = isOnChip(region) ? &undefinedIn(region.space) : nullptr;
+    const ByteSet* const set = isOnChip(region) ? &undefinedIn(region) : nullptr;
     const WrittenBlocks* const global = isOnChip(region) ? nullptr : &races_.writtenAround(region);
     forEachWord(region, [&, words = bits.words.data()](uint64_t word, uint64_t mask, uint64_t position) {
         const uint64_t undefined = set != nullptr ? set->load(word) : global->unwrittenBytes(word * 64, mask);
@@ -102,12 +107,12 @@ void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
 }
 
 void UndefinedTracker::assign(const Region& region, bool undefined) {
-    ByteSet& set = undefinedIn(region.space);
+    ByteSet& set = undefinedIn(region);
     region.forEachRun([&](uint64_t begin, uint64_t bytes) { set.assign(begin, begin + bytes, undefined); });
 }
 
 void UndefinedTracker::assign(const Region& region, const Bits& bits) {
-    ByteSet& undefined = undefinedIn(region.space);
+    ByteSet& undefined = undefinedIn(region);
     forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
         const uint64_t values = bits.words[position / 64] >> (position % 64) | bits.words[position / 64 + 1]
                                                                                    << 1 << (63 - position % 64);
@@ -130,8 +135,8 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
             if (isOutput(region)) leaving |= 1U << i;
             continue;
         }
-        undefinedIn(region.space).cover(hulls[i].end);
-        if (!undefinedIn(region.space).mayHaveAny(hulls[i])) continue;
+        undefinedIn(region).cover(hulls[i].end);
+        if (!undefinedIn(region).mayHaveAny(hulls[i])) continue;
         if (read && instruction.pipe == Pipe::V && followBlocks(instruction, hulls)) return;
         if (isOutput(region)) outputs |= 1U << i;
         if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
@@ -301,8 +306,8 @@ void UndefinedTracker::followByReplay(const Instruction& instruction, const Span
 }
 
 void UndefinedTracker::invertUndefined(const Region& region, const std::byte* values) {
-    std::byte* const base = core_.at(region.space, 0);
-    const ByteSet& undefined = undefinedIn(region.space);
+    std::byte* const base = machine::holderOf(core_, region).at(region.space, 0);
+    const ByteSet& undefined = undefinedIn(region);
     forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
         for (uint64_t bits = undefined.load(word) & mask; bits != 0; bits &= bits - 1) {
             base[word * 64 + std::countr_zero(bits)] =
@@ -319,7 +324,7 @@ void UndefinedTracker::report(const Instruction& instruction, const Region& inpu
         Overlap undefined = isOnChip(input) ? Overlap{} : races_.writtenAround(input).unwrittenIn(input);
         input.forEachRun([&](uint64_t begin, uint64_t bytes) {
             for (uint64_t byte = begin; byte < begin + bytes && isOnChip(input); ++byte) {
-                if (undefinedIn(input.space).has(byte)) undefined.add(byte, byte + 1);
+                if (undefinedIn(input).has(byte)) undefined.add(byte, byte + 1);
             }
         });
         const char* verb = output == nullptr  ? "reads"

@@ -11,7 +11,9 @@ class RaceDetector;
 class UndefinedTracker {
 public:
     UndefinedTracker(machine::Core& core, RaceDetector& races, Findings& findings)
-        : core_(core), races_(races), findings_(findings) {}
+        : core_(core), races_(races), findings_(findings) {
+        core.state<UndefinedTracker*>() = this;
+    }
 
     // Before the instruction runs. `hulls` are those of its regions.
     void follow(const machine::Instruction& instruction, const Span* hulls);
@@ -29,6 +31,8 @@ private:
     };
 
     ByteSet& undefinedIn(Space space) { return undefined_[indexOf(space)]; }
+    // The region may lie in another core of the block.
+    ByteSet& undefinedIn(const Region& region);
     bool holdsUndefined(const Region& region, Span hull);
     void addUndefined(const Region& region, Bits& bits);
     void assign(const Region& region, bool undefined);

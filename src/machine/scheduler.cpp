@@ -108,6 +108,8 @@ private:
         }
         if (coresPerBlock(request.kernel.type, CoreKind::Cube) != 0) {
             block->state.get<BlockCube>().core = &block->fibers[0]->core();
+            for (uint32_t sub = 0; sub < coresPerBlock(request.kernel.type, CoreKind::Vector); ++sub)
+                block->state.get<BlockVectors>().cores[sub] = &block->fibers[1 + sub]->core();
         }
         blocks_.push_back(std::move(block));
         return true;

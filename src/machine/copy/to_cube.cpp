@@ -3,11 +3,6 @@
 #include "machine/copy/bursts.h"
 
 namespace belay::machine {
-namespace {
-
-constexpr chip::PerArch<bool> kHasPathFromUb = {false, true};
-
-}  // namespace
 
 // Without a path of its own, the vector core puts its data in the workspace and sends a message to the cube core's
 // Matmul server, which loads it before it turns to the next message. The program sees the data in L1 when the call
@@ -15,10 +10,8 @@ constexpr chip::PerArch<bool> kHasPathFromUb = {false, true};
 void issueToCube(Core& core, Instruction& copy) {
     core.serves(CoreKind::Cube);
     Core& cube = holderOf(core, copy.region(0));
-    // The cube core's observers see no instruction for these bytes.
-    cube.expose(copy.region(0));
     const bool fromUb = copy.region(1).space == Space::UB;
-    if (fromUb && kHasPathFromUb[core.arch().id]) return core.issue(copy);
+    if (fromUb && kHasPathsInBlock[core.arch().id]) return core.issue(copy);
     if (fromUb) orderPipes(core, Pipe::V, core, copy.pipe);
     core.issue(copy);
     orderPipes(core, copy.pipe, cube, Pipe::MTE1);
