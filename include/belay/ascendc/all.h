@@ -8,6 +8,7 @@
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
 #include "belay/ascendc/cross_core.h"
+#include "belay/ascendc/cube_bit_mode.h"
 #include "belay/ascendc/cube_load.h"
 #include "belay/ascendc/dump.h"
 #include "belay/ascendc/fixpipe.h"

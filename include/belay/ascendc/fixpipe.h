@@ -7,9 +7,9 @@
 namespace belay::device {
 
 // `table` holds a quantisation parameter for each column, in L1. It is null where the call has none.
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::CO2Layout layout,
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
              const AscendC::FixpipeParamsV220& params);
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::CO2Layout layout,
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
              const AscendC::FixpipeFieldsArch3510& params, const AscendC::Nz2DnParams& matrices);
 void fixpipe(const Operand& dst, const Operand& src, const Operand* table, const AscendC::FixpipeBursts& params);
 // The bare instruction, which takes the rest of its settings from the registers below.
@@ -31,18 +31,18 @@ namespace AscendC {
 #define BELAY_FIXPIPE_INTO(Tensor)                                                                                     \
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                     \
     BELAY_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {      \
-        belay::device::fixpipe(dst.operand(), src.operand(), nullptr, config.format, params);                          \
+        belay::device::fixpipe(dst.operand(), src.operand(), nullptr, config, params);                                 \
     }                                                                                                                  \
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>              \
     BELAY_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,    \
                               const FixpipeParamsV220& params) {                                                       \
         const belay::device::Operand table = cbufWorkspace.operand();                                                  \
-        belay::device::fixpipe(dst.operand(), src.operand(), &table, config.format, params);                           \
+        belay::device::fixpipe(dst.operand(), src.operand(), &table, config, params);                                  \
     }                                                                                                                  \
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                     \
     BELAY_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src,                                         \
                               const FixpipeParamsArch3510<config.format>& params) {                                    \
-        belay::device::fixpipe(dst.operand(), src.operand(), nullptr, config.format, params,                           \
+        belay::device::fixpipe(dst.operand(), src.operand(), nullptr, config, params,                                  \
                                belay::device::matricesOf(params.params));                                              \
     }                                                                                                                  \
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                     \
@@ -50,7 +50,7 @@ namespace AscendC {
                               const LocalTensor<uint64_t>& cbufWorkspace,                                              \
                               const FixpipeParamsArch3510<config.format>& params) {                                    \
         const belay::device::Operand table = cbufWorkspace.operand();                                                  \
-        belay::device::fixpipe(dst.operand(), src.operand(), &table, config.format, params,                            \
+        belay::device::fixpipe(dst.operand(), src.operand(), &table, config, params,                                   \
                                belay::device::matricesOf(params.params));                                              \
     }                                                                                                                  \
     template <typename T, typename U, typename V>                                                                      \

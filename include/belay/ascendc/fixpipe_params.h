@@ -41,7 +41,7 @@ struct FixpipeConfig {
     constexpr FixpipeConfig(CO2Layout layout, bool toUb = false) : format(layout), isToUB(toUb) {}
 
     CO2Layout format;
-    bool isToUB;  // repeats what the destination's position says
+    bool isToUB;
 };
 inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};

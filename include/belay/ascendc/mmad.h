@@ -1,6 +1,7 @@
 // The cube unit's matrix product, from L0A and L0B into L0C, and its modes.
 #pragma once
 
+#include "belay/ascendc/mx_types.h"
 #include "belay/ascendc/tensor.h"
 
 namespace AscendC {
@@ -47,6 +48,9 @@ namespace belay::device {
 // `bias` is null where the call has none.
 void mmad(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
           const AscendC::MmadParams& params);
+// The scales are those that LoadData has put beside the factors.
+void mmadScaled(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+                const AscendC::MmadParams& params);
 void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, const AscendC::MmadParams& params);
 void setHf32(bool enabled);
 void setHf32Ties(bool towardZero);
@@ -58,14 +62,16 @@ namespace AscendC {
 template <typename T, typename U, typename S>
 BELAY_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                        const MmadParams& params) {
-    belay::device::mmad(dst.operand(), fm.operand(), filter.operand(), nullptr, params);
+    (belay::kHasMxScales<PrimT<U>> ? belay::device::mmadScaled : belay::device::mmad)(
+        dst.operand(), fm.operand(), filter.operand(), nullptr, params);
 }
 
 template <typename T, typename U, typename S, typename V>
 BELAY_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
                        const LocalTensor<V>& bias, const MmadParams& params) {
     const belay::device::Operand table = bias.operand();
-    belay::device::mmad(dst.operand(), fm.operand(), filter.operand(), &table, params);
+    (belay::kHasMxScales<PrimT<U>> ? belay::device::mmadScaled : belay::device::mmad)(dst.operand(), fm.operand(),
+                                                                                      filter.operand(), &table, params);
 }
 
 template <typename T = int32_t, typename U = int8_t>
@@ -74,11 +80,17 @@ BELAY_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>
     belay::device::mmadSparse(dst.operand(), fm.operand(), filter.operand(), params);
 }
 
-// Declared so that a kernel whose other branches use it still builds.
-template <typename T, typename U, typename S, typename... Rest>
-BELAY_INLINE void MmadMx(const LocalTensor<T>& /*dst*/, const LocalTensor<U>& /*fm*/, const LocalTensor<S>& /*filter*/,
-                         const Rest&... /*biasAndParams*/) {
-    belay::device::unsupported("MmadMx", "is not implemented in Belay");
+template <typename T, typename U, typename S>
+BELAY_INLINE void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                         const MmadParams& params) {
+    belay::device::mmadScaled(dst.operand(), fm.operand(), filter.operand(), nullptr, params);
+}
+
+template <typename T, typename U, typename S, typename V>
+BELAY_INLINE void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
+                         const LocalTensor<V>& bias, const MmadParams& params) {
+    const belay::device::Operand table = bias.operand();
+    belay::device::mmadScaled(dst.operand(), fm.operand(), filter.operand(), &table, params);
 }
 
 BELAY_INLINE void SetHF32Mode(bool enabled) { belay::device::setHf32(enabled); }

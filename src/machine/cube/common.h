@@ -21,6 +21,14 @@ inline constexpr int64_t kSumFractal = kRows * kSumRowBytes;
 
 constexpr int64_t blocksOf(int64_t count, int64_t blockSize) { return (count + blockSize - 1) / blockSize; }
 
+// MX gives 32 elements along k one scale. A fractal of scales is 16 by 2, and their buffers follow L0A and L0B at a
+// sixteenth of the address.
+inline constexpr int64_t kScaleGroup = 32;
+inline constexpr int64_t kScaleFractal = 32;
+inline constexpr int64_t kScaleFractalDepth = 2 * kScaleGroup;
+
+inline constexpr TypeSet kScaledTypes{ElementType::Fp4E2M1, ElementType::Fp4E1M2, ElementType::Fp8E4M3,
+                                      ElementType::Fp8E5M2};
 inline constexpr TypeSet kWideTypes{ElementType::Int16, ElementType::Uint16, ElementType::Half, ElementType::BFloat16,
                                     ElementType::Int32, ElementType::Uint32, ElementType::Float};
 
@@ -44,14 +52,19 @@ inline void requireL0(Core& core, const Operand& dst) {
         core.refuse(Kind::BadParameter, "dst is in {}, but must be in L0A or L0B", nameOf(dst.space));
 }
 
-inline void saturate(float* values, int64_t count, float largest, float forNan = 0) {
+inline void saturate(float* values, int64_t count, float largest) {
     for (int64_t i = 0; i < count; ++i)
-        values[i] = std::isnan(values[i]) ? forNan : std::clamp(values[i], -largest, largest);
+        values[i] = std::isnan(values[i]) ? 0 : std::clamp(values[i], -largest, largest);
 }
 
 // An operand in a buffer that the program does not name.
 constexpr Operand hiddenOperand(Space space, uint64_t address, ElementType type, AscendC::TPosition position) {
     return {address, {}, space, type, position, false, false};
+}
+
+constexpr Operand scalesBeside(const Operand& factor) {
+    return hiddenOperand(factor.space == Space::L0A ? Space::L0AMx : Space::L0BMx,
+                         factor.address / (kFractal / kScaleFractal), ElementType::Fp8E8M0, factor.position);
 }
 
 // The indices that LoadDataWithSparse keeps beside L0B, two bits for each of its bytes. They are written and read

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "machine/copy/to_cube.h"
 #include "machine/cube/unit_flag.h"
 
 namespace belay::machine::cube {
@@ -16,10 +17,8 @@ void gatherRow(const Drain& drain, const std::byte* from, std::byte* to) {
     if (spare != 0) std::memcpy(to + panels * kSumRowBytes, from + panels * drain.srcPanel, spare * kSumBytes);
 }
 
-void executeDrain(const Instruction& instruction, Core& core) {
-    const auto& drain = instruction.parameters<Drain>();
+void moveMatrices(const Drain& drain, std::byte* to, const std::byte* from, const uint64_t* table) {
     const Conversion& conversion = drain.conversion;
-    const auto* table = conversion.perColumn ? core.at<const uint64_t>(instruction.region(2)) : nullptr;
     const int64_t size = bitsOf(conversion.to) / 8;
     const int64_t groups = drain.columns / drain.groupColumns;
     const int64_t groupBytes = drain.groupColumns * size;
@@ -30,8 +29,8 @@ void executeDrain(const Instruction& instruction, Core& core) {
     alignas(64) std::byte converted[sizeof(sums)];
     std::memset(sums + (drain.columns - 1) / kSumColumns * kSumColumns, 0, kSumRowBytes);
     for (int64_t matrix = 0; matrix < drain.matrices; ++matrix) {
-        std::byte* dst = core.at(instruction.region(0)) + matrix * drain.dstMatrix;
-        const std::byte* src = core.at(instruction.region(1)) + matrix * drain.srcMatrix;
+        std::byte* dst = to + matrix * drain.dstMatrix;
+        const std::byte* src = from + matrix * drain.srcMatrix;
         for (int64_t row = 0; row < drain.rows; ++row, src += drain.srcRow) {
             std::byte* out = direct ? dst + row * drain.dstRow : converted;
             if (conversion.changesNothing()) {
@@ -50,6 +49,15 @@ void executeDrain(const Instruction& instruction, Core& core) {
             }
         }
     }
+}
+
+void executeDrain(const Instruction& instruction, Core& core) {
+    const auto& drain = instruction.parameters<Drain>();
+    const auto* table = drain.conversion.perColumn ? core.at<const uint64_t>(instruction.region(2)) : nullptr;
+    for (int64_t half = 0; half < drain.halves; ++half) {
+        const Operand dst = inUbOf(half, instruction.region(0));
+        moveMatrices(drain, holderOf(core, dst).at(dst), core.at(instruction.region(1)) + half * drain.srcHalf, table);
+    }
     passUnitFlags(instruction, core);
 }
 
@@ -59,7 +67,7 @@ constexpr Operation kDrain{
 // One side of the transfer: groups of columns, and then a narrower one.
 struct Side {
     const char* name;
-    const Operand& operand;
+    Operand operand;
     Access access;
     int64_t elementBytes;
     int64_t groupColumns;
@@ -86,15 +94,21 @@ struct Side {
 
 void issueDrain(Core& core, const Operand& dst, const Operand& src, const Operand& table, const Drain& drain,
                 uint8_t unitFlag) {
-    const Side to{"dst",          dst,          drain.atomic.access(), bitsOf(dst.type) / 8, drain.groupColumns,
-                  drain.dstGroup, drain.dstRow, drain.dstMatrix};
-    const Side from{"src", src, Access::Read, kSumBytes, kSumColumns, drain.srcPanel, drain.srcRow, drain.srcMatrix};
     Instruction instruction(kDrain, Pipe::FIX);
-    to.add(instruction, drain, false);
-    from.add(instruction, drain, false);
-    if (drain.conversion.perColumn) instruction.reads("quantPre", table, drain.columns * sizeof(uint64_t));
-    to.add(instruction, drain, true);
-    from.add(instruction, drain, true);
+    for (int64_t half = 0; half < drain.halves; ++half) {
+        const Side to{
+            "dst",          inUbOf(half, dst), drain.atomic.access(), bitsOf(dst.type) / 8, drain.groupColumns,
+            drain.dstGroup, drain.dstRow,      drain.dstMatrix};
+        const Side from{"src",        src.advanced(half * drain.srcHalf),
+                        Access::Read, kSumBytes,
+                        kSumColumns,  drain.srcPanel,
+                        drain.srcRow, drain.srcMatrix};
+        to.add(instruction, drain, false);
+        from.add(instruction, drain, false);
+        if (drain.conversion.perColumn) instruction.reads("quantPre", table, drain.columns * sizeof(uint64_t));
+        to.add(instruction, drain, true);
+        from.add(instruction, drain, true);
+    }
     instruction.setParameters(drain);
     issueWithUnitFlag(core, instruction, unitFlag);
 }

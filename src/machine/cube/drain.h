@@ -23,6 +23,10 @@ struct Drain {
     int64_t dstRow = 0;
     int64_t dstMatrix = 0;
 
+    // With two, the second goes to the same address in the second vector core's UB. Each has the shape above.
+    int64_t halves = 1;
+    int64_t srcHalf = 0;
+
     Conversion conversion;
     AtomicMode atomic = {};
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "machine/copy/to_cube.h"
 #include "machine/cube/drain.h"
 #include "machine/cube/fractal_walk.h"
 #include "machine/cube/unit_flag.h"
@@ -38,6 +39,9 @@ struct FixpipeRegisters {
     Operand table = hiddenOperand(Space::Fixpipe, 0, ElementType::Uint64, AscendC::TPosition::C2PIPE2GM);
 };
 
+// The values of dualDstCtl.
+enum Halving : uint8_t { kWhole, kByRows, kByColumns };
+
 // What every form of the call comes down to.
 struct Request {
     CO2Layout layout;
@@ -49,6 +53,7 @@ struct Request {
     bool relu;
     bool split;
     uint8_t unitFlag;
+    uint8_t halving = kWhole;
 };
 
 int64_t sizeOf(const Operand& operand) { return static_cast<int64_t>(bytesOf(operand.type)); }
@@ -68,11 +73,48 @@ int64_t strideInBytes(const Operand& dst, CO2Layout layout, uint32_t dstStride) 
     return dstStride * (layout == CO2Layout::NZ ? kRowBytes : sizeOf(dst));
 }
 
+// The destination as the instruction names it: in UB, with the vector core that it belongs to.
+Operand targetOf(Core& core, const Operand& dst, AscendC::FixpipeConfig config, uint8_t halving, bool subBlock) {
+    if (dst.space != Space::UB) {
+        if (halving != kWhole || subBlock) warnOfNoEffect(core, "dualDstCtl or subBlockId", "unless dst is in UB");
+        return dst;
+    }
+    requireFeature(core, kOnly3510, "UB as dst", "go through global memory");
+    if (!config.isToUB) {
+        core.fault(Kind::BadParameter, fmt::format("{}: dst is in UB, but isToUB is false", core.api()),
+                   "pass a FixpipeConfig of your own, such as {CO2Layout::ROW_MAJOR, true}");
+    }
+    core.requireRange("dualDstCtl", halving, kWhole, kByColumns);
+    const uint32_t last = halving != kWhole || subBlock ? 1 : 0;
+    if (core.blockState<BlockVectors>().cores[last] == nullptr) {
+        core.fault(
+            Kind::BadParameter,
+            fmt::format("{}: dst is in the UB of sub-block {}, which this kernel does not run", core.api(), last),
+            "declare the kernel __mix__(1, 2)");
+    }
+    return halving != kWhole ? dst : inUbOf(last, dst);
+}
+
+void halve(Core& core, Drain& drain, const Request& request) {
+    if (request.layout == CO2Layout::COLUMN_MAJOR || !drain.conversion.changesNothing()) {
+        core.unsupported("dualDstCtl together with COLUMN_MAJOR, quantPre or reluEn",
+                         "write each half with a Fixpipe of its own, and choose its UB with subBlockId");
+    }
+    const bool byRows = request.halving == kByRows;
+    int64_t& length = byRows ? drain.rows : drain.columns;
+    if (const int64_t unit = byRows ? 2 : 2 * kSumColumns; length % unit != 0) {
+        core.refuse(Kind::BadParameter, "{} is {}, but must be a multiple of {} for dualDstCtl {}",
+                    byRows ? "mSize" : "nSize", length, unit, request.halving);
+    }
+    length /= 2;
+    drain.halves = 2;
+    drain.srcHalf = byRows ? length * drain.srcRow : length / kSumColumns * drain.srcPanel;
+}
+
 void requireEnds(Core& core, const Operand& dst, const Operand& src, const Request& request) {
     core.requireSpace("src", src, Space::L0C);
-    if (dst.space == Space::UB) core.unsupported("UB as dst", "go through global memory");
-    if (dst.space != Space::Global && dst.space != Space::L1) {
-        core.refuse(Kind::BadParameter, "dst is in {}, but must be in global memory or L1", nameOf(dst.space));
+    if (dst.space != Space::Global && dst.space != Space::L1 && dst.space != Space::UB) {
+        core.refuse(Kind::BadParameter, "dst is in {}, but must be in global memory, L1 or UB", nameOf(dst.space));
     }
     if (dst.space == Space::L1 && bitsOf(dst.type) == 32) {
         requireFeature(core, kOnly3510, "32-bit results in L1",
@@ -108,6 +150,12 @@ void layOut(Core& core, Drain& drain, const Operand& dst, const Request& request
     drain.groupColumns = rowMajor ? drain.columns : 1;
     drain.dstGroup = rowMajor ? 0 : request.dstStrideBytes;
     drain.dstRow = rowMajor ? request.dstStrideBytes : size;
+    const int64_t lineBytes = (rowMajor ? drain.columns : drain.rows) * size;
+    if (dst.space == Space::UB && lineBytes % kRowBytes != 0 && !core.quiet()) {
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    fmt::format("{}: {} makes lines of {} bytes, but UB takes multiples of {}", core.api(),
+                                rowMajor ? "nSize" : "mSize", lineBytes, kRowBytes));
+    }
 }
 
 // Empty if there is nothing to move.
@@ -118,6 +166,7 @@ std::optional<Drain> plan(Core& core, const Operand& dst, const Operand& src, co
                 .srcPanel = request.srcStride * kSumRowBytes,
                 .conversion = Conversion::of(core, request.mode, src.type, dst.type, request.relu,
                                              core.state<FixpipeRegisters>().scalar)};
+    if (request.halving != kWhole && dst.space == Space::UB) halve(core, drain, request);
     layOut(core, drain, dst, request);
     if (drain.rows == 0 || drain.columns == 0 || drain.matrices == 0) return std::nullopt;
     const bool needsStride =
@@ -169,12 +218,12 @@ void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operan
 }  // namespace
 
 // srcNdStride reaches the instruction as it is, so each chip counts it in its own unit.
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
              const AscendC::FixpipeParamsV220& params) {
     Core& core = Core::enter("Fixpipe");
     if (!core.serves(CoreKind::Cube)) return;
     const chip::Arch arch = core.arch().id;
-    layout = layoutInto(core, dst, layout);
+    const CO2Layout layout = layoutInto(core, dst, config.format);
     if (layout == CO2Layout::COLUMN_MAJOR) {
         core.unsupported("CFG_COLUMN_MAJOR with FixpipeParamsV220", "use FixpipeParamsArch3510");
     }
@@ -182,33 +231,44 @@ void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2La
         core.requireRange("srcNdStride", params.srcNdStride, 0, kMaxSrcMatrixStride[arch]);
     }
     const int64_t dstStride = strideInBytes(dst, layout, params.dstStride);
-    runFixpipe(core, dst, src, table,
+    runFixpipe(core, targetOf(core, dst, config, kWhole, false), src, table,
                {layout, params.nSize, params.mSize, params.srcStride, dstStride, params.quantPre, params.reluEn,
                 params.isChannelSplit, params.unitFlag},
                {params.ndNum, params.srcNdStride * kSrcMatrixUnit[arch], params.dstNdStride}, params.deqScalar);
 }
 
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, CO2Layout layout,
+void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
              const AscendC::FixpipeFieldsArch3510& params, const AscendC::Nz2DnParams& matrices) {
     Core& core = Core::enter("Fixpipe");
     if (!core.serves(CoreKind::Cube)) return;
     requireFeature(core, kOnly3510, "FixpipeParamsArch3510", "use FixpipeParamsV220");
-    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU) core.unsupported("a scalar or vector preReluMode");
-    if (params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU) core.unsupported("preClipReluMode");
+    // The struct is shared with another chip, and only that one reads these fields.
+    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU) {
+        core.unsupported("a scalar or vector preReluMode", "apply LeakyRelu on a vector core");
+    }
+    if (params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU) {
+        core.unsupported("preClipReluMode", "clamp the result with Mins on a vector core");
+    }
+    if (params.preReluMode == AscendC::ReluMode::NORMAL_RELU && !params.reluEn && !core.quiet()) {
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    fmt::format("{}: preReluMode applies ReLU here, but the chip reads only reluEn", core.api()),
+                    "set reluEn");
+    }
     core.requireRange("srcNzC0Stride", matrices.srcNzC0Stride, 1, params.unitFlag != 0 ? 1 : UINT16_MAX);
-    runFixpipe(
-        core, dst, src, table,
-        {layout, params.nSize, params.mSize, params.srcStride, params.dstStride * sizeOf(dst), params.quantPre,
-         params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU, params.isChannelSplit, params.unitFlag},
-        {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride,
-         matrices.srcNzC0Stride * kSumRowBytes},
-        params.deqScalar);
+    runFixpipe(core, targetOf(core, dst, config, params.dualDstCtl, params.subBlockId), src, table,
+               {config.format, params.nSize, params.mSize, params.srcStride, params.dstStride * sizeOf(dst),
+                params.quantPre, params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU,
+                params.isChannelSplit, params.unitFlag, params.dualDstCtl},
+               {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride,
+                matrices.srcNzC0Stride * kSumRowBytes},
+               params.deqScalar);
 }
 
 void fixpipe(const Operand& dst, const Operand& src, const Operand* table, const AscendC::FixpipeBursts& params) {
     Core& core = Core::enter("Fixpipe");
     if (!core.serves(CoreKind::Cube)) return;
     requireFeature(core, kOnly2201, "FixpipeParams", "use FixpipeParamsArch3510");
+    if (dst.space == Space::UB) core.unsupported("UB as dst", "go through global memory");
     const AscendC::Nz2NdParams& nd = params.nz2ndParams;
     const int64_t rows = params.burstLen * kRowBytes / kSumRowBytes;
     const int64_t srcStride = (params.srcStride + blocksOf(rows, kRows)) * kRows;
@@ -225,6 +285,9 @@ void fixpipe(const Operand& dst, const Operand& src, const Operand* table, const
 void copyFromL0C(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params) {
     Core& core = Core::enter("DataCopy");
     if (!core.serves(CoreKind::Cube)) return;
+    if (dst.space == Space::UB) {
+        core.unsupported("UB as dst", kOnly3510[core.arch().id] ? "use Fixpipe" : "go through global memory");
+    }
     if (params.clipReluPre != 0) core.unsupported("clipReluPre", "clamp the result with Mins on a vector core");
     if (params.eltWiseOp != 0) core.unsupported("eltWiseOp", "add the tensor on a vector core, or with SetAtomicAdd");
     core.requireRange("reluPre", params.reluPre, 0, 1);

@@ -13,14 +13,11 @@ using namespace machine::cube;
 using enum ElementType;
 
 constexpr TypeSet kPlainTypes = kWideTypes | TypeSet{Int8, Uint8};
-constexpr TypeSet kScaledTypes{Fp4E2M1, Fp4E1M2, Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kLoadTypes{kPlainTypes | TypeSet{Int4}, kPlainTypes};
 constexpr chip::PerArch<TypeSet> kLoadV2Types{{}, kPlainTypes | kScaledTypes | TypeSet{HiFloat8}};
 
 constexpr int64_t kMaxSteps = 255;
 constexpr int64_t kMaxFillCount = 32767;
-// A fractal of scales is 16 by 2 bytes, so their buffers are a sixteenth of L0A and L0B.
-constexpr int64_t kScaleFractal = 32;
 
 constexpr Operation kFill{.name = "fill", .flow = Flow::Lanewise, .execute = [](const Instruction& fill, Core& core) {
                               uint32_t block[kRowBytes / sizeof(uint32_t)];
@@ -169,13 +166,12 @@ void loadScaledFractals(const Operand& dst, const Operand& src, const Operand& s
     requireFeature(core, kOnly3510, "MX scales", "build for dav-3510");
     core.requireType(src.type, {{}, kScaledTypes});
     core.requireType(dst.type, {{}, {src.type}});
+    requireL0(core, dst);
     core.requireSpace("srcMx", scales, Space::L1);
     loadMatrix(core, dst, src, params);
 
-    const Operand target = hiddenOperand(dst.space == Space::L0A ? Space::L0AMx : Space::L0BMx,
-                                         dst.address / (kFractal / kScaleFractal), scales.type, dst.position);
     const int64_t first = int64_t{scaleParams.xStartPosition} * scaleParams.srcStride + scaleParams.yStartPosition;
-    issueWalk(core, Pipe::MTE1, target, scales.advanced(first * kScaleFractal),
+    issueWalk(core, Pipe::MTE1, scalesBeside(dst), scales.advanced(first * kScaleFractal),
               {.inner = scaleParams.xStep,
                .dst = {scaleParams.dstStride * kScaleFractal},
                .src = {scaleParams.srcStride * kScaleFractal},

@@ -16,10 +16,12 @@ using numeric::Start;
 
 constexpr TypeSet kFp8Types{Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kTypes{{Int4, Int8, Half, BFloat16, Float},
-                                        TypeSet{Int8, Half, BFloat16, Float} | kFp8Types};
+                                        TypeSet{Int8, Half, BFloat16, Float, HiFloat8} | kFp8Types};
 constexpr int64_t kMaxSize = 4095;
 // With at least this many whole fractals of sums, the chip orders one Mmad after another.
 constexpr int64_t kSelfOrderingFractals = 10;
+
+enum class Form : uint8_t { Plain, Sparse, Scaled };
 
 struct Hf32Register {
     bool enabled = false;
@@ -32,6 +34,9 @@ void executeMmad(const Instruction& instruction, Core& core) {
 }
 
 constexpr Operation kMmad{.name = "mmad", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
+
+constexpr Operation kMmadMx{
+    .name = "mmad_mx", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
 
 // Adds the regions of `rows` rows of `bytes` bytes, kept in blocks that are `blockBytes` wide.
 void addMatrix(Instruction& instruction, const char* name, const Operand& operand, Access access, int64_t rows,
@@ -52,13 +57,27 @@ void addMatrix(Instruction& instruction, const char* name, const Operand& operan
     addRows(operand.advanced(rows / kRows * down), rows % kRows, 1);
 }
 
+// The fractals of scales run along k first. Those of a GEMV's one row are contiguous, like the row itself.
+void addScales(Instruction& instruction, const char* name, const Operand& operand, Factor& factor, int64_t rows,
+               int64_t k, bool gemv) {
+    constexpr int64_t kPairBytes = kScaleFractal / kRows;
+    const Operand scales = scalesBeside(operand);
+    const int64_t pairs = k / kScaleFractalDepth;
+    factor.scales = scales.address;
+    factor.scalesAcross = gemv ? kPairBytes : kScaleFractal;
+    addMatrix(instruction, name, scales, Access::Read, rows, pairs * kPairBytes, kPairBytes, pairs * kScaleFractal,
+              factor.scalesAcross);
+}
+
 void requireOperands(Core& core, const Operand& dst, const Operand& fm, const Operand& filter,
-                     const AscendC::MmadParams& params) {
+                     const AscendC::MmadParams& params, bool scaled) {
     core.requireSpace("dst", dst, Space::L0C);
     core.requireSpace("fm", fm, Space::L0A);
     core.requireSpace("filter", filter, Space::L0B);
-    core.requireType(fm.type, kTypes);
-    const bool matched = fm.type == filter.type || (kFp8Types.contains(fm.type) && kFp8Types.contains(filter.type));
+    core.requireType(fm.type, scaled ? chip::PerArch<TypeSet>{{}, kScaledTypes} : kTypes);
+    const bool matched =
+        fm.type == filter.type || (kScaledTypes.contains(fm.type) && kScaledTypes.contains(filter.type) &&
+                                   bitsOf(fm.type) == bitsOf(filter.type));
     if (!matched || dst.type != (fm.type == Int8 || fm.type == Int4 ? Int32 : Float)) {
         core.unsupported(fmt::format("{} times {} into {}", nameOf(fm.type), nameOf(filter.type), nameOf(dst.type)),
                          "multiply operands of one type, floats into float and integers into int32_t");
@@ -69,15 +88,19 @@ void requireOperands(Core& core, const Operand& dst, const Operand& fm, const Op
     if (fm.type == Int4 && params.k % 2 != 0) {
         core.refuse(Kind::BadParameter, "k is {}, but must be even for int4b_t", params.k);
     }
+    if (scaled && params.k % kScaleFractalDepth != 0) {
+        core.fault(Kind::BadParameter,
+                   fmt::format("{}: k is {}, but must be a multiple of {}", core.api(), params.k, kScaleFractalDepth),
+                   "round k up, and pad both factors with zeros");
+    }
 }
 
-Factor leftFactor(Core& core, const Operand& fm, const AscendC::MmadParams& params, bool sparse) {
+Factor leftFactor(Core& core, const Operand& fm, const AscendC::MmadParams& params, bool gemv) {
     if (params.m == 1 && params.disableGemv) {
         requireFeature(core, kOnly3510, "disableGemv", "set m to 2 or more, and copy out one row");
-    } else if (params.m == 1 && !sparse) {
-        // GEMV: the one row is contiguous.
-        return {fm.address, fm.type, kFractal, kRowBytes};
     }
+    // GEMV: the one row is contiguous.
+    if (gemv) return {fm.address, fm.type, kFractal, kRowBytes};
     // Nz has no stride that depends on k, so kDirectionAlign has nothing to change.
     if (core.arch().l0aLayout == chip::FractalLayout::Nz) {
         return {fm.address, fm.type, kFractal, blocksOf(params.m, kRows) * kFractal};
@@ -94,8 +117,10 @@ OperandRounding roundingOf(Core& core, ElementType type) {
 }
 
 void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
-              const AscendC::MmadParams& params, bool sparse) {
-    requireOperands(core, dst, fm, filter, params);
+              const AscendC::MmadParams& params, Form form) {
+    const bool scaled = form == Form::Scaled;
+    const bool gemv = params.m == 1 && !params.disableGemv && form != Form::Sparse;
+    requireOperands(core, dst, fm, filter, params, scaled);
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
     // A bias in L0C only says that the sums continue from dst.
     if (bias != nullptr && bias->space != Space::L0C) core.requireSpace("bias", *bias, Space::Bias);
@@ -104,18 +129,19 @@ void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& 
     if (bias != nullptr && fromTable && fromZero) warnOfNoEffect(core, "bias", "while cmatrixInitVal is true");
     const Operand table = bias != nullptr ? *bias : hiddenOperand(Space::Bias, 0, dst.type, AscendC::TPosition::C2);
 
-    Instruction instruction(kMmad, Pipe::M);
-    const auto& product = instruction.setParameters(
+    Instruction instruction(scaled ? kMmadMx : kMmad, Pipe::M);
+    auto& product = instruction.setParameters(
         CubeProduct{.m = params.m,
                     .n = params.n,
                     .k = params.k,
-                    .a = leftFactor(core, fm, params, sparse),
+                    .a = leftFactor(core, fm, params, gemv),
                     .b = {filter.address, filter.type, kFractal, blocksOf(params.n, kRows) * kFractal},
                     .sums = dst.address,
                     .bias = table.address,
                     .start = fromZero ? Start::Zero : (fromTable ? Start::Bias : Start::Sums),
                     .rounding = roundingOf(core, fm.type),
-                    .sparse = sparse,
+                    .sparse = form == Form::Sparse,
+                    .scaled = scaled,
                     .saturates = dst.type == Float && core.state<Saturation>().narrowFloats});
     addMatrix(instruction, "dst", dst, product.start == Start::Sums ? Access::Update : Access::Write, product.m,
               product.n * kSumBytes, kSumRowBytes, kSumFractal, product.sumsAcross());
@@ -125,6 +151,15 @@ void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& 
     addMatrix(instruction, "filter", filter, Access::Read, product.n,
               static_cast<int64_t>(bytesOf(filter.type, product.storedDepthOfB())), kRowBytes, product.b.down,
               product.b.across);
+    if (scaled) {
+        // A fractal of scales goes with 64 elements along k, which are two fractals of fp8.
+        for (size_t i = 0; i < instruction.regions().size(); ++i) {
+            Region& region = instruction.region(i);
+            if (region.space != Space::L0C) region.alignedTo(kRows * bytesOf(region.type, kScaleFractalDepth));
+        }
+        addScales(instruction, "the scale of fm", fm, product.a, product.m, product.k, gemv);
+        addScales(instruction, "the scale of filter", filter, product.b, product.n, product.k, false);
+    }
     if (product.start == Start::Bias) instruction.reads("bias", table, product.n * kSumBytes);
     instruction.orderedOnPipe = (product.m / kRows) * (product.n / kSumColumns) >= kSelfOrderingFractals;
     issueWithUnitFlag(core, instruction, params.unitFlag);
@@ -136,7 +171,17 @@ void mmad(const Operand& dst, const Operand& fm, const Operand& filter, const Op
           const AscendC::MmadParams& params) {
     Core& core = Core::enter("Mmad");
     if (!core.serves(CoreKind::Cube)) return;
-    multiply(core, dst, fm, filter, bias, params, false);
+    // The 4-bit floats exist only with scales.
+    const bool scaled = bitsOf(fm.type) == 4 && fm.type != Int4;
+    multiply(core, dst, fm, filter, bias, params, scaled ? Form::Scaled : Form::Plain);
+}
+
+void mmadScaled(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+                const AscendC::MmadParams& params) {
+    Core& core = Core::enter("MmadMx");
+    if (!core.serves(CoreKind::Cube)) return;
+    requireFeature(core, kOnly3510, "MX scales", "build for dav-3510");
+    multiply(core, dst, fm, filter, bias, params, Form::Scaled);
 }
 
 void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, const AscendC::MmadParams& params) {
@@ -144,7 +189,7 @@ void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, co
     if (!core.serves(CoreKind::Cube)) return;
     requireFeature(core, kOnly2201, "sparse matrices", "load the dense matrix with LoadData, and use Mmad");
     core.requireType(fm.type, {{Int8}, {}});
-    multiply(core, dst, fm, filter, nullptr, params, true);
+    multiply(core, dst, fm, filter, nullptr, params, Form::Sparse);
 }
 
 void setHf32(bool enabled) { Core::enter("SetHF32Mode").controlRegister<Hf32Register>().enabled = enabled; }

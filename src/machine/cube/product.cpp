@@ -1,11 +1,12 @@
 #include "machine/cube/product.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <limits>
 
+#include "machine/cube/scales.h"
 #include "numeric/scratch.h"
+#include "numeric/tiny_float.h"
 
 namespace belay::machine::cube {
 namespace {
@@ -29,21 +30,22 @@ numeric::Operand rowMajor(const float* rows, int64_t pitch) {
     return {rows, Float, numeric::Axis::linear(pitch), numeric::Axis::linear(1)};
 }
 
-template <typename Narrow>
-void widenFp8(const int8_t* from, float* to) {
-    static constexpr auto kValues = [] {
-        std::array<float, 256> values{};
-        for (size_t i = 0; i < values.size(); ++i) values[i] = Narrow::fromBits(static_cast<uint8_t>(i));
-        return values;
-    }();
-    for (int64_t i = 0; i < kRowBytes; ++i) to[i] = kValues[static_cast<uint8_t>(from[i])];
+void widenFloat8(const int8_t* __restrict from, float* __restrict to, const float* values) {
+    for (int64_t i = 0; i < kRowBytes; ++i) to[i] = values[static_cast<uint8_t>(from[i])];
 }
 
-void widenInt8(const int8_t* __restrict from, float* __restrict to) {
+void widenFloat4(const int8_t* __restrict from, float* __restrict to, const float* values) {
+    for (int64_t i = 0; i < kRowBytes; ++i) {
+        to[2 * i] = values[static_cast<uint8_t>(from[i])];
+        to[2 * i + 1] = values[static_cast<uint8_t>(from[i]) >> 4];
+    }
+}
+
+void widenInt8(const int8_t* __restrict from, float* __restrict to, const float* /*values*/) {
     for (int64_t i = 0; i < kRowBytes; ++i) to[i] = from[i];
 }
 
-void widenInt4(const int8_t* __restrict from, float* __restrict to) {
+void widenInt4(const int8_t* __restrict from, float* __restrict to, const float* /*values*/) {
     for (int64_t i = 0; i < kRowBytes; ++i) {
         to[2 * i] = static_cast<float>(static_cast<int8_t>(from[i] << 4) >> 4);
         to[2 * i + 1] = static_cast<float>(from[i] >> 4);
@@ -63,12 +65,11 @@ void forEachBlock(const Factor& factor, int64_t rows, int64_t depth, Visit&& vis
 void widen(const Core& core, Space space, const Factor& factor, int64_t rows, int64_t depth, float* to, int64_t pitch) {
     const auto* from = core.at<const int8_t>(space, factor.address);
     const int64_t c0 = numeric::fractalColumns(factor.type);
-    const auto widenRow = factor.type == Int8      ? widenInt8
-                          : factor.type == Int4    ? widenInt4
-                          : factor.type == Fp8E4M3 ? widenFp8<belay::Fp8E4M3>
-                                                   : widenFp8<belay::Fp8E5M2>;
+    const float* values = numeric::isTinyFloat(factor.type) ? numeric::tinyFloatValues(factor.type).data() : nullptr;
+    const bool nibbles = bitsOf(factor.type) == 4;
+    const auto widenRow = values != nullptr ? (nibbles ? widenFloat4 : widenFloat8) : (nibbles ? widenInt4 : widenInt8);
     forEachBlock(factor, rows, depth, [&](int64_t row, int64_t block, int64_t offset) {
-        widenRow(from + offset, to + row * pitch + block * c0);
+        widenRow(from + offset, to + row * pitch + block * c0, values);
     });
 }
 
@@ -160,6 +161,7 @@ void multiply(const CubeProduct& product, Core& core) {
     }
     floats.a = rowMajor(a, pitch);
     floats.b = rowMajor(b, pitch);
+    if (product.scaled) return multiplyScaled(product, core, floats, a, b, pitch);
     if (product.a.type != Int8 && product.a.type != Int4) return numeric::multiply(floats);
     floats.c.data = b + product.n * pitch;
     accumulateIntegers(product, core, floats);

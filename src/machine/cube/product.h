@@ -12,6 +12,9 @@ struct Factor {
     ElementType type;
     int64_t down;    // to the next 16 rows
     int64_t across;  // to the next 32 bytes of k
+    // For MmadMx.
+    uint64_t scales = 0;
+    int64_t scalesAcross = 0;  // to the next two scales along k
 };
 
 struct CubeProduct {
@@ -25,6 +28,7 @@ struct CubeProduct {
     numeric::Start start;
     numeric::OperandRounding rounding;
     bool sparse;     // B holds two of every four elements along k
+    bool scaled;     // MmadMx
     bool saturates;  // float sums become finite
 
     // From one column of fractals in L0C to the next.

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "numeric/convert.h"
+#include "numeric/tiny_float.h"
 
 namespace belay::machine::cube {
 namespace {
@@ -35,6 +36,8 @@ constexpr Mode kModes[] = {
     {"QF322BF16_PRE", QF322BF16_PRE, VQF322BF16_PRE, Float, BFloat16, kOnly3510},
     {"QF322F32_PRE", QF322F32_PRE, VQF322F32_PRE, Float, Float, kOnly3510},
     {"QF322FP8_PRE", QF322FP8_PRE, VQF322FP8_PRE, Float, Fp8E4M3, kOnly3510},
+    {"QF322HIF8_PRE", QF322HIF8_PRE, VQF322HIF8_PRE, Float, HiFloat8, kOnly3510},
+    {"QF322HIF8_PRE_HYBRID", QF322HIF8_PRE_HYBRID, VQF322HIF8_PRE_HYBRID, Float, HiFloat8, kOnly3510},
 };
 
 template <typename Format>
@@ -72,6 +75,11 @@ void clearNegatives(float* sums, int64_t columns) {
     }
 }
 
+numeric::Overflow overflowOf(const Saturation& saturation) {
+    using enum numeric::Overflow;
+    return !saturation.narrowFloats ? ToInfinity : saturation.float8Nan ? Saturate : SaturateKeepingNan;
+}
+
 [[noreturn]] void refuseMode(Core& core, QuantMode_t mode, ElementType from, ElementType to, ElementType kind) {
     std::string given = fmt::format("{}", static_cast<int>(mode));
     std::string fix;
@@ -97,6 +105,7 @@ Conversion Conversion::of(Core& core, QuantMode_t mode, ElementType from, Elemen
                     known.scalar != known.perColumn,
                     mode != known.scalar,
                     relu,
+                    known.scalar == QF322HIF8_PRE_HYBRID,
                     kOnly2201[core.arch().id],
                     scalar,
                     core.state<Saturation>()};
@@ -120,16 +129,17 @@ void Conversion::apply(float* sums, const uint64_t* table, std::byte* out, int64
         for (int64_t i = 0; i < columns; ++i) sums[i] *= parameterOf(i).scale();
     }
 
-    if (saturation.narrowFloats && to != Int8 && bitsOf(to) < 32) {
-        const float limit =
-            to == Half ? kLargest<HalfFormat> : (to == BFloat16 ? kLargest<BFloat16Format> : kLargest<Fp8E4M3Format>);
-        saturate(sums, columns, limit, to == Fp8E4M3 && !saturation.float8Nan ? NAN : 0);
-    }
     if (to == Int8) {
         for (int64_t i = 0; i < columns; ++i) out[i] = toByte(sums[i], parameterOf(i));
-    } else if (to == Fp8E4M3) {
-        for (int64_t i = 0; i < columns; ++i) out[i] = std::byte{belay::Fp8E4M3(sums[i]).bits};
+    } else if (hybrid) {
+        numeric::encodeHiFloatsHybrid(Float, sums, out, columns, overflowOf(saturation));
+    } else if (bitsOf(to) == 8) {
+        numeric::encodeTinyFloats(Float, sums, to, out, columns,
+                                  to == HiFloat8 ? Rounding::NearestAway : Rounding::NearestEven,
+                                  overflowOf(saturation));
     } else if (bitsOf(to) == 16) {
+        if (saturation.narrowFloats)
+            saturate(sums, columns, to == Half ? kLargest<HalfFormat> : kLargest<BFloat16Format>);
         numeric::narrowFromFloat(to, sums, out, columns);
     } else {
         std::memcpy(out, sums, columns * kSumBytes);

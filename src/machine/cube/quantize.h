@@ -13,6 +13,7 @@ struct Conversion {
     bool scaled;
     bool perColumn;
     bool relu;
+    bool hybrid;      // HiFloat8 is rounded as by CAST_HYBRID
     bool shifts;      // whether the chip reads a parameter's shift
     uint64_t scalar;  // the parameter of all columns, unless each has its own
     Saturation saturation;

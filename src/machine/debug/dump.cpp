@@ -4,6 +4,7 @@
 #include "machine/debug/text.h"
 #include "machine/scalar/system.h"
 #include "machine/sync/flags.h"
+#include "numeric/tiny_float.h"
 // Last, because it takes over the names printf and assert.
 #include "belay/ascendc/dump.h"
 
@@ -21,6 +22,11 @@ std::string textAt(const std::byte* at) {
     } else {
         return std::to_string(static_cast<float>(value));
     }
+}
+
+template <ElementType type>
+std::string tinyTextAt(const std::byte* at) {
+    return std::to_string(numeric::decodeTinyFloat(type, static_cast<uint8_t>(*at)));
 }
 
 struct Printable {
@@ -45,11 +51,13 @@ constexpr Printable kPrintables[] = {
     {Float, "float32", textAt<float>},
     {Fp8E4M3, "float8_e4m3fn", textAt<fp8_e4m3fn_t>},
     {Fp8E5M2, "float8_e5m2", textAt<fp8_e5m2_t>},
+    {Fp8E8M0, "float8_e8m0", tinyTextAt<Fp8E8M0>},
+    {HiFloat8, "hifloat8", tinyTextAt<HiFloat8>},
 };
 
 // By Space. Null where the chip cannot print.
 constexpr chip::PerArch<std::array<const char*, kSpaceCount>> kPositions = {
-    {"GM", "UB", "L1", nullptr, nullptr, "L0C"}, {"GM", "UB", "L1", nullptr, nullptr, "L0C", "BIAS"}};
+    {"GM", "UB", "L1", nullptr, nullptr, "L0C"}, {"GM", "UB", "L1", nullptr, nullptr, "L0C", "BIAS", "FIXBUF"}};
 
 // No core prints more than a mebibyte, and an element takes at least a byte of that.
 constexpr uint64_t kMaxElements = uint64_t{1} << 20;
@@ -62,6 +70,14 @@ const Printable& printableOf(Core& core, ElementType type) {
         if (printable.type == type) return printable;
     }
     core.unsupported(nameOf(type));
+}
+
+// Of a quantisation parameter, the fixpipe buffer keeps only the fields that the chip reads.
+std::vector<std::byte> keptFields(const std::byte* first, uint64_t bytes) {
+    constexpr uint64_t kKept = 0x00007FE0FFFFE0FF;
+    std::vector<std::byte> kept(first, first + bytes);
+    for (uint64_t i = 0; i < bytes; ++i) kept[i] &= static_cast<std::byte>(kKept >> (i % sizeof(kKept) * 8));
+    return kept;
 }
 
 struct Elements {
@@ -142,7 +158,9 @@ void dumpTensor(const char* api, const Operand& tensor, uint32_t label, uint32_t
     core.print(fmt::format("[{} Block {}] DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n",
                            printedKindOf(core), core.index(), label, static_cast<uint32_t>(tensor.address),
                            printable.name, position, count));
-    const Elements elements{printable, core.at(tensor), count};
+    const std::vector<std::byte> kept =
+        keptFields(core.at(tensor), tensor.space == Space::Fixpipe ? bytesOf(tensor.type, count) : 0);
+    const Elements elements{printable, kept.empty() ? core.at(tensor) : kept.data(), count};
     core.print(extents.empty() ? asList(elements) : asNested(elements, extents));
 }
 
