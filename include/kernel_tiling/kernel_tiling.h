@@ -1,3 +1,5 @@
 #pragma once
 
+#include "belay/library/normalization_tiling.h"
+#include "belay/library/softmax_tiling.h"
 #include "belay/matmul/cube_tiling.h"

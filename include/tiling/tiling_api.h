@@ -2,3 +2,6 @@
 
 #include "belay/graph/shape.h"
 #include "belay/matmul/tiler.h"
+#include "belay/tiling/normalization.h"
+#include "belay/tiling/reduce.h"
+#include "belay/tiling/softmax.h"
