@@ -7,10 +7,11 @@
 namespace belay::test {
 namespace {
 
-using Addressing = OperatorTest;
+using Addressing = EngineTest;
+BELAY_ON_EVERY_ENGINE(Addressing);
 
 // Only the pages at the two ends of the allocation are ever touched.
-TEST_F(Addressing, StridesMayExceed32Bits) {
+TEST_P(Addressing, StridesMayExceed32Bits) {
     constexpr int64_t kFar = (int64_t{1} << 31) + 16;
     void* data = nullptr;
     if (aclrtMalloc(&data, (kFar + 4) * sizeof(Half), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS)
@@ -43,7 +44,7 @@ TEST_F(Addressing, StridesMayExceed32Bits) {
     aclrtFree(data);
 }
 
-TEST_F(Addressing, ARepeatedPlanFollowsANewAddress) {
+TEST_P(Addressing, ARepeatedPlanFollowsANewAddress) {
     const DeviceTensor self({ACL_FLOAT, {1, 2}}, {1, 2}), other({ACL_FLOAT, {1, 2}}, {3, 5});
     const DeviceTensor mat2({ACL_FLOAT, {2, 1}}, {10, 100}), out({ACL_FLOAT, {1, 1}});
     uint64_t size = 0;

@@ -7,7 +7,8 @@
 namespace belay::test {
 namespace {
 
-using Cholesky = OperatorTest;
+using Cholesky = EngineTest;
+BELAY_ON_EVERY_ENGINE(Cholesky);
 
 aclnnStatus cholesky(const aclTensor* self, bool upper, aclTensor* out) {
     return run(
@@ -66,18 +67,20 @@ testing::AssertionResult factors(const double* a, const double* factor, int n, b
     return ratio < 30 ? testing::AssertionSuccess() : testing::AssertionFailure() << "the residual is " << ratio;
 }
 
-TEST_F(Cholesky, ResidualIsSmallAroundEveryBlockBoundary) {
+TEST_P(Cholesky, ResidualIsSmallAroundEveryBlockBoundary) {
     std::vector<std::pair<int, int>> cases = {{4, 1003}, {31, 9},  {32, 8},  {33, 5},  {17, 1}, {22, 2},
                                               {23, 3},   {27, 1},  {28, 1},  {32, 3},  {64, 4}, {80, 4},
                                               {81, 5},   {129, 1}, {192, 1}, {193, 2}, {401, 1}};
-    for (int n = 1; n <= 18; ++n) cases.emplace_back(n, 19);
+    if (onNpu())
+        cases = {{4, 2500}, {9, 130}, {33, 100}, {39, 2}, {63, 1}, {64, 9}, {65, 2}, {128, 1}, {201, 3}, {330, 1}};
+    for (int n = 1; n <= 18; ++n) cases.emplace_back(n, onNpu() && n % 3 == 0 ? 100 : 19);
     for (const auto& each : cases) {
         const int n = each.first, count = each.second;
         for (const bool upper : {false, true}) {
             SCOPED_TRACE(testing::Message() << count << " of order " << n << " upper " << upper);
             const DeviceTensor self({ACL_FLOAT, {count, n, n}}, batchOf(n, count, upper, 1, random_));
             const Values a = self.values();
-            forEachSimdTarget([&] {
+            forEachBuild([&] {
                 const DeviceTensor out({ACL_FLOAT, {count, n, n}});
                 ASSERT_EQ(cholesky(self, upper, out), ACLNN_SUCCESS) << aclGetRecentErrMsg();
                 const Values result = out.values();
@@ -88,9 +91,9 @@ TEST_F(Cholesky, ResidualIsSmallAroundEveryBlockBoundary) {
     }
 }
 
-TEST_F(Cholesky, MatchesLapackForEveryTypeAndView) {
+TEST_P(Cholesky, MatchesLapackForEveryTypeAndView) {
     const std::pair<aclDataType, double> types[] = {{ACL_FLOAT, 1e-6}, {ACL_FLOAT16, 0x1p-11}, {ACL_BF16, 0x1p-8}};
-    for (const Dims& shape : {Dims{2, 5, 7, 7}, Dims{2, 1, 35, 35}}) {
+    for (const Dims& shape : {Dims{2, 5, 7, 7}, onNpu() ? Dims{1, 1, 70, 70} : Dims{2, 1, 35, 35}}) {
         const auto n = static_cast<int>(shape.back());
         const auto count = static_cast<int>(shape[0] * shape[1]);
         const Dims strides[] = {{}, transposedStrides(shape), gappedStrides(shape)};
@@ -112,12 +115,12 @@ TEST_F(Cholesky, MatchesLapackForEveryTypeAndView) {
     }
 }
 
-TEST_F(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
+TEST_P(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
     const std::string text =
         "The factorization could not be completed because the input is not positive-definite (the leading minor of "
         "order ";
     testing::internal::CaptureStderr();
-    for (const auto& each : {std::pair(6, 43), std::pair(90, 4)}) {
+    for (const auto& each : {std::pair(6, 143), std::pair(90, 4)}) {
         const int n = each.first, count = each.second;
         for (const double bad : {-1.0, 0.0, static_cast<double>(NAN)}) {
             Values a = batchOf(n, count, false, 0, random_);
@@ -125,7 +128,8 @@ TEST_F(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
             a[(2 * n + n - 2) * n + n - 2] = bad;
             a[(count - 1) * n * n] = bad;
             const DeviceTensor self({ACL_FLOAT, {count, n, n}}, a), out({ACL_FLOAT, {count, n, n}});
-            forEachSimdTarget([&] {
+            forEachBuild([&] {
+                expectFinding();
                 EXPECT_TRUE(
                     refused(cholesky(self, false, out), 507035,
                             "(Batch element 2): " + text + std::to_string(n - 1) + " is not positive-definite).\n"));
@@ -136,14 +140,16 @@ TEST_F(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
         }
     }
     const DeviceTensor single({ACL_FLOAT, {2, 2}}, {1, 2, 2, 1});
+    expectFinding();
     EXPECT_EQ(cholesky(single, true, single), 507035);
     const std::string message = aclGetRecentErrMsg();
     EXPECT_NE(message.find(text + "2 is"), std::string::npos);
     EXPECT_EQ(message.find("Batch"), std::string::npos);
-    EXPECT_NE(testing::internal::GetCapturedStderr().find(text), std::string::npos);
+    // A finding is printed only the first time.
+    EXPECT_TRUE(testing::internal::GetCapturedStderr().find(text) != std::string::npos || onNpu());
 }
 
-TEST_F(Cholesky, Refuses) {
+TEST_P(Cholesky, Refuses) {
     constexpr aclDataType f = ACL_FLOAT;
     const View square{f, {3, 3}}, nz{f, {3, 3}, {}, 0, ACL_FORMAT_FRACTAL_NZ, {1, 1, 16, 8}},
         huge{f, {8193, 8193}, {0, 0}};

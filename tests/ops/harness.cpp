@@ -4,7 +4,7 @@
 
 #include "belay/narrow_float.h"
 #include "numeric/thread_pool.h"
-#include "runtime/settings.h"
+#include "runtime/process.h"
 #include "runtime/tensor.h"
 
 namespace belay::test {
@@ -147,5 +147,29 @@ void OperatorTest::TearDown() {
 }
 
 void OperatorTest::useArchitecture(chip::Arch arch) { runtime::setCurrentSoc(chip::defaultSoc(arch)); }
+
+std::vector<EngineCase> engineCases() {
+    using runtime::Engine;
+    // The last SoC has four cube cores, so each takes several turns even at small sizes.
+    return {{"host", Engine::Host, "Ascend910B1", false},
+            {"npu2201", Engine::Npu, "Ascend910B1", false},
+            {"npu2201AutoSync", Engine::Npu, "Ascend910B4", true},
+            {"npu3510AutoSync", Engine::Npu, "Ascend950PR_9589", true},
+            {"npu3510", Engine::Npu, "Ascend950PR_950z", false}};
+}
+
+void EngineTest::SetUp() {
+    OperatorTest::SetUp();
+    runtime::setCurrentSoc(*chip::findSoc(GetParam().soc));
+    runtime::setEngine(GetParam().engine, GetParam().autoSync);
+    runtime::setChecking(true);
+    findings_ = runtime::findingsReported();
+}
+
+void EngineTest::TearDown() {
+    OperatorTest::TearDown();
+    runtime::setEngine(runtime::Engine::Host);
+    EXPECT_EQ(runtime::findingsReported(), findings_) << "the findings are on standard error";
+}
 
 }  // namespace belay::test

@@ -11,6 +11,7 @@
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 #include "chip/chip.h"
+#include "runtime/settings.h"
 #include "support/compare.h"
 #include "support/simd_sweep.h"
 
@@ -84,5 +85,34 @@ protected:
 private:
     int threads_ = 0;
 };
+
+struct EngineCase {
+    const char* name;
+    runtime::Engine engine;
+    const char* soc;
+    bool autoSync;
+
+    friend std::ostream& operator<<(std::ostream& out, const EngineCase& each) { return out << each.name; }
+};
+// The host engine, and the npu engine on both architectures with auto-sync off and on.
+std::vector<EngineCase> engineCases();
+
+// Fails unless the test ends with as many findings as it expects.
+class EngineTest : public OperatorTest, public testing::WithParamInterface<EngineCase> {
+protected:
+    void SetUp() override;
+    void TearDown() override;
+    static bool onNpu() { return GetParam().engine == runtime::Engine::Npu; }
+    static bool on3510() { return runtime::currentSoc().arch->id == chip::Arch::Dav3510; }
+    // The host engine is built once for each SIMD target.
+    static void forEachBuild(const std::function<void()>& body) { onNpu() ? body() : forEachSimdTarget(body); }
+    void expectFinding() { ++findings_; }
+
+private:
+    uint64_t findings_ = 0;
+};
+
+#define BELAY_ON_EVERY_ENGINE(Suite) \
+    INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(engineCases()), testing::PrintToStringParamName())
 
 }  // namespace belay::test

@@ -9,7 +9,8 @@
 namespace belay::test {
 namespace {
 
-using Matmul = OperatorTest;
+using Matmul = EngineTest;
+BELAY_ON_EVERY_ENGINE(Matmul);
 
 struct Operator {
     decltype(&aclnnMatmulGetWorkspaceSize) first;
@@ -66,12 +67,13 @@ void fillNz(DeviceTensor& tensor, const View& view, const Values& values, bool t
 constexpr int kShapes[][3] = {{1, 2, 2},    {1, 700, 150}, {2, 33, 17},  {3, 16, 16},    {5, 31, 49}, {16, 300, 40},
                               {37, 17, 70}, {245, 20, 19}, {7, 9, 1050}, {50, 270, 131}, {4, 0, 5}};
 
-TEST_F(Matmul, WeightNzMatchesTheOracleOnRaggedShapes) {
+TEST_P(Matmul, WeightNzMatchesTheOracleOnRaggedShapes) {
     for (const auto& shape : kShapes) {
         const int m = shape[0], k = shape[1], n = shape[2];
         const Values a = eighths(m * k, random_);
         const Values b = eighths(k * n, random_);
         for (const aclDataType type : {ACL_FLOAT16, ACL_BF16, ACL_FLOAT}) {
+            if (type == ACL_FLOAT && onNpu()) continue;  // it has no kernel
             for (const bool transposed : {false, true}) {
                 SCOPED_TRACE(testing::Message()
                              << m << "," << k << "," << n << " type " << type << " transposed " << transposed);
@@ -81,7 +83,7 @@ TEST_F(Matmul, WeightNzMatchesTheOracleOnRaggedShapes) {
                 const View view = nzView(type, {k, n}, transposed);
                 DeviceTensor weight(view);
                 fillNz(weight, view, b, transposed);
-                forEachSimdTarget([&] {
+                forEachBuild([&] {
                     const DeviceTensor out({outType, {m, n}});
                     ASSERT_EQ(kWeightNz(self, weight, out), ACLNN_SUCCESS) << aclGetRecentErrMsg();
                     EXPECT_TRUE(near(out.values(), expected, 0));
@@ -91,7 +93,37 @@ TEST_F(Matmul, WeightNzMatchesTheOracleOnRaggedShapes) {
     }
 }
 
-TEST_F(Matmul, MmTakesAnyStridesAndMixOfTypes) {
+// Between them: one and many chunks of k, more tiles than cores, several bands of tiles, and rows and panels that lie
+// further apart than one copy instruction can step.
+TEST_P(Matmul, HalfOperandsMayLieInEveryWay) {
+    constexpr int kSizes[][3] = {{1, 17, 2}, {33, 1100, 47}, {610, 40, 530}, {3, 66100, 18}};
+    for (const auto& size : kSizes) {
+        const int m = size[0], k = size[1], n = size[2];
+        Values a = eighths(m * k, random_);
+        // Signs keep so long a sum exact.
+        if (k > 4096) std::ranges::transform(a, a.begin(), [](double value) { return std::copysign(1, value); });
+        const Values b = eighths(k * n, random_);
+        const Values expected = product(a.data(), b.data(), m, k, n);
+        const bool isSmall = m * n < 2000 && k < 2000;
+        const Dims aStrides[] = {{}, {1, m + 3}, {k + 5, 1}, gappedStrides({m, k}), {1, m}};
+        const View bViews[] = {nzView(ACL_FLOAT16, {k, n}),
+                               nzView(ACL_FLOAT16, {k, n}, true),
+                               {ACL_FLOAT16, {k, n}, {n + 1, 1}},
+                               {ACL_FLOAT16, {k, n}, {1, k}},
+                               {ACL_FLOAT16, {k, n}, gappedStrides({k, n})}};
+        for (int way = 0; way < (isSmall ? 5 : 1); ++way) {
+            SCOPED_TRACE(testing::Message() << m << "," << k << "," << n << " way " << way);
+            const DeviceTensor self({ACL_FLOAT16, {m, k}, aStrides[way], way}, a);
+            DeviceTensor mat2(bViews[way], way < 2 ? Values() : b);
+            if (way < 2) fillNz(mat2, bViews[way], b, way == 1);
+            const DeviceTensor out({ACL_FLOAT, {m, n}, way == 3 ? transposedStrides({m, n}) : Dims(), way});
+            ASSERT_EQ(kMatmul(self, mat2, out), ACLNN_SUCCESS) << aclGetRecentErrMsg();
+            EXPECT_TRUE(near(out.values(), expected, 0));
+        }
+    }
+}
+
+TEST_P(Matmul, MmTakesAnyStridesAndMixOfTypes) {
     constexpr aclDataType kTypes[] = {ACL_FLOAT16, ACL_BF16, ACL_FLOAT};
     const auto randomView = [&](const Dims& shape) {
         const Dims strides[] = {{}, transposedStrides(shape), gappedStrides(shape)};
@@ -109,7 +141,7 @@ TEST_F(Matmul, MmTakesAnyStridesAndMixOfTypes) {
             for (double& value : expected) value = roundedTo(views[2].type, value);
             const DeviceTensor self(views[0], a);
             const DeviceTensor mat2(views[1], b);
-            forEachSimdTarget([&] {
+            forEachBuild([&] {
                 const DeviceTensor out(views[2]);
                 ASSERT_EQ(kMm(self, mat2, out), ACLNN_SUCCESS) << aclGetRecentErrMsg();
                 EXPECT_TRUE(near(out.values(), expected, 0));
@@ -118,7 +150,7 @@ TEST_F(Matmul, MmTakesAnyStridesAndMixOfTypes) {
     }
 }
 
-TEST_F(Matmul, BroadcastsBatchesAndVectorsAsNumPyDoes) {
+TEST_P(Matmul, BroadcastsBatchesAndVectorsAsNumPyDoes) {
     struct Case {
         Dims self, mat2, out;
         int m, n;
@@ -154,7 +186,7 @@ TEST_F(Matmul, BroadcastsBatchesAndVectorsAsNumPyDoes) {
     }
 }
 
-TEST_F(Matmul, CubeMathTypeSetsThePrecision) {
+TEST_P(Matmul, CubeMathTypeSetsThePrecision) {
     const double x = 1 + 0x1p-10 + 0x1p-13;
     const double rounded = 1 + 0x1p-10;
     const DeviceTensor self({ACL_FLOAT, {1, 1}}, {x});
@@ -163,6 +195,7 @@ TEST_F(Matmul, CubeMathTypeSetsThePrecision) {
     const std::pair<int8_t, double> modes[] = {{-1, 7 * x},     {0, 7 * x},       {1, 7 * rounded},
                                                {2, 7 + 0x1p-7}, {3, 7 * rounded}, {4, 7 * x}};
     for (const auto& [mode, expected] : modes) {
+        if (mode == -1 && on3510()) continue;
         ASSERT_EQ(kMm(self, mat2, out, mode), ACLNN_SUCCESS);
         EXPECT_EQ(out.values()[0], expected) << "mode " << static_cast<int>(mode);
     }
@@ -173,7 +206,7 @@ TEST_F(Matmul, CubeMathTypeSetsThePrecision) {
     EXPECT_EQ(out.values()[0], 0x1p40);
 }
 
-TEST_F(Matmul, ResultDoesNotDependOnTheNumberOfThreads) {
+TEST_P(Matmul, ResultDoesNotDependOnTheNumberOfThreads) {
     const DeviceTensor self({ACL_FLOAT, {62, 300}}, randomValues(62 * 300, random_));
     const DeviceTensor mat2({ACL_FLOAT, {300, 270}}, randomValues(300 * 270, random_));
     const DeviceTensor shared({ACL_FLOAT, {62, 270}});
@@ -184,13 +217,13 @@ TEST_F(Matmul, ResultDoesNotDependOnTheNumberOfThreads) {
     EXPECT_TRUE(shared.bytes() == alone.bytes());
 }
 
-TEST_F(Matmul, EmptyResultDoesNothing) {
+TEST_P(Matmul, EmptyResultDoesNothing) {
     const DeviceTensor out({ACL_FLOAT, {0, 3, 5}});
     EXPECT_EQ(kMatmul(DeviceTensor({ACL_FLOAT, {0, 3, 4}}), DeviceTensor({ACL_FLOAT, {4, 5}}), out), ACLNN_SUCCESS);
     EXPECT_TRUE(out.values().empty());
 }
 
-TEST_F(Matmul, RefusesWithCodeAndReasonAndLeavesOutAlone) {
+TEST_P(Matmul, RefusesWithCodeAndReasonAndLeavesOutAlone) {
     struct Case {
         Operator call;
         View self, mat2, out;

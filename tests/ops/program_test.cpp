@@ -12,5 +12,15 @@ TEST(OperatorProgram, MayDefineAnOperatorItselfAndIsToldOnceOfAMissingKernel) {
               "belay: aclsolverCgetriBatched has no kernel for the npu engine yet, so it runs on the host engine\n");
 }
 
+// The program is built for dav-3510, although the library also holds kernels for dav-2201.
+TEST(OperatorProgram, IsToldOnlyOfTheCasesThatHaveNoKernel) {
+    const Workspace workspace;
+    workspace.copyFrom("tests/ops/fixtures");
+    workspace.outputOf("belay cc --npu-arch=dav-3510 each_operator.cpp -o program");
+    EXPECT_EQ(workspace.outputOf("BELAY_ENGINE=host ./program 2>&1"), "");
+    EXPECT_EQ(workspace.outputOf("BELAY_ENGINE=npu BELAY_STRICT=1 ./program 2>&1"),
+              "belay: aclnnMm has no kernel for ACL_FLOAT operands, so it runs on the host engine\n");
+}
+
 }  // namespace
 }  // namespace belay::test

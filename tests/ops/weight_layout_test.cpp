@@ -6,7 +6,8 @@
 namespace belay::test {
 namespace {
 
-using WeightLayout = OperatorTest;
+using WeightLayout = EngineTest;
+BELAY_ON_EVERY_ENGINE(WeightLayout);
 using chip::Arch;
 
 aclnnStatus transform(aclTensor* weight) {
@@ -64,7 +65,8 @@ Bytes packed(const Bytes& plain, int bits, const Dims& shape, const Dims& stride
     return result;
 }
 
-TEST_F(WeightLayout, CalculatesPaddedSizes) {
+TEST_P(WeightLayout, CalculatesPaddedSizes) {
+    useArchitecture(Arch::Dav2201);
     uint64_t size = 0;
     const auto calculate = [&](const Dims& shape, std::optional<aclDataType> type = std::nullopt) {
         const aclIntArray* array = aclCreateIntArray(shape.data(), shape.size());
@@ -93,18 +95,22 @@ TEST_F(WeightLayout, CalculatesPaddedSizes) {
     EXPECT_EQ(sizeOf({3, 17, 1}, ACL_FLOAT16), 3U * 32 * 16);
 }
 
-TEST_F(WeightLayout, TransformsInPlaceFromAnyStrides) {
-    const Dims shape = {2, 150, 171};
+TEST_P(WeightLayout, TransformsInPlaceFromAnyStrides) {
     for (const auto& [type, bits] : {std::pair(ACL_FLOAT16, 16), std::pair(ACL_INT8, 8)}) {
-        for (const Dims& strides : {Dims{150 * 171, 171, 1}, transposedStrides(shape), gappedStrides(shape)}) {
-            DeviceTensor weight({.type = type, .shape = shape, .strides = strides, .allocated = 110000});
+        // dav-3510 takes a batch only of int8.
+        const int skipped = on3510() && type != ACL_INT8 ? 1 : 0;
+        const auto trimmed = [&](const Dims& dims) { return Dims(dims.begin() + skipped, dims.end()); };
+        const Dims shape = {2 - skipped, 150, 271}, dense = {150 * 271, 271, 1};
+        for (const Dims& strides : {dense, transposedStrides(shape), gappedStrides(shape), Dims{0, 0, 1}}) {
+            DeviceTensor weight(
+                {.type = type, .shape = trimmed(shape), .strides = trimmed(strides), .allocated = 170000});
             Bytes expected = fillRandomly(weight, random_);
             const int64_t c0 = 256 / bits;
             std::ranges::copy(packed(expected, bits, shape, strides, c0), expected.begin());
             ASSERT_EQ(transform(weight), ACLNN_SUCCESS) << aclGetRecentErrMsg();
             EXPECT_TRUE(weight.bytes() == expected);
-            EXPECT_EQ(dimsFrom(aclGetStorageShape, weight), (Dims{2, (171 + c0 - 1) / c0, 10, 16, c0}));
-            EXPECT_EQ(dimsFrom(aclGetViewStrides, weight), (Dims{150 * 171, 171, 1}));
+            EXPECT_EQ(dimsFrom(aclGetStorageShape, weight), trimmed({2, (271 + c0 - 1) / c0, 10, 16, c0}));
+            EXPECT_EQ(dimsFrom(aclGetViewStrides, weight), trimmed(dense));
             aclFormat format = ACL_FORMAT_UNDEFINED;
             aclGetFormat(weight, &format);
             EXPECT_EQ(format, ACL_FORMAT_ND);
@@ -113,7 +119,7 @@ TEST_F(WeightLayout, TransformsInPlaceFromAnyStrides) {
     }
 }
 
-TEST_F(WeightLayout, TransformedTransposedWeightMultipliesAsItsLogicalMatrix) {
+TEST_P(WeightLayout, TransformedTransposedWeightMultipliesAsItsLogicalMatrix) {
     const DeviceTensor self({ACL_BF16, {1, 2}}, {1, 10});
     const DeviceTensor weight({.type = ACL_BF16, .shape = {2, 3}, .strides = {1, 2}, .offset = 16, .allocated = 272},
                               {1, 2, 3, 4, 5, 6});
@@ -127,7 +133,7 @@ TEST_F(WeightLayout, TransformedTransposedWeightMultipliesAsItsLogicalMatrix) {
     EXPECT_EQ(out.values(), (Values{41, 52, 63}));
 }
 
-TEST_F(WeightLayout, TransformRefusesAndChangesNothing) {
+TEST_P(WeightLayout, TransformRefusesAndChangesNothing) {
     const DeviceTensor unpadded({ACL_FLOAT16, {20, 19}}, randomValues(20 * 19, random_));
     const Bytes before = unpadded.bytes();
     EXPECT_TRUE(
@@ -142,7 +148,7 @@ TEST_F(WeightLayout, TransformRefusesAndChangesNothing) {
     EXPECT_EQ(transform(DeviceTensor({ACL_INT8, {2, 16, 32}})), ACLNN_SUCCESS);
 }
 
-TEST_F(WeightLayout, FormatCastGoesToNzAndBack) {
+TEST_P(WeightLayout, FormatCastGoesToNzAndBack) {
     struct Case {
         Arch arch;
         aclDataType type;
@@ -156,7 +162,7 @@ TEST_F(WeightLayout, FormatCastGoesToNzAndBack) {
                           {Arch::Dav3510, ACL_INT32, 32, ACL_BF16, 16, 50},
                           {Arch::Dav3510, ACL_FLOAT, 32, ACL_FLOAT8_E4M3FN, 32, 51}};
     for (const Case& each : cases) {
-        for (const Dims& shape : {Dims{2, 21, 70}, Dims{2, 33, 67}}) {
+        for (const Dims& shape : {Dims{2, 21, 70}, Dims{2, 33, 67}, Dims{1, 1030, 6}}) {
             useArchitecture(each.arch);
             DeviceTensor source({each.type, shape});
             const Bytes plain = fillRandomly(source, random_);
@@ -176,7 +182,8 @@ TEST_F(WeightLayout, FormatCastGoesToNzAndBack) {
     }
 }
 
-TEST_F(WeightLayout, FormatCastRefuses) {
+TEST_P(WeightLayout, FormatCastRefuses) {
+    useArchitecture(Arch::Dav2201);
     constexpr aclDataType h = ACL_FLOAT16;
     const DeviceTensor source({h, {20, 19}}), empty({h, {0, 19}}), row({h, {1, 19}});
     const DeviceTensor nz({h, {20, 19}, {}, 0, ACL_FORMAT_FRACTAL_NZ, {2, 2, 16, 16}});

@@ -1,6 +1,7 @@
 #include "belay/ops/cholesky.h"
 
 #include "ops/cholesky/host.h"
+#include "ops/cholesky/npu.h"
 #include "ops/common/arguments.h"
 #include "ops/common/elements.h"
 
@@ -41,13 +42,23 @@ runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTen
     out.requireWritable();
 
     const int64_t matrices = Layout::ofBatch(self.tensor).count();
-    const auto job = [=](std::span<const Tensor> tensors, std::span<std::byte> workspace) -> runtime::Outcome {
-        const auto failure = choleskyOnHost(tensors[0], upper, tensors[1], workspace);
-        if (!failure) return std::nullopt;
-        return runtime::jobFault(machine::Kind::Assert, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-                                 describe(*failure, matrices));
+    const auto planWith = [&](const auto& factor, uint64_t workspaceBytes) -> runtime::Plan {
+        const auto job = [=](std::span<const Tensor> tensors, std::span<std::byte> workspace) -> runtime::Outcome {
+            const std::optional<NotPositiveDefinite> failure = factor(tensors[0], tensors[1], workspace);
+            if (!failure) return std::nullopt;
+            return runtime::jobFault(machine::Kind::Assert, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+                                     describe(*failure, matrices));
+        };
+        return {kName, {selfTensor, outTensor}, job, workspaceBytes};
     };
-    return {kName, {selfTensor, outTensor}, job, choleskyHostWorkspace(n, matrices)};
+    if (runsOnNpu(kName)) {
+        const CholeskyOnNpu onNpu(self.tensor, upper, out.tensor);
+        return planWith(onNpu, onNpu.workspaceBytes());
+    }
+    const auto onHost = [upper](const Tensor& from, const Tensor& to, std::span<std::byte> workspace) {
+        return choleskyOnHost(from, upper, to, workspace);
+    };
+    return planWith(onHost, choleskyHostWorkspace(n, matrices));
 }
 
 }  // namespace
@@ -59,7 +70,7 @@ aclnnStatus aclnnLinalgCholeskyGetWorkspaceSize(const aclTensor* self, bool uppe
                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
     return checked(__func__, [&] {
         requireNonNull({{"self", self}, {"out", out}, {"workspaceSize", workspaceSize}, {"executor", executor}});
-        return planOnHost(planCholesky(self, upper, out), workspaceSize, executor);
+        return belay::runtime::makeExecutor(planCholesky(self, upper, out), workspaceSize, executor);
     });
 }
 

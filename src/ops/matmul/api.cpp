@@ -4,6 +4,7 @@
 
 #include "ops/common/arguments.h"
 #include "ops/matmul/host.h"
+#include "ops/matmul/npu.h"
 #include "ops/weight_layout/nz_shape.h"
 
 namespace belay::ops {
@@ -202,7 +203,9 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
         multiplyOnHost(matmul, tensors[0], tensors[1], tensors[2]);
         return runtime::Outcome();
     };
-    return {variant.name, {selfTensor, mat2Tensor, outTensor}, job};
+    runtime::Plan plan = {variant.name, {selfTensor, mat2Tensor, outTensor}, job};
+    if (runsOnNpu(variant.name, lackedByMatmulKernel(matmul, out->dataType))) planMatmulOnNpu(matmul, plan);
+    return plan;
 }
 
 aclnnStatus firstPhase(const char* api, const Variant& variant, const aclTensor* self, const aclTensor* mat2,
@@ -210,7 +213,7 @@ aclnnStatus firstPhase(const char* api, const Variant& variant, const aclTensor*
     return checked(api, [&] {
         requireNonNull(
             {{"self", self}, {"mat2", mat2}, {"out", out}, {"workspaceSize", workspaceSize}, {"executor", executor}});
-        return planOnHost(planProduct(variant, self, mat2, out, cubeMath), workspaceSize, executor);
+        return runtime::makeExecutor(planProduct(variant, self, mat2, out, cubeMath), workspaceSize, executor);
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "ops/common/arguments.h"
 #include "ops/weight_layout/host.h"
+#include "ops/weight_layout/npu.h"
 #include "ops/weight_layout/nz_shape.h"
 
 namespace belay::ops {
@@ -59,6 +60,14 @@ uint64_t paddedElements(const Dims& shape, size_t maxRank, int64_t c0) {
     return *count;
 }
 
+// `plan` is that of the host engine. Its operands are the tensor before and after.
+aclnnStatus planOnEitherEngine(runtime::Plan plan, bool inPlace, uint64_t* workspaceSize, aclOpExecutor** executor) {
+    if (runsOnNpu(plan.name, lackedByPackKernel(plan.operands[0].descriptor, plan.operands[1].descriptor))) {
+        planPackOnNpu(inPlace, plan);
+    }
+    return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
+}
+
 aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, aclOpExecutor** executor) {
     constexpr const char* kName = "aclnnTransMatmulWeight";
     requireNonNull({{"mmWeightRef", tensor}, {"workspaceSize", workspaceSize}, {"executor", executor}});
@@ -67,7 +76,7 @@ aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, ac
     require(weight->storageFormat == ACL_FORMAT_ND, "mmWeightRef has storage format {}, but must be ND (2){}",
             static_cast<int>(weight->storageFormat), isNz(weight->storageFormat) ? "; it is NZ already" : "");
     weight.requireRank(2, weight->dataType == ACL_INT8 ? kMaxRank : rules().maxWeightRank);
-    if (weight->empty()) return planOnHost({kName, {}, {}}, workspaceSize, executor);
+    if (weight->empty()) return runtime::makeExecutor({kName, {}, {}}, workspaceSize, executor);
 
     Tensor packed = *tensor;
     packed.storageFormat = ACL_FORMAT_FRACTAL_NZ;
@@ -83,7 +92,8 @@ aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, ac
         packNzInPlaceOnHost(tensors[0], tensors[1], workspace.data(), bytes);
         return Outcome();
     };
-    const aclnnStatus status = planOnHost({kName, {tensor, {tensor, packed}}, job, bytes}, workspaceSize, executor);
+    const aclnnStatus status =
+        planOnEitherEngine({kName, {tensor, {tensor, packed}}, job, bytes}, true, workspaceSize, executor);
     if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*tensor) = packed;
     return status;
 }
@@ -187,8 +197,8 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
         move(tensors[0], tensors[1]);
         return Outcome();
     };
-    const aclnnStatus status =
-        planOnHost({"aclnnNpuFormatCast", {srcTensor, {dstTensor, result}}, job}, workspaceSize, executor);
+    const aclnnStatus status = planOnEitherEngine({"aclnnNpuFormatCast", {srcTensor, {dstTensor, result}}, job}, false,
+                                                  workspaceSize, executor);
     if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*dstTensor) = result;
     return status;
 }

@@ -1,0 +1,47 @@
+// The Cholesky kernels: what they are told, and how they are launched.
+#pragma once
+
+#include "ops/common/cube_tiling.h"
+
+namespace belay::ops {
+
+// A row of a square tile is one repeat of a vector instruction.
+inline constexpr int64_t kCholeskyTile = 64;
+
+struct CholeskyTiling {
+    int64_t n = 0;
+    int64_t matrices = 0;
+    bool upper = false;
+    int64_t lanes = 0;  // how many matrices a vector core factors side by side; 0 for the blocked kernel
+    CubeTiling cube;    // for the blocked kernel
+    uint32_t blocks = 0;
+
+    // The floats that a whole matrix takes in UB when they lie side by side: transposing wants a multiple of 16.
+    constexpr int64_t paddedSize() const { return padTo(n * n, 16); }
+    // One more block keeps the same element of neighbouring matrices in different banks.
+    constexpr int64_t matrixPitch() const { return paddedSize() + 8; }
+    constexpr int64_t floatsPerLane() const { return matrixPitch() + paddedSize() + n; }
+
+    constexpr int64_t vectorCores() const { return lanes > 0 ? blocks : 2 * blocks; }
+    constexpr int64_t updateFloatsPerMatrix() const { return n > kCholeskyTile ? kCholeskyTile * n : 0; }
+};
+
+// The lowest matrix in which one vector core met a pivot that is not positive. Cores must not share a cache line.
+struct PivotReport {
+    int64_t matrix;
+    int64_t order;  // of the leading minor; 0 if the core met none
+    int64_t unused[6];
+};
+
+// The matrices are dense floats, and `out` may be `self`.
+struct CholeskyAddresses {
+    uint8_t* self;
+    uint8_t* out;
+    uint8_t* updates;
+    uint8_t* reports;
+};
+
+void launchCholesky(StreamOn<2201> stream, const CholeskyAddresses& at, const CholeskyTiling& tiling);
+void launchCholesky(StreamOn<3510> stream, const CholeskyAddresses& at, const CholeskyTiling& tiling);
+
+}  // namespace belay::ops

@@ -1,0 +1,42 @@
+#include "ops/cholesky/npu.h"
+
+#include <cstring>
+
+#include "ops/cholesky/tiling.h"
+#include "ops/common/elements.h"
+
+namespace belay::ops {
+namespace {
+
+std::optional<NotPositiveDefinite> lowestFailure(const uint8_t* reports, int64_t cores) {
+    std::optional<NotPositiveDefinite> lowest;
+    for (int64_t core = 0; core < cores; ++core) {
+        PivotReport report;
+        std::memcpy(&report, reports + core * sizeof report, sizeof report);
+        // All pivots of one matrix fall to the same core.
+        if (report.order != 0 && (!lowest || report.matrix < lowest->matrix)) lowest = {report.matrix, report.order};
+    }
+    return lowest;
+}
+
+}  // namespace
+
+CholeskyOnNpu::CholeskyOnNpu(const runtime::Tensor& self, bool upper, const runtime::Tensor& out)
+    : tiling_(tileCholesky(self.viewShape.back(), Layout::ofBatch(self).count(), upper, runtime::currentSoc())),
+      self_(self, ACL_FLOAT, layout_),
+      out_(out, ACL_FLOAT, layout_),
+      updates_(layout_.reserve(tiling_.matrices * tiling_.updateFloatsPerMatrix(), sizeof(float))),
+      reports_(layout_.reserve(tiling_.vectorCores(), sizeof(PivotReport))) {}
+
+std::optional<NotPositiveDefinite> CholeskyOnNpu::operator()(const runtime::Tensor& self, const runtime::Tensor& out,
+                                                             std::span<std::byte> workspace) const {
+    const CholeskyAddresses at = {.self = self_.read(self, workspace),
+                                  .out = out_.address(out, workspace),
+                                  .updates = updates_.in(workspace),
+                                  .reports = reports_.in(workspace)};
+    onCurrentChip([&](auto stream) { launchCholesky(stream, at, tiling_); });
+    out_.writeBack(out, workspace);
+    return lowestFailure(at.reports, tiling_.vectorCores());
+}
+
+}  // namespace belay::ops

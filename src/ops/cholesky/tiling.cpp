@@ -1,0 +1,44 @@
+#include "ops/cholesky/tiling.h"
+
+#include "ops/common/cube_fit.h"
+
+namespace belay::ops {
+namespace {
+
+// Lanes come in the groups that one transposing instruction takes, up to a whole repeat.
+constexpr int64_t kLaneGroup = 16;
+constexpr int64_t kMostLanes = 64;
+
+// As few lanes as keep every core busy, so that each has the least to copy. 0 if not even one group fits in UB.
+int64_t lanesFor(const CholeskyTiling& tiling, const chip::Soc& soc) {
+    const int64_t fitting = soc.arch->ubReported / (tiling.floatsPerLane() * sizeof(float));
+    const int64_t wanted = padTo(partsOf(tiling.matrices, soc.vectorCores), kLaneGroup);
+    return std::min({fitting / kLaneGroup * kLaneGroup, wanted, kMostLanes});
+}
+
+// At these orders the time goes into starting instructions. Lanes take one for each element of the triangle, and a
+// tile only a few for each row, but it has to be repeated for every matrix.
+bool lanesAreFaster(const CholeskyTiling& tiling, int64_t lanes, const chip::Soc& soc) {
+    constexpr int64_t kInstructionsPerRow = 7;
+    const int64_t inLanes = tiling.n * (tiling.n / 2 + kInstructionsPerRow);
+    const int64_t inTile = tiling.n * kInstructionsPerRow;
+    const int64_t matricesPerCore = partsOf(tiling.matrices, soc.vectorCores);
+    return inLanes * partsOf(matricesPerCore, lanes) <= inTile * matricesPerCore;
+}
+
+}  // namespace
+
+CholeskyTiling tileCholesky(int64_t n, int64_t matrices, bool upper, const chip::Soc& soc) {
+    CholeskyTiling tiling = {.n = n, .matrices = matrices, .upper = upper, .cube = {}};
+    if (const int64_t lanes = lanesFor(tiling, soc); lanes > 0 && lanesAreFaster(tiling, lanes, soc)) {
+        tiling.lanes = lanes;
+        tiling.blocks = std::min<int64_t>(partsOf(matrices, lanes), soc.vectorCores);
+        return tiling;
+    }
+    // A block has two vector cores, and its cube core updates a tile for each.
+    tiling.cube = *fitCubeTile(kCholeskyTile, 2 * kCholeskyTile, sizeof(float), *soc.arch);
+    tiling.blocks = std::min<int64_t>(partsOf(matrices * partsOf(n, kCholeskyTile), 2), soc.cubeCores);
+    return tiling;
+}
+
+}  // namespace belay::ops

@@ -1,0 +1,60 @@
+#include "ops/weight_layout/npu.h"
+
+#include "ops/common/elements.h"
+#include "ops/staging/npu.h"
+#include "ops/weight_layout/kernel.h"
+#include "ops/weight_layout/nz_shape.h"
+
+namespace belay::ops {
+namespace {
+
+using runtime::Tensor;
+
+// Copies reach their full rate with bursts of this length, and four tiles of this size fit any UB.
+constexpr int64_t kBurstBytes = 512;
+constexpr int64_t kTileBytes = 32 * 1024;
+
+int64_t rowsOf(const Tensor& tensor) { return tensor.viewShape[tensor.rank() - 2]; }
+int64_t rowBitsOf(const Tensor& tensor) { return tensor.viewShape.back() * runtime::bitsOf(tensor.dataType); }
+
+PackTiling tilePack(const Tensor& nd, const chip::Soc& soc) {
+    PackTiling tiling = {.matrices = Layout::ofBatch(nd).count(), .rows = rowsOf(nd), .rowBytes = rowBitsOf(nd) / 8};
+    tiling.tileBytes = std::min(padTo(tiling.rowBytes, kBlockBytes), kBurstBytes);
+    // The kernel may pad each row with one more block.
+    tiling.tileRows = padTo(kTileBytes / (tiling.tileBytes + kBlockBytes), kFractalHeight);
+    tiling.blocks = std::min<int64_t>(tiling.matrices * tiling.tilesInMatrix(), soc.vectorCores);
+    return tiling;
+}
+
+}  // namespace
+
+std::string lackedByPackKernel(const Tensor& from, const Tensor& to) {
+    if (runtime::isTiled(from.storageFormat)) return "for NZ to ND";
+    if (to.storageShape.back() != fractalColumnsOf(to.dataType)) return "for a C0 of other than 32 bytes";
+    const int64_t bits = runtime::bitsOf(from.dataType);
+    if (bits < 8 && (from.viewShape.back() | from.offset | to.offset) % 2 != 0) return "for rows that split a byte";
+    if (rowBitsOf(from) / 8 > UINT32_MAX || rowsOf(from) > UINT32_MAX / kBlockBytes) {
+        return "for rows or panels of more than 4 GiB";
+    }
+    return "";
+}
+
+void planPackOnNpu(bool inPlace, runtime::Plan& plan) {
+    const Tensor& nd = plan.operands[0].descriptor;
+    const PackTiling tiling = tilePack(nd, runtime::currentSoc());
+    const int64_t nzBytes = tiling.matrices * padTo(tiling.rows, kFractalHeight) * padTo(tiling.rowBytes, kBlockBytes);
+    WorkspaceLayout layout;
+    const DenseArray source(nd, nd.dataType, layout);
+    // In place, one core would overwrite what another has yet to read, unless that is a copy already.
+    const auto spare = inPlace && nd.contiguous() ? std::optional(layout.reserve(nzBytes)) : std::nullopt;
+    plan.workspaceBytes = layout.bytes();
+    plan.job = [=](std::span<const Tensor> tensors, std::span<std::byte> workspace) {
+        uint8_t* const from = source.read(tensors[0], workspace);
+        uint8_t* const to = spare ? spare->in(workspace) : deviceAddress(tensors[1]);
+        onCurrentChip([&](auto stream) { launchPackNz(stream, from, to, tiling); });
+        if (spare) copyBytesOnNpu(to, deviceAddress(tensors[1]), nzBytes);
+        return runtime::Outcome();
+    };
+}
+
+}  // namespace belay::ops
