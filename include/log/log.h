@@ -1,3 +1,3 @@
 #pragma once
 
-#include "belay/acl/log.h"
+#include "belay/project/log.h"

@@ -16,6 +16,8 @@ It takes the flags of g++, and these:
   --npu-soc=SOC        Compile for the architecture of this SoC
   --cce-auto-sync=off  Do without the ordering that the vendor's compiler inserts
   --kernel-type=TYPE   vector, cube, mix-1-1 or mix-1-2, for kernels that state no type
+  --tiling-data=HEADER The host's BEGIN_TILING_DATA_DEF header, for the kernel's GET_TILING_DATA
+  --kernel-test        Define __CCE_KT_TEST__ and ASCENDC_CPU_DEBUG, for tests that use ICPU_RUN_KF
   -dc                  Like -c, for device functions that other files call
   -lib                 Make a static library
   -x asc               Compile the files that follow as Ascend C, whatever their names

@@ -141,13 +141,17 @@ private:
         for (const Refusal& refusal : kRefusals) {
             if (name == refusal.flag) throw Error("{}: {}", name, refusal.reason);
         }
-        if (name.starts_with("--npu-") && value.empty()) throw Error("{} needs a value", name);
+        if (startsWithOneOf(name, {"--npu-", "--tiling-data"}) && value.empty()) throw Error("{} needs a value", name);
         if (name == "--npu-arch") {
             result_.arch = value;
         } else if (name == "--npu-soc") {
             result_.soc = value;
         } else if (name == "--kernel-type") {
             result_.kernelType = parseKernelType(value);
+        } else if (name == "--kernel-test") {
+            if (parseSwitch(name, value)) result_.preprocessorFlags += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
+        } else if (name == "--tiling-data") {
+            result_.tilingHeaders.push_back(value);
         } else if (name == "--cce-disable-asc-reserved-ubuf") {
             result_.releasesApiUb = true;
         } else if (name == "--cce-disable-vf-stack-reserved-ubuf") {
@@ -202,12 +206,23 @@ Words expandResponseFiles(const Words& words) {
 }
 
 bool takesSeparateValue(std::string_view flag) {
-    return isOneOf(flag, {"-o",          "-x",           "-I",       "-D",       "-U",        "-L",
-                          "-l",          "-include",     "-imacros", "-isystem", "-iquote",   "-idirafter",
-                          "-isysroot",   "-MF",          "-MT",      "-MQ",      "-Xlinker",  "-Xpreprocessor",
-                          "-Xassembler", "-Xclang",      "-mllvm",   "-z",       "-u",        "-T",
-                          "-e",          "-B",           "-target",  "--param",  "--sysroot", "--npu-arch",
-                          "--npu-soc",   "--kernel-type"});
+    return isOneOf(flag, {"-o",           "-x",
+                          "-I",           "-D",
+                          "-U",           "-L",
+                          "-l",           "-include",
+                          "-imacros",     "-isystem",
+                          "-iquote",      "-idirafter",
+                          "-isysroot",    "-MF",
+                          "-MT",          "-MQ",
+                          "-Xlinker",     "-Xpreprocessor",
+                          "-Xassembler",  "-Xclang",
+                          "-mllvm",       "-z",
+                          "-u",           "-T",
+                          "-e",           "-B",
+                          "-target",      "--param",
+                          "--sysroot",    "--npu-arch",
+                          "--npu-soc",    "--kernel-type",
+                          "--tiling-data"});
 }
 
 bool isSourceFile(const std::string& path) { return kindOfFile(path) != Input::Kind::LinkerFile; }

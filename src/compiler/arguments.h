@@ -34,6 +34,8 @@ struct Arguments {
     Words commonFlags;      // for every step
     Words queries;          // such as --version, which the host compiler answers
 
+    Words tilingHeaders;  // the host's, whose records the kernel reads
+
     std::string arch;
     std::string soc;
     std::optional<device::KernelType> kernelType;

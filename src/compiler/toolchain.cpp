@@ -120,6 +120,13 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
                      "-include",
                      headerFolder_ + "/belay/builtin_values.h"};
     for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
+    if (!arguments_.tilingHeaders.empty()) command += {"-include", headerFolder_ + "/belay/project/shared_records.h"};
+    for (const std::string& header : arguments_.tilingHeaders) command += {"-include", header};
+    // Without these macros, #if would find every type equal to every other.
+    const Words defined = valuesOf(arguments_.preprocessorFlags, "-D");
+    if (std::any_of(defined.begin(), defined.end(), [](auto& macro) { return macro.starts_with("ORIG_DTYPE_"); })) {
+        command += {"-include", headerFolder_ + "/belay/project/type_ids.h"};
+    }
     command += codeFlags();
     command += arguments_.preprocessorFlags;
     // Moving /usr/include forward would break the standard library's #include_next.

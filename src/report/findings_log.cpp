@@ -52,9 +52,13 @@ void FindingsLog::add(machine::Finding finding, std::span<const machine::CallSit
     findings_.push_back(std::move(located));
 }
 
-bool FindingsLog::hasFaultOrError() const {
+uint64_t FindingsLog::faultsAndErrors() const {
     const std::lock_guard lock(mutex_);
-    return std::ranges::any_of(findings_, [](const auto& one) { return one.finding.severity != Severity::Warning; });
+    uint64_t times = 0;
+    for (const LocatedFinding& located : findings_) {
+        if (located.finding.severity != Severity::Warning) times += located.finding.count;
+    }
+    return times;
 }
 
 std::string FindingsLog::closingLine() const {

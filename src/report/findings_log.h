@@ -22,7 +22,9 @@ public:
     // Prints the finding, unless it is suppressed or one of the same kind, kernel and lines came before.
     void add(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
 
-    bool hasFaultOrError() const;
+    // Repeats count.
+    uint64_t faultsAndErrors() const;
+    bool hasFaultOrError() const { return faultsAndErrors() != 0; }
     // Such as "belay: 1 fault, 2 errors (48 times), 1 suppressed\n". Empty when nothing was found.
     std::string closingLine() const;
     std::string json() const;

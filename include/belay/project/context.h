@@ -1,0 +1,255 @@
+// What an operator's tiling and inference functions are given. A tensor or attribute that is not there is null.
+#pragma once
+
+// Programs written for the vendor's headers count on getting these.
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+
+#include "belay/acl/secure_c.h"
+#include "belay/project/tensor.h"
+#include "belay/tiling/platform.h"
+#include "belay/tiling/tiling_data.h"
+
+namespace gert {
+
+// The tensors given for one parameter of the definition: none for an absent one, any number for a dynamic one.
+class AnchorInstanceInfo {
+public:
+    AnchorInstanceInfo(size_t start, size_t count) : start_(start), count_(count) {}
+
+    size_t GetInstanceStart() const { return start_; }
+    size_t GetInstanceNum() const { return count_; }
+
+private:
+    size_t start_;
+    size_t count_;
+};
+
+}  // namespace gert
+
+namespace belay::project {
+
+// The inputs or the outputs of a call.
+struct Side {
+    std::vector<gert::Tensor> tensors;
+    std::vector<gert::AnchorInstanceInfo> parameters;
+
+    const gert::Tensor* at(size_t index) const { return index < tensors.size() ? &tensors[index] : nullptr; }
+    const gert::AnchorInstanceInfo* parameter(size_t index) const {
+        return index < parameters.size() ? &parameters[index] : nullptr;
+    }
+    // An index for at(), which is out of range if there is no such tensor.
+    size_t indexOf(size_t parameterIndex, size_t instance) const;
+};
+
+struct Node {
+    std::string type;
+    Side inputs;
+    Side outputs;
+    gert::RuntimeAttrs attributes;
+};
+
+}  // namespace belay::project
+
+// GetInputX counts the tensors that are there. The Required, Optional and Dynamic forms count parameters.
+#define BELAY_INPUT_BY_PARAMETER(What)                                                                  \
+    auto GetDynamicInput##What(size_t parameter, size_t instance) const {                               \
+        return GetInput##What(node_.inputs.indexOf(parameter, instance));                               \
+    }                                                                                                   \
+    auto GetRequiredInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); } \
+    auto GetOptionalInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); }
+
+namespace gert {
+
+class ComputeNodeInfo {
+public:
+    explicit ComputeNodeInfo(belay::project::Node& node) : node_(node) {}
+
+    const char* GetNodeType() const { return node_.type.c_str(); }
+    const char* GetNodeName() const { return node_.type.c_str(); }
+    const RuntimeAttrs* GetAttrs() const { return &node_.attributes; }
+    size_t GetInputsNum() const { return node_.inputs.tensors.size(); }
+    size_t GetOutputsNum() const { return node_.outputs.tensors.size(); }
+    size_t GetIrInputsNum() const { return node_.inputs.parameters.size(); }
+    size_t GetIrOutputsNum() const { return node_.outputs.parameters.size(); }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return node_.inputs.parameter(index); }
+    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return node_.outputs.parameter(index); }
+    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return node_.inputs.at(index); }
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return node_.outputs.at(index); }
+
+protected:
+    belay::project::Node& node_;
+};
+
+class ExtendedKernelContext : public ComputeNodeInfo {
+public:
+    using ComputeNodeInfo::ComputeNodeInfo;
+
+    const ComputeNodeInfo* GetComputeNodeInfo() const { return this; }
+    size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
+    size_t GetComputeNodeOutputNum() const { return GetOutputsNum(); }
+    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return GetInputInstanceInfo(index); }
+    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return GetOutputInstanceInfo(index); }
+
+    const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTdInfo(index); }
+    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return GetOutputTdInfo(index); }
+    const Tensor* GetInputTensor(size_t index) const { return node_.inputs.at(index); }
+    BELAY_INPUT_BY_PARAMETER(Desc)
+    BELAY_INPUT_BY_PARAMETER(Tensor)
+};
+
+// The bytes that the kernel's tiling parameter will point to. They start as zeros.
+class TilingData {
+public:
+    explicit TilingData(size_t capacity) : bytes_(capacity) {}
+
+    void* GetData() { return bytes_.data(); }
+    const void* GetData() const { return bytes_.data(); }
+    size_t GetCapacity() const { return bytes_.size(); }
+    size_t GetDataSize() const { return size_; }
+    void SetDataSize(size_t size) { size_ = size; }
+
+    // Null if the bytes do not fit.
+    void* Expand(size_t bytes);
+    template <typename T>
+    ge::graphStatus Append(const T* values, size_t count) {
+        void* place = count <= GetCapacity() ? Expand(count * sizeof(T)) : nullptr;
+        if (place != nullptr && count != 0) std::memcpy(place, values, count * sizeof(T));
+        return place != nullptr ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+    }
+    template <typename T>
+    ge::graphStatus Append(const T& value) {
+        return Append(&value, 1);
+    }
+
+private:
+    std::vector<uint8_t> bytes_;
+    size_t size_ = 0;
+};
+
+class TilingParseContext : public ExtendedKernelContext {
+public:
+    TilingParseContext(belay::project::Node& node, fe::PlatFormInfos* platform, void* compileInfo)
+        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo) {}
+
+    fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
+    template <typename T>
+    T* GetCompiledInfo() {
+        return static_cast<T*>(compileInfo_);
+    }
+    // Only the vendor's Python operators have anything in it.
+    const char* GetCompiledJson() const { return "{}"; }
+
+private:
+    fe::PlatFormInfos* platform_;
+    void* compileInfo_;
+};
+
+class TilingContext : public ExtendedKernelContext {
+public:
+    static constexpr size_t kMaxWorkspaces = 16;
+
+    TilingContext(belay::project::Node& node, fe::PlatFormInfos* platform, const void* compileInfo, size_t capacity)
+        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo), data_(capacity) {}
+
+    const StorageShape* GetInputShape(size_t index) const { return shapeOf(node_.inputs.at(index)); }
+    const StorageShape* GetOutputShape(size_t index) const { return shapeOf(node_.outputs.at(index)); }
+    BELAY_INPUT_BY_PARAMETER(Shape)
+
+    fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
+    template <typename T = void>
+    const T* GetCompileInfo() const {
+        return static_cast<const T*>(compileInfo_);
+    }
+    // Nobody asks for determinism, as by default on the chip.
+    int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministicLevel() const { return 0; }
+
+    TilingData* GetRawTilingData() { return &data_; }
+    // Also sets the size of the data. Null if T does not fit.
+    template <typename T>
+    T* GetTilingData() {
+        if (sizeof(T) > data_.GetCapacity()) return nullptr;
+        data_.SetDataSize(sizeof(T));
+        return static_cast<T*>(data_.GetData());
+    }
+
+    // Also sets their number. Null for more than kMaxWorkspaces.
+    size_t* GetWorkspaceSizes(size_t count);
+    size_t GetWorkspaceNum() const { return workspaceCount_; }
+
+    ge::graphStatus SetTilingKey(uint64_t key) { return set(key_, key); }
+    ge::graphStatus SetBlockDim(uint32_t blocks) { return set(blocks_, blocks); }
+    ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
+    ge::graphStatus SetNeedAtomic(bool fillsOutputs) { return set(fillsOutputs_, fillsOutputs); }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return set(ubBytes_, bytes); }
+    ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
+    // A hint without effect on results: launches never compete for cores here.
+    ge::graphStatus SetScheduleMode(uint32_t mode) { return set(scheduleMode_, mode); }
+
+    uint64_t GetTilingKey() const { return key_; }
+    uint32_t GetBlockDim() const { return blocks_; }
+    uint32_t GetSimdNumBlocks() const { return blocks_; }
+    bool NeedAtomic() const { return fillsOutputs_; }
+    uint32_t GetLocalMemorySize() const { return ubBytes_; }
+    uint32_t GetScheduleMode() const { return scheduleMode_; }
+
+private:
+    static const StorageShape* shapeOf(const Tensor* tensor) { return tensor ? &tensor->GetShape() : nullptr; }
+    template <typename T>
+    static ge::graphStatus set(T& field, T value) {
+        field = value;
+        return ge::GRAPH_SUCCESS;
+    }
+
+    fe::PlatFormInfos* platform_;
+    const void* compileInfo_;
+    TilingData data_;
+    size_t workspaces_[kMaxWorkspaces] = {};
+    size_t workspaceCount_ = 0;
+    uint64_t key_ = 0;
+    uint32_t blocks_ = 0;
+    uint32_t ubBytes_ = 0;
+    uint32_t scheduleMode_ = 0;
+    bool fillsOutputs_ = true;
+};
+
+class InferShapeContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
+
+    const Shape* GetInputShape(size_t index) const;
+    Shape* GetOutputShape(size_t index);
+    BELAY_INPUT_BY_PARAMETER(Shape)
+};
+
+class InferDataTypeContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
+
+    // DT_UNDEFINED for a tensor that is not there.
+    ge::DataType GetInputDataType(size_t index) const;
+    ge::DataType GetOutputDataType(size_t index) const;
+    ge::graphStatus SetOutputDataType(size_t index, ge::DataType type);
+    BELAY_INPUT_BY_PARAMETER(DataType)
+};
+
+// Ranges matter only while a graph's shapes are unknown. Every call here has its shapes, so none is ever made.
+class InferShapeRangeContext : public ExtendedKernelContext {
+public:
+    InferShapeRangeContext() = delete;
+
+    const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
+    const TensorRange* GetInputTensorRange(size_t) const { return nullptr; }
+    Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
+    BELAY_INPUT_BY_PARAMETER(ShapeRange)
+    BELAY_INPUT_BY_PARAMETER(TensorRange)
+};
+
+}  // namespace gert
+
+#undef BELAY_INPUT_BY_PARAMETER

@@ -1,0 +1,207 @@
+// An operator's prototype: its inputs, outputs, attributes and chips, registered with OP_ADD.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "belay/project/registry.h"
+
+namespace ops {
+
+enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
+enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
+enum class DependScope { ALL, TILING };
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct ScalarVar {
+    template <typename T>
+    ScalarVar(ScalarType scalarType, T value) : type(scalarType), number(value) {}
+
+    ScalarType type;
+    long double number;  // holds any 64-bit integer
+};
+
+}  // namespace ops
+
+namespace belay::project {
+
+struct Parameter {
+    std::string name;
+    ops::Option option = ops::REQUIRED;
+    // Entry i of every parameter makes up the operator's i-th combination, unless the list is free to combine.
+    std::vector<ge::DataType> types = {};
+    std::vector<ge::Format> formats = {};
+    bool typesAreFree = false;
+    bool formatsAreFree = false;
+    bool isReadOnHost = false;
+    bool shapeIsComputed = false;
+    std::string typeFollows = {};
+    std::string formatFollows = {};
+    std::string shapeFollows = {};
+    // What an output holds before the kernel runs: one value, or one for each combination.
+    std::vector<ops::ScalarVar> initialValues = {};
+};
+
+struct AttributeDeclaration {
+    std::string name;
+    bool isRequired = true;
+    std::optional<Attribute::Kind> kind = {};
+    std::optional<Attribute> byDefault = {};
+};
+
+}  // namespace belay::project
+
+// For what steers only the vendor's packaging, its graph compiler or its generated documentation.
+#define BELAY_WITHOUT_EFFECT(Name)                         \
+    template <typename... Values>                          \
+    auto& Name([[maybe_unused]] const Values&... values) { \
+        return *this;                                      \
+    }
+
+namespace ops {
+
+class OpParamDef {
+public:
+    explicit OpParamDef(const char* name) : parameter_{name} {}
+
+    OpParamDef& ParamType(Option option);
+    OpParamDef& DataType(const std::vector<ge::DataType>& types);
+    OpParamDef& DataTypeList(const std::vector<ge::DataType>& types);
+    OpParamDef& Format(const std::vector<ge::Format>& formats);
+    OpParamDef& FormatList(const std::vector<ge::Format>& formats);
+    OpParamDef& ValueDepend(Option option, DependScope scope = DependScope::ALL);
+    OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL);
+    OpParamDef& OutputShapeDependOnCompute();
+    OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
+    OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>(1, value)); }
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values);
+
+    // Tensors are always contiguous here, their shapes are known, and a scalar is a tensor without dimensions.
+    OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
+    OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
+    BELAY_WITHOUT_EFFECT(AutoContiguous)
+    BELAY_WITHOUT_EFFECT(IgnoreContiguous)
+    BELAY_WITHOUT_EFFECT(Scalar)
+    BELAY_WITHOUT_EFFECT(ScalarList)
+    BELAY_WITHOUT_EFFECT(Version)
+    BELAY_WITHOUT_EFFECT(Comment)
+
+    const belay::project::Parameter& parameter() const { return parameter_; }
+
+private:
+    belay::project::Parameter parameter_;
+};
+
+#define BELAY_ATTRIBUTE_KIND(Name, Value)                                        \
+    OpAttrDef& Name() { return declare(belay::project::Attribute::Kind::Name); } \
+    OpAttrDef& Name(Value value) { return declare(belay::project::Attribute(value)); }
+
+class OpAttrDef {
+public:
+    explicit OpAttrDef(const char* name) : declaration_{name} {}
+
+    OpAttrDef& AttrType(Option option);
+    BELAY_ATTRIBUTE_KIND(Bool, bool)
+    BELAY_ATTRIBUTE_KIND(Int, int64_t)
+    BELAY_ATTRIBUTE_KIND(Float, float)
+    BELAY_ATTRIBUTE_KIND(String, const char*)
+    BELAY_ATTRIBUTE_KIND(ListBool, const std::vector<bool>&)
+    BELAY_ATTRIBUTE_KIND(ListInt, const std::vector<int64_t>&)
+    BELAY_ATTRIBUTE_KIND(ListFloat, const std::vector<float>&)
+    BELAY_WITHOUT_EFFECT(Version)
+    BELAY_WITHOUT_EFFECT(Comment)
+
+    const belay::project::AttributeDeclaration& declaration() const { return declaration_; }
+
+private:
+    OpAttrDef& declare(belay::project::Attribute::Kind kind);
+    OpAttrDef& declare(const belay::project::Attribute& byDefault);
+
+    belay::project::AttributeDeclaration declaration_;
+};
+
+// Naming a parameter for the second time returns the first.
+class OpParameters {
+public:
+    OpParamDef& Input(const char* name);
+    OpParamDef& Output(const char* name);
+
+    const std::deque<OpParamDef>& inputs() const { return inputs_; }
+    const std::deque<OpParamDef>& outputs() const { return outputs_; }
+
+private:
+    std::deque<OpParamDef> inputs_;
+    std::deque<OpParamDef> outputs_;
+};
+
+// The parameters that differ on one family of chips.
+class OpAICoreConfig : public OpParameters {
+public:
+    OpAICoreConfig() = default;
+    OpAICoreConfig(const char*) {}
+
+    BELAY_WITHOUT_EFFECT(DynamicCompileStaticFlag)
+    BELAY_WITHOUT_EFFECT(DynamicFormatFlag)
+    BELAY_WITHOUT_EFFECT(DynamicRankSupportFlag)
+    BELAY_WITHOUT_EFFECT(DynamicShapeSupportFlag)
+    BELAY_WITHOUT_EFFECT(NeedCheckSupportFlag)
+    BELAY_WITHOUT_EFFECT(PrecisionReduceFlag)
+    BELAY_WITHOUT_EFFECT(ExtendCfgInfo)
+};
+
+class OpAICoreDef {
+public:
+    explicit OpAICoreDef(const char* type) : functions_(type) {}
+
+    OpAICoreDef& SetTiling(belay::project::TilingFunction function);
+    // `family` is a name such as "ascend910b".
+    OpAICoreDef& AddConfig(const char* family, const OpAICoreConfig& config = {});
+
+    const std::map<std::string, OpAICoreConfig>& configs() const { return configs_; }
+
+private:
+    gert::OpImplRegisterV2 functions_;
+    std::map<std::string, OpAICoreConfig> configs_;
+};
+
+class OpDef : public OpParameters {
+public:
+    explicit OpDef(const char* type) : type_(type), aiCore_(type) {}
+
+    OpAttrDef& Attr(const char* name);
+    OpAICoreDef& AICore() { return aiCore_; }
+    OpDef& SetInferShape(belay::project::ShapeFunction function);
+    OpDef& SetInferDataType(belay::project::TypeFunction function);
+    // See InferShapeRangeContext.
+    BELAY_WITHOUT_EFFECT(SetInferShapeRange)
+    BELAY_WITHOUT_EFFECT(FormatMatchMode)
+    BELAY_WITHOUT_EFFECT(EnableFallBack)
+    BELAY_WITHOUT_EFFECT(Comment)
+
+    const std::string& type() const { return type_; }
+    const std::deque<OpAttrDef>& attributes() const { return attributes_; }
+    const OpAICoreDef& aiCore() const { return aiCore_; }
+
+private:
+    std::string type_;
+    std::deque<OpAttrDef> attributes_;
+    OpAICoreDef aiCore_;
+};
+
+}  // namespace ops
+
+#undef BELAY_ATTRIBUTE_KIND
+#undef BELAY_WITHOUT_EFFECT
+
+namespace belay::project {
+
+// The definition is made when it is first needed, since it may read the static variables of any file.
+bool registerDefinition(const char* type, ops::OpDef (*make)(const char* type));
+
+}  // namespace belay::project
+
+#define OP_ADD(Type, ...)                                                         \
+    [[maybe_unused]] static const bool BELAY_JOIN(belayDefinition, __COUNTER__) = \
+        ::belay::project::registerDefinition(#Type, [](const char* type) -> ::ops::OpDef { return Type(type); })

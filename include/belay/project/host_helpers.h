@@ -1,0 +1,90 @@
+// The parts of the vendor's operator library that most tiling and inference functions lean on.
+#pragma once
+
+#include "belay/project/context.h"
+#include "belay/project/log.h"
+#include "belay/project/rounding.h"
+
+namespace Ops::Base {
+
+template <typename Context>
+uint32_t GetAivCoreNum(const Context* context) {
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();
+}
+
+template <typename Context>
+uint32_t GetAicCoreNum(const Context* context) {
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAic();
+}
+
+template <typename Context>
+uint32_t GetUbSize(const Context* context) {
+    uint64_t bytes = 0;
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+        .GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+    return static_cast<uint32_t>(bytes);
+}
+
+template <typename Context>
+uint32_t GetWorkspaceSize(const Context* context) {
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize();
+}
+
+// Whether the vector unit computes in registers.
+template <typename Context>
+bool IsRegbaseSocVersion(const Context* context) {
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetVecRegLen() != 0;
+}
+
+template <typename Context>
+constexpr uint32_t GetCacheLineSize(const Context*) {
+    return 256;
+}
+
+// [1] for a scalar.
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
+bool IsUnknownRank(const gert::Shape& shape);
+bool IsUnknownShape(const gert::Shape& shape);
+void SetUnknownRank(gert::Shape& shape);
+void SetUnknownShape(int64_t rank, gert::Shape& shape);
+
+// By NumPy's rule. False if the shapes do not agree.
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result);
+bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result);
+
+// The first output has the shape of the first input, or the broadcast shape of the first `inputCount`, or of two.
+ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context);
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputCount);
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
+
+// A tiling function in steps. GRAPH_PARAM_INVALID says that another class should try.
+class TilingBaseClass {
+public:
+    explicit TilingBaseClass(gert::TilingContext* context) : context_(context) {}
+    virtual ~TilingBaseClass() = default;
+
+    ge::graphStatus DoTiling();
+    virtual void Reset(gert::TilingContext* context) { context_ = context; }
+
+protected:
+    virtual ge::graphStatus GetShapeAttrsInfo() = 0;
+    virtual ge::graphStatus GetPlatformInfo() = 0;
+    virtual bool IsCapable() = 0;
+    virtual ge::graphStatus DoOpTiling() = 0;
+    virtual ge::graphStatus DoLibApiTiling() = 0;
+    virtual ge::graphStatus GetWorkspaceSize() = 0;
+    virtual ge::graphStatus PostTiling() = 0;
+    virtual uint64_t GetTilingKey() const = 0;
+    virtual void DumpTilingInfo() {}
+
+    gert::TilingContext* context_;
+    std::unique_ptr<platform_ascendc::PlatformAscendC> ascendcPlatform_;
+    uint32_t blockDim_ = 0;
+    uint64_t workspaceSize_ = 0;
+    uint64_t tilingKey_ = 0;
+    struct {
+        uint64_t ubSize, numBlocks, aicNum, l1Size, l0aSize, l0bSize, l0cSize;
+    } aicoreParams_ = {};
+};
+
+}  // namespace Ops::Base

@@ -1,0 +1,105 @@
+// What the kernel of an operator project reads: its tiling key and its tiling data.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "belay/inline.h"
+#include "belay/language.h"
+
+namespace belay::device {
+
+// These fault unless the launch came with a key.
+uint64_t tilingKey();
+bool tilingKeyIs(uint64_t key);
+
+// Faults if the bytes run past the end of the tiling's allocation.
+void readTiling(void* record, const void* tiling, size_t bytes);
+
+// Says, before main, which cores the kernel runs on when it has this key.
+bool registerKernelType(const char* kernel, uint64_t key, KernelType type);
+
+template <typename Site, uint64_t Key, KernelMetaType Type>
+inline const bool kKernelTypeIsRegistered = registerKernelType(Site::kernel(), Key, kernelTypeOf(Type));
+
+struct NoTilingRecord {};
+
+// Picks among the overloads of belayTilingRecord.
+template <typename Registered>
+struct RecordQuery {};
+
+template <typename Record>
+BELAY_INLINE void loadTiling(Record& record, const void* tiling, size_t offset = 0) {
+    static_assert(!std::is_same_v<Record, NoTilingRecord>,
+                  "GET_TILING_DATA needs REGISTER_TILING_DEFAULT before it, or the host's tiling header, which "
+                  "`belay cc --tiling-data=HEADER` takes");
+    readTiling(&record, static_cast<const uint8_t*>(tiling) + offset, sizeof(Record));
+}
+
+}  // namespace belay::device
+
+// REGISTER_TILING_DEFAULT hides this name in its block. Otherwise an overload that REGISTER_TILING_DATA_CLASS declares
+// gives the record.
+using BelayDefaultTiling = belay::device::NoTilingRecord;
+template <typename Registered, typename = std::enable_if_t<!std::is_same_v<Registered, belay::device::NoTilingRecord>>>
+Registered belayTilingRecord(belay::device::RecordQuery<Registered>);
+belay::device::NoTilingRecord belayTilingRecord(...);
+
+// Kernel tests often bring their own definitions of these macros.
+#ifndef TILING_KEY_VAR
+#define TILING_KEY_VAR (::belay::device::tilingKey())
+#define BELAY_KEY_IS(key) (::belay::device::tilingKeyIs(static_cast<uint64_t>(key)))
+#else
+#define BELAY_KEY_IS(key) (TILING_KEY_VAR == (key))
+#endif
+#ifndef TILING_KEY_IS
+#define TILING_KEY_IS(key) BELAY_KEY_IS(key)
+#endif
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+
+#ifndef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(...) using BelayDefaultTiling [[maybe_unused]] = __VA_ARGS__
+#endif
+// These two only tell the vendor's packaging how large the tiling data may be.
+#define REGISTER_TILING_FOR_TILINGKEY(...) static_assert(true)
+#define REGISTER_NONE_TILING static_assert(true)
+
+#define BELAY_TILING_VARIABLE(Record, name, tiling, offset) \
+    Record name;                                            \
+    ::belay::device::loadTiling(name, tiling, offset)
+
+#ifndef GET_TILING_DATA
+#define GET_TILING_DATA(name, tiling)                                                                            \
+    BELAY_TILING_VARIABLE(decltype(belayTilingRecord(::belay::device::RecordQuery<BelayDefaultTiling>())), name, \
+                          tiling, 0)
+#endif
+#ifndef GET_TILING_DATA_WITH_STRUCT
+#define GET_TILING_DATA_WITH_STRUCT(Record, name, tiling) BELAY_TILING_VARIABLE(Record, name, tiling, 0)
+#endif
+#ifndef GET_TILING_DATA_MEMBER
+#define GET_TILING_DATA_MEMBER(Record, member, name, tiling) \
+    BELAY_TILING_VARIABLE(decltype(Record::member), name, tiling, offsetof(Record, member))
+#endif
+#ifndef GET_TILING_DATA_PTR_WITH_STRUCT
+#define __tiling_data_ptr__
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Record, name, tiling) \
+    BELAY_TILING_VARIABLE(Record, name##Record, tiling, 0);   \
+    Record* name = &name##Record
+#endif
+#define COPY_TILING_WITH_STRUCT(Record, source, name) \
+    Record name##Record = (source);                   \
+    Record* name = &name##Record
+
+// In a kernel's body, `belay cc` keeps __func__ meaning the kernel.
+#undef KERNEL_TASK_TYPE
+#define KERNEL_TASK_TYPE(key, type)                                                              \
+    do {                                                                                         \
+        static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2,                                         \
+                      "this kernel type is for chips whose cube and vector units share a core"); \
+        struct Site {                                                                            \
+            static const char* kernel() { return __func__; }                                     \
+        };                                                                                       \
+        ::belay::device::tilingKey();                                                            \
+        (void)&::belay::device::kKernelTypeIsRegistered<Site, key, type>;                        \
+    } while (false)

@@ -1,0 +1,72 @@
+// The messages by which operators' host code refuses an argument, and the spelling of types and shapes in them.
+#pragma once
+
+#include "belay/acl/log.h"
+
+#ifdef __cplusplus
+#include <cinttypes>
+#include <sstream>
+
+#include "belay/project/tensor.h"
+
+namespace Ops::Base {
+
+std::string ToString(ge::DataType type);
+std::string ToString(ge::Format format);
+// "[2, 3]"
+std::string ToString(const gert::Shape& shape);
+std::string ToString(const std::vector<const gert::Shape*>& shapes);
+
+}  // namespace Ops::Base
+
+namespace belay::log {
+
+template <typename... Parts>
+std::string join(const Parts&... parts) {
+    std::ostringstream text;
+    (text << ... << parts);
+    return text.str();
+}
+
+}  // namespace belay::log
+
+#define BELAY_REFUSE(subject, ...) OP_LOGE(subject, "%s", ::belay::log::join(__VA_ARGS__).c_str())
+#define BELAY_EXPECTED(what, subject, name, given, expected) \
+    BELAY_REFUSE(subject, "the " what " of ", name, " is ", given, ", but must be ", expected)
+#define BELAY_BECAUSE(what, subject, name, given, reason) \
+    BELAY_REFUSE(subject, "invalid " what " of ", name, " (", given, "): ", reason)
+
+#define OP_LOGE_WITHOUT_REPORT(...) OP_LOGE(__VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT(subject, name) BELAY_REFUSE(subject, name, " is missing")
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(subject, name, reason) \
+    BELAY_REFUSE(subject, "invalid ", name, ": ", reason)
+#define OP_LOGE_WITH_INVALID_ATTR(...) BELAY_EXPECTED("value", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_ATTR_SIZE(...) BELAY_EXPECTED("size", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_DTYPE(...) BELAY_EXPECTED("type", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_FORMAT(...) BELAY_EXPECTED("format", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPE(...) BELAY_EXPECTED("shape", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE(...) BELAY_EXPECTED("size", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_DTYPE(...) BELAY_EXPECTED("type", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON(...) BELAY_BECAUSE("type", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_DTYPES_WITH_REASON(...) BELAY_BECAUSE("types", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_FORMAT(...) BELAY_EXPECTED("format", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_FORMAT_WITH_REASON(...) BELAY_BECAUSE("format", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_FORMATS_WITH_REASON(...) BELAY_BECAUSE("formats", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_LISTSIZE(...) BELAY_EXPECTED("length", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON(...) BELAY_BECAUSE("length", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPE(...) BELAY_EXPECTED("shape", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON(...) BELAY_BECAUSE("shape", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON(...) BELAY_BECAUSE("shapes", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPEDIM(...) BELAY_EXPECTED("rank", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPEDIM_WITH_REASON(...) BELAY_BECAUSE("rank", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPEDIMS_WITH_REASON(...) BELAY_BECAUSE("ranks", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPESIZE(...) BELAY_EXPECTED("size", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPESIZE_WITH_REASON(...) BELAY_BECAUSE("size", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_SHAPESIZES_WITH_REASON(...) BELAY_BECAUSE("sizes", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_STRIDE(...) BELAY_EXPECTED("stride", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_TENSORNUM(...) BELAY_EXPECTED("tensor count", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON(...) BELAY_BECAUSE("tensor counts", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_VALUE(...) BELAY_EXPECTED("value", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON(...) BELAY_BECAUSE("value", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(...) BELAY_BECAUSE("values", __VA_ARGS__)
+#endif

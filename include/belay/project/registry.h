@@ -1,0 +1,99 @@
+// How an operator's host functions are registered under its type: IMPL_OP_OPTILING and its kin.
+#pragma once
+
+#include "belay/project/context.h"
+
+namespace belay::project {
+
+// A number, a truth value, a string or a list.
+class Attribute {
+public:
+    enum class Kind : uint8_t { Bool, Int, Float, String, ListBool, ListInt, ListFloat };
+
+    Attribute(bool value) : kind_(Kind::Bool), integers_{value} {}
+    template <typename T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
+    Attribute(T value) : kind_(Kind::Int), integers_{static_cast<int64_t>(value)} {}
+    Attribute(double value) : kind_(Kind::Float), floats_{static_cast<float>(value)} {}
+    Attribute(const char* text) : kind_(Kind::String), text_(text != nullptr ? text : "") {}
+    Attribute(const std::string& text) : kind_(Kind::String), text_(text) {}
+    Attribute(const std::vector<bool>& list) : kind_(Kind::ListBool), integers_(list.begin(), list.end()) {}
+    Attribute(const std::vector<int64_t>& list) : kind_(Kind::ListInt), integers_(list) {}
+    Attribute(const std::vector<float>& list) : kind_(Kind::ListFloat), floats_(list) {}
+
+    Kind kind() const { return kind_; }
+    const std::vector<int64_t>& integers() const { return integers_; }
+    const std::vector<float>& floats() const { return floats_; }
+    const std::string& text() const { return text_; }
+
+private:
+    Kind kind_;
+    std::vector<int64_t> integers_;
+    std::vector<float> floats_;
+    std::string text_;
+};
+
+struct NamedAttribute {
+    std::string name;
+    Attribute value;
+};
+
+using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+using ParseFunction = ge::graphStatus (*)(gert::TilingParseContext*);
+using ShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
+using ShapeRangeFunction = ge::graphStatus (*)(gert::InferShapeRangeContext*);
+using TypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
+
+inline constexpr size_t kDefaultTilingCapacity = size_t{64} << 10;
+
+struct HostFunctions {
+    TilingFunction tiling = nullptr;
+    size_t tilingCapacity = kDefaultTilingCapacity;
+    ParseFunction parse = nullptr;
+    std::shared_ptr<void> (*makeCompileInfo)() = nullptr;
+    ShapeFunction inferShape = nullptr;
+    TypeFunction inferType = nullptr;
+    std::vector<int32_t> inputsReadOnHost;
+    std::vector<NamedAttribute> privateAttributes;
+};
+
+// Made on first use. Registration is for start-up, and takes no lock.
+HostFunctions& hostFunctionsOf(const std::string& type);
+
+}  // namespace belay::project
+
+namespace gert {
+
+class OpImplRegisterV2 {
+public:
+    explicit OpImplRegisterV2(const char* type) : functions_(&belay::project::hostFunctionsOf(type)) {}
+
+    OpImplRegisterV2& Tiling(belay::project::TilingFunction function, size_t capacity = 0);
+    template <typename CompileInfo>
+    OpImplRegisterV2& TilingParse(belay::project::ParseFunction function) {
+        functions_->parse = function;
+        functions_->makeCompileInfo = []() -> std::shared_ptr<void> { return std::make_shared<CompileInfo>(); };
+        return *this;
+    }
+    OpImplRegisterV2& InferShape(belay::project::ShapeFunction function);
+    OpImplRegisterV2& InferDataType(belay::project::TypeFunction function);
+    // See InferShapeRangeContext.
+    OpImplRegisterV2& InferShapeRange(belay::project::ShapeRangeFunction) { return *this; }
+    OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs);
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
+        return InputsDataDependency(inputs);
+    }
+    OpImplRegisterV2& PrivateAttr(const char* name, const belay::project::Attribute& value);
+
+private:
+    belay::project::HostFunctions* functions_;
+};
+
+}  // namespace gert
+
+#define BELAY_JOIN_EXPANDED(a, b) a##b
+#define BELAY_JOIN(a, b) BELAY_JOIN_EXPANDED(a, b)
+
+#define IMPL_OP(type) \
+    [[maybe_unused]] static const auto BELAY_JOIN(belayRegistration, __COUNTER__) = ::gert::OpImplRegisterV2(#type)
+#define IMPL_OP_OPTILING(type) IMPL_OP(type)
+#define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)

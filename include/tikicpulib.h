@@ -1,0 +1,4 @@
+#pragma once
+
+#include "belay/project/kernel_test.h"
+#include "kernel_operator.h"

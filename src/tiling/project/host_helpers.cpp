@@ -1,0 +1,84 @@
+#include "belay/project/host_helpers.h"
+
+namespace Ops::Base {
+
+std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
+std::string ToString(ge::Format format) { return ge::GetFormatName(format); }
+
+std::string ToString(const gert::Shape& shape) {
+    std::string text = "[";
+    for (size_t i = 0; i < shape.GetDimNum(); ++i) text += (i != 0 ? ", " : "") + std::to_string(shape[i]);
+    return text + "]";
+}
+
+std::string ToString(const std::vector<const gert::Shape*>& shapes) {
+    std::string text;
+    for (const gert::Shape* shape : shapes) text += (text.empty() ? "" : ", ") + (shape ? ToString(*shape) : "null");
+    return "[" + text + "]";
+}
+
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
+    static const gert::Shape kOneElement = {1};
+    return shape.IsScalar() ? kOneElement : shape;
+}
+
+bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
+void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+
+bool IsUnknownShape(const gert::Shape& shape) {
+    return std::count(&shape[0], &shape[0] + shape.GetDimNum(), ge::UNKNOWN_DIM) != 0;
+}
+
+void SetUnknownShape(int64_t rank, gert::Shape& shape) {
+    shape.SetDimNum(std::max<int64_t>(rank, 0));
+    std::fill_n(&shape[0], shape.GetDimNum(), ge::UNKNOWN_DIM);
+}
+
+bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result) {
+    if (shapes.empty() || result == nullptr || std::ranges::count(shapes, nullptr) != 0) return false;
+    gert::Shape merged;
+    for (const gert::Shape* shape : shapes) {
+        while (merged.GetDimNum() < shape->GetDimNum()) merged.AppendDim(1);
+    }
+    for (const gert::Shape* shape : shapes) {
+        for (size_t i = 0; i < shape->GetDimNum(); ++i) {
+            int64_t& extent = merged[merged.GetDimNum() - shape->GetDimNum() + i];
+            if (extent == 1) extent = (*shape)[i];
+            if ((*shape)[i] != 1 && (*shape)[i] != extent) return false;
+        }
+    }
+    *result = merged;
+    return true;
+}
+
+bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result) {
+    return BroadcastShape({first, second}, result);
+}
+
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputCount) {
+    std::vector<const gert::Shape*> shapes(inputCount);
+    for (size_t i = 0; i < inputCount; ++i) shapes[i] = context->GetInputShape(i);
+    if (BroadcastShape(shapes, context->GetOutputShape(0))) return ge::GRAPH_SUCCESS;
+    OP_LOGE(context, "the shapes %s do not broadcast", ToString(shapes).c_str());
+    return ge::GRAPH_FAILED;
+}
+
+ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
+ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 1); }
+
+ge::graphStatus TilingBaseClass::DoTiling() {
+    using Self = TilingBaseClass;
+    if (context_ == nullptr) return ge::GRAPH_FAILED;
+    for (const auto step : {&Self::GetShapeAttrsInfo, &Self::GetPlatformInfo}) {
+        if (const ge::graphStatus failure = (this->*step)()) return failure;
+    }
+    if (!IsCapable()) return ge::GRAPH_PARAM_INVALID;
+    for (const auto step : {&Self::DoOpTiling, &Self::DoLibApiTiling, &Self::GetWorkspaceSize, &Self::PostTiling}) {
+        if (const ge::graphStatus failure = (this->*step)()) return failure;
+    }
+    context_->SetTilingKey(GetTilingKey());
+    DumpTilingInfo();
+    return ge::GRAPH_SUCCESS;
+}
+
+}  // namespace Ops::Base
