@@ -16,11 +16,19 @@ using compiler::Error;
 
 constexpr const char* kFooter = R"(Flags of `belay cc`, such as -I, -D, -O, -g, -l and -L, go to the build.
 Words after -- go to the program. Each option but --arch sets the variable beside it, which any built program reads.
+)";
 
+constexpr const char* kRunExamples = R"(
 Examples:
   belay run add.asc
   belay run --arch dav-3510 -DTILE=256 main.cpp kernel.asc -- input.bin
   belay run --strict --findings findings.json ./build/demo)";
+
+constexpr const char* kProfileExamples = R"(
+Examples:
+  belay profile add.asc && xdg-open belay-profile/report.html
+  belay profile --timing-only --soc Ascend910B3 --out big matmul.asc -- 8192
+  belay profile --engine npu ./build/demo)";
 
 struct Setting {
     const char* option;
@@ -32,9 +40,10 @@ struct Setting {
 };
 
 struct Request {
-    std::string arch;
-    Words build;  // sources and compiler flags, in their order
-    Words programArguments;
+    bool profiles;
+    std::string arch = {};
+    Words build = {};  // sources and compiler flags, in their order
+    Words programArguments = {};
     std::vector<Setting> settings = {
         {"--soc", "BELAY_SOC", "SOC", "A SoC that `belay chips` lists"},
         {"--check", "BELAY_CHECK", "on|off", "Look for races and other mistakes; on by default", {"on", "off"}},
@@ -44,23 +53,38 @@ struct Request {
         {"--threads", "BELAY_THREADS", "N", "Threads to use; all CPUs by default"},
     };
     bool strict = false;
+    bool timingOnly = false;
 
+    const char* command() const { return profiles ? "belay profile" : "belay run"; }
     const std::optional<std::string>& valueOf(std::string_view option) const {
         return std::find_if(settings.begin(), settings.end(), [&](auto& s) { return s.option == option; })->value;
     }
 };
 
 bool isCompilerFlag(const std::string& word) {
-    if (compiler::startsWithOneOf(word, {"--cce-", "--npu-", "--kernel-type", "--param", "--sysroot"})) return true;
+    if (compiler::startsWithOneOf(word, {"--cce-", "--npu-", "--kernel-", "--tiling-data", "--param", "--sysroot"}))
+        return true;
     return word.starts_with('-') && !word.starts_with("--") && word != "-h";
 }
 
 // Empty if only help was asked for.
-std::optional<Request> parseRequest(const Words& words) {
-    Request request;
-    CLI::App app("Builds the sources, with a cache, and runs the program. Takes a built program in their place.",
-                 "belay run");
-    app.footer(kFooter);
+std::optional<Request> parseRequest(const Words& words, bool profiles) {
+    Request request{profiles};
+    CLI::App app(
+        fmt::format("Builds the sources, with a cache, and runs the program{}. Takes a built program in their place.",
+                    profiles ? " under the timing model" : ""),
+        request.command());
+    app.footer(std::string(kFooter) + (profiles ? kProfileExamples : kRunExamples));
+    if (profiles) {
+        request.settings.insert(
+            request.settings.begin(),
+            {{"--out", "BELAY_PROFILE", "DIR", "Where the files go; belay-profile by default", {}, "belay-profile"},
+             {"--kernel", "BELAY_PROFILE_KERNEL", "PREFIX", "Report only kernels whose names start so"},
+             {"--skip", "BELAY_PROFILE_SKIP", "N", "Launches to pass over before the first report"},
+             {"--launches", "BELAY_PROFILE_LAUNCHES", "N", "Launches to report; 64 by default"},
+             {"--trace-limit", "BELAY_TRACE_LIMIT", "N", "Slices in one launch's timeline; 100000 by default"}});
+        app.add_flag("--timing-only", request.timingOnly, "Skip the arithmetic and the checker (BELAY_TIMING_ONLY=1)");
+    }
     app.add_option("--arch", request.arch, "dav-2201 (default) or dav-3510")->type_name("ARCH");
     for (Setting& setting : request.settings) {
         const auto store = [&setting](const std::string& value) { setting.value = value; };
@@ -90,7 +114,7 @@ std::optional<Request> parseRequest(const Words& words) {
         fmt::print("{}", app.help());
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
-        throw Error("{}; `belay run --help` lists the options", error.what());
+        throw Error("{}; `{} --help` lists the options", error.what(), request.command());
     }
     return request;
 }
@@ -111,6 +135,8 @@ void exportSettings(const Request& request) {
         setenv(setting.variable, setting.value->c_str(), 1);
     }
     if (request.strict) setenv("BELAY_STRICT", "1", 1);
+    if (request.timingOnly) setenv("BELAY_TIMING_ONLY", "1", 1);
+    if (request.profiles && request.valueOf("--out")->empty()) throw Error("--out needs the name of a folder");
 }
 
 bool isBuiltProgram(const std::string& word) {
@@ -124,12 +150,9 @@ bool isBuiltProgram(const std::string& word) {
     compiler::become(command);
 }
 
-}  // namespace
-
-void run(const Words& words) {
-    const std::optional<Request> request = parseRequest(words);
+void buildAndRun(const std::optional<Request>& request) {
     if (!request) return;
-    if (request->build.empty()) throw Error("`belay run` needs source files or a built program");
+    if (request->build.empty()) throw Error("`{}` needs source files or a built program", request->command());
     exportSettings(*request);
     const std::optional<std::string>& soc = request->valueOf("--soc");
 
@@ -153,10 +176,17 @@ void run(const Words& words) {
     const compiler::Toolchain toolchain = toolchainFor(commandLine);
     const compiler::Arguments& arguments = toolchain.arguments();
     if (arguments.goal != compiler::Goal::Link || !arguments.output.empty() || !arguments.queries.empty()) {
-        throw Error("`belay run` builds a whole program into its cache; for -o, -c and their kin use `belay cc`");
+        throw Error("`{}` builds a whole program into its cache; for -o, -c and their kin use `belay cc`",
+                    request->command());
     }
     const compiler::CachedProgram program = compiler::buildWithCache(toolchain, commandLine);
     start(program.path, *request);
 }
+
+}  // namespace
+
+void run(const Words& words) { buildAndRun(parseRequest(words, false)); }
+
+void profile(const Words& words) { buildAndRun(parseRequest(words, true)); }
 
 }  // namespace belay::cli

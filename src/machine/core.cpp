@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "machine/cube/unit_flag.h"
 #include "machine/fiber.h"
 #include "machine/scheduler.h"
 #include "machine/sync/auto_sync.h"
@@ -26,6 +27,15 @@ constexpr int32_t kPollCost = 1024;
 
 bool isReady(const Instruction& instruction, Core& core) {
     return instruction.operation->ready == nullptr || instruction.operation->ready(instruction, core);
+}
+
+// Kernels fetch their tiling and their lists of sizes with small copies.
+bool steersKernel(const Instruction& instruction) {
+    constexpr uint64_t kMostTilingBytes = 1024;
+    if (instruction.operation->role != Role::Work || instruction.pipe == S || instruction.signals) return true;
+    if (instruction.regions().empty()) return true;
+    const Region& dst = instruction.region(0);
+    return instruction.pipe == MTE2 && dst.space == Space::UB && dst.isOneRun() && dst.run <= kMostTilingBytes;
 }
 
 // The scalar unit is only ever behind a blocked pipe, whose own site tells the story.
@@ -95,10 +105,11 @@ void Core::issueInFull(Instruction& instruction) {
 
 void Core::execute(Instruction& instruction, bool wasQueued) {
     executing_ = &instruction;
-    if (instruction.operation->resolve != nullptr) instruction.operation->resolve(instruction, *this);
+    const bool skipped = launch_.skipsArithmetic && !steersKernel(instruction);
+    if (instruction.operation->resolve != nullptr && !skipped) instruction.operation->resolve(instruction, *this);
     for (const Region& region : instruction.regions()) check(region);
     for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, wasQueued);
-    instruction.operation->execute(instruction, *this);
+    skipped ? cube::passUnitFlags(instruction, *this) : instruction.operation->execute(instruction, *this);
     executing_ = nullptr;
 }
 

@@ -74,22 +74,31 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string sourceLine(const std::string& path, int line) {
+std::vector<std::string> sourceLines(const std::string& path, int first, int last) {
     std::error_code ignored;
     // Opening a pipe could block.
     if (!std::filesystem::is_regular_file(path, ignored)) return {};
     std::ifstream file(path, std::ios::binary);
+    std::vector<std::string> lines;
     std::string text;
-    for (int number = 0; number < line; ++number) {
-        if (!std::getline(file, text)) return {};
+    for (int number = 1; number <= last && std::getline(file, text); ++number) {
+        if (number < first) continue;
+        if (number == 1 && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+        text.erase(text.find_last_not_of(" \t\r") + 1);
+        text = printable(isUtf8(text) ? text : fromGbk(text));
+        size_t end = text.find_first_not_of(" \t") + kLongestLine;
+        if (!text.empty() && text.size() > end) {
+            while ((text[end] & 0xC0) == 0x80) --end;
+            text = text.substr(0, end) + " ...";
+        }
+        lines.push_back(text);
     }
-    text.erase(text.find_last_not_of(" \t\r") + 1);
-    text.erase(0, text.find_first_not_of(" \t"));
-    text = printable(isUtf8(text) ? text : fromGbk(text));
-    if (text.size() <= kLongestLine) return text;
-    size_t end = kLongestLine;
-    while ((text[end] & 0xC0) == 0x80) --end;
-    return text.substr(0, end) + " ...";
+    return lines;
+}
+
+std::string sourceLine(const std::string& path, int line) {
+    std::vector<std::string> lines = sourceLines(path, line, line);
+    return lines.empty() ? "" : lines[0].erase(0, lines[0].find_first_not_of(" \t"));
 }
 
 std::string shortPath(const std::string& path) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace belay::report {
 
@@ -11,6 +12,8 @@ std::string printable(std::string_view text);
 
 // A line of a file, printable and trimmed, converted if it is in GBK. Empty when it cannot be read.
 std::string sourceLine(const std::string& path, int line);
+// The same for as many of those lines as there are, with their indentation.
+std::vector<std::string> sourceLines(const std::string& path, int first, int last);
 
 // Relative to the current folder when it lies under that.
 std::string shortPath(const std::string& path);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "belay/launch_abi.h"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr int kUsageStatus = 2;
 constexpr int kMostThreads = 1024;
+constexpr uint64_t kMostSlices = 2000000;
 
 std::atomic<const chip::Soc*> chosenSoc = nullptr;
 std::atomic<bool> operatorAutoSync = false;
@@ -49,6 +51,37 @@ std::string socNames(const chip::Architecture* arch) {
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::optional<uint64_t> number(const char* name, uint64_t lowest, uint64_t highest) {
+    const std::string_view text = variable(name);
+    if (text.empty()) return std::nullopt;
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < lowest || value > highest) {
+        refuseToStart(fmt::format("{} is '{}', but must be a number from {} to {}", name, text, lowest, highest));
+    }
+    return value;
+}
+
+// The program may change its folder before the path is used.
+std::string absolutePath(const char* name) {
+    std::error_code ignored;
+    const std::string_view path = variable(name);
+    return path.empty() ? "" : (std::filesystem::current_path(ignored) / path).string();
+}
+
+ProfileSettings readProfileSettings() {
+    ProfileSettings read = {.folder = absolutePath("BELAY_PROFILE"),
+                            .timingOnly = choice("BELAY_TIMING_ONLY", {"0", "1"}) == 1,
+                            .asSimulator = choice("BELAY_PROFILE_LAYOUT", {"chip", "simulator"}) == 1,
+                            .kernel = std::string(variable("BELAY_PROFILE_KERNEL"))};
+    read.slices = number("BELAY_TRACE_LIMIT", 0, kMostSlices).value_or(read.slices);
+    read.skip = number("BELAY_PROFILE_SKIP", 0, UINT32_MAX).value_or(read.skip);
+    read.launches = number("BELAY_PROFILE_LAUNCHES", 1, UINT32_MAX).value_or(read.launches);
+    if (read.timingOnly && !read.on())
+        refuseToStart("BELAY_TIMING_ONLY needs BELAY_PROFILE, the folder for the profile");
+    return read;
+}
+
 Settings readEnvironment() {
     Settings read = {.check = choice("BELAY_CHECK", {"on", "off"}) == 0,
                      .strict = choice("BELAY_STRICT", {"0", "1"}) == 1,
@@ -60,18 +93,11 @@ Settings readEnvironment() {
             refuseToStart(fmt::format("BELAY_SOC is '{}', but must be one of: {}", name, socNames(nullptr)));
         }
     }
-    if (const std::string_view count = variable("BELAY_THREADS"); !count.empty()) {
-        const char* end = count.data() + count.size();
-        if (std::from_chars(count.data(), end, read.threads).ptr != end || read.threads < 1 ||
-            read.threads > kMostThreads) {
-            refuseToStart(fmt::format("BELAY_THREADS is '{}', but must be a number from 1 to {}", count, kMostThreads));
-        }
-    }
-    if (const std::string_view path = variable("BELAY_FINDINGS"); !path.empty()) {
-        // The program may change its folder before it exits.
-        std::error_code ignored;
-        read.findingsPath = std::filesystem::current_path(ignored) / path;
-    }
+    read.threads = static_cast<int>(number("BELAY_THREADS", 1, kMostThreads).value_or(0));
+    read.findingsPath = absolutePath("BELAY_FINDINGS");
+    read.profile = readProfileSettings();
+    // The checker would follow values that are never computed.
+    read.check &= !read.profile.timingOnly;
     return read;
 }
 

@@ -9,6 +9,19 @@ namespace belay::runtime {
 
 enum class Engine : uint8_t { Host, Npu };
 
+struct ProfileSettings {
+    std::string folder = {};  // empty unless the timing model is on
+    bool timingOnly = false;
+    bool asSimulator = false;
+    uint64_t slices = 100000;  // in the timeline of one launch
+    // Which launches are reported.
+    std::string kernel = {};
+    uint64_t skip = 0;
+    uint64_t launches = 64;
+
+    bool on() const { return !folder.empty(); }
+};
+
 struct Settings {
     const chip::Soc* soc = nullptr;  // null leaves the choice to the program's architecture
     bool check = true;
@@ -17,6 +30,7 @@ struct Settings {
     std::string suppress = {};
     Engine engine = Engine::Host;
     int threads = 0;  // 0 for the CPUs that the process may use
+    ProfileSettings profile = {};
 };
 
 // Read from the environment when the library is loaded. A bad value ends the process there.

@@ -3,6 +3,8 @@
 #include "runtime/context.h"
 #include "runtime/handle_table.h"
 #include "runtime/host_races.h"
+#include "runtime/profiling.h"
+#include "runtime/settings.h"
 
 using namespace belay::runtime;
 
@@ -21,6 +23,8 @@ struct Event {
     std::mutex mutex;
     std::optional<Record> latest;
 };
+
+Clock::time_point eventTime() { return settings().profile.on() ? Clock::time_point(predictedTime()) : Clock::now(); }
 
 HandleTable<Event>& events() { return HandleTable<Event>::instance(); }
 
@@ -157,7 +161,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     if (const aclError error = findStreamToSubmit(__func__, stream, record.mark.stream)) return error;
     if (found->timed) record.time = std::make_shared<Clock::time_point>();
     record.mark.ticket = record.mark.stream->submit({.api = __func__, .run = [time = record.time] {
-                                                         if (time) *time = Clock::now();
+                                                         if (time) *time = eventTime();
                                                          return Outcome();
                                                      }});
     const std::lock_guard lock(found->mutex);

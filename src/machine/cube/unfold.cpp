@@ -135,6 +135,14 @@ bool isWholeFractals(const Unfolding& unfolding) {
            blocks.first + blocks.count <= unfolding.channelBytes / kRowBytes;
 }
 
+// By the reference's table, from the stride and from how many rows of the map the 16 positions of a fractal span.
+int64_t readsPerFractal(const Unfolding& unfolding) {
+    const int32_t stride = unfolding.width.stride;
+    if (!std::has_single_bit(static_cast<uint32_t>(stride))) return kRows;
+    const int64_t rows = blocksOf(kRows, std::max(unfolding.width.positions, 1));
+    return std::min<int64_t>(2 * stride + (rows > 1 ? rows : 0), kRows);
+}
+
 }  // namespace
 
 int64_t Unfolding::dstDown() const {
@@ -158,6 +166,8 @@ void issueUnfolding(Core& core, const Operand& dst, const Operand& src, const Un
         return core.issue(instruction);
     }
     Instruction instruction(kUnfold, Pipe::MTE1);
+    instruction.beats =
+        static_cast<uint32_t>(unfolding.tileDown() * unfolding.tileAcross() * readsPerFractal(unfolding));
     instruction.writes("dst", dst, kFractal)
         .times(unfolding.dstDown(), unfolding.dst.down)
         .times(unfolding.dstAcross(), unfolding.dst.across);

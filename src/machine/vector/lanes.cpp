@@ -143,6 +143,7 @@ Region& addLanes(Core& core, Instruction& instruction, const char* name, const O
     core.requireSpace(name, operand, Space::UB);
     const ElementType type = operand.type;
     if (lanes.count != 0) return instruction.add(name, operand, access, bytesOf(type, lanes.count));
+    instruction.beats = static_cast<uint32_t>(lanes.repeats);
     if (lanes.repeats == 0 || isDense(lanes, type, strides)) {
         return instruction.add(name, operand, access, bytesOf(type, activeLanes(lanes)));
     }

@@ -189,6 +189,7 @@ void issueBlocks(Core& core, const BlockList& dsts, const BlockList& srcs, const
     core.requireType(dsts.origin.type, kBlockTypes);
     if (params.repeatTimes == 0) return;
     Instruction instruction(kBlocks, Pipe::V);
+    instruction.beats = params.repeatTimes * kRows * kBlockBytes / kRepeatBytes;
     const BlockLists& lists =
         instruction.setParameters(BlockLists{{dsts.addresses, srcs.addresses},
                                              {params.dstRepStride * kBlockBytes, params.srcRepStride * kBlockBytes},

@@ -1,0 +1,180 @@
+// Sources are in the vendor's asc-devkit. A fitted figure names the sample whose published times it reproduces.
+#include "chip/timing.h"
+
+#include <algorithm>
+
+namespace belay::chip {
+namespace {
+
+constexpr Figure documented(double value, const char* source) { return {value, Basis::Documented, source}; }
+constexpr Figure fitted(double value, const char* source) { return {value, Basis::Fitted, source}; }
+constexpr Figure assumed(double value, const char* reason) { return {value, Basis::Assumed, reason}; }
+
+constexpr const char* kAdd = "add_high_performance";
+constexpr const char* kMatmul = "matmul_high_performance";
+constexpr const char* kDataCopy = "data_copy";
+constexpr const char* kBanks = "the bank_conflict samples";
+constexpr const char* kEmptyKernels = "the times of empty kernels on 1 to 1024 blocks of dav-3510";
+constexpr const char* kLoadPerf = "tests/perf/load_data_perf";
+constexpr const char* kFixpipePerf = "tests/perf/fixpipe_perf";
+constexpr const char* kCubeTables = "the reference's summary of cube performance";
+constexpr const char* kRegisterTables = "the reference's summary of register-level performance";
+constexpr const char* kGuide = "the guide's chapters on the architecture and on optimisation";
+constexpr const char* kPlatform = "the platform files";
+constexpr const char* kUnpublished = "not published";
+
+constexpr Path loadPath(double rate, double latency) {
+    return {documented(rate, kLoadPerf), documented(latency, kLoadPerf)};
+}
+
+constexpr RegisterTiming kRegisters = {.window = documented(64, kGuide),
+                                       .load = documented(0.5, kRegisterTables),
+                                       .store = documented(1, kRegisterTables),
+                                       .loadLatency = assumed(6, kUnpublished),
+                                       .forwarding = fitted(3, kBanks)};
+
+constexpr PerArch<Timing> kTimings = {
+    .dav2201 = {.launch = {.overhead = fitted(1000, kMatmul),
+                           .blockInterval = assumed(23, "as on dav-3510"),
+                           .blockStart = assumed(850, "as on dav-3510")},
+                .scalar = {.issue = fitted(2.2, kAdd),
+                           .access = fitted(11.3, kAdd),
+                           .matmulStep = fitted(300, kMatmul),
+                           .queueDepth = assumed(64, kUnpublished),
+                           .flagLatency = assumed(4, kUnpublished),
+                           .crossCoreLatency = assumed(200, "a trip to L2")},
+                .vector = {.overhead = assumed(2, kUnpublished),
+                           .latency = fitted(20, kBanks),
+                           .bankGroups = documented(16, kBanks),
+                           .readWriteConflict = fitted(0.77, kBanks),
+                           .dualIssue = documented(1, kGuide)},
+                .registers = kRegisters,
+                .cube = {.overhead = fitted(9, kMatmul),
+                         .latency = fitted(53, kMatmul),
+                         .floatCycles = documented(2, kCubeTables),
+                         .toL0A = loadPath(256, 28),
+                         .toL0B = loadPath(128, 28),
+                         .toScales = loadPath(32, 30),
+                         .toBias = loadPath(32, 20),
+                         .toFixpipeBuffer = loadPath(32, 20),
+                         .betweenUbAndL1 = {assumed(64, "as from UB to L2"), assumed(400, "a trip through L2")},
+                         .transposeLatency = documented(28, kLoadPerf),
+                         .convolutionLatency = documented(50, kLoadPerf),
+                         .sparseLatency = documented(30, kLoadPerf),
+                         .fixpipe = {documented(128, kFixpipePerf), documented(20, kFixpipePerf)},
+                         .fixpipeElements = documented(64, kCubeTables)},
+                .memory = {.readRate = fitted(113, kDataCopy),
+                           .writeRate = fitted(109, "the per-instruction tables of mskpp"),
+                           .hbmLatency = fitted(460, kAdd),
+                           .l2Latency = fitted(190, kMatmul),
+                           .writeLatency = fitted(220, kAdd),
+                           .linesInFlight = fitted(62, kDataCopy),
+                           .shortestCopy = fitted(21, kDataCopy),
+                           .hbmOverHint = fitted(1, kDataCopy),
+                           .l2OverHint = fitted(1.23, kDataCopy),
+                           .l2Usable = fitted(0.9, kAdd),
+                           .writeBackCost = fitted(1.5, kAdd),
+                           .shortBurstShare = fitted(0.92, kDataCopy),
+                           .misalignedShare = fitted(0.78, kDataCopy),
+                           .preferredAlignment = documented(512, kDataCopy),
+                           .misalignedNzRate = fitted(16, kDataCopy),
+                           .sameLineIntoUb = fitted(0.42, kDataCopy),
+                           .sameLineIntoL1 = fitted(0.43, kDataCopy)}},
+    .dav3510 = {.launch = {.overhead = fitted(1520, kMatmul),
+                           .blockInterval = fitted(23, kEmptyKernels),
+                           .blockStart = fitted(850, kEmptyKernels)},
+                .scalar = {.issue = assumed(2.2, "as on dav-2201"),
+                           .access = fitted(10, kAdd),
+                           .matmulStep = fitted(300, kMatmul),
+                           .queueDepth = assumed(64, kUnpublished),
+                           .flagLatency = assumed(4, kUnpublished),
+                           .crossCoreLatency = assumed(200, "as on dav-2201")},
+                .vector = {.overhead = fitted(29, kAdd),
+                           .latency = assumed(0, "part of the overhead"),
+                           .bankGroups = documented(8, kBanks),
+                           .readWriteConflict = assumed(0, "part of a store's cost"),
+                           .dualIssue = documented(2, kRegisterTables)},
+                .registers = kRegisters,
+                .cube = {.overhead = fitted(3, kMatmul),
+                         .latency = fitted(89, kMatmul),
+                         .floatCycles = documented(8, kCubeTables),
+                         .toL0A = loadPath(256, 30),
+                         .toL0B = loadPath(256, 30),
+                         .toScales = loadPath(32, 30),
+                         .toBias = loadPath(32, 20),
+                         .toFixpipeBuffer = loadPath(32, 26),
+                         .betweenUbAndL1 = {documented(128, kCubeTables), assumed(30, "as from L1 to L0")},
+                         .transposeLatency = documented(28, kLoadPerf),
+                         .convolutionLatency = documented(50, kLoadPerf),
+                         .sparseLatency = assumed(30, "the instruction does not exist"),
+                         .fixpipe = {documented(128, kFixpipePerf), documented(26, kFixpipePerf)},
+                         .fixpipeElements = documented(64, kCubeTables)},
+                .memory = {.readRate = fitted(90, kDataCopy),
+                           .writeRate = documented(128, kPlatform),
+                           .hbmLatency = fitted(620, kAdd),
+                           .l2Latency = fitted(520, kMatmul),
+                           .writeLatency = assumed(220, "as on dav-2201"),
+                           .linesInFlight = fitted(400, kMatmul),
+                           .shortestCopy = fitted(39.4, kDataCopy),
+                           .hbmOverHint = fitted(0.99, kDataCopy),
+                           .l2OverHint = fitted(1, kDataCopy),
+                           .l2Usable = fitted(0.85, kAdd),
+                           .writeBackCost = fitted(1.2, kAdd),
+                           .shortBurstShare = fitted(0.86, kDataCopy),
+                           .misalignedShare = fitted(0.96, kDataCopy),
+                           .preferredAlignment = documented(128, kDataCopy),
+                           .misalignedNzRate = assumed(90, "no slower than an aligned copy in data_copy"),
+                           .sameLineIntoUb = fitted(0.13, kDataCopy),
+                           .sameLineIntoL1 = fitted(0.29, kDataCopy)}}};
+
+struct VectorRow {
+    std::string_view names;  // each between spaces
+    VectorRate rate;
+};
+
+// Documented, in the reference's summaries of vector performance. The extra latencies are mskpp's, less that of vadd.
+constexpr VectorRow kRows2201[] = {
+    {" vexp vln vsqrt vdiv ", {4, 2, 5}},
+    {" vmla ", {2, 2}},
+    {" GatherMask ", {2, 2, 2}},
+    {" BlockReduceSum BlockReduceMax BlockReduceMin ", {7, 1, 6}},
+    {" WholeReduceSum WholeReduceMax WholeReduceMin ", {7, 7, 14}},
+    {" Sort32 MrgSort ", {16, 16}},
+    {" Gather Scatter ", {25.6, 12.8}},
+    {" Gatherb ", {3, 3}},
+};
+
+// Documented, in the reference's summaries of register-level performance and of dual issue.
+constexpr VectorRow kRows3510[] = {
+    {" vexp vln vsqrt vdiv vdivs vrec vrsqrt vexpdif Exp Ln Log Log2 Log10 Sqrt Div ExpSub ", {8, 4}},
+    {" vtrc vmull Truncate Mull AddC SubC ", {2, 2}},
+    {" Sort32 MrgSort ", {16, 16, 0, false}},
+    {" GatherMask Squeeze ", {5, 5, 0, false}},
+    {" Gather Gatherb GatherB ", {2, 2, 0, false}},
+    {" Scatter ", {2, 2, 0, false}},
+    {" Unsqueeze ", {4, 4, 0, false}},
+    {" Histograms ", {8, 8, 0, false}},
+    {" Reduce ReduceDataBlock PairReduceElem Interleave DeInterleave Pack UnPack Transpose PairReduceSum BlockReduceSum"
+     " BlockReduceMax BlockReduceMin WholeReduceSum WholeReduceMax WholeReduceMin ",
+     {1, 1, 0, false}},
+};
+
+bool lists(std::string_view names, std::string_view name) {
+    for (size_t at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1)) {
+        if (names[at - 1] == ' ' && names[at + name.size()] == ' ') return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+const Timing& timingOf(Arch arch) { return kTimings[arch]; }
+
+VectorRate vectorRateOf(Arch arch, std::string_view name) {
+    const std::span<const VectorRow> rows = PerArch<std::span<const VectorRow>>{kRows2201, kRows3510}[arch];
+    const auto row =
+        std::ranges::find_if(rows, [&](const VectorRow& r) { return !name.empty() && lists(r.names, name); });
+    return row != rows.end() ? row->rate : VectorRate{};
+}
+
+}  // namespace belay::chip

@@ -1,0 +1,124 @@
+// How fast each architecture is. Times are in core cycles and rates in bytes a cycle, unless a name says otherwise.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "chip/chip.h"
+
+namespace belay::chip {
+
+enum class Basis : uint8_t {
+    Documented,  // the vendor publishes it
+    Fitted,      // chosen so that the model gives published measurements
+    Assumed,     // nothing published settles it
+};
+
+struct Figure {
+    double value;
+    Basis basis;
+    const char* source;
+
+    constexpr operator double() const { return value; }
+};
+
+// An instruction holds its pipe for bytes / rate, and its result is there `latency` later.
+struct Path {
+    Figure rate;
+    Figure latency;
+};
+
+struct LaunchTiming {
+    Figure overhead;       // from the task's start to the first block's
+    Figure blockInterval;  // between the starts of two blocks
+    Figure blockStart;     // before a block's first instruction
+};
+
+struct ScalarTiming {
+    Figure issue;       // for each instruction handed to a pipe, with the arithmetic around it
+    Figure access;      // a read or write of UB, or of a cached line
+    Figure matmulStep;  // the Matmul library's bookkeeping for each Mmad
+    Figure queueDepth;  // instructions that may wait for one pipe
+    Figure flagLatency;
+    Figure crossCoreLatency;
+};
+
+struct VectorTiming {
+    Figure overhead;  // for which each instruction holds the pipe beyond its repeats
+    Figure latency;
+    Figure bankGroups;
+    Figure readWriteConflict;  // added to a repeat that writes the bank that it reads
+    Figure dualIssue;          // arithmetic instructions that can start together
+};
+
+// Inside a vector function.
+struct RegisterTiming {
+    Figure window;  // instructions in flight
+    Figure load;    // cycles of UB's ports for 256 bytes
+    Figure store;
+    Figure loadLatency;
+    Figure forwarding;  // until a dependent instruction can start, for each cycle that the first takes
+};
+
+struct CubeTiming {
+    Figure overhead;
+    Figure latency;
+    Figure floatCycles;  // for one product of fractals; other types and HF32 take one
+    Path toL0A;
+    Path toL0B;
+    Path toScales;
+    Path toBias;
+    Path toFixpipeBuffer;
+    Path betweenUbAndL1;
+    Figure transposeLatency;
+    Figure convolutionLatency;
+    Figure sparseLatency;
+    Path fixpipe;  // the rate counts bytes written
+    Figure fixpipeElements;
+};
+
+struct MemoryTiming {
+    Figure readRate;  // of one core
+    Figure writeRate;
+    Figure hbmLatency;
+    Figure l2Latency;
+    Figure writeLatency;
+    Figure linesInFlight;  // requests that one core's copy engine can have outstanding
+    Figure shortestCopy;
+    Figure hbmOverHint;  // the chip's bandwidth over Soc::hbmRateHint times its cube cores
+    Figure l2OverHint;
+    Figure l2Usable;         // the share of L2 that a sweep can keep
+    Figure writeBackCost;    // of an evicted byte, against one read
+    Figure shortBurstShare;  // of HBM's bandwidth, that bursts below a line reach
+    Figure misalignedShare;
+    Figure preferredAlignment;
+    Figure misalignedNzRate;  // of one core's ND to NZ copy
+    Figure sameLineIntoUb;    // cycles for each request while cores read one uncached line together
+    Figure sameLineIntoL1;
+};
+
+struct Timing {
+    LaunchTiming launch;
+    ScalarTiming scalar;
+    VectorTiming vector;
+    RegisterTiming registers;
+    CubeTiming cube;
+    MemoryTiming memory;
+};
+
+inline constexpr uint32_t kL2LineBytes = 512;
+
+const Timing& timingOf(Arch arch);
+
+// What one repeat of 256 bytes takes, for elements of up to 16 bits and for wider ones.
+struct VectorRate {
+    double narrow = 1;
+    double wide = 1;
+    double extraLatency = 0;
+    bool pairs = true;  // whether two can start together, where VectorTiming::dualIssue allows
+};
+
+// By the name of an operation or of a register-level call. Any other takes one cycle a repeat.
+VectorRate vectorRateOf(Arch arch, std::string_view name);
+
+}  // namespace belay::chip

@@ -1,0 +1,104 @@
+#include "report/profile/folder.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "report/profile/formats.h"
+
+namespace belay::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFiles[] = {"OpBasicInfo.csv", "PipeUtilization.csv", "trace.json", "report.html"};
+constexpr const char* kSimulatorFolder = "simulator";
+constexpr size_t kLongestName = 100;
+
+[[noreturn]] void fail(const fs::path& path, const std::string& cause) {
+    throw std::runtime_error(fmt::format("cannot write the profile to {}: {}", path.string(), cause));
+}
+
+void makeFolder(const fs::path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) fail(path, error.message());
+}
+
+void write(const fs::path& path, const std::string& text) {
+    if (std::FILE* file = std::fopen(path.c_str(), "we")) {
+        const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+        if (std::fclose(file) == 0 && written) return;
+    }
+    fail(path, std::strerror(errno));
+}
+
+// A folder is taken for a profile's only if it has the first file.
+bool removeProfile(const fs::path& folder) {
+    std::error_code ignored;
+    if (!fs::exists(folder / kFiles[0], ignored)) return false;
+    for (const char* name : kFiles) fs::remove(folder / name, ignored);
+    return true;
+}
+
+std::vector<fs::path> foldersIn(const fs::path& path) {
+    std::vector<fs::path> folders;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
+        if (entry.is_directory(ignored) && !entry.is_symlink(ignored)) folders.push_back(entry.path());
+    }
+    return folders;
+}
+
+}  // namespace
+
+void ProfileFolder::prepare() const {
+    makeFolder(path_);
+    if (access(path_.c_str(), W_OK | X_OK) != 0) fail(path_, std::strerror(errno));
+    removeProfile(path_);
+    for (const fs::path& kernel : foldersIn(path_)) {
+        for (const fs::path& launch : foldersIn(kernel)) {
+            const bool numbered = launch.filename().string().find_first_not_of("0123456789") == std::string::npos;
+            if (!numbered || !removeProfile(launch)) continue;
+            // These fail for a folder that holds anything else.
+            rmdir(launch.c_str());
+            rmdir(kernel.c_str());
+        }
+    }
+}
+
+fs::path ProfileFolder::nextFolderFor(const std::string& kernel) {
+    std::string name = kernel.substr(0, kLongestName);
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return path_ / name / std::to_string(launches_[name]++);
+}
+
+void ProfileFolder::add(const Summary& summary) {
+    fs::path folder = nextFolderFor(summary.profile.kernel);
+    if (++added_ == 1) {
+        firstFolder_ = std::exchange(folder, path_);
+    } else if (added_ == 2) {
+        makeFolder(firstFolder_);
+        std::error_code absent;
+        for (const char* name : kFiles) fs::rename(path_ / name, firstFolder_ / name, absent);
+        if (asSimulator_) fs::rename(path_ / kSimulatorFolder, firstFolder_ / kSimulatorFolder, absent);
+    }
+    makeFolder(folder);
+    write(folder / kFiles[0], basicInfoCsv(summary, getpid()));
+    write(folder / kFiles[1], pipeUtilizationCsv(summary));
+    const std::string trace = traceJson(summary);
+    write(folder / kFiles[2], trace);
+    write(folder / kFiles[3], reportHtml(summary));
+    if (!asSimulator_) return;
+    const std::string core =
+        summary.profile.cores.front().kind == device::CoreKind::Cube ? "core0.cubecore0" : "core0.veccore0";
+    makeFolder(folder / kSimulatorFolder / core);
+    write(folder / kSimulatorFolder / kFiles[2], trace);
+    write(folder / kSimulatorFolder / core / (core + "_instr_exe.csv"), instructionsCsv(summary));
+}
+
+}  // namespace belay::report

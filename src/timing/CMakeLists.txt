@@ -1,0 +1,1 @@
+belay_layer(timing USES numeric chip machine)

@@ -1,0 +1,104 @@
+#include "timing/banks.h"
+
+#include <algorithm>
+
+namespace belay::timing {
+namespace {
+
+using machine::Access;
+using machine::Region;
+
+constexpr uint64_t kBlockBytes = 32;
+constexpr uint64_t kBlocksPerRepeat = 8;
+constexpr int kBankShift = 16;
+// Patterns repeat after two repeats, since one covers half of the groups.
+constexpr uint64_t kSampledRepeats = 2;
+
+// The blocks of one repeat of one operand.
+struct Footprint {
+    uint64_t address;
+    uint32_t groups;  // one bit for each
+    uint32_t depth;   // the most blocks in one group
+};
+
+Footprint footprintOf(const Region& region, uint64_t repeat, uint32_t groupCount) {
+    uint64_t blocks = std::min((region.run + kBlockBytes - 1) / kBlockBytes, kBlocksPerRepeat);
+    int64_t blockStride = kBlockBytes;
+    int64_t repeatStride = kBlockBytes * kBlocksPerRepeat;
+    if (region.run <= kBlockBytes && region.rank > 0 && (region.rank > 1 || region.axes[0].count <= kBlocksPerRepeat)) {
+        blocks = std::min(region.axes[0].count, kBlocksPerRepeat);
+        blockStride = region.axes[0].stride;
+        repeatStride = region.rank > 1 ? region.axes[1].stride : 0;
+    } else if (region.rank > 0 && region.run <= kBlockBytes * kBlocksPerRepeat) {
+        repeatStride = region.axes[0].stride;
+    }
+    // Reads of one block are merged.
+    if (blockStride == 0) blocks = 1;
+    Footprint footprint{region.address + repeat * repeatStride, 0, 1};
+    const uint32_t last = groupCount - 1;
+    if (blockStride == kBlockBytes) {
+        const uint32_t spread = ((1U << blocks) - 1) << (footprint.address / kBlockBytes & last);
+        footprint.groups = (spread | spread >> groupCount) & ((1U << groupCount) - 1);
+        return footprint;
+    }
+    for (uint64_t i = 0; i < blocks; ++i) {
+        footprint.groups |= 1U << ((footprint.address + i * blockStride) / kBlockBytes & last);
+    }
+    const auto used = static_cast<uint64_t>(std::max(std::popcount(footprint.groups), 1));
+    footprint.depth = static_cast<uint32_t>((blocks + used - 1) / used);
+    return footprint;
+}
+
+bool countsInUb(const Region& region) { return region.space == Space::UB && region.run != 0; }
+
+double singlePortRepeat(const machine::Instruction& instruction, uint64_t repeat, const chip::VectorTiming& timing) {
+    const auto groups = static_cast<uint32_t>(timing.bankGroups.value);
+    Footprint reads[machine::Instruction::kMaxRegions];
+    size_t readCount = 0;
+    uint32_t cycles = 1;
+    for (const Region& region : instruction.regions()) {
+        if (!countsInUb(region) || region.access != Access::Read) continue;
+        const Footprint read = reads[readCount] = footprintOf(region, repeat + 1, groups);
+        cycles = std::max(cycles, read.depth);
+        for (size_t i = 0; i < readCount; ++i) {
+            const bool meets = (reads[i].groups & read.groups) != 0 && reads[i].address != read.address;
+            if (meets) cycles = std::max(cycles, reads[i].depth + read.depth);
+        }
+        ++readCount;
+    }
+    bool writesWhereItReads = false;
+    for (const Region& region : instruction.regions()) {
+        if (!countsInUb(region) || region.access == Access::Read) continue;
+        // The chip writes one repeat behind its reads.
+        const Footprint write = footprintOf(region, repeat, groups);
+        cycles = std::max(cycles, write.depth);
+        writesWhereItReads |= std::any_of(reads, reads + readCount, [&](const Footprint& read) {
+            return read.address >> kBankShift == write.address >> kBankShift && (read.groups & write.groups) != 0;
+        });
+    }
+    return cycles == 1 && writesWhereItReads ? 1 + timing.readWriteConflict : cycles;
+}
+
+}  // namespace
+
+PortCycles singlePortCycles(const machine::Instruction& instruction, const chip::Timing& timing) {
+    double cycles = 0;
+    for (uint64_t repeat = 0; repeat < kSampledRepeats; ++repeat) {
+        cycles += singlePortRepeat(instruction, repeat, timing.vector);
+    }
+    return {cycles / kSampledRepeats, 1};
+}
+
+PortCycles sharedPortCycles(const machine::Instruction& instruction, const chip::Timing& timing) {
+    PortCycles cycles{0, 0};
+    for (const Region& region : instruction.regions()) {
+        if (!countsInUb(region)) continue;
+        const double best = region.access == Access::Read ? timing.registers.load : timing.registers.store;
+        const uint32_t depth = footprintOf(region, 0, static_cast<uint32_t>(timing.vector.bankGroups.value)).depth;
+        cycles.best += best;
+        cycles.actual += depth > 1 ? depth : best;
+    }
+    return cycles;
+}
+
+}  // namespace belay::timing

@@ -1,0 +1,168 @@
+#include "timing/costs.h"
+
+#include <algorithm>
+
+#include "numeric/arithmetic.h"
+#include "timing/banks.h"
+
+namespace belay::timing {
+namespace {
+
+using machine::Access;
+using machine::Instruction;
+using machine::Pipe;
+using machine::Region;
+using Form = CostRule::Form;
+
+constexpr uint64_t kRepeatBytes = 256;
+constexpr double kFractalBytes = 512;
+constexpr double kFractalRows = 16;
+// A 3D load of a plain matrix reads a fractal from L1 in this many cycles.
+constexpr double kBestFractalRead = 2;
+
+uint64_t bytesIn(const Region& region) { return region.isOneRun() ? region.run : region.bytes(); }
+
+// The first region that is written, with the bytes of all such regions.
+struct Side {
+    const Region* first = nullptr;
+    uint64_t bytes = 0;
+};
+
+Side sideOf(const Instruction& instruction, bool written) {
+    Side side;
+    for (const Region& region : instruction.regions()) {
+        if (machine::writes(region.access) != written) continue;
+        if (side.first == nullptr) side.first = &region;
+        if (region.space == side.first->space) side.bytes += bytesIn(region);
+    }
+    return side;
+}
+
+Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing) {
+    Cost cost;
+    uint64_t repeats = instruction.beats;
+    uint32_t bits = 8;
+    uint64_t widest = 0;
+    for (const Region& region : instruction.regions()) {
+        const uint64_t bytes = bytesIn(region);
+        cost.bytes += bytes;
+        if (bytes <= widest) continue;
+        widest = bytes;
+        bits = bitsOf(region.type);
+    }
+    if (repeats == 0) repeats = ceilDiv(widest, kRepeatBytes);
+    const bool inRegisters = timing.vector.dualIssue > 1;
+    const PortCycles ports = (inRegisters ? sharedPortCycles : singlePortCycles)(instruction, timing);
+    const double arithmetic =
+        (bits > 16 ? rule.rate.wide : rule.rate.narrow) / (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
+    const auto count = static_cast<double>(repeats);
+    cost.cycles = timing.vector.overhead + count * std::max(arithmetic, ports.actual);
+    cost.conflictCycles = count * (std::max(arithmetic, ports.actual) - std::max(arithmetic, ports.best));
+    cost.latency = timing.vector.latency + rule.rate.extraLatency;
+    cost.operations = static_cast<double>(widest) * 8 / bits;
+    cost.leastCycles = static_cast<double>(widest) / kRepeatBytes * arithmetic;
+    return cost;
+}
+
+Cost productCost(const Instruction& instruction, const CostRule& rule, const chip::CubeTiming& timing) {
+    const auto regions = instruction.regions();
+    const auto left = std::ranges::find(regions, Space::L0A, &Region::space);
+    if (left == regions.end()) return {};
+    const double each = left->type == ElementType::Float && rule.form != Form::Hf32 ? timing.floatCycles.value : 1;
+    const double cycles = instruction.beats * each;
+    const double depth = kFractalBytes / kFractalRows * 8 / bitsOf(left->type);
+    return {.cycles = timing.overhead + cycles,
+            .latency = timing.latency,
+            .operations = 2 * kFractalRows * kFractalRows * depth * instruction.beats,
+            .leastCycles = cycles};
+}
+
+Cost costAlong(const chip::Path& path, uint64_t bytes) {
+    return {.cycles = static_cast<double>(bytes) / path.rate, .latency = path.latency, .bytes = bytes};
+}
+
+Cost fractalLoadCost(const Instruction& instruction, const CostRule& rule, const Side& to,
+                     const chip::CubeTiming& timing) {
+    Cost cost = costAlong(to.first->space == Space::L0A ? timing.toL0A : timing.toL0B, to.bytes);
+    if (rule.form == Form::Transposing) cost.latency = timing.transposeLatency;
+    if (rule.form == Form::Sparse) cost.latency = timing.sparseLatency;
+    if (rule.form == Form::Convolution) {
+        cost.latency = timing.convolutionLatency;
+        const double fractals = static_cast<double>(to.bytes) / kFractalBytes;
+        cost.cycles += std::max(0.0, instruction.beats - fractals * kBestFractalRead);
+    }
+    return cost;
+}
+
+Cost fixpipeCost(const Instruction& instruction, const Side& to, const Side& from, const chip::CubeTiming& timing) {
+    const double elements = static_cast<double>(from.bytes) / sizeof(float);
+    // With two destinations, each has a path of its own.
+    const auto destinations = std::ranges::any_of(instruction.regions(), [&](const Region& region) {
+        return machine::writes(region.access) && &region != to.first && region.address == to.first->address;
+    });
+    Cost cost = costAlong(timing.fixpipe, to.bytes);
+    cost.cycles = std::max(cost.cycles / (destinations ? 2 : 1), elements / timing.fixpipeElements);
+    return cost;
+}
+
+Cost moveCost(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing, bool misaligned) {
+    const Side to = sideOf(instruction, true);
+    const Side from = sideOf(instruction, false);
+    if (to.first == nullptr) return {};
+    const Space source = from.first != nullptr ? from.first->space : to.first->space;
+    if (source == Space::L0C) return fixpipeCost(instruction, to, from, timing.cube);
+    const chip::MemoryTiming& memory = timing.memory;
+    if (to.first->space == Space::Global) {
+        return {.cycles = static_cast<double>(to.bytes) / memory.writeRate, .bytes = to.bytes};
+    }
+    if (source == Space::Global) {
+        const bool slow = rule.form == Form::ToNz && misaligned;
+        return {.cycles = static_cast<double>(from.bytes) / (slow ? memory.misalignedNzRate : memory.readRate),
+                .bytes = from.bytes};
+    }
+    switch (to.first->space) {
+        case Space::L0A:
+        case Space::L0B:
+            return fractalLoadCost(instruction, rule, to, timing.cube);
+        case Space::L0AMx:
+        case Space::L0BMx:
+            return costAlong(timing.cube.toScales, to.bytes);
+        case Space::Bias:
+            return costAlong(timing.cube.toBias, to.bytes);
+        case Space::Fixpipe:
+            return costAlong(timing.cube.toFixpipeBuffer, to.bytes);
+        default:
+            return costAlong(source == to.first->space ? timing.cube.toL0A : timing.cube.betweenUbAndL1, to.bytes);
+    }
+}
+
+}  // namespace
+
+CostRule::CostRule(chip::Arch arch, std::string_view operation) : rate(chip::vectorRateOf(arch, operation)) {
+    constexpr std::pair<std::string_view, Form> kForms[] = {{"load2d_transpose", Form::Transposing},
+                                                            {"load3d", Form::Convolution},
+                                                            {"load2d_sparse", Form::Sparse},
+                                                            {"mmad_hf32", Form::Hf32},
+                                                            {"copy to NZ", Form::ToNz}};
+    for (const auto& [name, named] : kForms) {
+        if (name == operation) form = named;
+    }
+}
+
+Cost costOf(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing, bool misaligned) {
+    if (instruction.pipe == Pipe::V) return vectorCost(instruction, rule, timing);
+    if (instruction.pipe == Pipe::M) return productCost(instruction, rule, timing.cube);
+    return moveCost(instruction, rule, timing, misaligned);
+}
+
+bool isMisaligned(const Region& region, const chip::Timing& timing) {
+    // A burst that is shorter than the boundary only has to keep to its own length.
+    const uint64_t boundary = std::min(static_cast<uint64_t>(timing.memory.preferredAlignment.value),
+                                       std::max<uint64_t>(std::bit_floor(region.run), 32));
+    const uint64_t stride = region.rank > 0 ? region.axes[0].stride : 0;
+    // One long run loses only at its ends.
+    const bool isLong = region.run >= uint64_t{8} * chip::kL2LineBytes;
+    return !isLong && ((region.address | stride) & (boundary - 1)) != 0;
+}
+
+}  // namespace belay::timing

@@ -1,0 +1,196 @@
+#include "timing/launch_replay.h"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <tuple>
+
+#include "timing/core_replay.h"
+
+namespace belay::timing {
+namespace {
+
+// A core's share of the timeline is never smaller than this; cores past the limit then get none.
+constexpr size_t kFewestSlices = 64;
+
+class LaunchReplay : Surroundings {
+public:
+    LaunchReplay(const machine::LaunchRequest& request, std::span<std::unique_ptr<Tape>> tapes, Signals& signals,
+                 size_t slices)
+        : timing_(chip::timingOf(request.soc->arch->id)),
+          tapes_(tapes),
+          signals_(signals),
+          memory_(*request.soc),
+          coresPerBlock_(static_cast<uint32_t>(tapes.size() / request.blocks)),
+          slicesLeft_(slices),
+          profile_{request.kernel.name, request.soc, request.kernel.type, request.blocks},
+          cores_(tapes.size()),
+          callNumbers_(tapes.size()) {
+        for (const auto& tape : tapes) {
+            profile_.cores.push_back({tape->kind, tape->place.block, tape->place.subBlock});
+            opsLeft_ += tape->ops.size();
+        }
+    }
+
+    Profile run() && {
+        const bool vectorOnly = profile_.type == device::KernelType::Vector;
+        const uint32_t slots =
+            std::min(vectorOnly ? profile_.soc->vectorCores : profile_.soc->cubeCores, profile_.blocks);
+        for (uint32_t slot = 0; slot < slots; ++slot) events_.push({timing_.launch.overhead, slot, kSlotIsFree});
+        while (!events_.empty() || running_ != 0) {
+            events_.empty() ? relaxAll() : takeEvent();
+            while (!movable_.empty()) {
+                const uint32_t core = movable_.back();
+                movable_.pop_back();
+                advance(core);
+            }
+        }
+        profile_.traffic = memory_.traffic();
+        for (Slice& slice : profile_.slices) slice.call = callNumbers_[slice.core][slice.call];
+        // Which signal wakes a core first follows the order in which the host's threads got there.
+        std::ranges::stable_sort(profile_.slices, {}, [](const Slice& s) { return std::pair(s.core, s.pipe); });
+        std::ranges::stable_sort(profile_.arrows, {}, [](const Arrow& a) { return std::pair(a.to.core, a.to.pipe); });
+        return std::move(profile_);
+    }
+
+private:
+    static constexpr Pipe kSlotIsFree = Pipe::All;
+    // A core's pipe asks for global memory, or a slot has room for the next block.
+    using Event = std::tuple<double, uint32_t, Pipe>;
+
+    void request(uint32_t core, Pipe pipe, double time) override { events_.push({time, core, pipe}); }
+    void fire(uint32_t signal, const Arrow::End& source) override {
+        for (const uint32_t core : signals_.fire(signal, source)) movable_.push_back(core);
+    }
+    std::optional<Arrow::End> arrival(uint32_t signal, uint32_t core) override {
+        return signals_.arrival(signal, core);
+    }
+
+    void takeEvent() {
+        const auto [time, index, pipe] = events_.top();
+        events_.pop();
+        if (pipe == kSlotIsFree) return startBlock(index, time);
+        cores_[index]->serve(pipe, memory_);
+        movable_.push_back(index);
+    }
+
+    void relaxAll() {
+        for (uint32_t core = 0; core < cores_.size(); ++core) {
+            if (!cores_[core]) continue;
+            cores_[core]->relax();
+            movable_.push_back(core);
+        }
+    }
+
+    void startBlock(uint32_t slot, double time) {
+        if (nextBlock_ == profile_.blocks) return;
+        const double start = std::max(time, nextDispatch_);
+        nextDispatch_ = start + timing_.launch.blockInterval;
+        const uint32_t first = nextBlock_++ * coresPerBlock_;
+        for (uint32_t core = first; core < first + coresPerBlock_; ++core) {
+            const Tape& tape = *tapes_[core];
+            profile_.cores[core].slot = slot * tape.place.subBlocks + tape.place.subBlock;
+            profile_.cores[core].start = start;
+            cores_[core] = std::make_unique<CoreReplay>(tape, timing_, static_cast<Surroundings&>(*this), core,
+                                                        start + timing_.launch.blockStart, timelineFor(tape));
+            movable_.push_back(core);
+            ++running_;
+        }
+    }
+
+    // A timeline that cannot hold everything shows the start of every core.
+    Timeline timelineFor(const Tape& tape) {
+        const size_t ops = tape.ops.size();
+        const size_t share = opsLeft_ <= slicesLeft_ ? ops : std::max(slicesLeft_ * ops / opsLeft_, kFewestSlices);
+        const size_t given = std::min({share, ops, slicesLeft_});
+        opsLeft_ -= ops;
+        slicesLeft_ -= given;
+        return {&profile_, given};
+    }
+
+    void advance(uint32_t core) {
+        if (!cores_[core]) return;
+        cores_[core]->advance();
+        if (!cores_[core]->finished()) return;
+        gather(core);
+        cores_[core].reset();
+        --running_;
+        const uint32_t first = core - core % coresPerBlock_;
+        double end = 0;
+        for (uint32_t other = first; other < first + coresPerBlock_; ++other) {
+            if (cores_[other]) return;
+            end = std::max(end, profile_.cores[other].end);
+        }
+        profile_.cycles = std::max(profile_.cycles, end);
+        // The first core of a block is the only one of its kind, or the cube core.
+        events_.push({end, profile_.cores[first].slot, kSlotIsFree});
+    }
+
+    void gather(uint32_t core) {
+        const std::unique_ptr<Tape> tape = std::move(tapes_[core]);
+        CoreProfile& result = profile_.cores[core];
+        result.end = cores_[core]->end();
+        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+            result.pipes[pipe] = cores_[core]->useOf(pipe);
+            result.pipes[pipe].bytes = tape->bytes[pipe];
+        }
+        for (size_t i = 0; i < tape->calls.size(); ++i) {
+            Call& call = tape->calls[i];
+            call.busy += cores_[core]->callTimes()[i].busy;
+            call.waited = cores_[core]->callTimes()[i].waited;
+            callNumbers_[core].push_back(merge(call));
+        }
+        profile_.cubeOperations += tape->cubeOperations;
+        profile_.cubeCycles += tape->cubeCycles;
+        profile_.vectorOperations += tape->vectorOperations;
+        profile_.vectorCycles += tape->vectorCycles;
+        profile_.polls |= tape->polls;
+    }
+
+    uint32_t merge(const Call& call) {
+        const auto [entry, isNew] =
+            calls_.try_emplace({call.site, call.operation, call.kind, call.pipe}, profile_.calls.size());
+        if (isNew) {
+            profile_.calls.push_back(call);
+            return entry->second;
+        }
+        Call& sum = profile_.calls[entry->second];
+        sum.count += call.count;
+        sum.busy += call.busy;
+        sum.waited += call.waited;
+        sum.conflictCycles += call.conflictCycles;
+        sum.bytes += call.bytes;
+        sum.bursts += call.bursts;
+        sum.misalignedBytes += call.misalignedBytes;
+        sum.alternates |= call.alternates;
+        return entry->second;
+    }
+
+    const chip::Timing& timing_;
+    std::span<std::unique_ptr<Tape>> tapes_;
+    Signals& signals_;
+    MemorySystem memory_;
+    uint32_t coresPerBlock_;
+    size_t slicesLeft_;
+    size_t opsLeft_ = 0;
+    Profile profile_;
+
+    std::vector<std::unique_ptr<CoreReplay>> cores_;  // null before a core starts and after it ends
+    std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+    std::vector<uint32_t> movable_;
+    uint32_t nextBlock_ = 0;
+    uint32_t running_ = 0;
+    double nextDispatch_ = 0;
+
+    std::map<std::tuple<machine::CallSite, const char*, device::CoreKind, Pipe>, uint32_t> calls_;
+    std::vector<std::vector<uint32_t>> callNumbers_;  // from each tape's to the profile's
+};
+
+}  // namespace
+
+Profile replayLaunch(const machine::LaunchRequest& request, std::span<std::unique_ptr<Tape>> tapes, Signals& signals,
+                     size_t slices) {
+    return LaunchReplay(request, tapes, signals, slices).run();
+}
+
+}  // namespace belay::timing

@@ -1,0 +1,104 @@
+// Follows one core and writes its tape.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+
+#include "machine/core.h"
+#include "timing/costs.h"
+#include "timing/own_clock.h"
+#include "timing/signals.h"
+#include "timing/vector_function.h"
+
+namespace belay::timing {
+
+// What the recorders of one launch share.
+struct Recording {
+    uint64_t mostOps;
+    Signals signals = {};
+    // Counted in batches.
+    std::atomic<uint64_t> ops = 0;
+    std::atomic<uint32_t> coresEnded = 0;
+
+    bool overflowed() const { return ops > mostOps; }
+};
+
+class Recorder : public machine::CoreObserver {
+public:
+    Recorder(machine::Core& core, Tape& tape, Recording& recording);
+
+    void queued(const machine::Instruction& instruction) override;
+    void observe(const machine::Instruction& instruction, bool wasQueued) override;
+    void publish(Pipe pipe, machine::Note& note) override;
+    void receive(Pipe pipe, const machine::Note& note) override;
+    void enterVectorFunction() override;
+    void step(const machine::RegisterStep& step) override;
+    void leaveVectorFunction() override;
+    std::optional<uint64_t> cycle() override;
+    void finish() override;
+
+private:
+    struct CallKey {
+        machine::CallSite site;
+        const char* operation;
+        Pipe pipe;
+
+        auto operator<=>(const CallKey&) const = default;
+    };
+    // What the recorder keeps beside each Call of the tape.
+    struct CallState {
+        CostRule rule;
+        uint64_t firstBuffer = ~uint64_t{0};
+    };
+    struct Flip {
+        machine::Span bytes;
+        uint32_t number;
+    };
+
+    uint32_t callOf(const CallKey& key, const char* api);
+    Op& append(Op::Kind kind, Pipe pipe, uint32_t call);
+    Op* record(const machine::Instruction& instruction);
+    bool isRepeatedLook(const machine::Instruction& instruction);
+    void recordScalar(const machine::Instruction& instruction, uint32_t call);
+    Op& recordWork(const machine::Instruction& instruction, uint32_t call);
+    const Transfer* recordTransfers(const machine::Instruction& instruction, uint32_t call);
+    uint64_t deviceAddressOf(uint64_t address);
+    void flushScalarWork();
+    uint16_t numberOf(const machine::Flag& flag);
+    void followUnitFlag(const machine::Instruction& instruction, Op& op);
+    Op& meetingOp(Pipe pipe);
+
+    machine::Core& core_;
+    Tape& tape_;
+    Recording& recording_;
+    const chip::Timing& timing_;
+    uint64_t countedOps_ = 0;
+    bool stopped_ = false;
+
+    std::map<CallKey, uint32_t> calls_;
+    std::array<std::pair<CallKey, uint32_t>, 127> recentCalls_ = {};
+    std::vector<CallState> callStates_;
+    uint16_t flagNumbers_[kPipeCount][kPipeCount][machine::kFlagSlots] = {};  // from 1
+
+    // Work of the scalar unit that is not on the tape yet.
+    double scalarCycles_ = 0;
+    uint32_t scalarCall_ = 0;
+    std::array<uint64_t, 256> cachedLines_ = {};
+    uint64_t lastPolled_ = 0;
+
+    std::array<machine::Allocation, 8> allocations_ = {};
+    size_t nextAllocation_ = 0;
+
+    std::deque<Op*> queued_[kPipeCount];
+    Op* meeting_ = nullptr;  // the instruction between cores that is running
+    std::vector<Flip> flips_[2];
+    uint32_t flipCounts_[2] = {};
+
+    std::unique_ptr<VectorFunction> function_;
+    uint32_t functionDepth_ = 0;
+    machine::CallSite functionSite_ = 0;
+    std::unique_ptr<OwnClock> clock_;
+};
+
+}  // namespace belay::timing

@@ -1,0 +1,76 @@
+// What one core issued, reduced to what its timing depends on.
+#pragma once
+
+#include <memory>
+
+#include "machine/sync/flags.h"
+#include "timing/profile.h"
+
+namespace belay::timing {
+
+// Grows without moving what it holds.
+template <typename T>
+class Chunks {
+public:
+    size_t size() const { return size_; }
+    T& operator[](size_t index) { return (*chunks_[index / kLength])[index % kLength]; }
+    const T& operator[](size_t index) const { return (*chunks_[index / kLength])[index % kLength]; }
+    T& append(const T& value) {
+        if (size_ % kLength == 0) chunks_.push_back(std::make_unique_for_overwrite<Chunk>());
+        return (*this)[size_++] = value;
+    }
+
+private:
+    static constexpr size_t kLength = 256;
+    using Chunk = std::array<T, kLength>;
+
+    std::vector<std::unique_ptr<Chunk>> chunks_;
+    size_t size_ = 0;
+};
+
+struct Op {
+    enum class Kind : uint8_t { Work, Transfer, SetFlag, WaitFlag, Barrier, Publish, Receive };
+
+    Kind kind;
+    Pipe pipe;
+    bool afterBarrier;
+    bool flips;        // it hands L0C over by unit flag
+    uint16_t latency;  // from the end of `cycles` to its result
+    uint16_t flag;     // an index into Tape::flags
+    float issue;       // the scalar unit's cycles before it
+    float cycles;      // for which it holds its pipe
+    uint32_t call;
+    // From 1: the signal of Publish and Receive, or the flip that an Mmad or a Fixpipe follows.
+    uint32_t link;
+};
+
+// The side of a copy that is in global memory: rows of `run` bytes.
+struct Transfer {
+    uint64_t address;
+    int64_t stride;
+    uint32_t run;
+    uint32_t rows;
+    bool writes;
+    bool bypassesL2;
+    bool misaligned;
+    bool toL1;
+    bool continues;  // the next one belongs to the same instruction
+};
+
+struct Tape {
+    device::CoreKind kind;
+    device::CorePlace place;
+    Chunks<Op> ops = {};
+    // For each pipe, in the order of its Transfer ops.
+    Chunks<Transfer> transfers[kPipeCount] = {};
+    std::vector<Call> calls = {};
+    std::vector<machine::Flag> flags = {};
+    uint64_t bytes[kPipeCount] = {};
+    double cubeOperations = 0;
+    double cubeCycles = 0;
+    double vectorOperations = 0;
+    double vectorCycles = 0;
+    bool polls = false;
+};
+
+}  // namespace belay::timing

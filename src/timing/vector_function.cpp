@@ -1,0 +1,84 @@
+#include "timing/vector_function.h"
+
+#include <algorithm>
+
+namespace belay::timing {
+namespace {
+
+using machine::RegisterStep;
+
+constexpr double kRegisterBits = 2048;
+
+}  // namespace
+
+VectorFunction::VectorFunction(const chip::Architecture& arch) : arch_(arch.id), timing_(chip::timingOf(arch.id)) {}
+
+void VectorFunction::begin() {
+    start_ = dispatch_ = ports_ = units_ = end_;
+    portCycles_ = bestPortCycles_ = arithmeticCycles_ = operations_ = 0;
+    bytes_ = 0;
+}
+
+void VectorFunction::access(const machine::Instruction& instruction) {
+    const PortCycles cycles = sharedPortCycles(instruction, timing_);
+    access_ = {access_.actual + cycles.actual, access_.best + cycles.best};
+    for (const machine::Region& region : instruction.regions()) bytes_ += region.bytes();
+}
+
+VectorFunction::Register& VectorFunction::registerAt(const void* address) {
+    // Which registers share an entry depends only on the distance between them, which is the same in every run.
+    return registers_[reinterpret_cast<uintptr_t>(address) / 32 % registers_.size()];
+}
+
+const chip::VectorRate& VectorFunction::rateOf(const char* name) {
+    KnownRate& known = rates_[reinterpret_cast<uintptr_t>(name) % rates_.size()];
+    if (known.name != name) known = {name, chip::vectorRateOf(arch_, name)};
+    return known.rate;
+}
+
+void VectorFunction::step(const RegisterStep& step) {
+    const chip::RegisterTiming& timing = timing_.registers;
+    const auto window = static_cast<uint64_t>(timing.window.value);
+    dispatch_ = std::max(dispatch_, retired_[(steps_ - window) % kLongestWindow]);
+    if (step.unit == RegisterStep::Unit::Barrier) dispatch_ = end_;
+    double ready = dispatch_;
+    for (const void* input : step.inputs) {
+        if (input == nullptr) continue;
+        if (const Register& held = registerAt(input); held.address == input) ready = std::max(ready, held.ready);
+    }
+    const chip::VectorRate& rate = rateOf(step.name);
+    const uint32_t bits = std::max(bitsOf(step.type), bitsOf(step.sourceType));
+    const double cycles = (bits > 16 ? rate.wide : rate.narrow) * std::max<int>(step.registers, 1);
+    // A unit's cycles are spent in program order, and an instruction that waits for its inputs holds up no other.
+    const auto spend = [&](double& clock, double spent) { return clock = std::max(clock, dispatch_) + spent; };
+    double done = ready;
+    if (step.unit == RegisterStep::Unit::Load || step.unit == RegisterStep::Unit::Store) {
+        const double least = rate.pairs ? 0 : cycles;
+        portCycles_ += std::max(access_.actual, least);
+        bestPortCycles_ += std::max(access_.best, least);
+        done = std::max(ready, spend(ports_, std::max(access_.actual, least)));
+        if (step.unit == RegisterStep::Unit::Load) done += timing.loadLatency;
+    } else if (step.unit == RegisterStep::Unit::Arithmetic) {
+        const double share = cycles / (rate.pairs ? timing_.vector.dualIssue.value : 1);
+        done = std::max(ready, spend(units_, share) - share) + cycles * timing.forwarding;
+        arithmeticCycles_ += share;
+        operations_ += kRegisterBits / bits;
+    }
+    access_ = {0, 0};
+    for (const void* output : step.outputs) {
+        if (output != nullptr) registerAt(output) = {output, done};
+    }
+    retired_[steps_++ % kLongestWindow] = end_ = std::max(end_, done);
+}
+
+// The fitted overhead holds the latencies of the shortest function, a load, one step and a store.
+double VectorFunction::cycles() const {
+    const double shortest = timing_.registers.loadLatency + timing_.registers.forwarding;
+    return timing_.vector.overhead + std::max(0.0, end_ - start_ - shortest);
+}
+
+double VectorFunction::conflictCycles() const {
+    return std::max(portCycles_, arithmeticCycles_) - std::max(bestPortCycles_, arithmeticCycles_);
+}
+
+}  // namespace belay::timing
