@@ -1,7 +1,9 @@
 // The kernel side of the high-level library, one header for each family.
 #pragma once
 
+#include "belay/library/activation.h"
 #include "belay/library/filter.h"
+#include "belay/library/math.h"
 #include "belay/library/normalization.h"
 #include "belay/library/quantize.h"
 #include "belay/library/reduce.h"

@@ -76,7 +76,8 @@ void copy(const Operand& dst, const Operand& src, uint64_t count) {
 
 void convert(const Operand& dst, const Operand& src, uint64_t count) {
     if (dst.type == src.type) return copy(dst, src, count);
-    const bool widens = bitsOf(dst.type) > bitsOf(src.type) && (dst.type == Float || dst.type == Half);
+    const bool widens = bitsOf(dst.type) > bitsOf(src.type) &&
+                        (dst.type == Float || dst.type == Half || !TypeSet{Half, BFloat16, Float}.contains(src.type));
     const bool roundsByDefault = dst.type == Half && src.type == Float;
     convert(dst, src, widens || roundsByDefault ? RoundMode::CAST_NONE : RoundMode::CAST_RINT, count);
 }

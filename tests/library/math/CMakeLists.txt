@@ -1,0 +1,1 @@
+belay_test(library_math LIBRARIES test_device)
