@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "securec.h"
+
 namespace belay::tiling {
 
 // Writes nothing, and a line on standard error, if the buffer is too small.
