@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "belay/inline.h"
 #include "belay/kernel_launch.h"
 
 #ifdef __BELAY_CC__
@@ -21,6 +22,7 @@
 #define __mix__(cube, vector) __belay_cores(cube, vector)
 #define __kfc_workspace__ __belay_workspace
 #define __aicpu__ __belay_aicpu
+#define __simd_vf__ __belay_device __belay_vector_function
 // These two become `constexpr` and a constant in a file that is compiled for each kind of core.
 #define BELAY_PER_CORE_CONSTEXPR __belay_constexpr
 #define g_coreType __belay_core_type
@@ -30,6 +32,7 @@
 #define __aicore__
 #define __mix__(cube, vector)
 #define __kfc_workspace__
+#define __simd_vf__
 #define BELAY_PER_CORE_CONSTEXPR
 #define g_coreType ::belay::device::coreType()
 #define BELAY_TASK_TYPE(type) (type)
@@ -39,11 +42,12 @@
 #define __cube__ __mix__(1, 0)
 #define __host__
 #define __host_aicore__
-#define __simd_vf__ __aicore__
 #define __simd_callee__ __aicore__
 #define __callee__ __aicore__
 #define __forceinline__ inline
-#define __VEC_SCOPE__
+#define __VEC_SCOPE__                                                                  \
+    if (const ::belay::device::VectorScope belayVectorScope; !belayVectorScope.runs) { \
+    } else
 // Hints without effect on results: launches never compete for cores here, and no type is inferred from machine code.
 #define __schedmode__(mode)
 #define __disable_kernel_type_autoinfer__
@@ -106,6 +110,22 @@ enum KernelMetaType : uint8_t {
 namespace belay::device {
 
 CoreKind coreKind();
+
+// False on a cube core, which skips the function.
+bool enterVectorFunction();
+void leaveVectorFunction();
+
+// Lives as long as a vector function runs. `belay cc` puts one first in the body of each __simd_vf__ function.
+struct VectorScope {
+    BELAY_INLINE VectorScope() : runs(enterVectorFunction()) {}
+    BELAY_INLINE ~VectorScope() {
+        if (runs) leaveVectorFunction();
+    }
+    VectorScope(const VectorScope&) = delete;
+    VectorScope& operator=(const VectorScope&) = delete;
+
+    const bool runs;
+};
 
 inline int32_t coreType() {
     if (!insideCore()) return AscendC::MIX;

@@ -5,6 +5,9 @@
 
 #include "check/checker.h"
 #include "check/operand_rules.h"
+#include "check/register_order.h"
+#include "check/register_values.h"
+#include "machine/register/function.h"
 #include "machine/scalar/cache.h"
 
 namespace belay::check {
@@ -37,6 +40,11 @@ uint16_t timesSet(const machine::Core& core, Flag flag) {
 
 }  // namespace
 
+struct CoreChecker::Registers {
+    RegisterOrder order;
+    RegisterValues values;
+};
+
 CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
     : checker_(checker),
       core_(core),
@@ -45,7 +53,8 @@ CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
       races_(checker, core, ordering_, findings_),
       cache_(core.kind() == machine::CoreKind::Cube ? core.arch().cubeCacheBytes : core.arch().vectorCacheBytes,
              ordering_, races_, findings_),
-      undefined_(core, races_, findings_) {}
+      undefined_(core, races_, findings_),
+      exposed_(core, undefined_) {}
 
 CoreChecker::~CoreChecker() {
     announce(0);
@@ -65,6 +74,9 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
     const Pipe pipe = instruction.pipe;
     switch (instruction.operation->role) {
         case Role::Work:
+            if (!exposed_.empty()) exposed_.settle(instruction);
+            if (const machine::Transfer* transfer = registers_ ? machine::transferOf(instruction) : nullptr)
+                return observeTransfer(instruction, *transfer);
             return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
         case Role::SetFlag:
         case Role::WaitFlag:
@@ -115,6 +127,51 @@ void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
     if (pipe == Pipe::V && instruction.operation->flow == machine::Flow::Lanewise)
         checkPartialOverlap(core_, instruction, findings_);
     undefined_.follow(instruction, hulls);
+}
+
+void CoreChecker::enterVectorFunction() {
+    if (!registers_) {
+        registers_.reset(new Registers{{core_, findings_}, {core_, undefined_, exposed_}});
+        exposed_.noteVectorFunction();
+    }
+    registers_->order.startFunction();
+    registers_->values.forgetAll();
+}
+
+void CoreChecker::step(const machine::RegisterStep& step) {
+    using Unit = machine::RegisterStep::Unit;
+    if (step.unit == Unit::Load || step.unit == Unit::Store) return;
+    registers_->order.followStep(step);
+    registers_->values.followCall(*step.call);
+}
+
+// A pointer carries no size, so an access belongs to the tensor in which it begins. A load has no mask: it is normal
+// for one to run past that tensor, and what it finds there counts only if it is used.
+void CoreChecker::observeTransfer(const Instruction& instruction, const machine::Transfer& transfer) {
+    Clock& clock = ordering_.start(Pipe::V, false);
+    clock.finished[laneOf(Pipe::V)] = ordering_.startedOn(laneOf(Pipe::V));
+    Region region = instruction.region(0);
+    const Stamp stamp{ordering_.nextEpoch(Pipe::V),
+                      instruction.site,
+                      instruction.api,
+                      id_,
+                      laneOf(Pipe::V),
+                      useOf(region.access),
+                      false,
+                      false};
+    const Span hull = hullOf(region);
+    if (const device::Owner* owner = exposed_.ownerAt(hull.begin)) region.owner = *owner;
+    if (region.access == Access::Read) {
+        if (region.isOneRun() && region.owner.size != 0)
+            region.run = std::min(region.run, region.owner.begin + region.owner.size - region.address);
+        registers_->order.followLoad(transfer);
+        registers_->values.followLoad(transfer, hull);
+    } else {
+        if (region.run != 0) checkWithinOwner(core_, region, hull, findings_);
+        registers_->order.followStore(transfer, hull);
+        registers_->values.followStore(transfer, hull);
+    }
+    if (region.run != 0) races_.access(region, hullOf(region), stamp, clock, clock.remote);
 }
 
 void CoreChecker::observeScalar(const Instruction& instruction) {
@@ -260,12 +317,15 @@ void CoreChecker::receive(Pipe pipe, const machine::Note& note) {
     receiveOn(pipe, std::static_pointer_cast<const RemoteClock>(note));
 }
 
-// Nothing sees what is written through the pointer, so the tensor's bytes count as written.
+// Nothing sees what is written through the pointer, so the tensor's bytes count as written, unless the
+// pointer may be for a vector function.
 void CoreChecker::exposed(const machine::Operand& operand) {
     const uint64_t capacity = core_.memory().capacity(operand.space);
     const device::Owner& owner = operand.owner;
     const Span bytes = owner.size != 0 ? Span{owner.begin, owner.begin + owner.size} : Span{operand.address, capacity};
-    undefined_.define(operand.space, {bytes.begin, std::min(bytes.end, capacity)});
+    const Span inside = {bytes.begin, std::min(bytes.end, capacity)};
+    if (operand.space == Space::UB && machine::kHasRegisters[core_.arch().id]) return exposed_.add(operand, inside);
+    undefined_.define(operand.space, inside);
 }
 
 void CoreChecker::noticed(Finding finding) {

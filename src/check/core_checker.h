@@ -1,8 +1,13 @@
 // Feeds the instructions of one core to each part of the checker.
 #pragma once
 
+#include "check/exposed_tensors.h"
 #include "check/scalar_cache.h"
 #include "check/undefined_tracker.h"
+
+namespace belay::machine {
+struct Transfer;
+}
 
 namespace belay::check {
 
@@ -17,6 +22,8 @@ public:
     void receive(Pipe pipe, const machine::Note& note) override;
     void exposed(const machine::Operand& operand) override;
     void noticed(Finding finding) override;
+    void enterVectorFunction() override;
+    void step(const machine::RegisterStep& step) override;
     void finish() override;
 
 private:
@@ -27,7 +34,10 @@ private:
         uint64_t before;
     };
 
+    struct Registers;
+
     void observeWork(const machine::Instruction& instruction, bool wasQueued);
+    void observeTransfer(const machine::Instruction& instruction, const machine::Transfer& transfer);
     void observeScalar(const machine::Instruction& instruction);
     void observeSignal(const Region& region, Stamp stamp);
     void observeFlag(const machine::Instruction& instruction, bool wasQueued);
@@ -52,6 +62,8 @@ private:
     RaceDetector races_;
     ScalarCache cache_;
     UndefinedTracker undefined_;
+    ExposedTensors exposed_;
+    std::unique_ptr<Registers> registers_;  // from the first vector function on
 
     uint64_t announced_ = 0;
     bool lagging_ = false;  // one of the next two is set

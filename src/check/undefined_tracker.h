@@ -18,6 +18,11 @@ public:
     // Before the instruction runs. `hulls` are those of its regions.
     void follow(const machine::Instruction& instruction, const Span* hulls);
     void define(Space space, Span bytes);
+    // The undefined bytes of UB, ready to be asked about those below `end`.
+    ByteSet& inUnifiedBuffer(uint64_t end) {
+        undefinedIn(Space::UB).cover(end);
+        return undefinedIn(Space::UB);
+    }
 
 private:
     // One bit for each byte of a region, in the region's order.

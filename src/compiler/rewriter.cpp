@@ -60,11 +60,23 @@ private:
                                                                 : "::AscendC::AIV");
         } else if (token == marker::kConstexpr && coreIsConstant) {
             edits_.replace(i, "constexpr");
+        } else if (token == marker::kVectorFunction) {
+            openVectorScope(i);
         } else if (token == marker::kAiCpu) {
             tokens_.refuse(i, "Belay does not support AI CPU kernels (__aicpu__)");
         } else if (isOneOf(token.text, {marker::kDevice, marker::kTaskType, marker::kWorkspace, marker::kConstexpr})) {
             edits_.erase(i, i);
         }
+    }
+
+    // A vector function may be called like any other, so it has to announce itself.
+    void openVectorScope(size_t qualifier) {
+        edits_.erase(qualifier, qualifier);
+        const std::optional<Function> function = findFunction(tokens_, qualifier);
+        if (!function || tokens_[function->end] != "{") return;
+        const bool returnsNothing = findToken(tokens_, qualifier, function->name, "void") != kNone;
+        edits_.insertAfter(function->end, fmt::format("const ::belay::device::VectorScope __scope; {}",
+                                                      returnsNothing ? "if (!__scope.runs) return; " : ""));
     }
 
     // Spellings that the vendor's compiler takes and g++ does not.

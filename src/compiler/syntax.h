@@ -14,6 +14,7 @@ namespace marker {
 inline constexpr std::string_view kPrefix = "__belay_";
 inline constexpr std::string_view kGlobal = "__belay_global";  // (ASCENDC_CUBE_ONLY)
 inline constexpr std::string_view kDevice = "__belay_device";
+inline constexpr std::string_view kVectorFunction = "__belay_vector_function";
 inline constexpr std::string_view kCores = "__belay_cores";         // (cubes, vectors)
 inline constexpr std::string_view kTaskType = "__belay_task_type";  // (a KernelMetaType)
 inline constexpr std::string_view kWorkspace = "__belay_workspace";

@@ -164,6 +164,16 @@ void dumpTensor(const char* api, const Operand& tensor, uint32_t label, uint32_t
     core.print(extents.empty() ? asList(elements) : asNested(elements, extents));
 }
 
+void dumpRegister(const void* lanes, ElementType type, uint32_t capacity, uint32_t label, uint32_t count) {
+    Core& core = Core::enter("asc_dump_reg");
+    if (!core.serves(CoreKind::Vector)) return;
+    const Printable& printable = printableOf(core, type);
+    core.requireRange("dumpSize", count, 0, capacity);
+    core.print(fmt::format("[{} Block {}] DumpTensor: desc={}, addr=0x0, data_type={}, position=REG, dump_size={}\n",
+                           printedKindOf(core), core.index(), label, printable.name, count));
+    core.print(asList({printable, static_cast<const std::byte*>(lanes), count}));
+}
+
 Operand operandAnywhere(const void* pointer, ElementType type) {
     const CoreMemory& memory = Core::enter("asc_dump").memory();
     for (size_t i = indexOf(Space::UB); i < kSpaceCount; ++i) {

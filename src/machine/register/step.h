@@ -3,6 +3,10 @@
 
 #include "machine/instruction.h"
 
+namespace belay::device {
+struct RegisterCall;
+}
+
 namespace belay::machine {
 
 struct RegisterStep {
@@ -17,6 +21,8 @@ struct RegisterStep {
     const void* outputs[2];
     const void* inputs[5];
     CallSite site;
+    // Its modes and operands in full. Null for a step that computes nothing.
+    const device::RegisterCall* call = nullptr;
 };
 
 }  // namespace belay::machine

@@ -18,7 +18,6 @@ constexpr chip::PerArch<uint32_t> kArchVersions = {0x220, 0x310};
 constexpr int kAtomicTypeAt = 6;
 constexpr int kAtomicKindAt = 9;
 constexpr int kCounterMaskAt = 56;
-constexpr int kGlobalSaturationAt = 60;
 
 constexpr uint64_t bit(int at) { return uint64_t{1} << at; }
 
@@ -34,15 +33,11 @@ struct SaturationBit {
 constexpr SaturationBit kSaturationBits[] = {{48, &Saturation::narrowFloats, false},
                                              {50, &Saturation::float8Nan, false},
                                              {53, &Saturation::integers, true},
-                                             {59, &Saturation::casts, false}};
+                                             {59, &Saturation::casts, false},
+                                             {60, &Saturation::global, true}};
 
-struct ControlRules {
-    uint64_t settable;
-    uint64_t constant;  // what the bits read as that no state stands behind
-};
 constexpr uint64_t kSettableAnywhere = uint64_t{0b11111} << kAtomicTypeAt | bit(48) | bit(53) | bit(59);
-constexpr chip::PerArch<ControlRules> kControl = {{kSettableAnywhere, 0},
-                                                  {kSettableAnywhere | bit(50), bit(kGlobalSaturationAt)}};
+constexpr chip::PerArch<uint64_t> kSettable = {kSettableAnywhere, kSettableAnywhere | bit(50) | bit(60)};
 
 // The kind may be chosen before a type turns atomics on.
 struct IdleAtomicKind {
@@ -54,7 +49,7 @@ struct StoreAtomicConfig {
 };
 
 uint64_t readControl(Core& core) {
-    uint64_t control = kControl[core.arch().id].constant | (core.mask.counter ? bit(kCounterMaskAt) : 0);
+    uint64_t control = core.mask.counter ? bit(kCounterMaskAt) : 0;
     if (const AtomicMode atomic = AtomicMode::of(core); atomic.enabled()) {
         const uint64_t type = std::ranges::find(kAtomicTypes, atomic.type) - kAtomicTypes + 1;
         control |= type << kAtomicTypeAt | (static_cast<uint64_t>(atomic.op) - 1) << kAtomicKindAt;
@@ -62,7 +57,7 @@ uint64_t readControl(Core& core) {
         control |= core.controlRegister<IdleAtomicKind>().code << kAtomicKindAt;
     }
     for (const auto& [at, saturates, whenSet] : kSaturationBits) {
-        if (core.state<Saturation>().*saturates == whenSet) control |= bit(at);
+        if (core.state<Saturation>().*saturates == whenSet) control |= bit(at) & kSettable[core.arch().id];
     }
     return control;
 }
@@ -76,7 +71,7 @@ uint64_t fieldOf(Core& core, int first, int last) {
 void writeControl(Core& core, uint64_t field, uint64_t bits) {
     const uint64_t before = readControl(core);
     const uint64_t control = (before & ~field) | (bits & field);
-    if (const uint64_t fixed = (before ^ control) & ~kControl[core.arch().id].settable; fixed != 0) {
+    if (const uint64_t fixed = (before ^ control) & ~kSettable[core.arch().id]; fixed != 0) {
         core.unsupported(fmt::format("changing CTRL[{}]", std::countr_zero(fixed)));
     }
     const auto type = static_cast<int64_t>(control >> kAtomicTypeAt & 0b111);
@@ -87,6 +82,7 @@ void writeControl(Core& core, uint64_t field, uint64_t bits) {
     core.controlRegister<AtomicMode>() =
         type == 0 ? AtomicMode{} : AtomicMode{static_cast<AtomicKind>(kind + 1), kAtomicTypes[type - 1]};
     for (const auto& [at, saturates, whenSet] : kSaturationBits) {
+        if ((field & kSettable[core.arch().id] & bit(at)) == 0) continue;
         core.state<Saturation>().*saturates = ((control & bit(at)) != 0) == whenSet;
     }
 }
@@ -109,10 +105,10 @@ void setControlBits(int first, int last, int64_t value) {
     writeControl(core, field, static_cast<uint64_t>(value) << first);
 }
 
-// The reference gives 0 as the default of every bit that can change here.
+// The reference gives 0 as the default of every bit that can change here but one.
 void resetControlBits(int first, int last) {
     Core& core = Core::enter("ResetCtrlSpr");
-    writeControl(core, fieldOf(core, first, last), kControl[core.arch().id].constant);
+    writeControl(core, fieldOf(core, first, last), (bit(60) & kSettable[core.arch().id]));
 }
 
 AscendC::AtomicDtype& storeAtomicType(const char* api) {

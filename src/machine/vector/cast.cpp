@@ -195,6 +195,28 @@ void requireWholeBytes(Core& core, const LaneChoice& choice, ElementType type) {
 
 void chooseCastKernels() { simdKernels = describeSimdCasts(); }
 
+CastPlan planCast(Core& core, ElementType dst, ElementType src, RoundMode roundMode, const Saturation& saturation) {
+    const Conversion& conversion = at(kConversions, dst, src);
+    const ModeSet modes = conversion.modes[core.arch().id];
+    if (roundMode > RoundMode::CAST_HYBRID || ((modes >> static_cast<int>(roundMode)) & 1) == 0) [[unlikely]]
+        refuseMode(core, dst, src, modes, roundMode);
+    const bool toInteger = isInteger(dst);
+    const bool hybrid = roundMode == RoundMode::CAST_HYBRID;
+    const KernelMode mode{.dst = dst,
+                          .src = src,
+                          .rounding = hybrid ? Rounding::NearestAway : roundingOf(roundMode),
+                          .saturates = toInteger ? saturation.casts : saturation.narrowFloats,
+                          .keepsNan = kFloat8.contains(dst) && !saturation.float8Nan};
+    if (hybrid) return {toHiFloatHybrid, mode};
+    const LaneKernel simd = at(simdKernels, dst, src);
+    const bool needsScalar = simd == nullptr || mode.rounding == Rounding::ToOdd || (toInteger && !mode.saturates);
+    return {needsScalar && conversion.kernel != nullptr ? conversion.kernel : simd, mode};
+}
+
+bool castRounds(const Core& core, ElementType dst, ElementType src) {
+    return (at(kConversions, dst, src).modes[core.arch().id] & ~kNone) != 0;
+}
+
 }  // namespace belay::machine
 
 namespace belay::device {
@@ -203,33 +225,14 @@ void cast(const VectorCall& call, const Operand& dst, const Operand& src) {
     using namespace machine;
     Core& core = Core::enter(call.api);
     if (!core.serves(CoreKind::Vector)) return;
-    const Conversion& conversion = at(kConversions, dst.type, src.type);
-    const ModeSet modes = conversion.modes[core.arch().id];
-    const RoundMode roundMode = call.options.roundMode;
-    if (roundMode > RoundMode::CAST_HYBRID || ((modes >> static_cast<int>(roundMode)) & 1) == 0) [[unlikely]]
-        refuseMode(core, dst.type, src.type, modes, roundMode);
+    const auto [kernel, mode] = planCast(core, dst.type, src.type, call.options.roundMode, core.state<Saturation>());
     for (const ElementType type : {src.type, dst.type}) {
         if (kCountOnly.contains(type)) requireCountForm(core, call.lanes, type);
         if (bitsOf(type) == 4) requireWholeBytes(core, call.lanes, type);
     }
 
-    const Saturation& saturation = core.state<Saturation>();
-    const bool toInteger = isInteger(dst.type);
-    const bool hybrid = roundMode == RoundMode::CAST_HYBRID;
-    const KernelMode mode{.dst = dst.type,
-                          .src = src.type,
-                          .rounding = hybrid ? Rounding::NearestAway : roundingOf(roundMode),
-                          .saturates = toInteger ? saturation.casts : saturation.narrowFloats,
-                          .keepsNan = kFloat8.contains(dst.type) && !saturation.float8Nan};
-    LaneKernel kernel = at(simdKernels, dst.type, src.type);
-    uint64_t scale = 0;
-    if (hybrid) {
-        kernel = toHiFloatHybrid;
-    } else if (conversion.kernel == nullptr) {
-        scale = core.state<DeqScale>().bits;
-    } else if (kernel == nullptr || mode.rounding == Rounding::ToOdd || (toInteger && !mode.saturates)) {
-        kernel = conversion.kernel;
-    }
+    const bool scales = at(kConversions, dst.type, src.type).kernel == nullptr;
+    const uint64_t scale = scales ? core.state<DeqScale>().bits : 0;
     const LanewiseCall lanewise{
         kernel, &dst, &src, nullptr, {call.strides[0], call.strides[1], {}}, {scale, mode.packed()}, false};
     const uint32_t perRepeat = lanesPerRepeat(dst.type, src.type);

@@ -11,6 +11,7 @@ struct Saturation {
     bool float8Nan = true;      // CTRL[50] clear: that rule for NaN holds for 8-bit floats too
     bool integers = false;      // CTRL[53] set: integer arithmetic clamps and does not wrap
     bool casts = true;          // CTRL[59] clear: conversions to integers clamp and do not wrap
+    bool global = true;         // CTRL[60] set: casts of registers obey these bits, and not their own SatMode
 };
 
 }  // namespace belay::machine

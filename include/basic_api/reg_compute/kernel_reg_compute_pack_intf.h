@@ -1,0 +1,2 @@
+#pragma once
+#include "belay/ascendc/all.h"

@@ -1,0 +1,44 @@
+// Follows never-written bytes through the registers of a vector function.
+//
+// A register that depends on such bytes has a twin: the value that it would have if they were inverted. Each call on
+// it is run on the twins too, so the checker need not know what calls do, and what a mask drops is dropped exactly.
+#pragma once
+
+#include "check/exposed_tensors.h"
+#include "machine/register/transfer.h"
+
+namespace belay::check {
+
+class RegisterValues {
+public:
+    RegisterValues(machine::Core& core, UndefinedTracker& undefined, ExposedTensors& exposed)
+        : core_(core), undefined_(undefined), exposed_(exposed) {}
+
+    // Each of these comes before the call runs.
+    void followCall(const machine::RegisterCall& call);
+    void followLoad(const machine::Transfer& transfer, Span hull);
+    void followStore(const machine::Transfer& transfer, Span hull);
+    void forgetAll() { twins_.clear(); }
+
+private:
+    // One register or mask. Assignment is plain C++ and goes unseen, so a twin lasts only while `value` does.
+    struct Twin {
+        const void* at;
+        std::byte value[machine::kRegisterBytes];
+        std::byte twin[machine::kRegisterBytes];
+    };
+
+    // The operand itself if it is wholly defined, and otherwise `room` with its twin.
+    const void* twinOf(const void* operand, uint32_t bytes, machine::Scratch& room) const;
+    void forget(const machine::RegisterCall& call);
+    // Calls run(call, isTwin) with outputs of its own, once for each of the two calls, and keeps those that differ.
+    template <typename Run>
+    void runBoth(const machine::RegisterCall& call, machine::RegisterCall twin, Run&& run);
+
+    machine::Core& core_;
+    UndefinedTracker& undefined_;
+    ExposedTensors& exposed_;
+    std::vector<Twin> twins_;
+};
+
+}  // namespace belay::check
