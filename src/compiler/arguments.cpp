@@ -149,7 +149,7 @@ private:
         } else if (name == "--kernel-type") {
             result_.kernelType = parseKernelType(value);
         } else if (name == "--kernel-test") {
-            if (parseSwitch(name, value)) result_.preprocessorFlags += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
+            result_.isKernelTest = parseSwitch(name, value);
         } else if (name == "--tiling-data") {
             result_.tilingHeaders.push_back(value);
         } else if (name == "--cce-disable-asc-reserved-ubuf") {

@@ -44,6 +44,7 @@ struct Arguments {
     // The kernel may use the parts of UB that are otherwise reserved for the API and for the vector stack.
     bool releasesApiUb = false;
     bool releasesStackUb = false;
+    bool isKernelTest = false;
     bool verbose = false;
 };
 

@@ -120,6 +120,10 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
                      "-include",
                      headerFolder_ + "/belay/builtin_values.h"};
     for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
+    if (arguments_.isKernelTest) {
+        command += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
+        command += {"-include", headerFolder_ + "/belay/project/kernel_test.h"};
+    }
     if (!arguments_.tilingHeaders.empty()) command += {"-include", headerFolder_ + "/belay/project/shared_records.h"};
     for (const std::string& header : arguments_.tilingHeaders) command += {"-include", header};
     // Without these macros, #if would find every type equal to every other.

@@ -120,3 +120,12 @@ PlatformAscendC* PlatformAscendCManager::GetInstance(const char* customSocVersio
 }
 
 }  // namespace platform_ascendc
+
+uint32_t fe::PlatFormInfos::GetCoreNum() const { return soc->vectorCores; }
+
+void fe::PlatFormInfos::GetLocalMemSize(const LocalMemType& memType, uint64_t& size) const {
+    using namespace platform_ascendc;
+    const bool holdsMessages = memType == LocalMemType::UB || memType == LocalMemType::L1;
+    size = memType == LocalMemType::RESERVED ? 0 : memoryBytes(*soc, static_cast<CoreMemType>(memType));
+    if (holdsMessages) size += factsOf(*soc).messageBytes;
+}

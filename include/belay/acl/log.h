@@ -18,19 +18,25 @@ auto nameOf(const Context* context) -> decltype(context->GetNodeName()) {
     return nameOf(context != nullptr ? context->GetNodeName() : nullptr);
 }
 
+// A message may be all subject.
+inline void fprintf(FILE*) {}
+using ::fprintf;
+
 }  // namespace belay::log
 }
 
 #define BELAY_LOG_SUBJECT(subject) ::belay::log::nameOf(subject)
+#define BELAY_LOG_TEXT(...) ::belay::log::fprintf(stderr __VA_OPT__(, ) __VA_ARGS__)
 #else
 #define BELAY_LOG_SUBJECT(subject) (subject)
+#define BELAY_LOG_TEXT(...) fprintf(stderr, __VA_ARGS__)
 #endif
 
 #define BELAY_LOG(shown, level, subject, ...)                                                          \
     do {                                                                                               \
         if (shown) {                                                                                   \
             fprintf(stderr, "[" level "] %s:%d %s: ", __FILE__, __LINE__, BELAY_LOG_SUBJECT(subject)); \
-            fprintf(stderr, __VA_ARGS__);                                                              \
+            BELAY_LOG_TEXT(__VA_ARGS__);                                                               \
             fputc('\n', stderr);                                                                       \
         }                                                                                              \
     } while (0)

@@ -48,6 +48,18 @@ bool IsUnknownShape(const gert::Shape& shape);
 void SetUnknownRank(gert::Shape& shape);
 void SetUnknownShape(int64_t rank, gert::Shape& shape);
 
+// The elements of an integer input whose values the operator depends on. False, and a message, for any other input.
+bool readIntegers(const gert::ExtendedKernelContext* context, int64_t input, std::vector<int64_t>& values);
+bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape);
+
+template <typename T>
+bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& value) {
+    std::vector<int64_t> values;
+    if (!readIntegers(context, input, values) || values.empty()) return false;
+    value = static_cast<T>(values[0]);
+    return true;
+}
+
 // By NumPy's rule. False if the shapes do not agree.
 bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result);
 bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result);
@@ -56,6 +68,18 @@ bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::S
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputCount);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
+
+struct AiCoreParams {
+    uint64_t ubSize = 0, numBlocks = 0, aicNum = 0, l1Size = 0, l0aSize = 0, l0bSize = 0, l0cSize = 0;
+};
+
+struct CompileInfoCommon {
+    uint32_t aivNum, aicNum;
+    uint64_t ubSize, l1Size, l0aSize, l0bSize, l0cSize, l2CacheSize;
+    int64_t coreNum;
+    int32_t socVersion;
+    uint32_t rsvd;
+};
 
 // A tiling function in steps. GRAPH_PARAM_INVALID says that another class should try.
 class TilingBaseClass {
@@ -82,9 +106,7 @@ protected:
     uint32_t blockDim_ = 0;
     uint64_t workspaceSize_ = 0;
     uint64_t tilingKey_ = 0;
-    struct {
-        uint64_t ubSize, numBlocks, aicNum, l1Size, l0aSize, l0bSize, l0cSize;
-    } aicoreParams_ = {};
+    AiCoreParams aicoreParams_;
 };
 
 }  // namespace Ops::Base

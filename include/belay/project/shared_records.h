@@ -4,6 +4,9 @@
 
 #include "belay/project/kernel.h"
 #include "belay/tiling/tiling_data.h"
+#include "kernel_tiling/kernel_tiling.h"
+// The library's records have kernel forms of their own, so they come before the macros below.
+#include "tiling/tiling_api.h"
 
 namespace optiling::belay_records {}
 using namespace optiling::belay_records;
@@ -24,7 +27,22 @@ struct RecordRole {
     RecordRole(RecordQuery<std::conditional_t<IsDefault, NoTilingRecord, RecordRole>>);
 };
 
+// A field such as a TCubeTiling: the host's form, which passes for the kernel's form with the same bytes.
+template <typename Host, typename Kernel>
+struct BothForms : Host {
+    operator Kernel&() { return *operator&(); }
+    operator const Kernel&() const { return *operator&(); }
+    Kernel* operator&() { return reinterpret_cast<Kernel*>(this); }
+    const Kernel* operator&() const { return reinterpret_cast<const Kernel*>(this); }
+};
+
+template <typename Host, typename Kernel>
+using NestedRecord = std::conditional_t<std::is_same_v<Host, Kernel>, Host, BothForms<Host, Kernel>>;
+
 }  // namespace belay::device
+
+#undef TILING_DATA_FIELD_DEF_STRUCT
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) ::belay::device::NestedRecord<Type, ::Type> name;
 
 #undef BELAY_SHARE_RECORD
 #define BELAY_SHARE_RECORD(Name)    \

@@ -8,9 +8,17 @@ struct Soc;
 }
 
 namespace fe {
+
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+
 struct PlatFormInfos {
+    uint32_t GetCoreNum() const;
+    // Unlike PlatformAscendC::GetCoreMemSize, this includes what is kept for messages between cores.
+    void GetLocalMemSize(const LocalMemType& memType, uint64_t& size) const;
+
     const belay::chip::Soc* soc;
 };
+
 }  // namespace fe
 
 enum class NpuArch : uint32_t {

@@ -34,6 +34,30 @@ void SetUnknownShape(int64_t rank, gert::Shape& shape) {
     std::fill_n(&shape[0], shape.GetDimNum(), ge::UNKNOWN_DIM);
 }
 
+bool readIntegers(const gert::ExtendedKernelContext* context, int64_t input, std::vector<int64_t>& values) {
+    const gert::Tensor* tensor = context != nullptr ? context->GetInputTensor(input) : nullptr;
+    OP_CHECK_IF(tensor == nullptr || tensor->GetAddr() == nullptr,
+                OP_LOGE(context, "the host does not have the values of input %" PRId64, input), return false);
+    const auto read = [&]<typename T>(T) {
+        values.assign(tensor->GetData<T>(), tensor->GetData<T>() + tensor->GetShapeSize());
+        return true;
+    };
+    const ge::DataType type = tensor->GetDataType();
+    if (type == ge::DT_INT32) return read(int32_t());
+    if (type == ge::DT_UINT32) return read(uint32_t());
+    if (type == ge::DT_INT64 || type == ge::DT_UINT64) return read(int64_t());
+    OP_LOGE(context, "input %" PRId64 " is %s, not an integer of 32 or 64 bits", input, ToString(type).c_str());
+    return false;
+}
+
+bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape) {
+    std::vector<int64_t> values;
+    if (!readIntegers(context, input, values) || values.size() > gert::Shape::kMaxDimNum) return false;
+    shape.SetScalar();
+    for (const int64_t extent : values) shape.AppendDim(extent);
+    return true;
+}
+
 bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result) {
     if (shapes.empty() || result == nullptr || std::ranges::count(shapes, nullptr) != 0) return false;
     gert::Shape merged;

@@ -1,0 +1,1 @@
+belay_test(project LIBRARIES belay_shared NEEDS belay)
