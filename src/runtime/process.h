@@ -15,6 +15,9 @@ void reportFinding(machine::Finding finding, std::span<const machine::CallSite> 
 // How often reportFinding has been called, for repeats and suppressed findings too.
 uint64_t findingsReported();
 
+// Repeats count, and suppressed findings do not.
+uint64_t faultsAndErrorsSoFar();
+
 // Reports a fault at a host call, and gives the Failure for that call or its stream to return.
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure);
 

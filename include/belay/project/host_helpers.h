@@ -1,8 +1,8 @@
 // The parts of the vendor's operator library that most tiling and inference functions lean on.
 #pragma once
 
-#include "belay/project/context.h"
 #include "belay/project/log.h"
+#include "belay/project/registry.h"
 #include "belay/project/rounding.h"
 
 namespace Ops::Base {
