@@ -9,6 +9,9 @@ using compiler::Words;
 
 void compile(const Words& words);
 void run(const Words& words);
+void profile(const Words& words);
+void runVendorProfiler(const Words& words);
+void writeProject(const Words& words);
 void printEnvironment(const Words& words);
 void printChips(const Words& words);
 

@@ -19,7 +19,9 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"run", "Build, with a cache, and run", run, true},
+    {"profile", "Run, and predict each kernel's time on the chip", profile, true},
     {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile, true},
+    {"new", "Write an operator project: host code, tiling, kernel and test", writeProject, true},
     {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment, false},
     {"chips", "List the SoCs with their cores and buffers", printChips, false},
 };
@@ -30,11 +32,12 @@ void printHelp(std::FILE* stream) {
     fmt::print(stream,
                "Belay builds and runs Ascend C and AscendCL programs on a CPU.\n\n"
                "Usage: belay COMMAND [ARGUMENTS]\n\nCommands:\n");
-    for (const Command& command : kCommands) fmt::print(stream, "  {:<7}{}\n", command.name, command.summary);
+    for (const Command& command : kCommands) fmt::print(stream, "  {:<9}{}\n", command.name, command.summary);
     fmt::print(stream, R"help(
 Examples:
   belay run add.asc
   belay run --arch dav-3510 --strict main.cpp kernel.asc -- 1024
+  belay profile add.asc
   belay cc -g add.asc -o add && gdb ./add
   eval "$(belay env)" && cmake -B build && cmake --build build
 
@@ -58,6 +61,10 @@ void dispatch(const std::string& name, const Words& words) {
 int runCommandLine(Words words) {
     // Build scripts call the vendor's compiler by this name.
     if (compiler::nameOf(words[0]) == "bisheng") words.insert(words.begin() + 1, "cc");
+    if (compiler::isOneOf(compiler::nameOf(words[0]), {"msopprof", "msprof"})) {
+        runVendorProfiler(Words(words.begin() + 1, words.end()));
+        return 0;
+    }
     if (words.size() < 2) {
         printHelp(stderr);
         return 2;

@@ -6,8 +6,10 @@
 #include "report/located_finding.h"
 #include "runtime/context.h"
 #include "runtime/host_races.h"
+#include "runtime/keyed_launch.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
+#include "runtime/profiling.h"
 #include "runtime/settings.h"
 
 namespace belay::runtime {
@@ -37,6 +39,8 @@ struct Launch {
         request.memory = &memory;
         auto checker = settings().check ? std::make_unique<check::Checker>(memory, writtenMemory()) : nullptr;
         if (checker) request.observers = {checker.get()};
+        std::optional<ProfiledLaunch> profiled;
+        if (settings().profile.on()) profiled.emplace(request);
         machine::LaunchResult result = machine::runLaunch(request);
         if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);
         if (checker) {
@@ -44,6 +48,8 @@ struct Launch {
                 reportFinding(std::move(finding), frames);
         }
         if (watch) noteLaunchEnded(*watch, std::move(checker));
+        if (profiled && !result.fault) profiled->report();
+        profiled.reset();
         if (!result.fault) return std::nullopt;
 
         machine::Finding& fault = *result.fault;
@@ -99,6 +105,7 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
                                  .soc = &currentSoc()},
                      .arguments = {body.arguments, release},
                      .frames = frames};
+    attachExtras(launch.request.kernel, launch.request.body, launch.arguments);
     if (checkConfiguration(kernel, config) == ACL_SUCCESS && start(std::move(launch), config.stream) == ACL_SUCCESS)
         return;
     // A launch returns nothing, so its refusal would otherwise pass unseen.

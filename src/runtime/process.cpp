@@ -13,6 +13,7 @@
 #include "numeric/thread_pool.h"
 #include "report/findings_log.h"
 #include "report/source_text.h"
+#include "runtime/profiling.h"
 #include "runtime/settings.h"
 #include "runtime/stream.h"
 
@@ -60,8 +61,10 @@ void finish(int status, void* /*unused*/) {
     drainStreams();
     std::cout.flush();
     std::fflush(nullptr);
+    const bool profiled = !settings().profile.on() || finishProfiling();
     std::fputs(findingsLog().closingLine().c_str(), stderr);
     int replacement = settings().strict && findingsLog().hasFaultOrError() ? kStrictStatus : 0;
+    if (replacement == 0 && !profiled) replacement = kCannotWriteStatus;
     if (!settings().findingsPath.empty()) {
         if (const auto problem = writeFindingsFile(findingsLog().json())) {
             std::fprintf(stderr, "belay: %s\n", report::printable(*problem).c_str());
@@ -80,6 +83,7 @@ void finish(int status, void* /*unused*/) {
     if (!settings().findingsPath.empty()) {
         if (const auto problem = writeFindingsFile("")) refuseToStart(*problem);
     }
+    if (settings().profile.on()) startProfiling();
     on_exit(finish, nullptr);
 
     // exit destroys its thread's objects first, so queued work ends before any static object that it may use.
@@ -99,6 +103,8 @@ void reportFinding(machine::Finding finding, std::span<const machine::CallSite> 
 }
 
 uint64_t findingsReported() { return reported; }
+
+uint64_t faultsAndErrorsSoFar() { return findingsLog().faultsAndErrors(); }
 
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure) {
     reportFinding({.kind = kind,
