@@ -89,7 +89,8 @@ struct MemoryTiming {
     Figure l2OverHint;
     Figure l2Usable;         // the share of L2 that a sweep can keep
     Figure writeBackCost;    // of an evicted byte, against one read
-    Figure shortBurstShare;  // of HBM's bandwidth, that bursts below a line reach
+    Figure writeBackStart;   // for what each copy wrote, at most as much again
+    Figure shortBurstShare;  // of HBM's bandwidth, that uncached bursts below a line reach
     Figure misalignedShare;
     Figure preferredAlignment;
     Figure misalignedNzRate;  // of one core's ND to NZ copy

@@ -170,7 +170,7 @@ void CoreReplay::serve(Pipe pipe, MemorySystem& memory) {
     Lane& lane = laneOf(pipe);
     const double start = *std::exchange(lane.requestedAt, std::nullopt);
     const auto [free, done] =
-        memory.serve(tape_.transfers[indexOf(pipe)], lane.nextTransfer, index_, start, lane.requestedCycles);
+        memory.serve(tape_.transfers[indexOf(pipe)], lane.nextTransfer, start, lane.requestedCycles);
     finishWork(*lane.queue.front().op, start, free, done);
     leaveQueue(indexOf(pipe));
 }

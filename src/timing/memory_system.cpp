@@ -1,6 +1,9 @@
 #include "timing/memory_system.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "numeric/arithmetic.h"
 
 namespace belay::timing {
 
@@ -47,9 +50,13 @@ void L2Cache::touch(const Transfer& transfer, Outcome& outcome) {
         }
     }
     if (dirtied != 0) written_.emplace_back(filled_, dirtied);
-    for (; !written_.empty() && filled_ - written_.front().first >= capacity_; written_.pop_front()) {
-        outcome.evicted += written_.front().second;
-    }
+}
+
+uint64_t L2Cache::evict() {
+    if (written_.empty() || filled_ - written_.front().first < capacity_) return 0;
+    const uint64_t lines = written_.front().second;
+    written_.pop_front();
+    return lines;
 }
 
 MemorySystem::MemorySystem(const chip::Soc& soc, uint32_t sharers)
@@ -58,16 +65,20 @@ MemorySystem::MemorySystem(const chip::Soc& soc, uint32_t sharers)
       l2Rate_(l2RateOf(soc) / sharers),
       cache_(static_cast<uint64_t>(timing_.l2Usable * static_cast<double>(soc.l2Bytes) / sharers)) {}
 
-bool MemorySystem::joinsAnotherCore(const Transfer& transfer, uint32_t core, double start) {
-    const bool joins = std::ranges::any_of(uncachedReads_, [&](const UncachedRead& read) {
-        return read.address == transfer.address && read.core != core && start - read.time < 2 * timing_.hbmLatency;
-    });
-    uncachedReads_[nextUncachedRead_++ % uncachedReads_.size()] = {transfer.address, core, start};
-    return joins;
+// Cores that make the same read at the same point of their programs do so together.
+bool MemorySystem::joinsAnotherCore(const Transfer& transfer, size_t ordinal) {
+    return std::exchange(uncachedReads_[ordinal % uncachedReads_.size()], {transfer.address, ordinal}) ==
+           std::pair(transfer.address, ordinal);
 }
 
-MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, size_t& next, uint32_t core, double start,
+double MemorySystem::writeBackCycles(uint64_t lines) const {
+    const double cycles = static_cast<double>(lines * kL2LineBytes) / hbmRate_;
+    return cycles * timing_.writeBackCost + std::min(cycles, timing_.writeBackStart.value);
+}
+
+MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, size_t& next, double start,
                                           double cycles) {
+    const size_t ordinal = next;
     const Transfer& first = transfers[next];
     L2Cache::Outcome lines;
     uint64_t bytes = 0;
@@ -82,10 +93,15 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
     const uint64_t fetched = first.writes       ? 0
                              : first.bypassesL2 ? bytes * lines.misses / lines.requests
                                                 : lines.misses * kL2LineBytes;
-    const uint64_t stored = lines.evicted * kL2LineBytes + (first.writes && first.bypassesL2 ? bytes : 0);
+    double hbmCycles = 0;
+    const auto writeBack = [&](uint64_t count) {
+        traffic_.toHbm += count * kL2LineBytes;
+        hbmCycles += writeBackCycles(count);
+    };
+    if (first.writes && first.bypassesL2) writeBack(ceilDiv(bytes, kL2LineBytes));
+    while (const uint64_t evicted = cache_.evict()) writeBack(evicted);
     (first.writes ? traffic_.written : traffic_.read) += bytes;
     traffic_.fromHbm += fetched;
-    traffic_.toHbm += stored;
 
     double latency = timing_.writeLatency;
     if (!first.writes) {
@@ -97,17 +113,16 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
     const auto queueFor = [&](double& clock, double needed) {
         clock = std::max(clock, start) + needed;
         free = std::max(free, clock);
-        return needed;
     };
-    traffic_.l2Busy += queueFor(l2Free_, static_cast<double>(bytes) / l2Rate_);
-    if (fetched + stored != 0) {
-        const double share = first.misaligned                                ? timing_.misalignedShare
-                             : first.run < kL2LineBytes && !first.bypassesL2 ? timing_.shortBurstShare.value
-                                                                             : 1;
-        const double load = static_cast<double>(fetched) / share + static_cast<double>(stored) * timing_.writeBackCost;
-        traffic_.hbmBusy += queueFor(hbmFree_, load / hbmRate_);
-    }
-    if (first.bypassesL2 && !first.writes && joinsAnotherCore(first, core, start)) {
+    const bool shortBursts = first.bypassesL2 && first.run < kL2LineBytes;
+    const double share = first.misaligned ? timing_.misalignedShare : shortBursts ? timing_.shortBurstShare.value : 1;
+    hbmCycles += static_cast<double>(fetched) / share / hbmRate_;
+    const double l2Cycles = static_cast<double>(bytes - std::min(bytes, fetched)) / l2Rate_;
+    traffic_.hbmBusy += hbmCycles;
+    // The times of hits and of misses add up. Writes into L2 go on beside both.
+    if (first.writes) queueFor(writesFree_, l2Cycles);
+    if (hbmCycles != 0 || !first.writes) queueFor(readsFree_, hbmCycles + (first.writes ? 0 : l2Cycles));
+    if (first.bypassesL2 && !first.writes && joinsAnotherCore(first, ordinal)) {
         queueFor(sameLineFree_, requests * (first.toL1 ? timing_.sameLineIntoL1 : timing_.sameLineIntoUb));
     }
     return {free, free + latency};

@@ -18,9 +18,10 @@ public:
     struct Outcome {
         uint64_t requests = 0;
         uint64_t misses = 0;
-        uint64_t evicted = 0;  // that had been written
     };
     void touch(const Transfer& transfer, Outcome& outcome);
+    // The lines of the oldest write that no longer fits, or 0.
+    uint64_t evict();
     uint64_t distinctLines() const { return distinct_; }
 
 private:
@@ -49,28 +50,22 @@ public:
     };
     // Serves the instruction whose transfers start at `next`, and moves that past them. `cycles` is what the engine
     // alone would take.
-    Service serve(const Chunks<Transfer>& transfers, size_t& next, uint32_t core, double start, double cycles);
+    Service serve(const Chunks<Transfer>& transfers, size_t& next, double start, double cycles);
 
     Traffic traffic() const;
 
 private:
-    struct UncachedRead {
-        uint64_t address;
-        uint32_t core;
-        double time;
-    };
-
-    bool joinsAnotherCore(const Transfer& transfer, uint32_t core, double start);
+    bool joinsAnotherCore(const Transfer& transfer, size_t ordinal);
+    double writeBackCycles(uint64_t lines) const;
 
     const chip::MemoryTiming& timing_;
     double hbmRate_;
     double l2Rate_;
     L2Cache cache_;
-    double hbmFree_ = 0;
-    double l2Free_ = 0;
+    double readsFree_ = 0;
+    double writesFree_ = 0;
     double sameLineFree_ = 0;
-    std::array<UncachedRead, 16> uncachedReads_ = {};
-    size_t nextUncachedRead_ = 0;
+    std::array<std::pair<uint64_t, size_t>, 1024> uncachedReads_ = {};  // address and ordinal
     Traffic traffic_;
 };
 

@@ -64,7 +64,6 @@ struct Traffic {
     uint64_t toHbm = 0;
     uint64_t distinct = 0;  // the bytes of all lines that were touched
     double hbmBusy = 0;
-    double l2Busy = 0;
 };
 
 struct Slice {
