@@ -92,6 +92,14 @@ private:
     std::vector<Dwarf_Die> functions_;
 };
 
+bool isBelay(const std::filesystem::path& path) { return path.filename().string().starts_with("libbelay.so"); }
+
+// Of Belay's own code, only the operators' kernels are worth pointing at.
+bool isKernelSource(Dwarf_Die* unit) {
+    const char* name = dwarf_diename(unit);
+    return name != nullptr && std::string_view(name).ends_with(".asc");
+}
+
 // Only the binary itself is read. libdwfl would also search for separate debug files, over the network if told to.
 std::vector<Unit> readUnits(const std::string& path) {
     std::vector<Unit> units;
@@ -101,7 +109,7 @@ std::vector<Unit> readUnits(const std::string& path) {
     Dwarf_CU* unit = nullptr;
     Dwarf_Die root;
     while (dwarf != nullptr && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
-        units.emplace_back(root);
+        if (!isBelay(path) || isKernelSource(&root)) units.emplace_back(root);
     }
     return units;
 }
@@ -113,18 +121,17 @@ const link_map* moduleOf(uintptr_t address) {
     return static_cast<const link_map*>(module);
 }
 
-bool isUserLibrary(const std::filesystem::path& path) {
+bool isSystemLibrary(const std::filesystem::path& path) {
     const std::string name = path.filename();
-    return std::ranges::none_of(
-        std::array{"libbelay.so", "libc.so", "libstdc++.so", "libtbb.so", "libboost_context.so"},
-        [&](const char* prefix) { return name.starts_with(prefix); });
+    return std::ranges::any_of(std::array{"libc.so", "libstdc++.so", "libtbb.so", "libboost_context.so"},
+                               [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 class Resolver {
 public:
     Calls userCallsAt(machine::CallSite address) {
         const link_map* module = address == 0 ? nullptr : moduleOf(address - 1);
-        if (module == nullptr || !isUserLibrary(module->l_name)) return {};
+        if (module == nullptr || isSystemLibrary(module->l_name)) return {};
         const std::string path = module->l_name[0] == '\0' ? "/proc/self/exe" : module->l_name;
         // The instruction after a call may belong to the next line.
         const Dwarf_Addr pc = address - 1 - module->l_addr;
@@ -145,6 +152,7 @@ private:
             std::erase_if(calls, [](const SourceLocation& call) { return call.line == 0 || !isUserFile(call.file); });
             return calls;
         }
+        if (isBelay(path)) return {};
         std::error_code ignored;
         return {{.file = fmt::format("{}+{:#x}", std::filesystem::weakly_canonical(path, ignored).string(), pc)}};
     }
