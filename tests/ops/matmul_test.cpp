@@ -123,6 +123,27 @@ TEST_P(Matmul, HalfOperandsMayLieInEveryWay) {
     }
 }
 
+// Only dav-2201 loads such rows slowly enough for that to pay.
+TEST_P(Matmul, LongOddRowsMayBePackedFirst) {
+    constexpr int m = 70, k = 3001, n = 35;
+    const Values a = eighths(m * k, random_);
+    const Values b = eighths(k * n, random_);
+    const Values expected = product(a.data(), b.data(), m, k, n, ACL_BF16);
+    for (const bool transposed : {false, true}) {
+        const DeviceTensor self({ACL_BF16, {m, k}, transposed ? Dims{1, m} : Dims()}, a);
+        const DeviceTensor mat2({ACL_BF16, {k, n}, transposed ? Dims{1, k} : Dims()}, b), out({ACL_BF16, {m, n}});
+        uint64_t workspace = 0;
+        const auto plan = [&](uint64_t* size, aclOpExecutor** executor) {
+            const aclnnStatus status = kMm.first(self, mat2, out, 0, size, executor);
+            workspace = *size;
+            return status;
+        };
+        ASSERT_EQ(run(plan, aclnnMm), ACLNN_SUCCESS) << aclGetRecentErrMsg();
+        EXPECT_TRUE(near(out.values(), expected, 0));
+        EXPECT_EQ(workspace >= (m + n) * k * 2, onNpu() && !on3510());
+    }
+}
+
 TEST_P(Matmul, MmTakesAnyStridesAndMixOfTypes) {
     constexpr aclDataType kTypes[] = {ACL_FLOAT16, ACL_BF16, ACL_FLOAT};
     const auto randomView = [&](const Dims& shape) {

@@ -23,7 +23,9 @@ struct CholeskyTiling {
     constexpr int64_t floatsPerLane() const { return matrixPitch() + paddedSize() + n; }
 
     constexpr int64_t vectorCores() const { return lanes > 0 ? blocks : 2 * blocks; }
-    constexpr int64_t updateFloatsPerMatrix() const { return n > kCholeskyTile ? kCholeskyTile * n : 0; }
+    // The cube cores' workspace. Its rows are multiples of 512 bytes, since others load several times slower.
+    constexpr int64_t workPitch() const { return padTo(n, 128); }
+    constexpr int64_t workFloats() const { return n > kCholeskyTile ? n * workPitch() : 0; }
 };
 
 // The lowest matrix in which one vector core met a pivot that is not positive. Cores must not share a cache line.
@@ -37,7 +39,7 @@ struct PivotReport {
 struct CholeskyAddresses {
     uint8_t* self;
     uint8_t* out;
-    uint8_t* updates;
+    uint8_t* work;
     uint8_t* reports;
 };
 

@@ -25,14 +25,14 @@ CholeskyOnNpu::CholeskyOnNpu(const runtime::Tensor& self, bool upper, const runt
     : tiling_(tileCholesky(self.viewShape.back(), Layout::ofBatch(self).count(), upper, runtime::currentSoc())),
       self_(self, ACL_FLOAT, layout_),
       out_(out, ACL_FLOAT, layout_),
-      updates_(layout_.reserve(tiling_.matrices * tiling_.updateFloatsPerMatrix(), sizeof(float))),
+      work_(layout_.reserve(tiling_.matrices * tiling_.workFloats(), sizeof(float))),
       reports_(layout_.reserve(tiling_.vectorCores(), sizeof(PivotReport))) {}
 
 std::optional<NotPositiveDefinite> CholeskyOnNpu::operator()(const runtime::Tensor& self, const runtime::Tensor& out,
                                                              std::span<std::byte> workspace) const {
     const CholeskyAddresses at = {.self = self_.read(self, workspace),
                                   .out = out_.address(out, workspace),
-                                  .updates = updates_.in(workspace),
+                                  .work = work_.in(workspace),
                                   .reports = reports_.in(workspace)};
     onCurrentChip([&](auto stream) { launchCholesky(stream, at, tiling_); });
     out_.writeBack(out, workspace);

@@ -21,7 +21,7 @@ private:
     WorkspaceLayout layout_;
     DenseArray self_;
     DenseArray out_;
-    WorkspaceLayout::Part updates_;
+    WorkspaceLayout::Part work_;
     WorkspaceLayout::Part reports_;
 };
 

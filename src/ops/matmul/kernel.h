@@ -5,10 +5,9 @@
 
 namespace belay::ops {
 
-struct MatmulProblem {
-    int64_t m = 0;
-    int64_t n = 0;
-    int64_t k = 0;
+inline constexpr int64_t kMatmulElementBytes = 2;
+
+struct MatmulFormats {
     OperandLayout a;
     OperandLayout b;
     bool isBFloat16 = false;   // else the operands are half
@@ -16,13 +15,27 @@ struct MatmulProblem {
 };
 
 struct MatmulTiling {
-    MatmulProblem problem;
+    int64_t m = 0;
+    int64_t n = 0;
+    int64_t k = 0;
     CubeTiling cube;
     int64_t bandTiles = 0;  // how many rows of tiles are worked on together
     uint32_t blocks = 0;
+
+    constexpr int64_t tilesDown() const { return partsOf(m, cube.tileRows); }
+    constexpr int64_t tilesAcross() const { return partsOf(n, cube.tileColumns); }
+    constexpr int64_t tiles() const { return tilesDown() * tilesAcross(); }
 };
 
-void launchMatmul(StreamOn<2201> stream, uint8_t* a, uint8_t* b, uint8_t* c, const MatmulTiling& tiling);
-void launchMatmul(StreamOn<3510> stream, uint8_t* a, uint8_t* b, uint8_t* c, const MatmulTiling& tiling);
+struct MatmulAddresses {
+    uint8_t* a;
+    uint8_t* b;
+    uint8_t* c;
+};
+
+void launchMatmul(StreamOn<2201> stream, const MatmulAddresses& at, const MatmulFormats& formats,
+                  const MatmulTiling& tiling);
+void launchMatmul(StreamOn<3510> stream, const MatmulAddresses& at, const MatmulFormats& formats,
+                  const MatmulTiling& tiling);
 
 }  // namespace belay::ops

@@ -2,63 +2,70 @@
 
 #include <cmath>
 
+#include "chip/timing.h"
 #include "ops/common/cube_fit.h"
 
 namespace belay::ops {
 namespace {
 
-constexpr int64_t kElementBytes = 2;
 // Beyond this the steps become too shallow to hide the cost of their instructions.
 constexpr int64_t kLongestSide = 512;
-
-// The vendor's published rates, for each cycle.
 constexpr double kProductsPerCycle = 16 * 16 * 16;
-constexpr double kL0aBytesPerCycle = 256;
-constexpr chip::PerArch<double> kL0bBytesPerCycle = {128, 256};
-constexpr double kSumsStoredPerCycle = 32;
-// What the loads of one step, and the start of a tile, cost beyond those rates.
-constexpr double kStepCycles = 100;
-constexpr double kTileCycles = 500;
-
-int64_t tilesOf(const MatmulProblem& problem, const CubeTiling& cube) {
-    return partsOf(problem.m, cube.tileRows) * partsOf(problem.n, cube.tileColumns);
-}
 
 // The pipes overlap, so a tile takes as long as the slowest of them.
-double estimateCycles(const MatmulProblem& problem, const CubeTiling& cube, const chip::Soc& soc) {
+double estimateCycles(const MatmulTiling& tiling, const chip::Soc& soc) {
+    const chip::Timing& rates = chip::timingOf(soc.arch->id);
+    const CubeTiling& cube = tiling.cube;
     const double sums = cube.tileRows * cube.tileColumns;
-    const double leftBytes = cube.tileRows * problem.k * kElementBytes;
-    const double rightBytes = cube.tileColumns * problem.k * kElementBytes;
-    const double intoL1 = (leftBytes + rightBytes) / soc.l2RateHint;
-    const double intoL0 = leftBytes / kL0aBytesPerCycle + rightBytes / kL0bBytesPerCycle[soc.arch->id] +
-                          kStepCycles * partsOf(problem.k, cube.stepDepth);
-    const double summing = std::max({intoL1, intoL0, sums * problem.k / kProductsPerCycle});
-    const double storing = sums / kSumsStoredPerCycle;
+    const double leftBytes = cube.tileRows * tiling.k * kMatmulElementBytes;
+    const double rightBytes = cube.tileColumns * tiling.k * kMatmulElementBytes;
+    const double steps = partsOf(tiling.k, cube.stepDepth);
+
+    const double intoL1 = (leftBytes + rightBytes) / rates.memory.readRate;
+    const double intoL0 = leftBytes / rates.cube.toL0A.rate + rightBytes / rates.cube.toL0B.rate +
+                          steps * (rates.cube.toL0A.latency + rates.cube.toL0B.latency);
+    const double multiplying = sums * tiling.k / kProductsPerCycle + steps * rates.cube.overhead;
+    const double summing = std::max({intoL1, intoL0, multiplying});
+    const double storing = sums / rates.cube.fixpipeElements;
     const double tile = cube.sumBuffers > 1 ? std::max(summing, storing) : summing + storing;
-    return (tile + kTileCycles) * partsOf(tilesOf(problem, cube), soc.cubeCores);
+    // The last tile's store has nothing to overlap with.
+    return (tile + rates.memory.l2Latency) * partsOf(tiling.tiles(), soc.cubeCores) + storing;
 }
 
 }  // namespace
 
-MatmulTiling tileMatmul(const MatmulProblem& problem, const chip::Soc& soc) {
-    const int64_t mostRows = padTo(std::min(problem.m, kLongestSide), kFractalHeight);
-    const int64_t mostColumns = padTo(std::min(problem.n, kLongestSide), kFractalHeight);
-    MatmulTiling tiling = {.problem = problem, .cube = {}};
+MatmulTiling tileMatmul(int64_t m, int64_t n, int64_t k, const chip::Soc& soc) {
+    const auto longestSide = [](int64_t size) { return padTo(std::min(size, kLongestSide), kFractalHeight); };
+    MatmulTiling best;
     double fewestCycles = INFINITY;
-    for (int64_t rows = mostRows; rows > 0; rows -= kFractalHeight) {
-        for (int64_t columns = mostColumns; columns > 0; columns -= kFractalHeight) {
-            const std::optional<CubeTiling> cube = fitCubeTile(rows, columns, kElementBytes, *soc.arch);
-            const double cycles = cube ? estimateCycles(problem, *cube, soc) : INFINITY;
+    for (int64_t rows = longestSide(m); rows > 0; rows -= kFractalHeight) {
+        for (int64_t columns = longestSide(n); columns > 0; columns -= kFractalHeight) {
+            const std::optional<CubeTiling> cube = fitCubeTile(rows, columns, kMatmulElementBytes, *soc.arch);
+            if (!cube) continue;
+            const MatmulTiling candidate = {.m = m, .n = n, .k = k, .cube = *cube};
+            const double cycles = estimateCycles(candidate, soc);
             if (cycles >= fewestCycles) continue;
             fewestCycles = cycles;
-            tiling.cube = *cube;
+            best = candidate;
         }
     }
-    tiling.blocks = std::min<int64_t>(tilesOf(problem, tiling.cube), soc.cubeCores);
+    best.blocks = std::min<int64_t>(best.tiles(), soc.cubeCores);
     // A square patch of C needs the fewest operands.
-    const double patchSide = std::sqrt(tiling.blocks * tiling.cube.tileRows * tiling.cube.tileColumns);
-    tiling.bandTiles = partsOf(std::lround(patchSide), tiling.cube.tileRows);
-    return tiling;
+    const double patchSide = std::sqrt(best.blocks * best.cube.tileRows * best.cube.tileColumns);
+    best.bandTiles = partsOf(std::lround(patchSide), best.cube.tileRows);
+    return best;
+}
+
+bool packingSavesTime(int64_t rows, int64_t rowBytes, double shareOfEachCore, const chip::Soc& soc) {
+    const chip::Timing& rates = chip::timingOf(soc.arch->id);
+    const auto alignment = static_cast<int64_t>(rates.memory.preferredAlignment);
+    if (rowBytes % alignment == 0 || std::has_single_bit<uint64_t>(rowBytes)) return false;
+    const double bytes = rows * rowBytes;
+    const double saved = shareOfEachCore * (bytes / rates.memory.misalignedNzRate - bytes / rates.memory.readRate);
+    const double launch =
+        rates.launch.overhead + rates.launch.blockStart + rates.launch.blockInterval * soc.vectorCores;
+    const double spent = launch + rates.memory.hbmLatency + bytes / (soc.hbmRateHint * soc.cubeCores);
+    return saved > spent;
 }
 
 }  // namespace belay::ops

@@ -14,6 +14,9 @@ struct PackTiling {
     int64_t tileBytes = 0;  // of each row; a multiple of 32
     uint32_t blocks = 0;
 
+    // Of one matrix.
+    constexpr int64_t ndBytes() const { return rows * rowBytes; }
+    constexpr int64_t nzBytes() const { return padTo(rows, kFractalHeight) * padTo(rowBytes, kBlockBytes); }
     constexpr int64_t tilesAcross() const { return partsOf(rowBytes, tileBytes); }
     constexpr int64_t tilesInMatrix() const { return partsOf(rows, tileRows) * tilesAcross(); }
 };

@@ -2,29 +2,16 @@
 
 #include "ops/common/elements.h"
 #include "ops/staging/npu.h"
-#include "ops/weight_layout/kernel.h"
 #include "ops/weight_layout/nz_shape.h"
+#include "ops/weight_layout/tiling.h"
 
 namespace belay::ops {
 namespace {
 
 using runtime::Tensor;
 
-// Copies reach their full rate with bursts of this length, and four tiles of this size fit any UB.
-constexpr int64_t kBurstBytes = 512;
-constexpr int64_t kTileBytes = 32 * 1024;
-
 int64_t rowsOf(const Tensor& tensor) { return tensor.viewShape[tensor.rank() - 2]; }
-int64_t rowBitsOf(const Tensor& tensor) { return tensor.viewShape.back() * runtime::bitsOf(tensor.dataType); }
-
-PackTiling tilePack(const Tensor& nd, const chip::Soc& soc) {
-    PackTiling tiling = {.matrices = Layout::ofBatch(nd).count(), .rows = rowsOf(nd), .rowBytes = rowBitsOf(nd) / 8};
-    tiling.tileBytes = std::min(padTo(tiling.rowBytes, kBlockBytes), kBurstBytes);
-    // The kernel may pad each row with one more block.
-    tiling.tileRows = padTo(kTileBytes / (tiling.tileBytes + kBlockBytes), kFractalHeight);
-    tiling.blocks = std::min<int64_t>(tiling.matrices * tiling.tilesInMatrix(), soc.vectorCores);
-    return tiling;
-}
+int64_t rowBytesOf(const Tensor& tensor) { return tensor.viewShape.back() * runtime::bitsOf(tensor.dataType) / 8; }
 
 }  // namespace
 
@@ -33,16 +20,14 @@ std::string lackedByPackKernel(const Tensor& from, const Tensor& to) {
     if (to.storageShape.back() != fractalColumnsOf(to.dataType)) return "for a C0 of other than 32 bytes";
     const int64_t bits = runtime::bitsOf(from.dataType);
     if (bits < 8 && (from.viewShape.back() | from.offset | to.offset) % 2 != 0) return "for rows that split a byte";
-    if (rowBitsOf(from) / 8 > UINT32_MAX || rowsOf(from) > UINT32_MAX / kBlockBytes) {
-        return "for rows or panels of more than 4 GiB";
-    }
+    if (!canPack(rowsOf(from), rowBytesOf(from))) return "for rows or panels of more than 4 GiB";
     return "";
 }
 
 void planPackOnNpu(bool inPlace, runtime::Plan& plan) {
     const Tensor& nd = plan.operands[0].descriptor;
-    const PackTiling tiling = tilePack(nd, runtime::currentSoc());
-    const int64_t nzBytes = tiling.matrices * padTo(tiling.rows, kFractalHeight) * padTo(tiling.rowBytes, kBlockBytes);
+    const PackTiling tiling = tilePack(Layout::ofBatch(nd).count(), rowsOf(nd), rowBytesOf(nd), runtime::currentSoc());
+    const int64_t nzBytes = tiling.matrices * tiling.nzBytes();
     WorkspaceLayout layout;
     const DenseArray source(nd, nd.dataType, layout);
     // In place, one core would overwrite what another has yet to read, unless that is a copy already.
