@@ -43,17 +43,12 @@ template <typename... Values>
 
 ElementType elementOf(const char* matrix, DataType type) {
     using enum ElementType;
-    constexpr std::pair<DataType, ElementType> kTypes[] = {{DataType::DT_FLOAT, Float},
-                                                           {DataType::DT_FLOAT16, Half},
-                                                           {DataType::DT_BF16, BFloat16},
-                                                           {DataType::DT_BFLOAT16, BFloat16},
-                                                           {DataType::DT_INT4, Int4},
-                                                           {DataType::DT_INT8, Int8},
-                                                           {DataType::DT_UINT8, Uint8},
-                                                           {DataType::DT_INT32, Int32},
-                                                           {DataType::DT_HIFLOAT8, HiFloat8},
-                                                           {DataType::DT_FLOAT8_E5M2, Fp8E5M2},
-                                                           {DataType::DT_FLOAT8_E4M3FN, Fp8E4M3}};
+    constexpr std::pair<DataType, ElementType> kTypes[] = {
+        {DataType::DT_FLOAT, Float},          {DataType::DT_FLOAT16, Half},        {DataType::DT_BF16, BFloat16},
+        {DataType::DT_BFLOAT16, BFloat16},    {DataType::DT_INT4, Int4},           {DataType::DT_INT8, Int8},
+        {DataType::DT_UINT8, Uint8},          {DataType::DT_INT32, Int32},         {DataType::DT_HIFLOAT8, HiFloat8},
+        {DataType::DT_FLOAT4_E2M1, Fp4E2M1},  {DataType::DT_FLOAT4_E1M2, Fp4E1M2}, {DataType::DT_FLOAT8_E5M2, Fp8E5M2},
+        {DataType::DT_FLOAT8_E4M3FN, Fp8E4M3}};
     const auto* found = std::ranges::find(kTypes, type, &std::pair<DataType, ElementType>::first);
     if (found == std::end(kTypes)) refuse("DataType {} is not supported for {}", static_cast<int>(type), matrix);
     return found->second;
@@ -66,11 +61,19 @@ bool isInL1(TPosition position) {
 
 bool isInUb(TPosition position) { return position >= TPosition::VECIN && position <= TPosition::VECCALC; }
 
-Factor factorOf(const MatTilingType& type, bool isLeft, bool sparse) {
+Factor factorOf(const MatmulRequest& request, bool isLeft) {
+    const MatTilingType& type = isLeft ? request.a : request.b;
+    const TPosition scales = isLeft ? request.scaleA : request.scaleB;
+    const bool scaled = request.mad == matmul_tiling::MatrixMadType::MXMODE;
     const bool flipped = type.isTrans != (type.type == CubeFormat::COLUMN_MAJOR);
-    const bool isVector = isLeft && type.type == CubeFormat::VECTOR;
-    return {elementOf(isLeft ? "A" : "B", type.dataType), !isVector && flipped == isLeft, isVector, sparse,
-            isInL1(type.pos)};
+    const bool isVector = isLeft && type.type == CubeFormat::VECTOR && !scaled;
+    return {elementOf(isLeft ? "A" : "B", type.dataType),
+            !isVector && flipped == isLeft,
+            isVector,
+            !isLeft && request.sparse,
+            isInL1(type.pos),
+            scaled,
+            scaled && isInL1(scales != TPosition::MAX ? scales : type.pos)};
 }
 
 // One axis's share of a core.
@@ -135,8 +138,8 @@ class Planner {
 public:
     explicit Planner(const MatmulRequest& request)
         : request_(request),
-          a_(factorOf(request.a, true, false)),
-          b_(factorOf(request.b, false, request.sparse)),
+          a_(factorOf(request, true)),
+          b_(factorOf(request, false)),
           c_(elementOf("C", request.c.dataType)),
           bias_(elementOf("the bias", request.bias.dataType)) {}
 
@@ -164,17 +167,26 @@ private:
 
 int64_t Planner::besideFactors(int64_t baseN) const {
     return (hasBias() && !isInL1(request_.bias.pos) ? matmul::biasBytes(baseN, bias_) : 0) +
-           (matmul::isQuantised(a_.type, c_) ? matmul::quantBytes(baseN) : 0);
+           (matmul::mayBeQuantised(a_, c_) ? matmul::quantBytes(baseN) : 0);
 }
 
 void Planner::check() const {
-    if (request_.mad == matmul_tiling::MatrixMadType::MXMODE) refuse("MatrixMadType::MXMODE is not supported");
+    if (a_.isScaled && request_.soc->arch->capacityOf(Space::L0AMx) == 0) {
+        refuse("{} has no MatrixMadType::MXMODE", request_.soc->arch->name);
+    }
+    for (const ElementType type : {a_.type, b_.type}) {
+        const bool float4 = type == ElementType::Fp4E2M1 || type == ElementType::Fp4E1M2;
+        const bool float8 = type == ElementType::Fp8E4M3 || type == ElementType::Fp8E5M2;
+        if (a_.isScaled && !float4 && !float8) refuse("MatrixMadType::MXMODE takes no factor of {}", nameOf(type));
+        if (!a_.isScaled && float4) refuse("a factor of {} needs SetMadType(MatrixMadType::MXMODE)", nameOf(type));
+    }
     if (bitsOf(a_.type) != bitsOf(b_.type)) refuse("A is {} and B is {}", nameOf(a_.type), nameOf(b_.type));
-    if (a_.isVector && request_.m.length != 1) refuse("A is a CubeFormat::VECTOR, but M is {}", request_.m.length);
+    if (request_.a.type == CubeFormat::VECTOR && request_.m.length != 1)
+        refuse("A is a CubeFormat::VECTOR, but M is {}", request_.m.length);
     const std::tuple<const char*, const MatmulAxis&, int64_t, int64_t> fixed[] = {
         {"baseM", request_.m, kFractalRows, std::max(a_.outerUnit(), kFractalRows)},
         {"baseN", request_.n, kFractalRows, std::max(b_.outerUnit(), kFractalRows)},
-        {"baseK", request_.k, std::min(kUnit(), kFractalRows), kMaxBase}};
+        {"baseK", request_.k, a_.isScaled ? kUnit() : std::min(kUnit(), kFractalRows), kMaxBase}};
     for (const auto& [name, axis, unit, padding] : fixed) {
         if (axis.base <= 0) continue;
         if (axis.base % unit != 0) refuse("{} is fixed at {}, which is not a multiple of {}", name, axis.base, unit);
@@ -191,7 +203,7 @@ const char* Planner::overflowOf(int64_t m, int64_t n, int64_t k, int64_t l0Buffe
         {l0Buffers * a_.valueBytes(m, k), room.l0ASize, "L0A"},
         {l0Buffers * b_.valueBytes(n, k), room.l0BSize, "L0B"},
         {accumulators * matmul::accumulatorBytes(m, n, a_, b_), room.l0CSize, "L0C"},
-        {a_.l1Bytes(m, k) + b_.l1Bytes(n, k) + besideFactors(n), room.l1Size, "L1"},
+        {a_.l1BytesWithScales(m, k) + b_.l1BytesWithScales(n, k) + besideFactors(n), room.l1Size, "L1"},
         {hasBias() ? n * kSumBytes : 0, request_.biasTableBytes, "the bias table"},
         {hasQuantVector() ? matmul::quantBytes(n) : 0, request_.soc->arch->capacityOf(Space::Fixpipe),
          "the fixpipe buffer"},
@@ -250,9 +262,10 @@ void Planner::chooseSteps(TCubeTiling& tiling) const {
         if (step > 1) depth = 2 * (tiling.iterateOrder == 0 ? tiling.stepKb : tiling.stepKa);
         step = 1;
     }
-    const int64_t bytes = tiling.depthA1 * a_.l1Bytes(tiling.baseM, tiling.baseK) +
-                          tiling.depthB1 * b_.l1Bytes(tiling.baseN, tiling.baseK);
+    int64_t bytes = tiling.depthA1 * a_.l1BytesWithScales(tiling.baseM, tiling.baseK) +
+                    tiling.depthB1 * b_.l1BytesWithScales(tiling.baseN, tiling.baseK);
     if (bytes > room) refuse("the base blocks need {} bytes of L1, but there are {}", bytes, room);
+    if (a_.isScaled) bytes += matmul::chooseScaleFactors(tiling, a_, b_, room - bytes);
     tiling.shareL1Size = static_cast<int32_t>(bytes + beside);
 }
 
@@ -276,9 +289,10 @@ TCubeTiling Planner::plan() const {
     const bool anyRow = request_.a.type != CubeFormat::NZ && !a_.rowsAlongK && request_.c.type != CubeFormat::NZ;
     const int64_t unitM = std::max(a_.outerUnit(), kFractalRows);
     const int64_t unitN = columnUnit();
-    // The kernel itself loads an A that is in L1, so that stays whole while each vector core's copy fits there.
+    // The kernel itself loads an A or its scales that are in L1, so A stays whole while each vector core's copy fits
+    // there.
     const bool wholeA =
-        a_.inL1 && request_.m.singleMax <= 0 &&
+        (a_.inL1 || a_.scalesInL1) && request_.m.singleMax <= 0 &&
         static_cast<uint64_t>(request_.k.length) <= request_.room.l1Size / 4 / bytesOf(a_.type, request_.m.length);
     const std::vector<Cut> cutsM = cutsOf("M", request_.m, wholeA ? 1 : cores, unitM, anyRow ? 1 : unitM);
     const std::vector<Cut> cutsN = cutsOf("N", request_.n, cores, unitN, unitN);

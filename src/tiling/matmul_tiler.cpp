@@ -72,6 +72,12 @@ int32_t set(T& field, const T& value) {
     return 0;
 }
 
+// Scales take the same room in L1 whatever their format and transposition.
+int32_t setScales(const char* api, TPosition& field, TPosition position, CubeFormat format) {
+    if (position == TPosition::TSCM && format != CubeFormat::NZ) return fail(api, "scales in TSCM must be NZ");
+    return set(field, position);
+}
+
 // SetShape and SetOrgShape each stand in for what the other leaves out.
 MatmulRequest completed(MatmulRequest request) {
     TCubeTiling& given = request.given;
@@ -125,12 +131,12 @@ int32_t MatmulApiTilingBase::SetBiasType(TPosition pos, CubeFormat type, DataTyp
     return set(request_.bias, {pos, type, dataType});
 }
 
-int32_t MatmulApiTilingBase::SetScaleAType(TPosition, CubeFormat, bool) {
-    return fail("SetScaleAType", "MX scales are not supported");
+int32_t MatmulApiTilingBase::SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+    return setScales("SetScaleAType", request_.scaleA, scalePos, scaleType);
 }
 
-int32_t MatmulApiTilingBase::SetScaleBType(TPosition, CubeFormat, bool) {
-    return fail("SetScaleBType", "MX scales are not supported");
+int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+    return setScales("SetScaleBType", request_.scaleB, scalePos, scaleType);
 }
 
 int32_t MatmulApiTilingBase::SetDequantType(DequantType dequantType) { return set(request_.dequant, dequantType); }

@@ -168,6 +168,38 @@ TEST(MatmulTiler, TheHostFormSavesTheBytesOfTheKernelForm) {
               std::tuple(33, 47, 59, 77, 6, 3, 6));
 }
 
+// The scales take a byte for 32 elements, times the factor that mxTypePara gives them.
+TEST(MatmulTiler, AScaledTilingLeavesRoomForItsScales) {
+    const PlatformAscendC& platform = platformOf("Ascend950PR_9589");
+    std::mt19937 random(2);
+    const auto length = [&] { return 2 + 2 * static_cast<int>(random() % (1U << (1 + random() % 13))); };
+    int cached = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+        SCOPED_TRACE(trial);
+        const int64_t bits = trial % 2 == 0 ? 4 : 8;
+        MultiCoreMatmulTiling tiler(platform);
+        tiler.SetAType(TPosition::GM, CubeFormat::ND, bits == 4 ? DataType::DT_FLOAT4_E2M1 : DataType::DT_FLOAT8_E5M2,
+                       trial % 3 == 0);
+        tiler.SetBType(TPosition::GM, CubeFormat::ND,
+                       bits == 4 ? DataType::DT_FLOAT4_E1M2 : DataType::DT_FLOAT8_E4M3FN);
+        EXPECT_EQ(tiler.SetScaleAType(TPosition::GM, CubeFormat::ND), 0);
+        tiler.SetMadType(MatrixMadType::MXMODE);
+        tiler.SetOrgShape(length(), length(), length());
+        tiler.SetDim(1 + trial % 32);
+        const TCubeTiling t = tilingOf(tiler);
+        const int64_t a = int64_t{t.depthA1} * t.baseM * t.baseK;
+        const int64_t b = int64_t{t.depthB1} * t.baseN * t.baseK;
+        const int64_t ka = t.mxTypePara & 127;
+        const int64_t kb = (t.mxTypePara >> 8) & 127;
+        EXPECT_EQ(t.baseK % 64, 0);
+        EXPECT_GE(std::min(ka, kb), 1);
+        EXPECT_LT((ka - 1) * t.stepKa * t.baseK, t.singleCoreK);
+        EXPECT_LE((a + b) * bits / 8 + (a * ka + b * kb) / 32, capacityOf(platform, CoreMemType::L1));
+        cached += ka > 1 ? 1 : 0;
+    }
+    EXPECT_GT(cached, 0);
+}
+
 TEST(MatmulTiler, SaysWhyThereIsNoTiling) {
     const auto with = [](const auto& change) {
         MultiCoreMatmulTiling tiler = halfTiler(512, 512, 4096, 2);

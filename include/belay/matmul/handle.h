@@ -20,9 +20,10 @@ struct Descriptor {
     Hooks hooks;
     Coverage coverage;
     bool served;  // vector cores make the calls and their cube core does the work
+    Halving halving = Halving::None;
 };
 
-enum class Input : uint8_t { A, B, Bias, Quant, SparseIndex };
+enum class Input : uint8_t { A, B, Bias, Quant, SparseIndex, ScaleA, ScaleB };
 
 // Where a call puts its part of C, and how.
 struct Destination {

@@ -57,6 +57,14 @@ public:
         set(Input::B, rightMatrix, isTransposeB);
     }
     BELAY_INLINE void SetTensorB(SrcBT bScalar) { handle_.setScalar(Input::B, device::scalarBits(bScalar)); }
+    template <template <typename> class Tensor>
+    BELAY_INLINE void SetTensorScaleA(const Tensor<fp8_e8m0_t>& scales, bool isTransposeScaleA = false) {
+        set(Input::ScaleA, scales, isTransposeScaleA);
+    }
+    template <template <typename> class Tensor>
+    BELAY_INLINE void SetTensorScaleB(const Tensor<fp8_e8m0_t>& scales, bool isTransposeScaleB = true) {
+        set(Input::ScaleB, scales, isTransposeScaleB);
+    }
     BELAY_INLINE void SetSparseIndex(const Global<uint8_t>& indexGlobal) { set(Input::SparseIndex, indexGlobal); }
 
     BELAY_INLINE void SetBias(const Global<BiasT>& biasGlobal) { set(Input::Bias, biasGlobal); }
@@ -141,7 +149,8 @@ protected:
                                                staticTilingOf(config),
                                                {Callbacks::DataCopyOutPtr, Callbacks::CopyA1Ptr, Callbacks::CopyB1Ptr},
                                                Policy<config, Interface, A, B, C, Bias>::kCoverage,
-                                               served};
+                                               served,
+                                               Policy<config, Interface, A, B, C, Bias>::kHalving};
 
     static constexpr Wait waitOf(bool sync, bool later) { return sync ? Wait::Now : later ? Wait::Later : Wait::Never; }
 

@@ -44,8 +44,9 @@ constexpr MatmulApiStaticTiling constantTiling(const MatmulConfig& config, const
     tiling.N = tiling.singleCoreN = static_cast<int32_t>(config.singleCoreN);
     tiling.Ka = tiling.Kb = tiling.singleCoreK = static_cast<int32_t>(config.singleCoreK);
     const int64_t beside = (config.enableSetBias ? biasBytes(tiling.baseN, bias) : 0) +
-                           (isQuantised(a.type, c) ? quantBytes(tiling.baseN) : 0);
+                           (mayBeQuantised(a, c) ? quantBytes(tiling.baseN) : 0);
     tiling.shareL1Size = static_cast<int32_t>(chooseSteps(tiling, a, b, l1Bytes - beside) + beside);
+    if (a.isScaled) tiling.mxTypePara = 0x01010101;
     tiling.shareL0CSize = static_cast<int32_t>(accumulatorBytes(tiling.baseM, tiling.baseN, a, b));
     tiling.dbL0C = 1;
     tiling.iterateOrder = tiling.transLength = tiling.shareMode = tiling.shareUbSize = 0;

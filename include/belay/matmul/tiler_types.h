@@ -100,6 +100,9 @@ struct MatmulRequest {
     matmul_tiling::MatTilingType b;
     matmul_tiling::MatTilingType c;
     matmul_tiling::MatTilingType bias;
+    // Of the scales, only their place matters to a tiling. MAX stands for the place of their factor.
+    matmul_tiling::TPosition scaleA = matmul_tiling::TPosition::MAX;
+    matmul_tiling::TPosition scaleB = matmul_tiling::TPosition::MAX;
     MatmulAxis m;
     MatmulAxis n;
     MatmulAxis k;

@@ -1,6 +1,7 @@
 // The template arguments of a Matmul object, and the plain description that the library gets of them.
 #pragma once
 
+#include "belay/ascendc/mx_types.h"
 #include "belay/ascendc/tensor.h"
 #include "belay/matmul/config.h"
 #include "belay/matmul/footprint.h"
@@ -21,6 +22,16 @@ struct Hooks {
 // Which base blocks of C are computed.
 enum class Coverage : uint8_t { Whole, UpperTriangle, LowerTriangle };
 
+// How a base block of C is shared between the UBs of two vector cores. The values are those of Fixpipe's dualDstCtl.
+enum class Halving : uint8_t { None, ByRows, ByColumns };
+
+// The MX scales of a factor.
+struct ScaleType {
+    bool present = false;
+    AscendC::TPosition position = AscendC::TPosition::GM;
+    CubeFormat format = CubeFormat::ND;
+};
+
 struct MatrixType {
     AscendC::TPosition position;
     CubeFormat format;
@@ -29,7 +40,14 @@ struct MatrixType {
     bool transposable;
     bool shared;
     bool sparse;
+    ScaleType scales = {};
 };
+
+template <typename Type, typename = void>
+inline constexpr ScaleType kScaleType = {};
+template <typename Type>
+inline constexpr ScaleType kScaleType<Type, std::void_t<decltype(Type::scalePosition)>> = {true, Type::scalePosition,
+                                                                                           Type::scaleFormat};
 
 template <typename Type, typename = void>
 inline constexpr bool kIsSparse = false;
@@ -37,15 +55,21 @@ template <typename Type>
 inline constexpr bool kIsSparse<Type, std::void_t<decltype(Type::indexPosition)>> = true;
 
 template <typename Type>
-inline constexpr MatrixType kMatrixType = {Type::pos,      Type::format,  kElementType<typename Type::T>,
-                                           Type::layout,   Type::isTrans, Type::ibShare,
-                                           kIsSparse<Type>};
+inline constexpr MatrixType kMatrixType = {Type::pos,       Type::format,    kElementType<typename Type::T>,
+                                           Type::layout,    Type::isTrans,   Type::ibShare,
+                                           kIsSparse<Type>, kScaleType<Type>};
 
 constexpr Factor factorOf(const MatrixType& type, bool isLeft, bool transposed) {
     const bool flipped = transposed != (type.format == CubeFormat::COLUMN_MAJOR);
-    const bool isVector = isLeft && type.format == CubeFormat::VECTOR;
-    return {type.element, !isVector && flipped == isLeft, isVector, type.sparse,
-            device::spaceOf(type.position) == Space::L1};
+    // With scales, a vector is multiplied as a matrix of one row.
+    const bool isVector = isLeft && type.format == CubeFormat::VECTOR && !type.scales.present;
+    return {type.element,
+            !isVector && flipped == isLeft,
+            isVector,
+            type.sparse,
+            device::spaceOf(type.position) == Space::L1,
+            type.scales.present,
+            device::spaceOf(type.scales.position) == Space::L1};
 }
 
 }  // namespace belay::matmul
@@ -68,6 +92,16 @@ template <TPosition POSITION, TPosition INDEX_POSITION, CubeFormat FORMAT, typen
           LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
 struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LAYOUT, IBSHARE> {
     static constexpr TPosition indexPosition = INDEX_POSITION;
+};
+
+template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, typename TYPE, bool ISTRANS = false,
+          TPosition SRCPOS = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool SCALE_ISTRANS = ISTRANS,
+          TPosition SCALE_SRCPOS = SRCPOS>
+struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, ISTRANS, LayoutMode::NONE, false, SRCPOS> {
+    static constexpr TPosition scalePosition = SCALE_POSITION;
+    static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
+    static constexpr bool isScaleTrans = SCALE_ISTRANS;
+    static constexpr TPosition srcScalePos = SCALE_SRCPOS;
 };
 
 template <belay::matmul::CopyOutHook DataCopyOut = nullptr, belay::matmul::CopyInHook CopyA1 = nullptr,
@@ -119,21 +153,36 @@ namespace Detail {
 template <const auto& MM_CFG, typename...>
 struct MatmulPolicy {
     static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::Whole;
+    static constexpr belay::matmul::Halving kHalving = belay::matmul::Halving::None;
 };
 
 template <const auto& MM_CFG, typename...>
-struct TrianUpperMatmulPolicy {
+struct TrianUpperMatmulPolicy : MatmulPolicy<MM_CFG> {
     static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::UpperTriangle;
 };
 
 template <const auto& MM_CFG, typename...>
-struct TrianLowerMatmulPolicy {
+struct TrianLowerMatmulPolicy : MatmulPolicy<MM_CFG> {
     static constexpr belay::matmul::Coverage kCoverage = belay::matmul::Coverage::LowerTriangle;
 };
 
 // Its tiling keeps all of A in L1, which is all that sets it apart.
 template <const auto& MM_CFG, typename...>
 struct NBuffer33MatmulPolicy : MatmulPolicy<MM_CFG> {};
+
+// The factors' types say all that there is to say about their scales.
+template <const auto& MM_CFG, typename...>
+struct MatmulWithScalePolicy : MatmulPolicy<MM_CFG> {};
+
+template <const auto& MM_CFG, typename...>
+struct SplitMMatmulPolicy : MatmulPolicy<MM_CFG> {
+    static constexpr belay::matmul::Halving kHalving = belay::matmul::Halving::ByRows;
+};
+
+template <const auto& MM_CFG, typename...>
+struct SplitNMatmulPolicy : MatmulPolicy<MM_CFG> {
+    static constexpr belay::matmul::Halving kHalving = belay::matmul::Halving::ByColumns;
+};
 
 }  // namespace Detail
 }  // namespace Impl

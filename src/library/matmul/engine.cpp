@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "belay/ascendc/copy.h"
-#include "belay/ascendc/mmad.h"
 #include "library/matmul/result.h"
 
 namespace belay::matmul {
@@ -87,14 +86,12 @@ void Engine::adopt(Core& core, const Problem& problem) {
     }
     plan_ = problem.plan;
     pass_ = problem.pass;
-    left_.forget();
-    right_.forget();
+    for (Feeder& feeder : feeders_) feeder.forget();
     biasColumn_ = -1;
 }
 
 void Engine::settle(Core& core) {
-    left_.settle(core);
-    right_.settle(core);
+    for (Feeder& feeder : feeders_) feeder.settle(core);
     for (Fence* fence : {l0Read_, l0Read_ + 1, sumsRead_, sumsRead_ + 1, &biasRead_, &tableRead_, &quantRead_}) {
         fence->pass(core);
     }
@@ -109,13 +106,45 @@ Operand Engine::sums(const Problem& problem) const {
     return onChip(TPosition::CO1, l0c_.begin + accumulator_ * plan_.accumulatorBytes, problem.sumType(), l0c_);
 }
 
+Panel Engine::fetch(Core& core, const Problem& problem, Input input, const Tile& tile, int64_t block) {
+    int64_t offset = 0;
+    size_t i = 0;
+    for (; kFactorInputs[i] != input; ++i) offset += plan_.sideOf(kFactorInputs[i]).l1Bytes();
+    const Operand room = inL1(offset, plan_.sideOf(input).factor.type, isLeft(input) ? TPosition::A1 : TPosition::B1);
+    return feeders_[i].fetch(core, problem, room, isLeft(input) ? tile.row : tile.column, block);
+}
+
+std::pair<Operand, Operand> Engine::loadFactors(Core& core, const Problem& problem, const Tile& tile, int64_t block,
+                                                const AscendC::MmadParams& shape) {
+    const Factor& left = plan_.a.factor;
+    const Factor& right = plan_.b.factor;
+    const Panel fromA = fetch(core, problem, Input::A, tile, block);
+    const Panel fromB = fetch(core, problem, Input::B, tile, block);
+    const Panel scalesA = left.isScaled ? fetch(core, problem, Input::ScaleA, tile, block) : Panel{};
+    const Panel scalesB = left.isScaled ? fetch(core, problem, Input::ScaleB, tile, block) : Panel{};
+
+    l0Half_ = (l0Half_ + 1) % plan_.l0Buffers;
+    const Operand a = onChip(TPosition::A2, l0Half_ * core.arch().capacityOf(Space::L0A) / 2, left.type);
+    const Operand b = onChip(TPosition::B2, l0Half_ * core.arch().capacityOf(Space::L0B) / 2, right.type);
+    l0Read_[l0Half_].pass(core);
+    if (left.isScaled) {
+        loadScaledL0(left, fromA, scalesA, tile.height, shape.m, shape.k, a);
+        loadScaledL0(right, fromB, scalesB, tile.width, shape.n, shape.k, b);
+    } else {
+        loadL0(core, left, fromA, shape.m, shape.k, a);
+        loadL0(core, right, fromB, shape.n, shape.k, b);
+    }
+    order(core, HardEvent::MTE1_M);
+    return {a, b};
+}
+
 void Engine::loadBias(Core& core, const Problem& problem, const Tile& tile, const Operand& table) {
     if (biasColumn_ == tile.column) return;
     biasColumn_ = tile.column;
     Operand row = advancedBy(problem.bias.tensor, tile.column * problem.tiling.baseN);
     const bool staged = row.space != Space::L1;
     if (staged) {
-        const Operand room = inL1(plan_.a.l1Bytes() + plan_.b.l1Bytes(), row.type, TPosition::C1);
+        const Operand room = inL1(plan_.factorBytes(), row.type, TPosition::C1);
         biasRead_.pass(core);
         copyRow(room, row, tile.width);
         order(core, HardEvent::MTE2_MTE1);
@@ -142,8 +171,6 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
     }
     const Operand dst = accumulator != nullptr ? *accumulator : sums(problem);
     const Operand table = onChip(TPosition::C2, 0, problem.sumType());
-    const Operand roomA = inL1(0, d.a.element, TPosition::A1);
-    const Operand roomB = inL1(plan_.a.l1Bytes(), d.b.element, TPosition::B1);
     const bool withBias = problem.bias.present() && !partialSum && tile.firstK == 0;
     if (withBias) loadBias(core, problem, tile, table);
 
@@ -154,27 +181,19 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
     for (int64_t i = 0; i < blocks; ++i) {
         const int64_t block = tile.firstK + (first + i) % blocks;
         const int64_t k = std::min<int64_t>(plan_.a.baseK, problem.single.k - block * plan_.a.baseK);
-        const Panel left = left_.fetch(core, problem, roomA, tile.row, block);
-        const Panel right = right_.fetch(core, problem, roomB, tile.column, block);
-
-        l0Half_ = (l0Half_ + 1) % plan_.l0Buffers;
-        const Operand a = onChip(TPosition::A2, l0Half_ * core.arch().capacityOf(Space::L0A) / 2, d.a.element);
-        const Operand b = onChip(TPosition::B2, l0Half_ * core.arch().capacityOf(Space::L0B) / 2, d.b.element);
-        l0Read_[l0Half_].pass(core);
-        loadL0(core, plan_.a.factor, left, params.m, k, a);
-        loadL0(core, plan_.b.factor, right, params.n, k, b);
-        order(core, HardEvent::MTE1_M);
+        params.k = static_cast<uint16_t>(d.a.scales.present ? roundUp(k, kScalePairDepth) : k);
+        const auto [a, b] = loadFactors(core, problem, tile, block, params);
 
         if (unread_ && (small || i == 0)) machine::barrier(core, machine::Pipe::M);
         unread_ = true;
-        params.k = static_cast<uint16_t>(k);
         if (unitFlag_) params.unitFlag = i + 1 == blocks ? kHandOver : kKeepWriting;
         params.cmatrixSource = i == 0 && withBias;
         params.cmatrixInitVal = i == 0 && !withBias && !partialSum;
         if (d.b.sparse) {
             device::mmadSparse(dst, a, b, params);
         } else {
-            device::mmad(dst, a, b, params.cmatrixSource ? &table : nullptr, params);
+            (d.a.scales.present ? device::mmadScaled : device::mmad)(dst, a, b, params.cmatrixSource ? &table : nullptr,
+                                                                     params);
         }
         l0Read_[l0Half_].raise(core);
         if (params.cmatrixSource) tableRead_.raise(core);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "belay/ascendc/mmad.h"
 #include "library/matmul/feeder.h"
 
 namespace belay::matmul {
@@ -13,9 +14,14 @@ struct Output {
     uint64_t end = UINT64_MAX;  // the address that no block may pass
     uint8_t atomic = 0;
     bool sequential = false;  // the block is packed at the start of the tensor, not put in its place in C
+    // For a tensor in UB.
+    uint8_t subBlock = 0;
+    Halving halving = Halving::None;
 
     Output advancedBy(int64_t elements) const {
-        return {matmul::advancedBy(tensor, elements), end, atomic, sequential};
+        Output moved = *this;
+        moved.tensor = matmul::advancedBy(tensor, elements);
+        return moved;
     }
 };
 
@@ -43,6 +49,10 @@ private:
     void adopt(Core& core, const Problem& problem);
     Operand inL1(int64_t offset, ElementType type, AscendC::TPosition position) const;
     Operand sums(const Problem& problem) const;
+    Panel fetch(Core& core, const Problem& problem, Input input, const Tile& tile, int64_t block);
+    // Brings base block number `block` along K into the next half of L0A and L0B, and returns those.
+    std::pair<Operand, Operand> loadFactors(Core& core, const Problem& problem, const Tile& tile, int64_t block,
+                                            const AscendC::MmadParams& shape);
     void loadBias(Core& core, const Problem& problem, const Tile& tile, const Operand& table);
     std::optional<Operand> loadQuantFactors(Core& core, const Problem& problem, const Tile& tile);
 
@@ -52,8 +62,8 @@ private:
     Plan plan_;
     uint64_t pass_ = 0;
 
-    Feeder left_{true};
-    Feeder right_{false};
+    // In the order of kFactorInputs, which is that of their buffers in L1.
+    Feeder feeders_[4] = {Feeder(Input::A), Feeder(Input::B), Feeder(Input::ScaleA), Feeder(Input::ScaleB)};
     Fence l0Read_[2] = {Fence(HardEvent::M_MTE1), Fence(HardEvent::M_MTE1)};
     int64_t l0Half_ = 0;
 

@@ -8,10 +8,10 @@
 namespace belay::matmul {
 
 Panel Feeder::fetch(Core& core, const Problem& problem, const Operand& room, int64_t outer, int64_t k) {
-    const SidePlan& plan = isLeft_ ? problem.plan.a : problem.plan.b;
+    const SidePlan& plan = problem.plan.sideOf(input_);
     const Factor& factor = plan.factor;
     if (factor.inL1) {
-        const Source& source = isLeft_ ? problem.a : problem.b;
+        const Source& source = problem.sourceOf(input_);
         return within(factor, {source.tensor, {}, source.pitch}, outer * plan.base, k * plan.baseK);
     }
     // More than one base block across is of use only while all of K stays.
@@ -22,7 +22,7 @@ Panel Feeder::fetch(Core& core, const Problem& problem, const Operand& room, int
     select(core, steps, outer - outerInBuffer, k - kInBuffer);
 
     const auto windowAt = [&](int64_t firstOuter, int64_t firstK, int64_t outerBlocks, int64_t kBlocks) {
-        const int64_t length = isLeft_ ? problem.single.m : problem.single.n;
+        const int64_t length = isLeft(input_) ? problem.single.m : problem.single.n;
         return Window{firstOuter * plan.base, firstK * plan.baseK,
                       std::min(outerBlocks * plan.base, length - firstOuter * plan.base),
                       std::min(kBlocks * plan.baseK, problem.single.k - firstK * plan.baseK)};
@@ -53,20 +53,20 @@ void Feeder::select(Core& core, const Steps& steps, int64_t outer, int64_t k) {
 }
 
 void Feeder::fill(Core& core, const Problem& problem, const Window& window, const Panel& panel) const {
-    const SidePlan& plan = isLeft_ ? problem.plan.a : problem.plan.b;
-    const Source& source = isLeft_ ? problem.a : problem.b;
-    if (const CopyInHook hook = isLeft_ ? problem.hooks.copyA : problem.hooks.copyB) {
+    const SidePlan& plan = problem.plan.sideOf(input_);
+    const Source& source = problem.sourceOf(input_);
+    if (const CopyInHook hook = isLeft(input_) ? problem.hooks.copyA : problem.hooks.copyB;
+        hook != nullptr && !isScale(input_)) {
         const auto bytes = static_cast<uint32_t>(plan.factor.valueBytes(window.outerSize, window.kSize));
         const int outer[] = {static_cast<int>(window.outer / plan.base), static_cast<int>(window.outerSize)};
         const int k[] = {static_cast<int>(window.k / plan.baseK), static_cast<int>(window.kSize)};
-        const int* rows = isLeft_ ? outer : k;
-        const int* columns = isLeft_ ? k : outer;
+        const int* rows = isLeft(input_) ? outer : k;
+        const int* columns = isLeft(input_) ? k : outer;
         hook(device::tensorOver<int8_t>({panel.values.address, bytes, 0, 0, core.site()}, panel.values.position),
              reinterpret_cast<const void*>(source.tensor.address), rows[0], columns[0], rows[1], columns[1],
              problem.userInfo, problem.userData);
     } else {
-        copyToPanel(plan.factor, isLeft_ ? problem.descriptor->a.format : problem.descriptor->b.format, source, window,
-                    panel);
+        copyToPanel(plan.factor, typeOf(*problem.descriptor, input_).format, source, window, panel);
     }
     if (plan.factor.isSparse) copyIndexToPanel(problem.index, window, panel);
     order(core, HardEvent::MTE2_MTE1);

@@ -1,4 +1,4 @@
-// One factor's buffers in L1, which keep base blocks for as long as the tiling has room for them.
+// The buffers in L1 of one factor or of its scales, which keep base blocks for as long as the tiling has room for them.
 #pragma once
 
 #include "library/matmul/fence.h"
@@ -8,7 +8,7 @@ namespace belay::matmul {
 
 class Feeder {
 public:
-    explicit Feeder(bool isLeft) : isLeft_(isLeft) {}
+    explicit Feeder(Input input) : input_(input) {}
 
     // The base block with those indices, copied into `room` unless it is there. MTE1 may read it until the next call.
     Panel fetch(Core& core, const Problem& problem, const Operand& room, int64_t outer, int64_t k);
@@ -29,7 +29,7 @@ private:
     void select(Core& core, const Steps& steps, int64_t outer, int64_t k);
     void fill(Core& core, const Problem& problem, const Window& window, const Panel& panel) const;
 
-    bool isLeft_;
+    Input input_;
     bool reading_ = false;  // MTE1 has been given the current buffer, and no flag follows that yet
     int64_t current_ = 0;
     Buffer buffers_[2];

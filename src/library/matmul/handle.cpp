@@ -63,8 +63,9 @@ void Handle::setSingleShape(const char* api, int m, int n, int k) {
 }
 
 void Handle::setInput(Input input, const Operand& tensor, uint32_t localBytes, bool transposed) {
-    constexpr const char* kNames[] = {"Matmul::SetTensorA", "Matmul::SetTensorB", "Matmul::SetBias",
-                                      "Matmul::SetQuantVector", "Matmul::SetSparseIndex"};
+    constexpr const char* kNames[] = {"Matmul::SetTensorA",     "Matmul::SetTensorB",     "Matmul::SetBias",
+                                      "Matmul::SetQuantVector", "Matmul::SetSparseIndex", "Matmul::SetTensorScaleA",
+                                      "Matmul::SetTensorScaleB"};
     const Call call(*this, kNames[static_cast<int>(input)]);
     call.object.setInput(call.core, input, tensor, localBytes, transposed);
 }

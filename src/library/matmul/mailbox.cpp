@@ -35,7 +35,7 @@ void Mailbox::answer(Core& cube, std::span<Client> senders, const Work& work) {
     for (const Client& sender : senders) {
         const Request& request = sender.requests.front();
         cube.receive(Pipe::S, request.sent);
-        if (request.workspaceRead) cube.receive(Pipe::FIX, *request.workspaceRead);
+        if (request.released) cube.receive(Pipe::FIX, *request.released);
     }
     if (work) work(cube);
     cube.drain(Pipe::FIX);
@@ -93,7 +93,7 @@ Ticket Mailbox::post(Core& vector, Turn turn, Work work) {
     client.last = std::make_shared<Reply>();
     client.joined = turn != Turn::Leave;
     client.requests.push_back(
-        {turn, std::move(work), vector.api(), vector.site(), {}, std::move(client.workspaceRead), client.last});
+        {turn, std::move(work), vector.api(), vector.site(), {}, std::move(client.released), client.last});
     vector.publish(Pipe::MTE3, client.requests.back().sent);
     return client.last;
 }
@@ -107,11 +107,11 @@ void Mailbox::awaitAll(Core& vector) {
     if (const Ticket& last = clients_[vector.place().subBlock].last) await(vector, last);
 }
 
-void Mailbox::releaseWorkspace(Core& vector) {
-    std::shared_ptr<machine::Handoff>& read = clients_[vector.place().subBlock].workspaceRead;
-    vector.drain(Pipe::MTE2);
-    read = std::make_shared<machine::Handoff>();
-    vector.publish(Pipe::MTE2, *read);
+void Mailbox::release(Core& vector, Pipe pipe) {
+    std::shared_ptr<machine::Handoff>& released = clients_[vector.place().subBlock].released;
+    vector.drain(pipe);
+    if (!released) released = std::make_shared<machine::Handoff>();
+    vector.publish(pipe, *released);
 }
 
 }  // namespace belay::matmul

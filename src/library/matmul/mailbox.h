@@ -38,8 +38,8 @@ public:
     Ticket post(Core& vector, Turn turn, Work work);
     static void await(Core& vector, const Ticket& ticket);
     void awaitAll(Core& vector);
-    // The vector core has read what the cube core left in the workspace, which later work may overwrite.
-    void releaseWorkspace(Core& vector);
+    // What the pipe has been given so far comes before the result of the next request, which may overwrite it.
+    void release(Core& vector, machine::Pipe pipe);
 
 private:
     struct Request {
@@ -48,7 +48,7 @@ private:
         const char* api;
         machine::CallSite site;
         machine::Handoff sent;
-        std::shared_ptr<machine::Handoff> workspaceRead;
+        std::shared_ptr<machine::Handoff> released;
         Ticket reply;
     };
     struct Client {
@@ -57,7 +57,7 @@ private:
         bool joined = false;
         bool left = false;
         Ticket last;
-        std::shared_ptr<machine::Handoff> workspaceRead;
+        std::shared_ptr<machine::Handoff> released;
     };
 
     std::span<Client> clientsOf(const Core& cube);

@@ -4,6 +4,7 @@
 
 #include "belay/ascendc/mmad.h"
 #include "library/matmul/batch.h"
+#include "library/matmul/result.h"
 #include "library/matmul/staging.h"
 
 namespace belay::matmul {
@@ -12,8 +13,6 @@ namespace {
 using device::CoreKind;
 using device::KernelType;
 
-// Whether the chip reads a factor straight from UB, where it holds just the core's part, in whole blocks.
-constexpr chip::PerArch<bool> kReadsUb{false, true};
 constexpr int kResultSlot = -1;
 constexpr int64_t kMaxAtomicMode = 3;
 
@@ -64,10 +63,16 @@ void Object::init(Core& core, const TCubeTiling* tiling) {
     batchNumbers.b = static_cast<uint32_t>(normal ? t.BLayoutInfoB : t.BatchNum);
     hasTiling_ = true;
     // ISTRANS only sizes the buffers. The argument of SetTensorA or SetTensorB decides how a factor is read.
-    Plan plan = planFor(core, descriptor, t, descriptor.a.transposable, descriptor.b.transposable);
+    Plan plan = planFor(core, descriptor, t, factorOf(descriptor.a, true, descriptor.a.transposable),
+                        factorOf(descriptor.b, false, descriptor.b.transposable));
     // Constant tiling allows a bias by default. The factors may still fill L1 as long as none is set.
     if (plan.l1Bytes() > core.arch().capacityOf(Space::L1)) plan.biasBytes = 0;
+    if (plan.l1Bytes() > core.arch().capacityOf(Space::L1) &&
+        !isQuantised(descriptor.a.element, descriptor.c.element)) {
+        plan.quantBytes = 0;
+    }
     if (role == Role::Worker) Engine::of(core).reserve(core, plan);
+    if (role == Role::Client && reachesUb(core)) localFactors_.reserve(core, problem, plan);
 }
 
 Problem& Object::restart() {
@@ -75,23 +80,25 @@ Problem& Object::restart() {
     return problem;
 }
 
-Source& Object::sourceOf(Input input) {
-    Source* const sources[] = {&problem.a, &problem.b, &problem.bias, &problem.quant, &problem.index};
-    return *sources[static_cast<int>(input)];
-}
-
 void Object::setInput(Core& core, Input input, Operand tensor, uint32_t localBytes, bool transposed) {
     if (role == Role::Bystander || (input == Input::Bias && !problem.config().enableSetBias)) return;
     const Descriptor& d = *problem.descriptor;
-    if (input <= Input::Bias) {
-        const Space declared = device::spaceOf((input == Input::A ? d.a : input == Input::B ? d.b : d.bias).position);
+    if (isScale(input) && !d.a.scales.present) {
+        core.refuse(Kind::BadParameter, "A and B are not declared with MatmulTypeWithScale");
+    }
+    const bool isFactor = input <= Input::B || isScale(input);
+    if (isFactor || input == Input::Bias) {
+        const Space declared = device::spaceOf((isFactor ? typeOf(d, input) : d.bias).position);
         if ((declared == Space::L1) != (tensor.space == Space::L1)) {
             core.refuse(Kind::BadParameter, "the tensor is in {}, but its MatmulType says {}", nameOf(tensor.space),
                         nameOf(declared));
         }
     }
-    const bool inUb = tensor.space == Space::UB;
-    if (inUb && role == Role::Client) {
+    const bool inUb = tensor.space == Space::UB && role == Role::Client;
+    const bool readLater = inUb && isFactor && reachesUb(core);
+    if (readLater) {
+        localFactors_.set(input, tensor, localBytes);
+    } else if (inUb) {
         const Operand place =
             Staging::of(core).placeFor(core, problem.object, static_cast<int>(input), localBytes, tensor.type);
         Mailbox::of(core).awaitAll(core);
@@ -100,16 +107,14 @@ void Object::setInput(Core& core, Input input, Operand tensor, uint32_t localByt
     } else if (tensor.space != Space::Global && tensor.space != Space::L1) {
         core.unsupported(fmt::format("a cube core's own tensor in {}", nameOf(tensor.space)));
     }
-    sourceOf(input) = {.form = Source::Form::Tensor,
-                       .transposed = transposed,
-                       .packed = inUb && kReadsUb[core.arch().id],
-                       .tensor = tensor};
+    problem.sourceOf(input) = {
+        .form = Source::Form::Tensor, .transposed = transposed, .packed = readLater, .tensor = tensor};
     biasIsNew_ |= input == Input::Bias;
     if (input != Input::Quant) restart();
 }
 
 void Object::setScalar(Core& core, Input input, uint64_t bits) {
-    sourceOf(input) = {.form = Source::Form::Scalar, .bits = bits};
+    problem.sourceOf(input) = {.form = Source::Form::Scalar, .bits = bits};
     if (input == Input::Quant) return;
     const MatrixType& type = input == Input::A ? problem.descriptor->a : problem.descriptor->b;
     core.requireType(type.element, {{ElementType::Half, ElementType::Float}, {ElementType::Half, ElementType::Float}});
@@ -157,26 +162,41 @@ void Object::waitForResult(Core& core) {
     awaited_.pop_front();
 }
 
-void Object::deliver(Core& core, const Destination& to, Wait wait, Turn turn,
+bool Object::isStaged(const Core& core, const Destination& to) const {
+    if (role != Role::Client || to.tensor.space != Space::UB) return false;
+    return !reachesUb(core) || problem.config().enableMixDualMaster || !(sharesBothFactors() || suitsUb(problem));
+}
+
+void Object::deliver(Core& core, const Destination& to, bool staged, Wait wait, Turn turn,
                      const std::function<void(Core&, const Problem&, const Output&)>& produce) {
     core.requireRange("enAtomic", to.atomic, 0, kMaxAtomicMode);
     if (problem.descriptor->c.position == AscendC::TPosition::CO1) {
         core.refuse(Kind::BadParameter, "C is declared in CO1: pass its tensor to Iterate, and move it with Fixpipe");
     }
     const bool local = to.tensor.space != Space::Global;
-    const bool staged = role == Role::Client && to.tensor.space == Space::UB;
+    const bool toUb = role == Role::Client && to.tensor.space == Space::UB;
     if (local && to.atomic != 0) core.unsupported("enAtomic for a result that stays on the chip");
     if (staged && turn == Turn::Joint) core.unsupported("a result in UB when both factors are shared");
     Output output{.tensor = to.tensor, .atomic = to.atomic, .sequential = to.sequential};
-    if (staged)
+    if (staged) {
         output.tensor = Staging::of(core).placeFor(core, problem.object, kResultSlot, to.localBytes, to.tensor.type);
+    } else if (to.tensor.space == Space::UB) {
+        const Halving policy = problem.descriptor->halving;
+        output.subBlock = subBlock;
+        output.halving = policy == Halving::None && sharesBothFactors() ? Halving::ByRows : policy;
+    }
+    if (toUb && !staged) {
+        // The queue that the tensor came from is not the cube core's.
+        output.tensor.owner.slot = 0;
+        for (const machine::Pipe pipe : {machine::Pipe::V, machine::Pipe::MTE2}) Mailbox::of(core).release(core, pipe);
+    }
     if (local && to.localBytes != 0) output.end = output.tensor.address + to.localBytes;
 
     const Ticket ticket = submit(core, turn, [=](Core& cube, const Problem& sent) { produce(cube, sent, output); });
-    finish(core, ticket, staged ? Wait::Now : wait);
+    finish(core, ticket, toUb ? Wait::Now : wait);
     if (!staged) return;
     copyToUb(core, to.tensor, output.tensor, 1, to.localBytes, 0);
-    Mailbox::of(core).releaseWorkspace(core);
+    Mailbox::of(core).release(core, machine::Pipe::MTE2);
 }
 
 void Object::requireOwnTurn(Core& core) const {
@@ -185,12 +205,23 @@ void Object::requireOwnTurn(Core& core) const {
     if (sharesBothFactors()) core.unsupported("IBSHARE on both A and B", "use IterateAll");
 }
 
+Turn Object::turnOfBlock(Core& core, Turn alone) const {
+    if (role == Role::Client && sharesBothFactors() && reachesUb(core) && !problem.config().enableMixDualMaster) {
+        return Turn::Joint;
+    }
+    requireOwnTurn(core);
+    return alone;
+}
+
 void Object::begin(Core& core) {
     if (begun_) return;
     if (!hasTiling_) core.refuse(Kind::BadParameter, "the object has no tiling: pass one to REGIST_MATMUL_OBJ or Init");
     // A request carries only the bias that was set since the one before.
     if (role == Role::Client && !std::exchange(biasIsNew_, false)) problem.bias = {};
+    requireShapes(core, problem);
+    localFactors_.send(core, problem);
     prepare(core, problem);
+    onDemand_ = false;
     begun_ = true;
     ordinal_ = 0;
     parts_.clear();
@@ -204,7 +235,7 @@ Operand Object::workspaceOperand(Core& core) const {
 
 bool Object::iterate(Core& core, bool sync, bool partialSum, const Operand* accumulator) {
     if (role == Role::Bystander) return false;
-    requireOwnTurn(core);
+    const Turn turn = turnOfBlock(core, Turn::Hold);
     if ((accumulator != nullptr) != (problem.descriptor->c.position == AscendC::TPosition::CO1)) {
         core.refuse(Kind::BadParameter, "it takes a tensor for the result if C is declared in CO1, and only then");
     }
@@ -217,9 +248,12 @@ bool Object::iterate(Core& core, bool sync, bool partialSum, const Operand* accu
     const int64_t ordinal = ordinal_++;
     if (sync || role == Role::Worker) {
         const Tile tile = *(lastTile_ = problem.tileAt(ordinal));
-        submit(core, Turn::Hold, [=](Core& cube, const Problem& sent) {
+        submit(core, turn, [=](Core& cube, const Problem& sent) {
             Engine::of(cube).multiply(cube, sent, tile, partialSum, accumulator);
         });
+    } else if (turn == Turn::Joint || (reachesUb(core) && workspace == 0)) {
+        if (partialSum) core.unsupported("enPartialSum in an asynchronous call without a workspace");
+        onDemand_ = true;
     } else if (ordinal == 0) {
         const Output blocks{.tensor = workspaceOperand(core), .sequential = true};
         lastTile_.reset();
@@ -245,6 +279,7 @@ Operand Object::awaitNext(Core& core, const char* producer) {
 }
 
 Operand Object::nextBlock(Core& core) {
+    if (onDemand_) core.refuse(Kind::BadParameter, "the results need a place: call SetWorkspace first");
     const Operand blocks = awaitNext(core, "Iterate");
     return advancedBy(blocks, (partsTaken_ - 1) * blockElements(problem));
 }
@@ -254,9 +289,13 @@ void Object::getTensorC(Core& core, const Destination& to, bool sync) {
     if (problem.config().scheduleType == ScheduleType::OUTER_PRODUCT && to.sequential) {
         core.unsupported("enSequentialWrite with ScheduleType::OUTER_PRODUCT");
     }
-    const bool ahead = !parts_.empty() || partsTaken_ != 0;
+    const bool ahead = onDemand_ || !parts_.empty() || partsTaken_ != 0;
     if (!ahead && !lastTile_) core.refuse(Kind::BadParameter, "there is no result yet: call Iterate first");
-    if (ahead) {
+    if (onDemand_) {
+        if (partsTaken_++ == problem.tiles()) {
+            core.refuse(Kind::Deadlock, "all {} results of the asynchronous Iterate have been taken", problem.tiles());
+        }
+    } else if (ahead) {
         const Operand block = nextBlock(core);
         if (to.tensor.space == Space::UB) {
             const auto bytes = static_cast<int64_t>(bytesOf(block.type, blockElements(problem)));
@@ -265,7 +304,7 @@ void Object::getTensorC(Core& core, const Destination& to, bool sync) {
     }
     // Nothing leads from the workspace to another place in global memory, so such a block is computed again.
     const Tile tile = ahead ? problem.tileAt(partsTaken_ - 1) : *lastTile_;
-    deliver(core, to, sync ? Wait::Now : Wait::Never, Turn::Plain,
+    deliver(core, to, isStaged(core, to), sync ? Wait::Now : Wait::Never, turnOfBlock(core, Turn::Plain),
             [=](Core& cube, const Problem& sent, const Output& output) {
                 if (ahead) Engine::of(cube).multiply(cube, sent, tile, false, nullptr);
                 Engine::of(cube).store(cube, sent, tile, output);
@@ -278,13 +317,13 @@ void Object::iterateAll(Core& core, const Destination& to, Wait wait, bool fake)
     const Turn turn = dual || sharesBothFactors() ? Turn::Joint : Turn::Plain;
     const bool onlyWaits = role == Role::Client && (dual || (turn == Turn::Joint && core.place().subBlock != 0));
     if (fake || onlyWaits) {
-        return deliver(core, to, dual && wait != Wait::Now ? Wait::Later : wait, turn,
+        return deliver(core, to, isStaged(core, to), dual && wait != Wait::Now ? Wait::Later : wait, turn,
                        [](Core&, const Problem&, const Output&) {});
     }
     if (begun_ && ordinal_ == problem.tiles()) restart();
     begin(core);
     const int64_t first = std::exchange(ordinal_, problem.tiles());
-    deliver(core, to, wait, turn, [=](Core& cube, const Problem& sent, const Output& output) {
+    deliver(core, to, isStaged(core, to), wait, turn, [=](Core& cube, const Problem& sent, const Output& output) {
         Engine::of(cube).run(cube, sent, first, false, output);
     });
 }
@@ -295,9 +334,9 @@ void Object::iterateBatch(Core& core, const Destination& to, const Batch& batch,
     begin(core);
     requireBatch(core, problem, batch);
     const bool inUb = to.tensor.space == Space::UB;
-    deliver(core, to, wait, Turn::Plain, [=](Core& cube, const Problem& sent, const Output& output) {
-        runBatch(cube, sent, batch, 0, output, inUb);
-    });
+    deliver(
+        core, to, inUb && role == Role::Client, wait, Turn::Plain,
+        [=](Core& cube, const Problem& sent, const Output& output) { runBatch(cube, sent, batch, 0, output, inUb); });
 }
 
 void Object::iterateNBatch(Core& core, uint32_t loops, const Batch& batch, Destination to, Wait wait) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "library/matmul/engine.h"
+#include "library/matmul/local_factors.h"
 #include "library/matmul/mailbox.h"
 
 namespace belay::matmul {
@@ -44,17 +45,21 @@ private:
     // What the cube core does, given the problem as it was at the call.
     using Job = std::function<void(Core&, const Problem&)>;
 
-    Source& sourceOf(Input input);
     bool sharesBothFactors() const { return problem.descriptor->a.shared && problem.descriptor->b.shared; }
     void requireOwnTurn(Core& core) const;
+    // For a call that takes one base block at a time.
+    Turn turnOfBlock(Core& core, Turn alone) const;
     void begin(Core& core);
     Operand workspaceOperand(Core& core) const;
     Operand awaitNext(Core& core, const char* producer);
     Ticket submit(Core& core, Turn turn, Job job);
     void finish(Core& core, const Ticket& ticket, Wait wait);
-    void deliver(Core& core, const Destination& to, Wait wait, Turn turn,
+    // `staged` says that a result for UB goes through the workspace.
+    bool isStaged(const Core& core, const Destination& to) const;
+    void deliver(Core& core, const Destination& to, bool staged, Wait wait, Turn turn,
                  const std::function<void(Core&, const Problem&, const Output&)>& produce);
 
+    LocalFactors localFactors_;
     bool hasTiling_ = false;
     bool begun_ = false;
     bool biasIsNew_ = false;
@@ -63,6 +68,7 @@ private:
     // The parts that an asynchronous call leaves in the workspace, and how many of them have been taken.
     std::deque<Ticket> parts_;
     int64_t partsTaken_ = 0;
+    bool onDemand_ = false;  // an asynchronous Iterate has left each part to the GetTensorC that takes it
     std::deque<Ticket> awaited_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "machine/copy/to_cube.h"
+
 namespace belay::matmul {
 namespace {
 
@@ -10,7 +12,8 @@ using enum ElementType;
 
 constexpr TypeSet kFp8Types{Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kFactorTypes{{Int4, Int8, Half, BFloat16, Float},
-                                              TypeSet{Int8, Half, BFloat16, Float} | kFp8Types};
+                                              TypeSet{Int8, Half, BFloat16, Float, HiFloat8} | kFp8Types};
+constexpr TypeSet kScaledTypes = kFp8Types | TypeSet{Fp4E2M1, Fp4E1M2};
 // The longest row that one ND to NZ copy can step over.
 constexpr chip::PerArch<int64_t> kMaxPitch{65535, INT32_MAX};
 // Whether the MDL template takes the shape of a matrix in L1 from SetOrgShape.
@@ -29,10 +32,33 @@ void requireFormat(Core& core, const char* matrix, CubeFormat format, std::initi
     }
 }
 
+void requireScaled(Core& core, const Descriptor& d) {
+    using enum CubeFormat;
+    if (!kHasLaterOptions[core.arch().id]) core.unsupported("MatmulTypeWithScale", "build for dav-3510");
+    if (d.a.scales.present != d.b.scales.present) core.unsupported("MatmulTypeWithScale for only one of A and B");
+    if (!kScaledTypes.contains(d.a.element)) core.unsupported(fmt::format("scales for {}", nameOf(d.a.element)));
+    if (bitsOf(d.c.element) == 8) core.unsupported(fmt::format("a scaled product into {}", nameOf(d.c.element)));
+    requireFormat(core, "an A with scales", d.a.format, {ND, NZ, VECTOR});
+    requireFormat(core, "a B with scales", d.b.format, {ND, NZ});
+    requireFormat(core, "scaleA", d.a.scales.format, {ND, NZ, VECTOR});
+    requireFormat(core, "scaleB", d.b.scales.format, {ND, NZ});
+    for (const ScaleType& scales : {d.a.scales, d.b.scales}) {
+        if (device::spaceOf(scales.position) == Space::L1) requireFormat(core, "scales in L1", scales.format, {NZ});
+    }
+}
+
 void requireSupported(Core& core, const Descriptor& d) {
     using enum CubeFormat;
-    core.requireType(d.a.element, kFactorTypes);
-    if (d.a.element != d.b.element && !(kFp8Types.contains(d.a.element) && kFp8Types.contains(d.b.element))) {
+    if (d.a.scales.present || d.b.scales.present) {
+        requireScaled(core, d);
+    } else if (bitsOf(d.a.element) == 4 && d.a.element != Int4) {
+        core.unsupported(fmt::format("{} without scales", nameOf(d.a.element)), "declare it with MatmulTypeWithScale");
+    } else {
+        core.requireType(d.a.element, kFactorTypes);
+    }
+    const bool akin = kScaledTypes.contains(d.a.element) && kScaledTypes.contains(d.b.element) &&
+                      bitsOf(d.a.element) == bitsOf(d.b.element);
+    if (d.a.element != d.b.element && !akin) {
         core.unsupported(fmt::format("{} times {}", nameOf(d.a.element), nameOf(d.b.element)));
     }
     requireFormat(core, "A", d.a.format, {ND, NZ, SCALAR, VECTOR, COLUMN_MAJOR});
@@ -44,6 +70,10 @@ void requireSupported(Core& core, const Descriptor& d) {
         {d.a.sparse, "a sparse A"},
         {d.b.sparse && d.served, "a sparse B without ASCENDC_CUBE_ONLY"},
         {d.b.sparse && (d.b.format != ND || d.b.position != AscendC::TPosition::GM), "a sparse B that is not ND in GM"},
+        {d.halving != Halving::None && !later, "SplitMMatmulPolicy or SplitNMatmulPolicy"},
+        {d.halving != Halving::None && !(d.a.shared && d.b.shared), "a split result without IBSHARE on both A and B"},
+        {d.halving != Halving::None && device::spaceOf(d.c.position) != Space::UB, "a split result outside UB"},
+        {d.halving == Halving::ByColumns && d.c.format == NZ, "SplitNMatmulPolicy with a C in NZ"},
         {config.intraBlockPartSum, "intraBlockPartSum"},
         {config.isCO1Shared, "isCO1Shared"},
         {config.enableRelu && !later, "enableRelu"},
@@ -73,6 +103,16 @@ SidePlan planSide(Factor factor, int64_t base, int64_t baseK, Steps steps, int64
     return {factor, base, baseK, steps, blockwise && aligned && !factor.isVector};
 }
 
+// mxTypePara counts only in the MDL template.
+SidePlan planScales(const SidePlan& side, const TCubeTiling& tiling, bool left, bool blockwise) {
+    const auto factorAlong = [&](ScaleAxis axis) { return blockwise ? scaleFactorOf(tiling, axis) : 1; };
+    const Steps steps = scaleStepsOf(side.steps, factorAlong(left ? ScaleAxis::M : ScaleAxis::N),
+                                     factorAlong(left ? ScaleAxis::Ka : ScaleAxis::Kb),
+                                     piecesOf(std::max(left ? tiling.singleCoreM : tiling.singleCoreN, 1), side.base),
+                                     piecesOf(std::max(tiling.singleCoreK, 1), side.baseK));
+    return {side.factor.scales(), side.base, side.baseK, steps, blockwise && side.base % kFractalRows == 0};
+}
+
 struct SideShape {
     const char* name;
     int64_t outer;
@@ -80,12 +120,33 @@ struct SideShape {
     int64_t orgK;
 };
 
+bool hasOrgShape(const Core& core, const Problem& problem, const Source& source) {
+    if (source.packed) return false;
+    return source.tensor.space != Space::L1 || (kOrgShapeInL1[core.arch().id] && loadsWholeBuffers(problem.config()));
+}
+
+void prepareScales(Core& core, Problem& problem, Input input, const SideShape& shape) {
+    Source& source = problem.sourceOf(input);
+    if (!source.present()) {
+        core.refuse(Kind::BadParameter, "scale{0} has not been set: call SetTensorScale{0} first", shape.name);
+    }
+    Factor& factor = (isLeft(input) ? problem.plan.scaleA : problem.plan.scaleB).factor = problem.factorOf(input);
+    const bool inFractals = typeOf(*problem.descriptor, input).format == CubeFormat::NZ;
+    const int64_t pairs = piecesOf(hasOrgShape(core, problem, source) ? shape.orgK : problem.single.k, kScalePairDepth);
+    // Rows in UB are padded to 32 scales.
+    if (factor.rowsAlongK) {
+        source.pitch = source.packed ? roundUp(shape.outer, 2 * kFractalRows) : shape.orgOuter;
+    } else {
+        source.pitch = roundUp(pairs, source.packed && !inFractals ? kFractalRows : 1);
+    }
+}
+
 void prepareSide(Core& core, const Problem& problem, Source& source, const MatrixType& type, const SidePlan& plan,
                  const SideShape& shape) {
     const char* const name = shape.name;
     const Factor& factor = plan.factor;
     if (!source.present()) core.refuse(Kind::BadParameter, "{0} has not been set: call SetTensor{0} first", name);
-    if (factor.isVector && shape.outer != 1) {
+    if (type.format == CubeFormat::VECTOR && shape.outer != 1) {
         core.refuse(Kind::BadParameter, "A is a CubeFormat::VECTOR, but singleCoreM is {} and not 1", shape.outer);
     }
     if (source.form == Source::Form::Scalar) return;
@@ -93,7 +154,7 @@ void prepareSide(Core& core, const Problem& problem, Source& source, const Matri
     const int64_t k = problem.single.k;
     const int64_t width = fractalWidth(factor.type);
     if (factor.inL1) {
-        const bool byOrg = kOrgShapeInL1[core.arch().id] && loadsWholeBuffers(problem.config());
+        const bool byOrg = hasOrgShape(core, problem, source);
         const int64_t rows = factor.rowsAlongK ? (byOrg ? shape.orgK : k) : (byOrg ? shape.orgOuter : shape.outer);
         source.pitch = factor.isVector ? 1 : roundUp(rows, factor.rowsAlongK ? factor.kUnit() : kFractalRows);
     } else if (type.format == CubeFormat::NZ) {
@@ -109,9 +170,14 @@ void prepareSide(Core& core, const Problem& problem, Source& source, const Matri
         }
     }
     const int64_t columns = factor.rowsAlongK ? shape.outer : k;
-    if (factor.type == Int4 && (columns % 2 != 0 || source.pitch % 2 != 0)) {
-        core.refuse(Kind::BadParameter, "the rows of {} hold {} of {} int4b_t, but both must be even", name, columns,
-                    source.pitch);
+    if (bitsOf(factor.type) == 4 && (columns % 2 != 0 || source.pitch % 2 != 0)) {
+        core.refuse(Kind::BadParameter, "the rows of {} hold {} of {} {}, but both must be even", name, columns,
+                    source.pitch, nameOf(factor.type));
+    }
+    // Nothing pads a factor that is in L1 already.
+    if (factor.isScaled && factor.inL1 && piecesOf(k, kScaleGroup) % 2 != 0) {
+        core.refuse(Kind::BadParameter, "singleCoreK is {}, but must take an even number of scales while {} is in L1",
+                    k, name);
     }
     // A matrix that is in fractals already can be cut only between them.
     const bool inFractals = factor.inL1 || type.format == CubeFormat::NZ || factor.isSparse;
@@ -126,11 +192,40 @@ void prepareSide(Core& core, const Problem& problem, Source& source, const Matri
 
 bool Plan::takesSameRoomAs(const Plan& other) const {
     const auto room = [](const Plan& p) {
-        return std::tuple(p.a.bufferBytes(), p.a.steps.buffers, p.b.bufferBytes(), p.b.steps.buffers, p.l0Buffers,
-                          p.accumulators, p.accumulatorBytes, p.biasBytes, p.quantBytes);
+        return std::tuple(p.a.bufferBytes(), p.a.steps.buffers, p.b.bufferBytes(), p.b.steps.buffers,
+                          p.scaleA.bufferBytes(), p.scaleA.steps.buffers, p.scaleB.bufferBytes(),
+                          p.scaleB.steps.buffers, p.l0Buffers, p.accumulators, p.accumulatorBytes, p.biasBytes,
+                          p.quantBytes);
     };
     return room(*this) == room(other);
 }
+
+const SidePlan& Plan::sideOf(Input input) const {
+    return isScale(input) ? (isLeft(input) ? scaleA : scaleB) : (isLeft(input) ? a : b);
+}
+
+Source& Problem::sourceOf(Input input) {
+    Source* const sources[] = {&a, &b, &bias, &quant, &index, &scaleA, &scaleB};
+    return *sources[static_cast<int>(input)];
+}
+
+Factor Problem::factorOf(Input input) const {
+    const MatrixType type = typeOf(*descriptor, input);
+    const Source& source = sourceOf(input);
+    Factor factor = matmul::factorOf(type, isLeft(input), source.transposed);
+    // The fractals of scales are the same whichever way they are said to lie.
+    if (isScale(input) && type.format != CubeFormat::ND) factor = {.type = type.element, .inL1 = factor.inL1};
+    factor.inL1 |= source.form == Source::Form::Tensor && source.tensor.space == Space::L1;
+    return factor;
+}
+
+MatrixType typeOf(const Descriptor& descriptor, Input input) {
+    const MatrixType& type = isLeft(input) ? descriptor.a : descriptor.b;
+    if (!isScale(input)) return type;
+    return {type.scales.position, type.scales.format, Fp8E8M0, type.layout, true, false, false};
+}
+
+bool reachesUb(const Core& core) { return machine::kHasPathsInBlock[core.arch().id]; }
 
 ElementType Problem::sumType() const {
     return descriptor->a.element == Int8 || descriptor->a.element == Int4 ? Int32 : Float;
@@ -190,7 +285,8 @@ TCubeTiling mergeTiling(Core& core, const Descriptor& descriptor, const TCubeTil
     const std::tuple<const char*, int64_t, int64_t> bases[] = {
         {"baseM", tiling.baseM, descriptor.a.format == CubeFormat::VECTOR ? 1 : kFractalRows},
         {"baseN", tiling.baseN, kFractalRows},
-        {"baseK", tiling.baseK, std::min(fractalWidth(descriptor.a.element), kFractalRows)}};
+        {"baseK", tiling.baseK,
+         descriptor.a.scales.present ? kScalePairDepth : std::min(fractalWidth(descriptor.a.element), kFractalRows)}};
     for (const auto& [name, value, unit] : bases) {
         core.requireRange(name, value, unit, kMaxBase);
         if (value % unit != 0) core.refuse(Kind::BadParameter, "{} is {}, not a multiple of {}", name, value, unit);
@@ -200,14 +296,16 @@ TCubeTiling mergeTiling(Core& core, const Descriptor& descriptor, const TCubeTil
     return tiling;
 }
 
-Plan planFor(Core& core, const Descriptor& descriptor, const TCubeTiling& tiling, bool transposedA, bool transposedB) {
+Plan planFor(Core& core, const Descriptor& descriptor, const TCubeTiling& tiling, Factor a, Factor b) {
     const MatmulConfig& config = descriptor.constants.cfg;
     const bool blockwise = loadsWholeBuffers(config);
     Plan plan;
-    plan.a = planSide(factorOf(descriptor.a, true, transposedA), tiling.baseM, tiling.baseK,
-                      {tiling.stepM, tiling.stepKa}, tiling.depthA1, blockwise);
-    plan.b = planSide(factorOf(descriptor.b, false, transposedB), tiling.baseN, tiling.baseK,
-                      {tiling.stepN, tiling.stepKb}, tiling.depthB1, blockwise);
+    plan.a = planSide(a, tiling.baseM, tiling.baseK, {tiling.stepM, tiling.stepKa}, tiling.depthA1, blockwise);
+    plan.b = planSide(b, tiling.baseN, tiling.baseK, {tiling.stepN, tiling.stepKb}, tiling.depthB1, blockwise);
+    if (a.isScaled) {
+        plan.scaleA = planScales(plan.a, tiling, true, blockwise);
+        plan.scaleB = planScales(plan.b, tiling, false, blockwise);
+    }
     // L0A and L0B change halves together.
     plan.l0Buffers = tiling.dbL0A == 2 && tiling.dbL0B == 2 ? 2 : 1;
     plan.accumulators = tiling.dbL0C == 2 ? 2 : 1;
@@ -217,25 +315,37 @@ Plan planFor(Core& core, const Descriptor& descriptor, const TCubeTiling& tiling
     if (tiling.isBias != 0 && config.enableSetBias && device::spaceOf(descriptor.bias.position) != Space::L1) {
         plan.biasBytes = biasBytes(tiling.baseN, descriptor.bias.element);
     }
-    if (isQuantised(descriptor.a.element, descriptor.c.element)) plan.quantBytes = quantBytes(tiling.baseN);
+    if (mayBeQuantised(a, descriptor.c.element)) plan.quantBytes = quantBytes(tiling.baseN);
     requireFit(core, "A", plan.l0Buffers, plan.a.l0Bytes(), Space::L0A);
     requireFit(core, "B", plan.l0Buffers, plan.b.l0Bytes(), Space::L0B);
     requireFit(core, "C", plan.accumulators, plan.accumulatorBytes, Space::L0C);
     return plan;
 }
 
-void prepare(Core& core, Problem& problem) {
-    const Descriptor& d = *problem.descriptor;
+void requireShapes(Core& core, const Problem& problem) {
     core.requireRange("singleCoreM", problem.single.m, 1, INT32_MAX);
     core.requireRange("singleCoreN", problem.single.n, 1, INT32_MAX);
     core.requireRange("singleCoreK", problem.single.k, 1, INT32_MAX);
     core.requireRange("the least of M, N, Ka and Kb",
                       std::min({problem.orgM, problem.orgN, problem.orgKa, problem.orgKb}), 1, INT32_MAX);
-    problem.plan = planFor(core, d, problem.tiling, problem.a.transposed, problem.b.transposed);
+}
+
+void prepare(Core& core, Problem& problem) {
+    const Descriptor& d = *problem.descriptor;
+    problem.plan = planFor(core, d, problem.tiling, problem.factorOf(Input::A), problem.factorOf(Input::B));
+    // A tiling that was written by hand leaves no room for a quantisation that it does not use.
+    const bool unused = !problem.quant.present() && !isQuantised(d.a.element, d.c.element);
+    if (unused && problem.plan.l1Bytes() > core.arch().capacityOf(Space::L1)) problem.plan.quantBytes = 0;
     if (!problem.bias.present()) problem.plan.biasBytes = 0;
     const Plan& plan = problem.plan;
-    prepareSide(core, problem, problem.a, d.a, plan.a, {"A", problem.single.m, problem.orgM, problem.orgKa});
-    prepareSide(core, problem, problem.b, d.b, plan.b, {"B", problem.single.n, problem.orgN, problem.orgKb});
+    const SideShape left{"A", problem.single.m, problem.orgM, problem.orgKa};
+    const SideShape right{"B", problem.single.n, problem.orgN, problem.orgKb};
+    prepareSide(core, problem, problem.a, d.a, plan.a, left);
+    prepareSide(core, problem, problem.b, d.b, plan.b, right);
+    if (d.a.scales.present) {
+        prepareScales(core, problem, Input::ScaleA, left);
+        prepareScales(core, problem, Input::ScaleB, right);
+    }
     if (d.a.element == Int4 && plan.a.factor.rowsAlongK) core.unsupported("a transposed A of int4b_t");
     if (d.b.sparse) {
         if (plan.b.factor.rowsAlongK) core.unsupported("a sparse B that is not transposed");

@@ -17,6 +17,9 @@ inline int64_t writtenColumns(const Problem& problem, const Tile& tile) {
     return std::min(paddedColumns(*problem.descriptor, tile.width), roundUp(tile.width, kFractalRows));
 }
 
+// Whether Fixpipe can write C straight into UB, which takes whole blocks of 32 bytes.
+bool suitsUb(const Problem& problem);
+
 void writeResult(Core& core, const Problem& problem, const Tile& tile, const Sums& sums, const Output& output);
 
 }  // namespace belay::matmul

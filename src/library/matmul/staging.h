@@ -1,4 +1,4 @@
-// A cube core cannot reach UB, so tensors travel through their vector core's share of the system workspace.
+// Where a cube core cannot reach UB, tensors travel through their vector core's share of the system workspace.
 #pragma once
 
 #include <map>

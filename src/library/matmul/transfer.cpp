@@ -68,6 +68,41 @@ void copyRows(Operand dst, Operand src, int64_t rows, int64_t columns, int64_t s
     }
 }
 
+// A pair of scales moves as one 16-bit element. Their fractals are then the NZ layout of pairs by rows.
+void copyScales(const Factor& factor, CubeFormat format, const Source& source, const Window& window, const Panel& to) {
+    const int64_t first = window.k / kScalePairDepth;
+    const int64_t pairs = piecesOf(window.kSize, kScalePairDepth);
+    Operand dst = to.values;
+    Operand src = source.tensor;
+    dst.type = src.type = ElementType::Half;
+    if (format == CubeFormat::NZ) {
+        copyRuns(dst, src.advanced((window.outer / kFractalRows * source.pitch + first) * kRowBytes),
+                 piecesOf(window.outerSize, kFractalRows), pairs * kRowBytes, to.pitch * kRowBytes,
+                 source.pitch * kRowBytes);
+    } else if (factor.rowsAlongK) {
+        copyRows(dst, advancedBy(src, first * source.pitch + window.outer), pairs, window.outerSize, source.pitch,
+                 to.pitch);
+    } else {
+        device::copyDnToNz(
+            dst, advancedBy(src, window.outer * source.pitch + first),
+            {1, field(pairs), field(window.outerSize), 0, static_cast<uint64_t>(source.pitch), field(to.pitch), 1, 0},
+            false);
+    }
+}
+
+// MmadMx reads K up to a whole pair of scales. A copy pads only the last 32 bytes of a row.
+void padAlongK(const Factor& factor, const Rectangle& part, const Panel& to) {
+    Operand dst = to.values;
+    dst.type = ElementType::Uint16;
+    const int64_t panels = piecesOf(part.columns, fractalWidth(factor.type));
+    if (factor.rowsAlongK) {
+        device::fillBlocks("Fill", dst.advanced(part.rows * kRowBytes), field(panels), field(to.pitch - part.rows),
+                           field(part.rows), 0);
+    } else if (panels * fractalWidth(factor.type) % kScalePairDepth != 0) {
+        device::fillBlocks("Fill", dst.advanced(panels * to.pitch * kRowBytes), 1, field(to.pitch), 0, 0);
+    }
+}
+
 // One axis of a load: how many pieces, and the fractals from one to the next on either side.
 struct Stride {
     int64_t count;
@@ -113,31 +148,41 @@ void loadTransposedWords(const Panel& from, int64_t outer, int64_t k, const Oper
                         0, AscendC::IS_RESER_LOAD3D_DEFAULT_CONFIG, false);
 }
 
-void loadMatrix(const Factor& factor, const Panel& from, int64_t outer, int64_t k, const Operand& to) {
+AscendC::LoadData2DParamsV2 matrixLoadOf(const Factor& factor, const Panel& from, int64_t outer, int64_t k) {
     const int64_t rows = factor.rowsAlongK ? roundUp(k, factor.kUnit()) : outer;
     const int64_t columns = factor.rowsAlongK ? roundUp(outer, factor.outerUnit()) : k;
-    device::loadFractals(to, from.values,
-                         AscendC::LoadData2DParamsV2(0, 0, field(piecesOf(rows, kFractalRows)),
-                                                     field(piecesOf(columns, fractalWidth(factor.type))),
-                                                     static_cast<int32_t>(from.pitch / kFractalRows),
-                                                     field(piecesOf(outer, kFractalRows)), factor.rowsAlongK, 0));
+    return {0,
+            0,
+            field(piecesOf(rows, kFractalRows)),
+            field(piecesOf(columns, fractalWidth(factor.type))),
+            static_cast<int32_t>(from.pitch / kFractalRows),
+            field(piecesOf(outer, kFractalRows)),
+            factor.rowsAlongK,
+            0};
 }
 
 }  // namespace
 
 Panel panelFor(const Factor& factor, const Window& window, const Operand& at) {
+    if (factor.holdsScales()) return {at, {}, piecesOf(window.kSize, kScalePairDepth)};
     const int64_t unit = factor.rowsAlongK ? factor.kUnit() : factor.outerUnit();
     return {at, asBytes(at).advanced(factor.valueBytes(window.outerSize, window.kSize)),
             roundUp(stored(factor, window).rows, unit)};
 }
 
 Panel within(const Factor& factor, Panel panel, int64_t outer, int64_t k) {
+    if (factor.holdsScales()) {
+        return {panel.values.advanced((outer / kFractalRows * panel.pitch + k / kScalePairDepth) * kRowBytes),
+                {},
+                panel.pitch};
+    }
     const Rectangle start = stored(factor, {outer, k, 0, 0});
     const int64_t offset = (start.column / fractalWidth(factor.type) * panel.pitch + start.row) * kRowBytes;
     return {panel.values.advanced(offset), panel.index.advanced(offset / kBytesPerIndexByte), panel.pitch};
 }
 
 void copyToPanel(const Factor& factor, CubeFormat format, const Source& source, const Window& window, const Panel& to) {
+    if (factor.holdsScales()) return copyScales(factor, format, source, window, to);
     const Rectangle part = stored(factor, window);
     const int64_t width = fractalWidth(factor.type);
     if (source.form == Source::Form::Scalar) {
@@ -150,6 +195,7 @@ void copyToPanel(const Factor& factor, CubeFormat format, const Source& source, 
         copyRows(to.values, advancedBy(source.tensor, part.row * source.pitch + part.column), part.rows, part.columns,
                  source.pitch, to.pitch);
     }
+    if (factor.isScaled && window.kSize % kScalePairDepth != 0) padAlongK(factor, part, to);
 }
 
 void copyIndexToPanel(const Source& index, const Window& window, const Panel& to) {
@@ -165,6 +211,14 @@ void copyRow(const Operand& dst, const Operand& src, int64_t count) {
     copyRows(asBytes(dst), asBytes(src), 1, bytes, bytes, 1);
 }
 
+void loadScaledL0(const Factor& factor, const Panel& from, const Panel& scales, int64_t scaleRows, int64_t outer,
+                  int64_t k, const Operand& to) {
+    const auto pairs = static_cast<uint8_t>(k / kScalePairDepth);
+    device::loadScaledFractals(
+        to, from.values, scales.values, matrixLoadOf(factor, from, outer, k),
+        {0, 0, static_cast<uint8_t>(piecesOf(scaleRows, kFractalRows)), pairs, field(scales.pitch), pairs});
+}
+
 void loadL0(Core& core, const Factor& factor, const Panel& from, int64_t outer, int64_t k, const Operand& to) {
     const int64_t width = fractalWidth(factor.type);
     if (factor.isVector) {
@@ -177,7 +231,8 @@ void loadL0(Core& core, const Factor& factor, const Panel& from, int64_t outer, 
     const int64_t outerFractals = piecesOf(outer, kFractalRows);
     const int64_t kFractals = piecesOf(k, width);
     if (factor.isSparse) return loadSparse(from, outerFractals, piecesOf(k, factor.kUnit()), to);
-    if (kLoadsMatrices[core.arch().id]) return loadMatrix(factor, from, outer, k, to);
+    if (kLoadsMatrices[core.arch().id])
+        return device::loadFractals(to, from.values, matrixLoadOf(factor, from, outer, k));
     if (factor.rowsAlongK && width < kFractalRows) return loadTransposedWords(from, outer, k, to);
 
     const bool rowMajor = to.space == Space::L0A && core.arch().l0aLayout == chip::FractalLayout::Zz;

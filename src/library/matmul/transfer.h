@@ -9,7 +9,7 @@ namespace belay::matmul {
 struct Panel {
     Operand values;
     Operand index;  // of a sparse B
-    int64_t pitch;  // rows in a column of fractals
+    int64_t pitch;  // rows in a column of fractals; of scales, fractals in a row of them
 };
 
 // A rectangle of a factor, along its outer axis and along K.
@@ -32,6 +32,9 @@ void copyRow(const Operand& dst, const Operand& src, int64_t count);
 
 // `outer` is what Mmad will be told for this factor.
 void loadL0(Core& core, const Factor& factor, const Panel& from, int64_t outer, int64_t k, const Operand& to);
+// The same with the scales, of which there are `scaleRows`. `k` is a whole number of their pairs.
+void loadScaledL0(const Factor& factor, const Panel& from, const Panel& scales, int64_t scaleRows, int64_t outer,
+                  int64_t k, const Operand& to);
 
 inline Operand advancedBy(const Operand& operand, int64_t elements) {
     return operand.advanced(elements * bitsOf(operand.type) / 8);

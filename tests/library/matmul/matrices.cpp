@@ -1,5 +1,7 @@
 #include "matrices.h"
 
+#include "support/tiny_codes.h"
+
 namespace belay::test {
 namespace {
 
@@ -12,6 +14,8 @@ void withType(ElementType type, Visit visit) {
             return visit(bfloat16_t{});
         case ElementType::Fp8E4M3:
             return visit(fp8_e4m3fn_t{});
+        case ElementType::Fp8E5M2:
+            return visit(fp8_e5m2_t{});
         case ElementType::Float:
             return visit(float{});
         case ElementType::Int32:
@@ -66,8 +70,15 @@ Matrix product(const Matrix& a, const Matrix& b, const Matrix* bias) {
 
 std::vector<uint8_t> encode(const std::vector<double>& values, ElementType type) {
     std::vector<uint8_t> bytes(bytesOf(type, values.size()));
-    if (type == ElementType::Int4) {
-        for (size_t i = 0; i < values.size(); ++i) bytes[i / 2] |= (static_cast<int>(values[i]) & 15) << (i % 2 * 4);
+    if (bitsOf(type) == 4) {
+        for (size_t i = 0; i < values.size(); ++i) {
+            const int code = type == ElementType::Int4 ? static_cast<int>(values[i]) & 15 : float4Code(type, values[i]);
+            bytes[i / 2] |= code << (i % 2 * 4);
+        }
+        return bytes;
+    }
+    if (type == ElementType::HiFloat8) {
+        std::ranges::transform(values, bytes.begin(), hiFloatCode);
         return bytes;
     }
     withType(type, [&]<typename T>(T) {
@@ -83,6 +94,19 @@ std::vector<double> decode(const std::vector<uint8_t>& bytes, ElementType type) 
         std::transform(first, first + values.size(), values.begin(), [](T v) { return static_cast<double>(v); });
     });
     return values;
+}
+
+void Dice::chooseBuffering(TCubeTiling& t) {
+    t.stepM = between(1, 2);
+    t.stepN = between(1, 3);
+    t.stepKa = between(1, 5);
+    t.stepKb = between(1, 5);
+    t.depthA1 = t.stepM * t.stepKa * between(1, 2);
+    t.depthB1 = t.stepN * t.stepKb * between(1, 2);
+    t.dbL0A = t.dbL0B = between(1, 2);
+    t.dbL0C = between(1, 2);
+    t.iterateOrder = between(0, 1);
+    t.isBias = between(0, 1);
 }
 
 TCubeTiling plainTiling(int m, int n, int k, int baseM, int baseN, int baseK) {

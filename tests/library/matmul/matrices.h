@@ -29,6 +29,27 @@ struct Matrix {
     void put(int row, int column, const Matrix& block);
 };
 
+// Stands where a Matmul object does, with its template arguments chosen at run time.
+struct AnyMatmul {
+    using AType = void;
+    matmul::Handle handle_;
+};
+
+class Dice {
+public:
+    explicit Dice(unsigned seed) : random_(seed) {}
+
+protected:
+    int between(int lowest, int highest) { return lowest + static_cast<int>(random_() % (highest - lowest + 1)); }
+    bool oneIn(int odds) { return between(1, odds) == 1; }
+    int ragged(int highest, int unit) {
+        return static_cast<int>(matmul::roundUp(oneIn(8) ? 1 : between(1, highest), unit));
+    }
+    void chooseBuffering(TCubeTiling& t);
+
+    std::mt19937 random_;
+};
+
 // `bias` is one row, or null.
 Matrix product(const Matrix& a, const Matrix& b, const Matrix* bias = nullptr);
 

@@ -14,45 +14,34 @@ using AscendC::TPosition;
 
 constexpr double kUntouched = 96;
 
-// Stands where a Matmul object does, with its template arguments chosen at run time.
-struct AnyMatmul {
-    using AType = void;
-    Handle handle_;
-};
-
 struct Types {
     ElementType factor;
     ElementType c;
     ElementType bias;
 };
 
-class Trial {
+class Trial : Dice {
 public:
-    Trial(Arch arch, unsigned seed) : arch_(arch), random_(seed) {}
+    Trial(Arch arch, unsigned seed) : Dice(seed), arch_(arch) {}
 
     void run();
 
 private:
-    int between(int lowest, int highest) { return lowest + static_cast<int>(random_() % (highest - lowest + 1)); }
-    bool oneIn(int odds) { return between(1, odds) == 1; }
-    int ragged(int highest, int unit) {
-        return static_cast<int>(matmul::roundUp(oneIn(8) ? 1 : between(1, highest), unit));
-    }
-
     Descriptor chooseTypes();
     TCubeTiling chooseTiling(const Descriptor& d);
     Operand place(Device& device, const MatrixType& type, const Matrix& matrix);
 
     Arch arch_;
-    std::mt19937 random_;
 };
 
 Descriptor Trial::chooseTypes() {
     const bool later = arch_ == Arch::Dav3510;
-    const Types choices[] = {
-        {Half, Float, Float},        {Half, Half, Half},
-        {BFloat16, BFloat16, Float}, {Float, Float, Float},
-        {Int8, Int32, Int32},        later ? Types{Fp8E4M3, Float, BFloat16} : Types{Int4, Int32, Int32}};
+    const Types choices[] = {{Half, Float, Float},
+                             {Half, Half, Half},
+                             {BFloat16, BFloat16, Float},
+                             {Float, Float, Float},
+                             {Int8, Int32, Int32},
+                             later ? Types{oneIn(2) ? Fp8E4M3 : HiFloat8, Float, BFloat16} : Types{Int4, Int32, Int32}};
     const Types types = choices[between(0, 5)];
     const auto format = [&] {
         return oneIn(4) ? CubeFormat::NZ : later && oneIn(4) ? CubeFormat::COLUMN_MAJOR : CubeFormat::ND;
@@ -83,16 +72,7 @@ TCubeTiling Trial::chooseTiling(const Descriptor& d) {
     for (int32_t* length : {&t.M, &t.N, &t.Ka, &t.Kb}) {
         *length = static_cast<int32_t>(matmul::roundUp(*length + between(0, 5), inFractals ? unit : even));
     }
-    t.stepM = between(1, 2);
-    t.stepN = between(1, 3);
-    t.stepKa = between(1, 5);
-    t.stepKb = between(1, 5);
-    t.depthA1 = t.stepM * t.stepKa * between(1, 2);
-    t.depthB1 = t.stepN * t.stepKb * between(1, 2);
-    t.dbL0A = t.dbL0B = between(1, 2);
-    t.dbL0C = between(1, 2);
-    t.iterateOrder = between(0, 1);
-    t.isBias = between(0, 1);
+    chooseBuffering(t);
     return t;
 }
 

@@ -6,6 +6,7 @@
 #include "belay/ascendc/mmad.h"
 #include "support/compare.h"
 #include "support/device.h"
+#include "support/tiny_codes.h"
 
 namespace belay::test {
 
@@ -61,6 +62,11 @@ inline uint64_t bitsFor(ElementType type, double value) {
             return Fp8E4M3(value).bits;
         case ElementType::Fp8E5M2:
             return Fp8E5M2(value).bits;
+        case ElementType::HiFloat8:
+            return hiFloatCode(value);
+        case ElementType::Fp4E2M1:
+        case ElementType::Fp4E1M2:
+            return float4Code(type, value);
         case ElementType::Float:
             return device::scalarBits(static_cast<float>(value));
         default:
