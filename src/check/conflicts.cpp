@@ -24,7 +24,7 @@ constexpr const char* kCacheCall = "DataCacheCleanAndInvalid";
 
 }  // namespace
 
-Finding describeRaceInCore(const Conflict& conflict) {
+Finding describeRaceInCore(const Conflict& conflict, bool usesMutexes) {
     const Pipe from = pipeOf(conflict.earlier.lane);
     const Pipe to = pipeOf(conflict.later.lane);
     std::string remedy = fmt::format("PipeBarrier<PIPE_{}>()", from == to ? nameOf(from) : "ALL");
@@ -32,12 +32,19 @@ Finding describeRaceInCore(const Conflict& conflict) {
         remedy = fmt::format("SetFlag and WaitFlag<HardEvent::{}_{}>", nameOf(from), nameOf(to));
     }
     const bool inLoop = conflict.later.site == conflict.earlier.site;
+    std::string fix = fmt::format("put {} {}", remedy,
+                                  inLoop ? "between one pass of line $0 and the next" : "between lines $1 and $0");
+    if (usesMutexes && from != to) {
+        fix = fmt::format(
+            "put line $1 between Mutex::Lock and Unlock<PIPE_{}>, and line $0 between Mutex::Lock and Unlock<PIPE_{}> "
+            "with the same ID",
+            nameOf(from), nameOf(to));
+    }
     return withSites(conflict,
                      fmt::format("{} {} {} bytes of {} that {} may still be {}", conflict.later.api,
                                  does(conflict.later.use), conflict.overlap.bytes, nameOf(conflict.place.space),
                                  conflict.earlier.api, doing(conflict.earlier.use)),
-                     fmt::format("put {} {}", remedy,
-                                 inLoop ? "between one pass of line $0 and the next" : "between lines $1 and $0"));
+                     std::move(fix));
 }
 
 Finding describeRaceBetweenCores(const Conflict& conflict) {

@@ -12,7 +12,8 @@ struct Conflict {
     Place place;
 };
 
-Finding describeRaceInCore(const Conflict& conflict);
+// The fix is given in the terms that the kernel already uses.
+Finding describeRaceInCore(const Conflict& conflict, bool usesMutexes);
 Finding describeRaceBetweenCores(const Conflict& conflict);
 // One side is a scalar access whose cache line hides it from the other, or hides the other from it.
 Finding describeStaleCache(const Conflict& conflict);

@@ -9,6 +9,7 @@
 #include "check/register_values.h"
 #include "machine/register/function.h"
 #include "machine/scalar/cache.h"
+#include "machine/sync/mutex.h"
 
 namespace belay::check {
 namespace {
@@ -87,6 +88,8 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
             return ordering_.barrier(pipe);
         case Role::BetweenCores:
             ordering_.start(pipe, wasQueued);
+            passingLock_ = machine::passesLock(instruction);
+            if (passingLock_) return;
             crossingFromQueue_ = wasQueued;
             announce(0);
             return;
@@ -306,6 +309,10 @@ void CoreChecker::receiveOn(Pipe pipe, const RemoteClock::Pointer& remote) {
 }
 
 void CoreChecker::publish(Pipe pipe, machine::Note& note) {
+    if (std::exchange(passingLock_, false)) {
+        note = std::make_shared<Clock>();
+        return ordering_.unlock(pipe, *static_cast<Clock*>(note.get()));
+    }
     startUnlessQueued(pipe);
     const RemoteClock::Pointer joined =
         RemoteClock::join(std::static_pointer_cast<const RemoteClock>(note), publishFrom(pipe));
@@ -313,6 +320,7 @@ void CoreChecker::publish(Pipe pipe, machine::Note& note) {
 }
 
 void CoreChecker::receive(Pipe pipe, const machine::Note& note) {
+    if (std::exchange(passingLock_, false)) return ordering_.lock(pipe, *static_cast<const Clock*>(note.get()));
     startUnlessQueued(pipe);
     receiveOn(pipe, std::static_pointer_cast<const RemoteClock>(note));
 }
@@ -336,11 +344,26 @@ void CoreChecker::noticed(Finding finding) {
     });
 }
 
+void CoreChecker::reportHeldMutexes() {
+    const auto& holders = core_.state<machine::MutexUse>().holders;
+    for (const auto& holder : holders) {
+        if (holder.api == nullptr) continue;
+        findings_.add(Kind::FlagMisuse, Severity::Warning, holder.site, 0, id_, [&] {
+            return Finding{
+                .message = fmt::format("{} leaves mutex {} locked when the kernel ends", holder.api, &holder - holders),
+                .fix =
+                    fmt::format("end the work after line $0 with Mutex::Unlock<PIPE_{}>", machine::nameOf(holder.pipe)),
+                .sites = {{{holder.site}, holder.api, core_.name(), machine::nameOf(holder.pipe), "locked here"}}};
+        });
+    }
+}
+
 void CoreChecker::finish() {
     catchUp();
     announce(0);
     cache_.flushAtEnd();
     races_.share(true);
+    if (machine::kHasMutexes[core_.arch().id]) reportHeldMutexes();
     for (const auto& set : lastSets_) {
         if (timesSet(core_, set.first) == 0) continue;
         findings_.add(Kind::FlagMisuse, Severity::Warning, set.second.site, 0, id_, [&] {

@@ -42,6 +42,7 @@ private:
     void observeSignal(const Region& region, Stamp stamp);
     void observeFlag(const machine::Instruction& instruction, bool wasQueued);
     void accessByScalar(const Region& region, Stamp stamp, Use use);
+    void reportHeldMutexes();
     void announce(uint64_t line);
     void release(uint64_t address);
     void acquireAfterRead(uint64_t address);
@@ -71,6 +72,8 @@ private:
     std::optional<uint64_t> signalRead_;
     // The cross-core instruction that is about to publish or receive came from a queue.
     bool crossingFromQueue_ = false;
+    // It hands over a lock, which stays within the core.
+    bool passingLock_ = false;
     // What was known when the last Mmad or Fixpipe flipped the unit flag, by whether it was the Mmad.
     Clock unitClocks_[2];
     // The last set of each flag that has been used.

@@ -38,9 +38,11 @@ size_t Ordering::setFlag(machine::Flag flag) {
     return static_cast<size_t>(&token - tokens_.data());
 }
 
-void Ordering::waitFlag(machine::Flag flag) {
-    clocks_[laneOf(flag.destination)].join(tokenOf(flag));
-    if (flag.destination == Pipe::S) ++scalarVersion_;
+void Ordering::waitFlag(machine::Flag flag) { lock(flag.destination, tokenOf(flag)); }
+
+void Ordering::lock(Pipe pipe, const Clock& token) {
+    clocks_[laneOf(pipe)].join(token);
+    if (pipe == Pipe::S) ++scalarVersion_;
 }
 
 void Ordering::barrier(Pipe pipe) {

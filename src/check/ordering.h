@@ -37,6 +37,8 @@ public:
     void waitFlag(machine::Flag flag);
     void barrier(Pipe pipe);
     void barrierOnAll();
+    void unlock(Pipe pipe, Clock& token) const { addFinished(token, pipe); }
+    void lock(Pipe pipe, const Clock& token);
     RemoteClock::Pointer publish(Pipe pipe) const;
     void receive(Pipe pipe, const RemoteClock::Pointer& remote);
 

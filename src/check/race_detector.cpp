@@ -5,6 +5,7 @@
 #include "check/checker.h"
 #include "check/conflicts.h"
 #include "machine/copy/to_cube.h"
+#include "machine/sync/mutex.h"
 
 namespace belay::check {
 namespace {
@@ -186,7 +187,8 @@ void RaceDetector::judge(const Track& track, const Region& region, const Stamp& 
     if (std::exchange(lastRace_, race) == race && pipeOf(later.lane) != Pipe::S) return;
     findings_.add(Kind::Race, severityOf(later, earlier), later.site, earlier.site, later.core, [&] {
         const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
-        Finding finding = describeRaceInCore({later, earlier, overlap, place});
+        Finding finding =
+            describeRaceInCore({later, earlier, overlap, place}, core_.state<machine::MutexUse>().everLocked);
         if (core_.site() == later.site) finding.sites[0].frames = core_.here().frames;
         return finding;
     });

@@ -1,6 +1,7 @@
 // The builtins of the vendor's compiler that work on registers and order pipes. Each is one instruction.
 #pragma once
 
+#include "belay/ascendc/mutex.h"
 #include "belay/ascendc/operand.h"
 #include "belay/ascendc/sync.h"
 
@@ -39,6 +40,9 @@ BELAY_INLINE void set_flag(pipe_t source, pipe_t destination, int32_t id) { devi
 BELAY_INLINE void wait_flag(pipe_t source, pipe_t destination, int32_t id) {
     device::waitFlag(source, destination, id);
 }
+// A mode of true locks without blocking the pipe.
+BELAY_INLINE void get_buf(pipe_t pipe, int64_t id, bool mode) { device::lockMutex("get_buf", pipe, id, !mode); }
+BELAY_INLINE void rls_buf(pipe_t pipe, int64_t id, bool mode) { device::unlockMutex("rls_buf", pipe, id, !mode); }
 void pipe_barrier(pipe_t pipe);
 void dsb(mem_dsb_t scope);
 void dcci(const volatile void* address, uint64_t extent, uint64_t target = CACHELINE_OUT);
@@ -46,6 +50,10 @@ void dcci(const volatile void* address, uint64_t extent, uint64_t target = CACHE
 // config is 1, with the mode in bits 4 and 5 and the flag in bits 8 to 11.
 void ffts_cross_core_sync(pipe_t pipe, uint64_t config);
 void wait_flag_dev(int64_t id);
+// dav-3510's wait, which stops one pipe, and its flags of mode 4.
+void wait_flag_dev(pipe_t pipe, int64_t id);
+void set_intra_block(pipe_t pipe, int64_t id);
+void wait_intra_block(pipe_t pipe, int64_t id);
 // As SetSyncBaseAddr: Belay's flag unit has no registers to find.
 BELAY_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
 

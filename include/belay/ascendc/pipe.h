@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/copy_params.h"
+#include "belay/ascendc/mutex.h"
 #include "belay/ascendc/queue.h"
 #include "belay/ascendc/std.h"
 
@@ -101,6 +102,8 @@ public:
         return FetchEventID(event);
     }
     BELAY_INLINE TEventID FetchEventID(HardEvent event) { return belay::device::allocEventId(event, false); }
+    BELAY_INLINE MutexID AllocMutexID() { return AscendC::AllocMutexID(); }
+    BELAY_INLINE void ReleaseMutexID(MutexID id) { AscendC::ReleaseMutexID(id); }
 
     template <typename T>
     BELAY_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize) {

@@ -13,6 +13,7 @@ using machine::BuiltinScope;
 using machine::Core;
 
 constexpr int kCounterMaskBit = 56;
+constexpr uint32_t kIntraBlockMode = 4;
 enum AtomicOperation : uint8_t { kAdd, kMax, kMin };
 
 void setAtomicType(const BuiltinScope& /*scope*/, AtomicDtype type) {
@@ -72,6 +73,25 @@ void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
 void wait_flag_dev(int64_t id) {
     const machine::Dav2201Scope scope(__func__);
     device::waitCrossCoreFlag(0, PIPE_S, static_cast<uint32_t>(id));
+}
+
+void wait_flag_dev(pipe_t pipe, int64_t id) {
+    const BuiltinScope scope(__func__);
+    if (!BuiltinScope::core().arch().crossCoreWaitPerPipe)
+        BuiltinScope::core().unsupported("a pipe", "pass the ID alone");
+    device::waitCrossCoreFlag(0, pipe, static_cast<uint32_t>(id));
+}
+
+void set_intra_block(pipe_t pipe, int64_t id) {
+    const BuiltinScope scope(__func__);
+    device::setCrossCoreFlag(kIntraBlockMode, pipe, static_cast<uint32_t>(id));
+}
+
+void wait_intra_block(pipe_t pipe, int64_t id) {
+    const BuiltinScope scope(__func__);
+    if (!BuiltinScope::core().arch().crossCoreWaitPerPipe)
+        BuiltinScope::core().unsupported("mode 4", "use wait_flag_dev");
+    device::waitCrossCoreFlag(kIntraBlockMode, pipe, static_cast<uint32_t>(id));
 }
 
 void set_vector_mask(uint64_t high, uint64_t low) { Core::enter(__func__).mask.bits = {{low, high}}; }

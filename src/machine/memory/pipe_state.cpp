@@ -4,6 +4,7 @@
 
 #include "belay/ascendc/pipe.h"
 #include "machine/sync/flags.h"
+#include "machine/sync/mutex.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::machine {
@@ -141,6 +142,7 @@ void openPipe(PipeState& pipe, void* object) {
     Core& core = Core::enter("TPipe");
     if (pipe.open) closePipe(pipe, false);
     clear(core, pipe);
+    freeMutexIds(core);
     pipe.open = true;
     core.state<OpenPipe>().state = &pipe;
     core.state<OpenPipe>().object = object;
@@ -168,6 +170,7 @@ void resetPipe(PipeState& pipe) {
     consumeFreeFlags(core, pipe.records);
     core.resetControlRegisters();
     clear(core, pipe);
+    freeMutexIds(core);
     if (core.kind() == CoreKind::Cube)
         pipe.eventsInUse[static_cast<int>(HardEvent::M_MTE1)] = (1 << kPresetMatmulFlags) - 1;
 }
@@ -184,6 +187,7 @@ void initQueue(PipeState* pipe, PoolState* pool, QueueState& queue, uint32_t cou
                       : takeFrom(core, pipe, pool, space, each * count);
     queue = {queue.kind, takeRecords(core, pool != nullptr ? pool->records : pipe->records, count),
              static_cast<uint8_t>(count)};
+    if (pool == nullptr && space == Space::UB) reserveMutexIds(core, count);
     owner.size = static_cast<uint32_t>(each);
     for (uint32_t i = 0; i < count; ++i, owner.begin += each) prepareRecord(core, queue.kind, queue.buffers[i], owner);
 }

@@ -1,8 +1,10 @@
 // A queue is a set of buffers and a pair of flags: forward from EnQue to DeQue, back from FreeTensor to AllocTensor.
+// On a vector core with mutexes, each buffer's lock stands for both.
 #include <algorithm>
 
 #include "machine/memory/pipe_state.h"
 #include "machine/sync/flags.h"
+#include "machine/sync/mutex.h"
 
 namespace belay::machine {
 namespace {
@@ -45,20 +47,32 @@ const Route& routeOf(Core& core, const QueueKind& kind) {
     core.unsupported(fmt::format("a queue from {} to {}", nameOf(from), nameOf(to)));
 }
 
+bool usesLocks(const Core& core) { return kHasMutexes[core.arch().id] && core.kind() == CoreKind::Vector; }
+
+uint32_t lockOf(const TBufType& record) { return kMutexIds + record.owner.slot; }
+
 // Sets the event under a reserved ID, unless this core lacks one of its pipes.
-int8_t raise(Core& core, HardEvent event) {
+int8_t raise(Core& core, const TBufType& record, HardEvent event) {
     Flag flag = flagOf(event, 0);
     if (!core.hasPipe(flag.source) || !core.hasPipe(flag.destination)) return INVALID_TEVENTID;
+    if (usesLocks(core)) {
+        release(core, lockOf(record), flag.source);
+        return 0;
+    }
     const int8_t id = reserveEventId(core, event);
     flag.id = static_cast<uint8_t>(id);
     setFlag(core, flag);
     return id;
 }
 
-void consume(Core& core, HardEvent event, int8_t& id) {
+void consume(Core& core, const TBufType& record, HardEvent event, int8_t& id) {
     if (id == INVALID_TEVENTID) return;
-    waitFlag(core, flagOf(event, id));
-    releaseEventId(core, event, id);
+    if (usesLocks(core)) {
+        acquire(core, lockOf(record), flagOf(event, id).destination);
+    } else {
+        waitFlag(core, flagOf(event, id));
+        releaseEventId(core, event, id);
+    }
     id = INVALID_TEVENTID;
 }
 
@@ -106,7 +120,7 @@ void prepareRecord(Core& core, const QueueKind& kind, TBufType& record, device::
 }
 
 void consumeFreeFlag(Core& core, TBufType& record) {
-    if (record.freeBufEvtID != INVALID_TEVENTID) consume(core, record.freeBufEvt, record.freeBufEvtID);
+    if (record.freeBufEvtID != INVALID_TEVENTID) consume(core, record, record.freeBufEvt, record.freeBufEvtID);
 }
 
 }  // namespace belay::machine
@@ -148,7 +162,7 @@ bool enqueueBuffer(QueueState& queue, const QueueKind& route, AscendC::TBufHandl
     }
     record->state = TBufState::ENQUE;
     record->enQueEvt = routeOf(core, route).forward;
-    record->enQueEvtID = raise(core, record->enQueEvt);
+    record->enQueEvtID = raise(core, *record, record->enQueEvt);
     return true;
 }
 
@@ -169,7 +183,7 @@ TBufType& dequeueBuffer(QueueState& queue, AscendC::TBufHandle handle) {
         return record != nullptr ? *record : queue.buffers[queue.order[(queue.head + kMaxBuffers - 1) % kMaxBuffers]];
     }
     if (record->state == TBufState::ENQUE) record->state = TBufState::DEQUE;
-    consume(core, record->enQueEvt, record->enQueEvtID);
+    consume(core, *record, record->enQueEvt, record->enQueEvtID);
     return *record;
 }
 
@@ -179,13 +193,13 @@ void freeBuffer(QueueState& queue, AscendC::TBufHandle handle, int32_t lease) {
     if (record == nullptr) return;
     if (record->state == TBufState::ENQUE) {
         misuse(core, "is given a tensor that is still in the queue", "call DeQue before line $0");
-        consume(core, record->enQueEvt, record->enQueEvtID);
+        consume(core, *record, record->enQueEvt, record->enQueEvtID);
     }
     record->state = TBufState::FREE;
     Leases::Entry& entry = core.state<Leases>().entries[record->owner.slot - 1];
     record->owner.lease = ++entry.current;
     entry.freedAt = core.site();
-    record->freeBufEvtID = raise(core, record->freeBufEvt);
+    record->freeBufEvtID = raise(core, *record, record->freeBufEvt);
 }
 
 void freeAllEvents(QueueState& queue) {
