@@ -14,6 +14,7 @@ constexpr Route kRoutes[] = {
     {Global, L1, CoreKind::Cube, Pipe::MTE2, {32, 32}},   {UB, UB, CoreKind::Vector, Pipe::V, {32, 32}},
     {L1, Bias, CoreKind::Cube, Pipe::MTE1, {64, 32}},     {L1, Fixpipe, CoreKind::Cube, Pipe::FIX, {128, 128}},
     {L1, Global, CoreKind::Cube, Pipe::MTE3, {32, 0}},    {UB, L1, CoreKind::Vector, Pipe::MTE3, {32, 32}},
+    {L1, UB, CoreKind::Cube, Pipe::MTE1, {0, 32}},
 };
 
 // A control register.
@@ -45,12 +46,21 @@ AtomicMode atomicModeOf(Core& core, const Route& route) {
     return route.to == Global ? AtomicMode::of(core) : AtomicMode{};
 }
 
+const char* detourFor(Space from, Space to) {
+    if (from == L0C) return "use Fixpipe, or DataCopy with DataCopyCO12DstParams";
+    if (from == L1 && to == UB) return "copy to global memory, and from there to UB";
+    if (from == L1 && to == Global) {
+        return "go through UB with DataCopyL1ToUB, or multiply by an identity matrix and store the result with Fixpipe";
+    }
+    return "";
+}
+
 [[noreturn]] void refuseRoute(Core& core, const Operand& dst, const Operand& src) {
     for (const auto& [name, operand] : {std::pair{"dst", &dst}, std::pair{"src", &src}}) {
         if (operand->position == AscendC::TPosition::MAX) core.requireSpace(name, *operand, UB);
     }
     core.unsupported(fmt::format("copying from {} to {}", nameOf(src.space), nameOf(dst.space)),
-                     src.space == L0C ? "use Fixpipe, or DataCopy with DataCopyCO12DstParams" : "");
+                     detourFor(src.space, dst.space));
 }
 
 Loop* loopModeOf(Core& core, DataCopyMVType direction) {

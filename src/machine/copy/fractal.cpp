@@ -177,7 +177,11 @@ void issueToNz(Core& core, const Route& route, const Operand& dst, const Operand
 const Route* routeOfOneMatrix(Core& core, const Operand& dst, const Operand& src, const Nd2NzParams& params) {
     core.requireSpace("dst", dst, Space::L1);
     const Route* route = routeFor(core, dst, src);
-    if (route != nullptr) core.requireRange("ndNum", params.ndNum, 1, 1);
+    if (route == nullptr) return nullptr;
+    core.requireSpace("src", src, Space::UB);
+    core.requireRange("ndNum", params.ndNum, 1, 1);
+    // The vendor's library rearranges the matrix on V, and sets V_MTE3 before it copies.
+    if (kHasPathsInBlock[core.arch().id]) orderPipes(core, Pipe::V, core, route->pipe);
     return route;
 }
 

@@ -1,0 +1,1 @@
+belay_test(dav3510 LIBRARIES test_device)
