@@ -31,6 +31,9 @@ compiler::Target targetFor(const chip::Architecture& architecture, const compile
     };
     compiler::Target target = {static_cast<uint16_t>(arch), kAiCoreVersion[arch], {}};
     if (const char* family = kFamilyMacro[arch]) target.macros.emplace_back(family);
+    if (arguments.releasesApiUb) target.macros.emplace_back("__ASC_DISABLE_RESERVED_UBUF__");
+    if (arguments.releasesStackUb && kStackUbBytes[arch] != 0)
+        target.macros.emplace_back("__ASC_DISABLE_VF_STACK_RESERVED__");
     for (const auto& [name, bytes] : sizes) target.macros.push_back(fmt::format("__BELAY_{}_SIZE__={}", name, bytes));
     return target;
 }

@@ -7,6 +7,7 @@ namespace AscendC {
 
 enum class AtomicDtype { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
 enum class AtomicOp { ATOMIC_SUM };
+enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
 
 struct CheckLocalMemoryIAParam {
     constexpr CheckLocalMemoryIAParam() {}
@@ -70,6 +71,14 @@ template <int8_t startBit, int8_t endBit>
 BELAY_INLINE void ResetCtrlSpr() {
     belay::device::resetControlBits(startBit, endBit);
 }
+
+// CTRL[60]: whether a cast saturates as the call says, or as SetSaturationFlag does.
+template <OverrideStrategy strategy>
+BELAY_INLINE void SetSaturationStrategy() {
+    const belay::device::Routine routine("SetSaturationStrategy");
+    SetCtrlSpr<60, 60>(static_cast<int64_t>(strategy));
+}
+BELAY_INLINE OverrideStrategy GetSaturationStrategy() { return static_cast<OverrideStrategy>(GetCtrlSpr<60, 60>()); }
 
 // Only the st_atomic builtin obeys this register.
 template <AtomicDtype type, AtomicOp op>

@@ -58,7 +58,11 @@ inline constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 512;
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 // The vendor gives 0 for these on dav-2201, whose reference does not list them.
 static constexpr uint32_t GetUBSizeInBytes() { return belay::device::kCompiledArch == 2201 ? 0 : TOTAL_UB_SIZE; }
+#ifdef __ASC_DISABLE_VF_STACK_RESERVED__
+static constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes() + 6 * 1024; }
+#else
 static constexpr uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
+#endif
 static constexpr uint32_t GetVecLen() { return belay::device::kCompiledArch == 2201 ? 0 : VECTOR_REG_WIDTH; }
 
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }

@@ -225,7 +225,13 @@ void cast(const VectorCall& call, const Operand& dst, const Operand& src) {
     using namespace machine;
     Core& core = Core::enter(call.api);
     if (!core.serves(CoreKind::Vector)) return;
-    const auto [kernel, mode] = planCast(core, dst.type, src.type, call.options.roundMode, core.state<Saturation>());
+    Saturation saturation = core.state<Saturation>();
+    // The vendor's library asks for saturation in each conversion that can overflow.
+    if (!saturation.global) {
+        saturation.casts = true;
+        saturation.narrowFloats = src.type != ElementType::Half || dst.type != ElementType::BFloat16;
+    }
+    const auto [kernel, mode] = planCast(core, dst.type, src.type, call.options.roundMode, saturation);
     for (const ElementType type : {src.type, dst.type}) {
         if (kCountOnly.contains(type)) requireCountForm(core, call.lanes, type);
         if (bitsOf(type) == 4) requireWholeBytes(core, call.lanes, type);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "belay/ascendc/system.h"
 #include "belay/ascendc/tiny_float.h"
 #include "belay/ascendc/vector_cast.h"
 #include "machine/elementwise/sweep.h"
@@ -95,6 +96,20 @@ TEST(Cast, RoundsEveryPairInEveryModeOnEveryTarget) {
 }
 
 TEST(Cast, ObeysTheSaturationFlags) { checkEveryPair(unwatched(Arch::Dav3510), kCounted, true, true); }
+
+TEST(Cast, SaturatesOnceTheFlagsNoLongerRule) {
+    EXPECT_TRUE(Device(Arch::Dav3510).runs([] {
+        const auto narrowed = [] {
+            poke(tensorAt<float>(1024), std::vector{-1e6F});
+            Cast(tensorAt<half>(0), tensorAt<float>(1024), CAST_RINT, 1);
+            return static_cast<float>(peek(tensorAt<half>(0), 1)[0]);
+        };
+        EXPECT_EQ(GetSaturationStrategy(), OverrideStrategy::USE_GLOBAL);
+        EXPECT_EQ(narrowed(), -INFINITY);
+        SetSaturationStrategy<OverrideStrategy::USE_API>();
+        EXPECT_EQ(narrowed(), -65504);
+    }));
+}
 
 TEST(Cast, FollowsMasksAndStrides) { checkEveryPair(Device(), kMasked, false); }
 
