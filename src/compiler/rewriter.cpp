@@ -86,6 +86,8 @@ private:
             edits_.replace(i, "half");
         } else if (token == "__bf16") {
             edits_.replace(i, "bfloat16_t");
+        } else if (token == "__simt_vf__" || token == "__simt_callee__") {
+            tokens_.refuse(i, "Belay does not support SIMT functions (__simt_vf__, __simt_callee__) yet");
         } else if (token == "[" && isOneOf(tokens_[i + 1].text, {"aicore", "host"})) {
             const size_t next = tokens_.after(i);
             if (tokens_[next].isWord() && tokens_[next - 2] == "aicore" &&

@@ -1,0 +1,1 @@
+#error "Belay does not support the SIMT API (simt_api/cooperative_groups.h) yet"
