@@ -16,6 +16,10 @@ endforeach()
 # Libraries are found by name and not as targets, so a project is free to have its own target called `platform`.
 link_directories("${_asc_home}/lib64")
 
+function(ascendc_compile_definitions target scope)
+    target_compile_definitions(${target} ${scope} ${ARGN})
+endfunction()
+
 # Projects name these targets in the vendor's CPU mode.
 if(CMAKE_ASC_RUN_MODE STREQUAL "cpu" OR RUN_MODE STREQUAL "cpu")
     execute_process(COMMAND "${_asc_home}/bin/belay" chips OUTPUT_VARIABLE _asc_chips)
