@@ -14,11 +14,12 @@ using belay::tiling::RowQuery;
 
 class SoftmaxQuery : public RowQuery {
 public:
-    SoftmaxQuery(const char* api, const TensorShape& shape, uint32_t dataSize, uint32_t totalsSize = 0)
-        : RowQuery(api) {
+    SoftmaxQuery(const char* api, const TensorShape& shape, uint32_t dataSize, uint32_t totalsSize) : RowQuery(api) {
         std::tie(rows, columns) = rowsAndColumns(shape);
-        size = {rows, columns, typeSize(dataSize), 32 / typeSize(totalsSize != 0 ? totalsSize : dataSize)};
+        size = {rows, columns, typeSize(dataSize), 32 / typeSize(totalsSize)};
     }
+    SoftmaxQuery(const char* api, const TensorShape& shape, uint32_t dataSize)
+        : SoftmaxQuery(api, shape, dataSize, dataSize) {}
 
     uint32_t rowsThatFit(uint32_t bufferBytes, uint64_t rowFloats) const {
         return static_cast<uint32_t>(std::min<uint64_t>(bufferBytes / sizeof(float) / rowFloats, rows));

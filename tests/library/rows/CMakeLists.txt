@@ -1,0 +1,1 @@
+belay_test(library_rows LIBRARIES test_device)
