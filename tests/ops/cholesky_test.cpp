@@ -1,4 +1,5 @@
 #include <cblas.h>
+#include <fmt/core.h>
 #include <lapacke.h>
 
 #include "aclnnop/aclnn_linalg_cholesky.h"
@@ -9,6 +10,9 @@ namespace {
 
 using Cholesky = EngineTest;
 BELAY_ON_EVERY_ENGINE(Cholesky);
+
+const std::string kNotPositive =
+    "The factorization could not be completed because the input is not positive-definite (the leading minor of order ";
 
 aclnnStatus cholesky(const aclTensor* self, bool upper, aclTensor* out) {
     return run(
@@ -72,8 +76,8 @@ TEST_P(Cholesky, ResidualIsSmallAroundEveryBlockBoundary) {
                                               {23, 3},   {27, 1},  {28, 1},  {32, 3},  {64, 4}, {80, 4},
                                               {81, 5},   {129, 1}, {192, 1}, {193, 2}, {401, 1}};
     if (onNpu())
-        cases = {{4, 2500}, {9, 130}, {33, 100}, {39, 2}, {63, 1}, {64, 9}, {65, 2}, {128, 1}, {201, 3}, {330, 1}};
-    for (int n = 1; n <= 18; ++n) cases.emplace_back(n, onNpu() && n % 3 == 0 ? 100 : 19);
+        cases = {{4, 2500}, {9, 130}, {33, 290}, {39, 2}, {63, 1}, {64, 9}, {65, 2}, {128, 1}, {201, 3}, {330, 1}};
+    for (int n = 1; n <= 18; ++n) cases.emplace_back(n, onNpu() && n % 3 != 0 ? 150 : 19);
     for (const auto& each : cases) {
         const int n = each.first, count = each.second;
         for (const bool upper : {false, true}) {
@@ -116,9 +120,6 @@ TEST_P(Cholesky, MatchesLapackForEveryTypeAndView) {
 }
 
 TEST_P(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
-    const std::string text =
-        "The factorization could not be completed because the input is not positive-definite (the leading minor of "
-        "order ";
     testing::internal::CaptureStderr();
     for (const auto& each : {std::pair(6, 143), std::pair(90, 4)}) {
         const int n = each.first, count = each.second;
@@ -130,9 +131,9 @@ TEST_P(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
             const DeviceTensor self({ACL_FLOAT, {count, n, n}}, a), out({ACL_FLOAT, {count, n, n}});
             forEachBuild([&] {
                 expectFinding();
-                EXPECT_TRUE(
-                    refused(cholesky(self, false, out), 507035,
-                            "(Batch element 2): " + text + std::to_string(n - 1) + " is not positive-definite).\n"));
+                EXPECT_TRUE(refused(
+                    cholesky(self, false, out), 507035,
+                    "(Batch element 2): " + kNotPositive + std::to_string(n - 1) + " is not positive-definite).\n"));
                 const Values result = out.values();
                 for (int i = 0; i < count - 1; ++i)
                     EXPECT_TRUE(i == 2 || factors(&a[i * n * n], &result[i * n * n], n, false));
@@ -143,10 +144,26 @@ TEST_P(Cholesky, ReportsTheLowestBadMatrixAndFactorsTheOthers) {
     expectFinding();
     EXPECT_EQ(cholesky(single, true, single), 507035);
     const std::string message = aclGetRecentErrMsg();
-    EXPECT_NE(message.find(text + "2 is"), std::string::npos);
+    EXPECT_NE(message.find(kNotPositive + "2 is"), std::string::npos);
     EXPECT_EQ(message.find("Batch"), std::string::npos);
     // A finding is printed only the first time.
-    EXPECT_TRUE(testing::internal::GetCapturedStderr().find(text) != std::string::npos || onNpu());
+    EXPECT_TRUE(testing::internal::GetCapturedStderr().find(kNotPositive) != std::string::npos || onNpu());
+}
+
+// The bad pivot of the lower matrix comes later, in another tile or lane, and the pivots after it are positive.
+TEST_P(Cholesky, TheLowestMatrixCountsEvenIfAnotherFailsSooner) {
+    for (const auto& [n, count] : {std::pair(12, 1100), std::pair(140, 11)}) {
+        const int low = count - 9, order = n - 5;
+        Values a = batchOf(n, count, true, 0, random_);
+        a[(low * n + order - 1) * n + order - 1] = -3;
+        a[(count - 1) * n * n] = 0;
+        const DeviceTensor self({ACL_FLOAT, {count, n, n}}, a);
+        testing::internal::CaptureStderr();
+        expectFinding();
+        EXPECT_TRUE(refused(cholesky(self, true, self), 507035,
+                            fmt::format("(Batch element {}): ", low) + kNotPositive + fmt::format("{} is", order)));
+        testing::internal::GetCapturedStderr();
+    }
 }
 
 TEST_P(Cholesky, Refuses) {

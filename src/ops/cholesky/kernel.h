@@ -12,8 +12,8 @@ struct CholeskyTiling {
     int64_t n = 0;
     int64_t matrices = 0;
     bool upper = false;
-    int64_t lanes = 0;  // how many matrices a vector core factors side by side; 0 for the blocked kernel
-    CubeTiling cube;    // for the blocked kernel
+    int64_t lanes = 0;  // how many matrices a vector core factors side by side; 0 for the tiled kernel
+    CubeTiling cube;    // for the tiled kernel
     uint32_t blocks = 0;
 
     // The floats that a whole matrix takes in UB when they lie side by side: transposing wants a multiple of 16.

@@ -1,5 +1,6 @@
 #include "ops/cholesky/tiling.h"
 
+#include "chip/timing.h"
 #include "ops/common/cube_fit.h"
 
 namespace belay::ops {
@@ -16,12 +17,14 @@ int64_t lanesFor(const CholeskyTiling& tiling, const chip::Soc& soc) {
     return std::min({fitting / kLaneGroup * kLaneGroup, wanted, kMostLanes});
 }
 
-// At these orders the time goes into starting instructions. Lanes take one for each element of the triangle, and a
-// tile only a few for each row, but it has to be repeated for every matrix.
+// Lanes take an instruction for each element of the triangle, and a tile only a few for each row, but a tile holds one
+// matrix. The cycles are rough.
 bool lanesAreFaster(const CholeskyTiling& tiling, int64_t lanes, const chip::Soc& soc) {
-    constexpr int64_t kInstructionsPerRow = 7;
-    const int64_t inLanes = tiling.n * (tiling.n / 2 + kInstructionsPerRow);
-    const int64_t inTile = tiling.n * kInstructionsPerRow;
+    const chip::VectorTiming& vector = chip::timingOf(soc.arch->id).vector;
+    const double n = tiling.n;
+    const double eachRow = 3 * vector.latency + 6 * vector.overhead;
+    const double inLanes = n * eachRow + n * n / 2 * vector.overhead + n * n * n / 3;
+    const double inTile = n * eachRow + n * n + chip::timingOf(soc.arch->id).memory.hbmLatency;
     const int64_t matricesPerCore = partsOf(tiling.matrices, soc.vectorCores);
     return inLanes * partsOf(matricesPerCore, lanes) <= inTile * matricesPerCore;
 }

@@ -34,14 +34,11 @@ struct Batch {
     const CholeskyTiling& tiling;
     Matrices self;
     Matrices out;
-    // Below the diagonal, the tiles of L that are finished. In the first row of tiles, which L leaves free, D.
+    // Below the diagonal, the tiles of L that are finished. On it and above, D.
     Matrices work;
 
     __aicore__ int64_t panels() const { return partsOf(tiling.n, kCholeskyTile); }
     __aicore__ Slice span(int64_t panel) const { return partAt(panel, kCholeskyTile, tiling.n); }
-    __aicore__ static Place updateFor(const Place& place) {
-        return {place.matrix, {0, place.rows.count}, place.columns};
-    }
 };
 
 }  // namespace belay::ops

@@ -33,7 +33,10 @@ public:
         order<HardEvent::V_MTE3>();
         storeRows(out[group.first * size], matrices_, rows);
         order<HardEvent::V_S>();
+        // Here a bad pivot turns all later ones into NaN, so the last one speaks for the whole diagonal.
+        const LocalTensor<float> last = at(tiling_.n - 1, tiling_.n - 1);
         for (int64_t lane = 0; lane < group.count; ++lane) {
+            if (last.GetValue(lane) > 0) continue;
             pivots.inspect(group.first + lane, planes_[lane], down_ + right_, {0, tiling_.n});
         }
     }

@@ -75,7 +75,7 @@ private:
         order<HardEvent::MTE3_MTE2>();
         loadAsUpper(tile_, batch_.self, place);
         if (place.rows.first == 0) return;
-        load(update_, batch_.work, Batch::updateFor(place));
+        load(update_, batch_.work, place);
         PipeBarrier<PIPE_V>();
         Sub(tile_, tile_, update_, place.columns.count, place.rows.count, BinaryRepeatParams());
     }

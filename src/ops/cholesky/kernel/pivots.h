@@ -6,18 +6,18 @@
 
 namespace belay::ops {
 
-// The arithmetic never stops to look at a pivot. A bad one leaves a diagonal element that is not positive and turns
-// all later ones into NaN, so one scalar read at the end clears a whole diagonal.
+// The arithmetic never stops to look at a pivot. A bad one leaves zero or NaN on the diagonal, to be found afterwards.
 class PivotWatch {
 public:
     // `diagonal` holds these pivots' elements of the factor, `stride` apart. The scalar unit must have waited for them.
     __aicore__ void inspect(int64_t matrix, const LocalTensor<float>& diagonal, int64_t stride, Slice pivots) {
         if (order_ != 0 && matrix_ <= matrix) return;
-        if (diagonal.GetValue((pivots.count - 1) * stride) > 0) return;
-        int64_t good = 0;
-        while (diagonal.GetValue(good * stride) > 0) ++good;
-        matrix_ = matrix;
-        order_ = pivots.first + good + 1;
+        for (int64_t index = 0; index < pivots.count; ++index) {
+            if (diagonal.GetValue(index * stride) > 0) continue;
+            matrix_ = matrix;
+            order_ = pivots.first + index + 1;
+            return;
+        }
     }
 
     __aicore__ void report(GM_ADDR reports) const {
