@@ -128,12 +128,13 @@ void followPolicy(Core& core, QuantOperands operands, const QuantScheme& scheme,
     requireOperands(core, operands, kind.direction, policy);
     if (nibbles) requireMultiple(core, "n", shape.n, 2);
     const bool fine = policy >= QuantizePolicy::PER_TOKEN;
-    if (shape.m > 1 && (fine || kind.direction == Direction::Quantize))
+    if (shape.m > 1 && (fine || kind.direction != Direction::Dequantize))
         requireMultiple(core, "n", shape.n,
                         kBlockBytes / std::min(bytesOf(operands.dst.type), bytesOf(operands.src.type)));
 
     ElementType arithmetic = Float;
-    if (kind.direction == Direction::AntiQuantize) arithmetic = antiQuantArithmetic(operands, fine);
+    if (scheme.call == QuantCall::AscendAntiQuant || bitsOf(operands.src.type) == 4)
+        arithmetic = antiQuantArithmetic(operands, true);
     if (scheme.call == QuantCall::AscendQuant && !kFloat8.contains(operands.dst.type))
         arithmetic = operands.scale.tensor.type;
     Scaling scaling = scalingOf(operands, kind.direction, shape.m, shape.n, arithmetic);

@@ -1,0 +1,1 @@
+belay_test(library_tensors LIBRARIES test_device)
