@@ -5,7 +5,7 @@
 #include <cassert>
 #include <cstdio>
 
-#include "belay/ascendc/types.h"
+#include "belay/ascendc/tiny_float.h"
 
 #if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
 #define BELAY_DEVICE_PRINTS false
@@ -32,6 +32,9 @@ struct PrintArgument {
         } else if constexpr (std::is_floating_point_v<T> || kIsNarrowFloat<T>) {
             kind = Kind::Real;
             bits = __builtin_bit_cast(uint64_t, static_cast<double>(value));
+        } else if constexpr (std::is_same_v<T, hifloat8_t> || std::is_same_v<T, fp8_e8m0_t>) {
+            kind = Kind::Real;
+            bits = __builtin_bit_cast(uint64_t, static_cast<double>(AscendC::ToFloat(value)));
         } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
             kind = std::is_convertible_v<T, const char*> ? Kind::Text : Kind::Pointer;
             bits = reinterpret_cast<uint64_t>(value);

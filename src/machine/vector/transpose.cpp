@@ -19,7 +19,8 @@ constexpr chip::PerArch<TypeSet> kTileTypes{k16Bits, k16Bits};
 constexpr chip::PerArch<TypeSet> kBlockTypes{kMoved8 | TypeSet{Int16, Uint16, Half, Int32, Uint32, Float},
                                              kMoved8 | kMoved16And32};
 constexpr chip::PerArch<TypeSet> kImageTypes{
-    kBlockTypes.dav2201, kBlockTypes.dav3510 | TypeSet{Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8, Complex32}};
+    kBlockTypes.dav2201,
+    kBlockTypes.dav3510 | TypeSet{Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8, Complex32, Fp4E2M1, Fp4E1M2, Int4}};
 
 using Addresses = std::array<uint32_t, kRows>;
 
@@ -115,10 +116,11 @@ void issueTile(Core& core, const Operand& dst, const Operand& src) {
     core.issue(instruction);
 }
 
-void issueImages(Core& core, const Operand& dst, const Operand& src, const Operand& work,
-                 const AscendC::TransposeParamsExt& params) {
+void issueImages(Core& core, Operand dst, Operand src, const Operand& work, const AscendC::TransposeParamsExt& params) {
     constexpr int64_t kLongestAxis = 4095;
     core.requireType(dst.type, kImageTypes);
+    // A pair of 4-bit values counts and moves as one element.
+    if (bitsOf(dst.type) == 4) dst.type = src.type = Uint8;
     const uint32_t channels = params.cSize;
     const uint32_t pixels = uint32_t{params.hSize} * params.wSize;
     const uint64_t bytes = bytesOf(dst.type, uint64_t{params.nSize} * channels * pixels);

@@ -7,6 +7,7 @@
 #include "belay/ascendc/cross_core.h"
 #include "belay/ascendc/in_block.h"
 #include "belay/ascendc/vector_interleave.h"
+#include "belay/ascendc/vector_transpose.h"
 #include "support/compare.h"
 #include "support/device.h"
 
@@ -166,6 +167,18 @@ TEST(Interleave, ZipsAndUnzipsEveryWidth) {
     EXPECT_TRUE(Device(k3510).faults(Kind::BadParameter, "must be even", zipping(2048, 7)));
     EXPECT_TRUE(Device(k3510).faults(Kind::BadParameter, "dst1 at byte 4096 of UB overlaps src0", zipping(1088, 66)));
     EXPECT_TRUE(Device().faults(Kind::Unsupported, "Interleave", zipping(2048, 8)));
+}
+
+TEST(Transpose, MovesPairsOf4BitValues) {
+    EXPECT_TRUE(Device(k3510).runs([] {
+        const Bytes planes = noise(64, 5);
+        Bytes pixels;
+        for (size_t i = 0; i < 32; ++i) pixels.insert(pixels.end(), {planes[i], planes[32 + i]});
+        poke(LocalTensor<uint8_t>(VECIN, 256, 64), planes);
+        Transpose(LocalTensor<fp4x2_e2m1_t>(VECIN, 0, 128), LocalTensor<fp4x2_e2m1_t>(VECIN, 256, 128),
+                  LocalTensor<uint8_t>(VECIN, 1024, 4096), {1, 2, 4, 8, TransposeType::TRANSPOSE_NCHW2NHWC});
+        EXPECT_EQ(peek(LocalTensor<uint8_t>(VECIN, 0, 64), 64), pixels);
+    }));
 }
 
 TEST(InBlock, DataGoesFromOneUbThroughL1ToEither) {

@@ -33,6 +33,8 @@ TEST(Printf, PrintsByTypeUnderAnyQualifier) {
               "[AIV Block 0/1] 1099511627776 9223372036854775808 1 -3");
     EXPECT_EQ(outputOf([] { PRINTF("%f %f %F %d %f", half(1.5), bfloat16_t(-3), 0.25F, 2.5F, 7); }),
               "[AIV Block 0/1] 1.500000 -3.000000 0.250000 2.500000 7.000000");
+    EXPECT_EQ(outputOf([] { PRINTF("%f %f", hifloat8_t{0x2E}, fp8_e8m0_t{126}); }),
+              "[AIV Block 0/1] 14.000000 0.500000");
     EXPECT_EQ(
         outputOf([] { std::printf("%x %X %p %s %s 100%%", 255, 0xABCU, reinterpret_cast<float*>(64), "text", 5); }),
         "[AIV Block 0/1] ff ABC 0x40 text 5 100%");
