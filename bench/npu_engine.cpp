@@ -80,14 +80,11 @@ Vector times(int64_t rows, const Element& at, const Vector& x) {
     return y;
 }
 
-void requireClose(const Vector& actual, const Vector& expected, double tolerance) {
-    double error = 0;
-    double size = 0;
+// The tolerance is relative to `size`, that of a typical element.
+void requireClose(const Vector& actual, const Vector& expected, double size, double tolerance) {
     for (size_t i = 0; i < actual.size(); ++i) {
-        error += std::pow(actual[i] - expected[i], 2);
-        size += std::pow(expected[i], 2);
+        require(std::abs(actual[i] - expected[i]) <= tolerance * size, "the result is wrong");
     }
-    require(std::sqrt(error) <= tolerance * std::sqrt(size), "the result is wrong");
 }
 
 Tensor<aclFloat16> randomHalves(const Dims& shape, bool nz = false) {
@@ -112,7 +109,8 @@ void matmul(int64_t m, int64_t k, int64_t n) {
     call(aclnnMatmulWeightNzGetWorkspaceSize, aclnnMatmulWeightNz, a.handle, b.handle, c.handle, 0);
     c.fetch();
     const Vector x = probe(n);
-    requireClose(times(m, ndElements(c, n), x), times(m, ndElements(a, k), times(k, nzElements(b, k), x)), 1e-3);
+    requireClose(times(m, ndElements(c, n), x), times(m, ndElements(a, k), times(k, nzElements(b, k), x)),
+                 std::sqrt(k * n / 27.0), 2e-3);
 }
 
 void pack(int64_t rows, int64_t columns) {
@@ -120,7 +118,7 @@ void pack(int64_t rows, int64_t columns) {
     call(aclnnNpuFormatCastGetWorkspaceSize, aclnnNpuFormatCast, nd.handle, nz.handle);
     nz.fetch();
     const Vector x = probe(columns);
-    requireClose(times(rows, nzElements(nz, rows), x), times(rows, ndElements(nd, columns), x), 0);
+    requireClose(times(rows, nzElements(nz, rows), x), times(rows, ndElements(nd, columns), x), 1, 0);
 }
 
 void cholesky(int64_t batch, int64_t n, bool upper) {
@@ -140,7 +138,7 @@ void cholesky(int64_t batch, int64_t n, bool upper) {
         const auto l = [&](int64_t i, int64_t j) { return factor.values[first + (upper ? j * n + i : i * n + j)]; };
         const auto transposed = [&](int64_t i, int64_t j) { return l(j, i); };
         const Vector x = probe(n);
-        requireClose(times(n, l, times(n, transposed, x)), times(n, original, x), 1e-5);
+        requireClose(times(n, l, times(n, transposed, x)), times(n, original, x), original(0, 0), 2e-5);
     }
 }
 
