@@ -23,13 +23,6 @@ void requireOperands(Core& core, const Operand& dst, const Operand& src, const O
     requireBlockInUb(core, "mask", mask);
 }
 
-void requireWholeBlocks(Core& core, const char* name, ElementType type, uint64_t count) {
-    if (bytesOf(type, count) % machine::kBlockBytes != 0) {
-        core.refuse(Kind::Misaligned, "{} is {}, which makes rows of {} bytes and not of a multiple of {}", name, count,
-                    bytesOf(type, count), machine::kBlockBytes);
-    }
-}
-
 // What choosing between a matrix and a constant takes, tile by tile.
 struct Chooser {
     static constexpr uint32_t kSlots = 4;
@@ -80,8 +73,8 @@ void selectByElements(const char* api, const Operand& dst, const Operand& src, c
     requireOperands(core, dst, src, mask);
     const auto [rows, columns, maskColumns] = shape;
     core.requireRange("maskLastAxis", maskColumns, columns, UINT32_MAX);
-    requireWholeBlocks(core, "srcLastAxis", src.type, columns);
-    if (maskColumns != columns) requireWholeBlocks(core, "maskLastAxis", mask.type, maskColumns);
+    requireRowsOfBlocks(core, "rows of src", src.type, columns);
+    if (maskColumns != columns) requireRowsOfBlocks(core, "rows of mask", mask.type, maskColumns);
     const uint64_t count = uint64_t{rows} * columns;
     const uint64_t maskCopy = maskColumns != columns && !choice.mayChangeMask ? bytesOf(mask.type, count) : 0;
     Scratch scratch = scratchIfNeeded(
@@ -123,7 +116,7 @@ void dropOut(const Operand& dst, const Operand& src, const Operand& mask, float 
         columns *= std::exchange(rows, 1);
         maskPitch = columns;
     } else if (rows > 1) {
-        requireWholeBlocks(core, "maskLastAxis", Uint8, maskPitch);
+        requireRowsOfBlocks(core, "rows of mask", Uint8, maskPitch);
         if (mode == kPaddedBits && columns % 16 != 0)
             core.refuse(Kind::BadParameter, "srcLastAxis is {}, but padded rows of bits need a multiple of 16",
                         columns);

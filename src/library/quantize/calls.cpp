@@ -16,8 +16,6 @@ using Form = Factor::Form;
 
 constexpr TypeSet kReals{Half, BFloat16, Float};
 constexpr TypeSet kReals16{Half, BFloat16};
-constexpr TypeSet kFloat8{Fp8E4M3, Fp8E5M2};
-constexpr TypeSet kFloat4{Fp4E2M1, Fp4E1M2};
 constexpr TypeSet kBytes = kFloat8 | TypeSet(Int8, HiFloat8);
 // The calls that take a policy exist only where the library works in registers.
 constexpr chip::PerArch<bool> kWorksInRegisters{false, true};
@@ -250,7 +248,7 @@ void ascendAntiQuant(const QuantOperands& operands, uint32_t elements, uint32_t 
         const uint64_t height = firstGiven({shapeInfo.offsetHeight, shapeInfo.scaleHeight, stated.shape[0]});
         const uint64_t width = firstGiven({shapeInfo.offsetWidth, shapeInfo.scaleWidth, stated.shape[1]});
         uint64_t n = firstGiven({static_cast<uint32_t>(transposed ? height : width), elements / k});
-        uint64_t groups = std::max<uint64_t>(transposed ? width : height, 1);
+        uint64_t groups = height != 0 && width != 0 ? (transposed ? width : height) : 1;
         // The library of dav-3510 takes n from the width even so.
         if (transposed && !fromFloat4 && n * groups == elements / k) n *= std::exchange(groups, 1);
         if (!fromFloat4) requireMultiple(core, "k", k, groups);

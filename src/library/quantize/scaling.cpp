@@ -12,9 +12,6 @@ using enum ElementType;
 using enum RoundMode;
 using Form = Factor::Form;
 
-constexpr TypeSet kFloat8{Fp8E4M3, Fp8E5M2};
-constexpr TypeSet kFloat4{Fp4E2M1, Fp4E1M2};
-
 // Cast has only some pairs of types.
 ElementType nextType(ElementType now, ElementType goal) {
     if (TypeSet(Int4, Int8, Uint8, Int16).contains(now)) return Half;

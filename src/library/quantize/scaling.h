@@ -8,6 +8,8 @@ namespace belay::library {
 
 using device::Factor;
 
+inline constexpr TypeSet kFloat8{ElementType::Fp8E4M3, ElementType::Fp8E5M2};
+inline constexpr TypeSet kFloat4{ElementType::Fp4E2M1, ElementType::Fp4E1M2};
 inline constexpr uint64_t kWholeAxis = UINT32_MAX;
 
 // How many rows and columns share one element of a factor.

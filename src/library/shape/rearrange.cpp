@@ -118,6 +118,12 @@ void requireBlockInUb(Core& core, const char* name, const Operand& operand) {
     }
 }
 
+void requireRowsOfBlocks(Core& core, const char* rows, ElementType type, uint64_t length) {
+    if (bytesOf(type, length) % kBlockBytes == 0) return;
+    core.refuse(Kind::Misaligned, "{} have {} elements in {} bytes, which is not a multiple of {}", rows, length,
+                bytesOf(type, length), kBlockBytes);
+}
+
 Scratch scratchIfNeeded(Core& core, const Temporary& temporary, uint64_t minimum, const char* query) {
     return minimum != 0 ? Scratch(core, temporary, minimum, query) : Scratch(core);
 }

@@ -26,6 +26,7 @@ inline void rearrange(const Operand& dst, const Operand& src, std::initializer_l
 
 // What the chip's instructions demand of a tensor, and `rearrange` does not: UB, and a multiple of 32 bytes.
 void requireBlockInUb(Core& core, const char* name, const Operand& operand);
+void requireRowsOfBlocks(Core& core, const char* rows, ElementType type, uint64_t length);
 
 // The buffer that the chip's library works in, or the register file alone where it leaves the buffer untouched.
 Scratch scratchIfNeeded(Core& core, const Temporary& temporary, uint64_t minimum, const char* query);

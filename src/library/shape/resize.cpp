@@ -51,12 +51,6 @@ void broadcastShape(Core& core, const Operand& dst, const Operand& src, Sizes ds
     rearrange(dst, src, {axes, dstShape.size()});
 }
 
-void requireWholeBlocks(Core& core, const char* what, ElementType type, uint64_t count) {
-    if (bytesOf(type, count) % kBlockBytes == 0) return;
-    core.refuse(Kind::Misaligned, "{} of {} elements take {} bytes, which is not a multiple of {}", what, count,
-                bytesOf(type, count), kBlockBytes);
-}
-
 }  // namespace
 
 void broadcastAxis(const char* api, const Operand& dst, const Operand& src, const uint32_t* dstShape,
@@ -74,7 +68,7 @@ void broadcastAxis(const char* api, const Operand& dst, const Operand& src, cons
         const uint64_t size = bytesOf(dst.type);
         if (rank == 2 && srcCount != 1 && srcCount != countOf(to)) {
             if (given[axis] != 1) core.refuse(Kind::BadParameter, "axis is {}, but srcShape is {}", axis, given);
-            if (axis == 0) requireWholeBlocks(core, "rows", size == 1 ? Half : dst.type, to[1]);
+            if (axis == 0) requireRowsOfBlocks(core, "rows", size == 1 ? Half : dst.type, to[1]);
         }
         const BufferSizes sizes =
             broadcastSizes(core.arch().id, srcCount, to[0], rank == 2 ? to[1] : 1, axis == 1, size);
@@ -142,7 +136,7 @@ void padRows(const Operand& dst, const Operand& src, const AscendC::PadParams& p
         core.requireRange("leftPad, for rows of whole blocks,", params.leftPad, 0, 0);
         core.requireRange("rightPad", params.rightPad, 0, int64_t{tiling.srcWidth} - tiling.srcOriWidth);
     } else if (kWorksInBlocks[core.arch().id]) {
-        requireWholeBlocks(core, "padded rows", dst.type, pitch);
+        requireRowsOfBlocks(core, "padded rows", dst.type, pitch);
         spoilBuffer(core, tmp, padSizes(rows * width).minimum, "GetPadMaxMinTmpSize");
     }
     const Operand value = Scratch(core).take(dst.type, 1);
@@ -160,7 +154,7 @@ void unpadRows(const Operand& dst, const Operand& src, const AscendC::UnPadParam
     if (!call.runsHere()) return;
     Core& core = call.core();
     requireOperands(core, dst, src, {kPadded, kPadded});
-    requireWholeBlocks(core, "rows", dst.type, tiling.srcWidth);
+    requireRowsOfBlocks(core, "rows", dst.type, tiling.srcWidth);
     core.requireRange("rightPad", params.rightPad, 0, tiling.srcWidth);
     if (params.leftPad != 0) {
         core.notice(Kind::BadParameter, Severity::Warning,

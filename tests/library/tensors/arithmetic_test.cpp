@@ -167,6 +167,40 @@ TEST(AscendQuant, WorksInHalf) {
     }
 }
 
+constexpr AscendQuantConfig kConstantCounts{64, 32, 32, 512};
+constexpr AscendQuantConfig kByRows{true};
+constexpr AscendQuantPolicy kQuantPerToken = AscendQuantPolicy::PER_TOKEN;
+constexpr QuantizeConfig kWholeTensor{QuantizePolicy::PER_TENSOR, true};
+
+TEST(AscendQuant, EveryFormPassesItsArgumentsOn) {
+    using H = const LocalTensor<half>&;
+    using Form = void (*)(const LocalTensor<int8_t>&, H, H, H, const LocalTensor<uint8_t>&);
+#define FORM(...)                                                                                  \
+    [](const LocalTensor<int8_t>& dst, H src, [[maybe_unused]] H scale, [[maybe_unused]] H offset, \
+       [[maybe_unused]] const LocalTensor<uint8_t>& tmp) { __VA_ARGS__; }
+    const Form forms[] = {FORM(AscendQuant(dst, src, 2, 3)),
+                          FORM(AscendQuant<int8_t, half>(dst, src, tmp, 2, 3, 64)),
+                          FORM(AscendQuant(dst, src, scale, half(3))),
+                          FORM(AscendQuant(dst, src, tmp, scale, half(3), 32, 64)),
+                          FORM(AscendQuant(dst, src, tmp, scale, offset)),
+                          FORM(AscendQuant(dst, src, scale, offset, 32, 32, 64)),
+                          FORM(AscendQuant<half, false, kConstantCounts>(dst, src, tmp, scale, offset, 0, 0, 0)),
+                          FORM(AscendQuant<int8_t, half, half, false, kByRows, kQuantPerToken>(dst, src, tmp, scale,
+                                                                                               half(3), {2, 32, 64})),
+                          FORM(Quantize<kWholeTensor>(dst, src, tmp, half(2), half(3), {2, 32}))};
+#undef FORM
+    Values sources, results;
+    for (int i = 0; i < 64; ++i) sources.push_back(i - 20), results.push_back(2 * (i - 20) + 3);
+    const std::vector arrays{Array::blank(Int8, 64), Array::of(Half, sources), Array::of(Half, Values(32, 2)),
+                             Array::of(Half, Values(32, 3))};
+    for (const Form& form : forms) {
+        const auto call = [&](const Tensors& t) {
+            form(t.as<int8_t>(0), t.as<half>(1), t.as<half>(2), t.as<half>(3), t.tmp);
+        };
+        EXPECT_TRUE(gives(k3510, arrays, {}, call, {Array::of(Int8, results)})) << &form - forms;
+    }
+}
+
 TEST(AscendDequant, ScalesColumns) {
     for (const Arch arch : kArchs) {
         for (const auto& [dst, factor] : {std::pair{Half, Uint64}, {Float, BFloat16}, {BFloat16, Float}}) {

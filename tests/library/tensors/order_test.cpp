@@ -424,6 +424,51 @@ TEST(PhiloxRandom, GivesThePublishedNumbers) {
     EXPECT_TRUE(passesAudit(k3510, {Array::blank(Float, 64)}, wraps));
 }
 
+template <typename Tiling>
+Shape wordsOf(const Tiling& tiling) {
+    Shape words(sizeof(tiling) / sizeof(uint32_t));
+    tiling.SaveToBuffer(words.data(), sizeof(tiling));
+    return words;
+}
+
+// The figures are those that the vendor's functions give for the same arguments.
+TEST(ShapeQueries, FillTilingsAsTheVendorDoes) {
+    optiling::PadTiling pad;
+    PadTilingFunc(hostShape({300, 1000}), hostShape({300, 999}), 5000, 2, pad);
+    optiling::UnPadTiling unpad;
+    UnPadTilingFunc(hostShape({300, 1000}), 5000, 4, unpad);
+    const auto transpose = [](uint32_t number) {
+        optiling::ConfusionTransposeTiling tiling;
+        GetTransposeTilingInfo(hostShape({2, 3, 300, 31}), 5000, 4, number, tiling);
+        return wordsOf(tiling);
+    };
+    const auto topK = [](int32_t inner, TopKMode mode, bool largest) {
+        optiling::TopkTiling tiling;
+        TopKTilingFunc(platformOf(k2201), inner, 3, 21, 2, false, mode, largest, tiling);
+        return wordsOf(tiling);
+    };
+    // clang-format off
+    EXPECT_EQ(wordsOf(pad), (Shape{
+        300, 1000, 999, 984, 62, 255, 1, 45, 255000, 255984, 4, 64, 1024, 64, 15, 40, 48, 64, 4687, 32, 254, 0, 8,
+        0, 4, 0}));
+    EXPECT_EQ(wordsOf(unpad), (Shape{
+        300, 1000, 4, 64, 512, 64, 16, 40}));
+    EXPECT_EQ(transpose(1), (Shape{
+        8, 2, 3, 32, 304, 2, 1024, 64, 4864, 4, 768, 9728, 29184, 96, 48, 24576, 0, 0}));
+    EXPECT_EQ(transpose(3), (Shape{
+        8, 2, 3, 31, 2, 93, 6, 19, 96, 304, 2, 32, 1, 4864, 6, 29184, 29184, 0}));
+    EXPECT_EQ(transpose(4), (Shape{
+        8, 2, 3, 31, 93, 6, 19, 2, 32, 1, 4864, 6, 9728, 512, 256, 29184, 29184, 2}));
+    EXPECT_EQ(transpose(5), (Shape{
+        8, 2, 3, 31, 93, 6, 19, 2, 96, 4864, 1536, 768, 29184, 29184, 2, 0, 0, 0}));
+    EXPECT_EQ(topK(352, TopKMode::TOPK_NORMAL, true), (Shape{
+        3520, 1056, 1408, 11, 88, 24, 32, 96, 42, 84, 4, 8, 12, 4, 704, 2, 2816, 88, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}));
+    EXPECT_EQ(topK(32, TopKMode::TOPK_NSMALL, false), (Shape{
+        704, 96, 384, 0, 0, 24, 0, 63, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 480, 512, 0, 0, 2863311530, 682, 286331153,
+        286331153, 69905, 0}));
+    // clang-format on
+}
+
 TEST(ShapeQueries, ZeroTheirResultsForBadArguments) {
     Room room{1, 1};
     testing::internal::CaptureStderr();
