@@ -6,30 +6,37 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(bench_interleave STATIC EXCLUDE_FROM_ALL interleave.cpp)
 target_link_libraries(bench_interleave PRIVATE benchmark::benchmark)
 
-add_executable(bench_machine EXCLUDE_FROM_ALL machine.cpp)
-target_include_directories(bench_machine PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_library(bench_rows OBJECT EXCLUDE_FROM_ALL machine_rows.cpp)
+target_include_directories(bench_rows PUBLIC ${PROJECT_SOURCE_DIR}/src)
 # The native peers get the best code for this CPU.
-target_compile_options(bench_machine PRIVATE -O3 -march=native)
-target_link_libraries(bench_machine PRIVATE belay_shared bench_interleave PkgConfig::BenchBlas fmt::fmt)
+target_compile_options(bench_rows PUBLIC -O3 -march=native)
+target_link_libraries(bench_rows PUBLIC belay_shared bench_interleave fmt::fmt)
 
-function(add_device_source source)
+add_executable(bench_machine EXCLUDE_FROM_ALL machine.cpp)
+target_link_libraries(bench_machine PRIVATE bench_rows PkgConfig::BenchBlas)
+add_executable(bench_registers EXCLUDE_FROM_ALL registers.cpp)
+target_link_libraries(bench_registers PRIVATE bench_rows)
+
+# Further arguments go to the compiler.
+function(add_device_source target source)
     cmake_path(GET source STEM name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(OUTPUT ${object}
-        COMMAND belay cc -O2 -fPIC -MD -MF ${object}.d -c ${source} -o ${object}
+        COMMAND belay cc ${ARGN} -O2 -fPIC -MD -MF ${object}.d -c ${source} -o ${object}
         DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
-    target_sources(bench_machine PRIVATE ${object})
+    target_sources(${target} PRIVATE ${object})
 endfunction()
 
-add_device_source(${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
+add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
+add_device_source(bench_registers ${CMAKE_CURRENT_SOURCE_DIR}/register_kernels.asc --npu-arch=dav-3510)
 
 set(tutorial ${PROJECT_SOURCE_DIR}/../shared/programs/cmatinv_batched/src/cmatinv_batched)
 if(EXISTS ${tutorial})
-    add_device_source(${tutorial}/cmatinv_batched_host.cpp)
-    add_device_source(${tutorial}/cmatinv_batched_kernel.cpp)
+    add_device_source(bench_machine ${tutorial}/cmatinv_batched_host.cpp)
+    add_device_source(bench_machine ${tutorial}/cmatinv_batched_kernel.cpp)
     target_compile_definitions(bench_machine PRIVATE BELAY_HAS_TUTORIAL)
 endif()
 
 include(operators.cmake)
 
-add_custom_target(bench COMMAND bench_machine COMMAND bench_operators USES_TERMINAL)
+add_custom_target(bench COMMAND bench_machine COMMAND bench_registers COMMAND bench_operators USES_TERMINAL)

@@ -5,96 +5,18 @@
 
 #include <cmath>
 #include <complex>
-#include <random>
-#include <stdexcept>
 
-#include "acl/acl.h"
 #include "belay/narrow_float.h"
 #include "cann_ops_solver.h"
-#include "interleave.h"
 #include "kernels.h"
+#include "machine_rows.h"
 #include "numeric/thread_pool.h"
-#include "runtime/settings.h"
 
 namespace belay::bench {
 namespace {
 
-void require(bool condition, const char* what) {
-    if (!condition) throw std::runtime_error(what);
-}
-
-// Device memory is host memory, so a peer can work on the very same pages.
-template <typename T>
-class DeviceArray {
-public:
-    explicit DeviceArray(const std::vector<T>& values) {
-        const size_t bytes = values.size() * sizeof(T);
-        require(aclrtMalloc(reinterpret_cast<void**>(&data), bytes, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS,
-                "no memory");
-        aclrtMemcpy(data, bytes, values.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE);
-    }
-    DeviceArray(const DeviceArray&) = delete;
-    ~DeviceArray() { aclrtFree(data); }
-
-    T* data = nullptr;
-};
-
-// Multiples of 1/8, which half holds and whose sums are exact.
-std::vector<float> randomValues(size_t count) {
-    static std::mt19937 random(1);
-    std::vector<float> values(count);
-    for (float& value : values) value = static_cast<float>(static_cast<int>(random() % 33) - 16) / 8;
-    return values;
-}
-
-Contender onDevice(bool checked, const std::function<void()>& launch) {
-    return {checked ? "checked" : "unchecked", [=] {
-                runtime::setChecking(checked);
-                launch();
-                require(aclrtSynchronizeDevice() == ACL_SUCCESS, "a launch failed");
-            }};
-}
-
-std::string shown(double seconds) {
-    if (seconds < 1e-6) return fmt::format("{:.1f} ns", seconds * 1e9);
-    return seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6) : fmt::format("{:.2f} ms", seconds * 1e3);
-}
-
-void printRow(const char* name, const std::function<void()>& launch, const Contender* peer, double jobsPerRun = 1) {
-    std::vector<Contender> contenders = {onDevice(false, launch), onDevice(true, launch)};
-    if (peer != nullptr) contenders.push_back(*peer);
-    const std::vector<double> seconds = timeInterleaved(contenders);
-    const auto cell = [&](size_t i) {
-        const std::string time = shown(seconds[i] / jobsPerRun);
-        return peer != nullptr ? fmt::format("{} ({:.2f}x)", time, seconds[i] / seconds[2]) : time;
-    };
-    fmt::print("| {} | {} | {} | {} | {:.2f}x |\n", name,
-               peer != nullptr ? fmt::format("{}, {}", peer->name, shown(seconds[2] / jobsPerRun)) : "none", cell(0),
-               cell(1), seconds[1] / seconds[0]);
-    std::fflush(stdout);
-}
-
-[[gnu::noinline]] void addNatively(float* z, const float* x, const float* y, size_t count) {
-    for (size_t i = 0; i < count; ++i) z[i] = x[i] + y[i];
-}
-
 // Called through this, the compiler can neither inline nor specialise it.
 void (*volatile opaqueAdd)(float*, const float*, const float*, size_t) = addNatively;
-
-void streaming(const char* name) {
-    constexpr size_t kLength = size_t{kVectorBlocks} * kStreamTile * 128;
-    constexpr size_t kPart = kLength / kVectorBlocks;
-    const DeviceArray x(randomValues(kLength)), y(randomValues(kLength)), z(randomValues(kLength));
-    const auto launch = [&] { launchStreamingAdd(x.data, y.data, z.data, kLength); };
-    onDevice(false, launch).run();
-    for (size_t i = 0; i < kLength; ++i) require(z.data[i] == x.data[i] + y.data[i], "a wrong sum");
-    const Contender loop{"threaded loop", [&] {
-                             numeric::parallelFor(kVectorBlocks, [&](size_t i) {
-                                 addNatively(z.data + i * kPart, x.data + i * kPart, y.data + i * kPart, kPart);
-                             });
-                         }};
-    printRow(name, launch, &loop);
-}
 
 void tiledMatmul(const char* name) {
     constexpr int kSide = kMatrixSide;
@@ -162,7 +84,7 @@ void checkerMemory(const char* name) {
     numeric::setThreadCount(threads);
 }
 
-constexpr std::pair<const char*, void (*)(const char*)> kRows[] = {
+constexpr Row kRows[] = {
     {"Streaming add, 8 KiB tiles, 48 MiB arrays", streaming},
     {"1024^3 fp16 product of 128^3 Mmad tiles", tiledMatmul},
     {"One 64-element Add", shortAdds},
@@ -178,15 +100,4 @@ constexpr std::pair<const char*, void (*)(const char*)> kRows[] = {
 }  // namespace
 }  // namespace belay::bench
 
-int main(int argc, char** argv) try {
-    aclrtSetDevice(0);
-    fmt::print("Kernels on {} threads. Ratios are time over the peer's.\n\n", belay::numeric::threadCount());
-    fmt::print("| Work | Peer | Checker off | Checker on | On over off |\n|---|---|---|---|---|\n");
-    for (const auto& [name, row] : belay::bench::kRows) {
-        if (argc < 2 || std::string_view(name).find(argv[1]) != std::string_view::npos) row(name);
-    }
-    return 0;
-} catch (const std::exception& error) {
-    fmt::print(stderr, "bench_machine: {}\n", error.what());
-    return 1;
-}
+int main(int argc, char** argv) { return belay::bench::printRows(belay::bench::kRows, argc < 2 ? "" : argv[1]); }

@@ -81,7 +81,8 @@ Words Toolchain::codeFlags() const {
     flags += arguments_.commonFlags;
     if (!wantsDebugInfo) flags.emplace_back(isClang_ ? "-gline-tables-only" : "-g1");
     // Kernels pun types, and carry pragmas for the chip's compiler. Device code is told apart section by section.
-    flags += {"-fno-strict-aliasing", "-Wno-unknown-pragmas", "-ffunction-sections", "-fdata-sections", "-fno-lto"};
+    flags += {"-fno-strict-aliasing", "-Wno-unknown-pragmas", "-Wno-psabi",
+              "-ffunction-sections",  "-fdata-sections",      "-fno-lto"};
     // A call site is a return address, so every call must return, and to a place of its own.
     flags.emplace_back("-fno-optimize-sibling-calls");
     if (isClang_) {

@@ -42,6 +42,14 @@ std::string rewritten(const std::string& source, const RewriteOptions& options =
     return spelled(replaced(rewrite(unitOf(source), options), "::belay::device::configureLaunch", "LAUNCH"));
 }
 
+TEST(Rewriter, OpensAScopeInEachVectorFunction) {
+    const std::string declaration = "inline void f(int n);";
+    EXPECT_EQ(rewritten("DEVICE __belay_vector_function " + declaration), spelled(declaration));
+    EXPECT_EQ(rewritten("template <class T> static DEVICE __belay_vector_function void f(T* p) { g(p); }"),
+              spelled("template <class T> static void f(T* p) { const ::belay::device::VectorScope __scope; "
+                      "if (!__scope.runs) return; g(p); }"));
+}
+
 TEST(Rewriter, MovesTheConfigurationBeforeTheCallee) {
     const std::pair<const char*, const char*> cases[] = {
         {"k<<<1, 0, s>>>(a, b);", "(LAUNCH(1, 0, s), k(a, b));"},

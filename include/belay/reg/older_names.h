@@ -61,3 +61,13 @@ BELAY_REG_FORWARD(PairReduceSum, (PairReduceElem<PairReduce::SUM, T, modes...>),
 #undef BELAY_REG_FORWARD
 
 }  // namespace AscendC::Reg
+
+// Two traits of the vendor's own library that programs borrow.
+namespace AscendC {
+
+inline constexpr Reg::CastTrait layoutZMrgZ = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,
+                                               Reg::MaskMergeMode::ZEROING};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS = {Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
+                                                        Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+
+}  // namespace AscendC

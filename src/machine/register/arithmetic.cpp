@@ -50,7 +50,7 @@ void underMask(const RegisterCall& call, Work&& work) {
 }
 
 // The moduli fill the low part of the destination, and the rest is zero.
-void modulus(const RegisterCall& call, Core& core) {
+[[gnu::noinline]] void modulus(const RegisterCall& call, Core& core) {
     const uint64_t scalars[] = {0, modeOf(call.dst.type, call.src.type, core).packed()};
     Scratch moduli;
     Scratch result = {};

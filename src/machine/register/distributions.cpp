@@ -124,8 +124,7 @@ void fillRegisters(const RegisterCall& load, const std::byte* image) {
     } else if (load.dst.registers == 2) {
         unzipLanes(load.out[0], bytesAt(load.out[0]) + kRegisterBytes, image, strideOf(load.dst));
     } else if (load.options.mode == 0) {
-        // The C library copies with the widest vectors that the host has, as the lane kernels read.
-        std::memmove(load.out[0], image, kRegisterBytes);
+        copyRegister(load.out[0], image);
     } else {
         spreadOver(load, image);
     }

@@ -9,16 +9,16 @@ struct Nesting {
     uint32_t depth = 0;
 };
 
-void open(Core& core) {
-    if (core.state<Nesting>().depth++ == 0) core.forEachObserver([](CoreObserver& o) { o.enterVectorFunction(); });
+void open(Core& core, uint32_t& depth) {
+    if (depth++ == 0) core.forEachObserver([](CoreObserver& o) { o.enterVectorFunction(); });
 }
 
-void close(Core& core) {
-    if (--core.state<Nesting>().depth == 0) core.forEachObserver([](CoreObserver& o) { o.leaveVectorFunction(); });
+void close(Core& core, uint32_t& depth) {
+    if (--depth == 0) core.forEachObserver([](CoreObserver& o) { o.leaveVectorFunction(); });
 }
 
 // The lanes of each RegTraitNumTwo operand are joined for the run, and parted again after it.
-void runJoined(RegisterRun run, RegisterCall call, Core& core) {
+[[gnu::noinline]] void runJoined(RegisterRun run, RegisterCall call, Core& core) {
     const auto join = [](Scratch& to, const void* from, RegisterShape shape) {
         zipLanes(to, from, bytesAt(from) + kRegisterBytes, strideOf(shape));
         return to.bytes;
@@ -55,6 +55,14 @@ void skip(const RegisterRow& row, const RegisterCall& call, Core& core) {
     }
 }
 
+[[gnu::noinline]] void computeInFull(const RegisterRow& row, const RegisterCall& call, Core& core) {
+    if (!admit(core)) return;
+    checkForm(row, call, core);
+    if (call.op == RegisterOp::Squeeze && call.options.mode != 0) countSqueezed(call, core);
+    if (isWatched(core)) WatchedScope(core).announce(call);
+    core.launch().skipsArithmetic ? skip(row, call, core) : carryOut(call, core);
+}
+
 }  // namespace
 
 bool admitInFull(Core& core) {
@@ -78,9 +86,9 @@ void refuseForm(const RegisterCall& call, Core& core) {
         fmt::format("RegTraitNumTwo for {}", nameOf((call.dst.registers == 2 ? call.dst : call.src).type)));
 }
 
-WatchedScope::WatchedScope(Core& core) : core_(core) { open(core); }
+WatchedScope::WatchedScope(Core& core) : core_(core), depth_(core.state<Nesting>().depth) { open(core, depth_); }
 
-WatchedScope::~WatchedScope() { close(core_); }
+WatchedScope::~WatchedScope() { close(core_, depth_); }
 
 void WatchedScope::announce(const RegisterCall& call, const void* held) const {
     const RegisterRow& row = rowOf(call.op);
@@ -117,25 +125,20 @@ using namespace machine;
 bool enterVectorFunction() {
     Core& core = Core::enter("a vector function");
     if (!admit(core)) return false;
-    if (isWatched(core)) open(core);
+    if (isWatched(core)) open(core, core.state<Nesting>().depth);
     return true;
 }
 
 void leaveVectorFunction() {
     Core& core = *Core::running();
-    if (isWatched(core)) close(core);
+    if (isWatched(core)) close(core, core.state<Nesting>().depth);
 }
 
 void compute(const RegisterCall& call) {
     const RegisterRow& row = rowOf(call.op);
     Core& core = Core::enter(row.api);
-    if (!admit(core)) return;
+    if (!runsUnseen(core) || call.op == RegisterOp::Squeeze) return computeInFull(row, call, core);
     checkForm(row, call, core);
-    if (call.op == RegisterOp::Squeeze && call.options.mode != 0) [[unlikely]]
-        countSqueezed(call, core);
-    if (isWatched(core)) WatchedScope(core).announce(call);
-    if (core.launch().skipsArithmetic) [[unlikely]]
-        return skip(row, call, core);
     carryOut(call, core);
 }
 

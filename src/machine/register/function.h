@@ -22,6 +22,12 @@ inline bool isWatched(Core& core) {
     return watched;
 }
 
+// Whether a call has nothing to wait for, to tell or to skip.
+inline bool runsUnseen(const Core& core) {
+    return core.quiet() && kHasRegisters[core.arch().id] && core.kind() == CoreKind::Vector &&
+           !core.launch().skipsArithmetic;
+}
+
 bool admitInFull(Core& core);
 // Whether to carry out the call. If so, the V pipe has run all that was issued before it.
 inline bool admit(Core& core) {
@@ -54,6 +60,7 @@ public:
 
 private:
     Core& core_;
+    uint32_t& depth_;
 };
 
 }  // namespace belay::machine

@@ -46,6 +46,7 @@ constexpr Mask maskFrom(Word&& word) {
 }
 
 constexpr Mask firstLanes(uint32_t count, uint32_t stride) {
+    if (count * stride >= kRegisterBytes) return maskFrom([&](uint32_t) { return lowestBits(stride); });
     return maskFrom([bits = count * stride, lowest = lowestBits(stride)](uint32_t i) {
         return bits >= 64 * (i + 1) ? lowest : bits <= 64 * i ? 0 : lowest & ((uint64_t{1} << (bits % 64)) - 1);
     });
@@ -76,6 +77,9 @@ inline const std::byte* bytesAt(const void* operand) { return static_cast<const 
 inline std::byte* bytesAt(void* operand) { return static_cast<std::byte*>(operand); }
 inline const Mask& maskAt(const void* operand) { return *static_cast<const Mask*>(operand); }
 inline Mask& maskAt(void* operand) { return *static_cast<Mask*>(operand); }
+
+// memmove stays a call, and so copies with the vectors that the lane kernels read with, not with narrower ones.
+inline void copyRegister(void* to, const void* from) { std::memmove(to, from, kRegisterBytes); }
 
 // Each width is a plain move, where memcpy of a variable size would be a call.
 inline void copyLane(void* to, const void* from, uint32_t bytes) {

@@ -226,6 +226,17 @@ uint32_t unalignedBytes(Transfer& transfer, Core& core) {
     }
 }
 
+// Most loads and stores move one whole register as it is. Null unless nothing more than that needs doing.
+[[gnu::always_inline]] inline std::byte* plainPlace(RegisterShape reg, ElementType inMemory,
+                                                    const volatile void* pointer, Core& core) {
+    const uint64_t address = reinterpret_cast<uint64_t>(pointer) - core.memory().base(Space::UB);
+    const uint64_t end = core.memory().reached(Space::UB);
+    const bool plain = runsUnseen(core) && reg.registers == 1 && reg.type == inMemory &&
+                       inMemory != ElementType::Other && address % kBlock == 0 && address < end &&
+                       kRegisterBytes <= end - address;
+    return plain ? core.at(Space::UB, address) : nullptr;
+}
+
 void loadFrom(const RegisterCall& call, Core& core, uint64_t address, const vector_align* ureg) {
     checkForm(rowOf(call.op), call, core);
     Transfer transfer;
@@ -296,11 +307,19 @@ using namespace machine;
 
 void load(const RegisterCall& call, const volatile void* from) {
     Core& core = Core::enter(rowOf(call.op).api);
+    const bool whole = call.op == RegisterOp::LoadAlign && call.options.mode == 0 && call.out[1] == nullptr;
+    if (const std::byte* place = whole ? plainPlace(call.dst, call.src.type, from, core) : nullptr)
+        return copyRegister(call.out[0], place);
     if (admit(core)) loadFrom(call, core, addressOf(from, core), nullptr);
 }
 
 void store(const RegisterCall& call, const volatile void* to, vector_align* held) {
     Core& core = Core::enter(rowOf(call.op).api);
+    const bool whole = call.op == RegisterOp::StoreAlign && call.in[1] == nullptr &&
+                       call.options.mode == static_cast<uint8_t>(AscendC::Reg::StoreDist::DIST_NORM) &&
+                       allOn(call.mask, strideOf(call.src));
+    if (std::byte* place = whole ? plainPlace(call.src, call.dst.type, to, core) : nullptr)
+        return copyRegister(place, call.in[0]);
     if (admit(core)) storeTo(call, core, addressOf(to, core), held);
 }
 

@@ -1,0 +1,1 @@
+belay_test(register LIBRARIES test_device PkgConfig::Highway)
