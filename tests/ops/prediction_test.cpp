@@ -1,10 +1,10 @@
-// The matmul kernel against the chip's published limits, by the timing model. No clock is read.
+// The kernels under the timing model. No clock is read.
 #include "support/workspace.h"
 
 namespace belay::test {
 namespace {
 
-TEST(NpuEnginePrediction, MatmulComesCloseToTheLimitsOfTheCubeAndOfHbm) {
+TEST(NpuEnginePrediction, MatmulNearsTheChipsLimitsAndCholeskyNeedsNoArithmetic) {
     // Ascend910B1: 24 cube cores at 1850 MHz, each with 4096 products and 32 bytes of HBM a cycle.
     constexpr double kCoreCyclesPerMicrosecond = 24 * 1850;
     const Workspace workspace;
@@ -19,6 +19,12 @@ TEST(NpuEnginePrediction, MatmulComesCloseToTheLimitsOfTheCubeAndOfHbm) {
     };
     EXPECT_GE(4096.0 * 4096 * 4096 / 4096 / kCoreCyclesPerMicrosecond / microseconds("4096 4096 4096"), 0.8);
     EXPECT_GE(2.0 * 4096 * 14336 / 32 / kCoreCyclesPerMicrosecond / microseconds("16 4096 14336"), 0.8);
+
+    // Without arithmetic the program finds its result wrong, but the operator must not blame the matrix.
+    const std::string output =
+        workspace.errorOf("belay profile --engine npu --timing-only ./program -- cholesky 2 70 lower");
+    EXPECT_TRUE(mentions(output, "choleskyInPanels"));
+    EXPECT_FALSE(mentions(output, "positive-definite"));
 }
 
 }  // namespace

@@ -36,6 +36,8 @@ std::optional<NotPositiveDefinite> CholeskyOnNpu::operator()(const runtime::Tens
                                   .reports = reports_.in(workspace)};
     onCurrentChip([&](auto stream) { launchCholesky(stream, at, tiling_); });
     out_.writeBack(out, workspace);
+    // Without the arithmetic there are no pivots to judge.
+    if (runtime::settings().profile.timingOnly) return std::nullopt;
     return lowestFailure(at.reports, tiling_.vectorCores());
 }
 

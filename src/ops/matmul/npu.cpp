@@ -19,8 +19,8 @@ public:
             layout_ = {.pitch = operand.outer.blockStride / kFractalHeight, .isNz = true, .rowsAreDepth = true};
         } else if (!operand.depth.isLinear()) {
             layout_ = {.pitch = operand.depth.blockStride / kFractalHeight, .isNz = true};
-        } else if (operand.depth.stride == 1 && operand.outer.stride >= depth) {
-            layout_ = {.pitch = operand.outer.stride};
+        } else if (operand.depth.stride == 1 && (outers == 1 || operand.outer.stride >= depth)) {
+            layout_ = {.pitch = outers == 1 ? depth : operand.outer.stride};
         } else if (operand.outer.stride == 1 && operand.depth.stride >= outers) {
             layout_ = {.pitch = operand.depth.stride, .rowsAreDepth = true};
         } else {
