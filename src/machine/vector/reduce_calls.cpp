@@ -126,7 +126,8 @@ private:
         }
         orderPipes(core_, HardEvent::V_S);
         const uint64_t value = read(passes[last]);
-        if (!withIndex) return {value, 0};
+        // Without the arithmetic, the passes have left no indices to follow.
+        if (!withIndex || core_.launch().skipsArithmetic) return {value, 0};
         const auto laneOf = [&](int pass, uint64_t repeat) {
             return read(passes[pass].advanced((2 * repeat + 1) * size_));
         };
