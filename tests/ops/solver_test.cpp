@@ -6,11 +6,27 @@
 namespace belay::test {
 namespace {
 
-using Solver = OperatorTest;
 using Complex = std::complex<float>;
 
 constexpr int kKinds = 7;
 constexpr float kGap = 12345;
+
+using Solver = OperatorTest;
+
+// These calls have kernels, so their tests run on every engine.
+class BatchedInverse : public EngineTest {
+protected:
+    struct Batch {
+        int n;
+        int count;
+    };
+
+    // So many matrices for each vector core, and one more for the first. The kernels use lanes from about 3n/4 on.
+    static Batch forEachCore(int n, int each) {
+        return {n, each * static_cast<int>(runtime::currentSoc().vectorCores) + 1};
+    }
+};
+BELAY_ON_EVERY_ENGINE(BatchedInverse);
 
 // Row-major floats, two to an element if complex, with kGap after each row up to the leading dimension.
 struct Matrices {
@@ -107,18 +123,28 @@ double luResidual(Values a, const Values& lu, const std::vector<int32_t>& pivots
     return normOf(multiplied(l, u, m, k, n, -1, a), m, n) / (n * normOf(a, m, n) * 0x1p-24);
 }
 
-TEST_F(Solver, BatchedInverseHasASmallResidualAroundEveryBlockBoundary) {
-    std::vector<std::pair<int, int>> cases = {{2, 3000}, {31, 9}, {32, 9}, {33, 7}, {63, 7},  {64, 8}, {65, 7},
-                                              {96, 8},   {97, 4}, {3, 1},  {9, 3},  {129, 3}, {256, 1}};
-    for (int n = 1; n <= 17; ++n) cases.emplace_back(n, 23);
-    for (const auto& each : cases) {
-        const int n = each.first, count = each.second;
+void expectRefusal(aclError code, const char* text) { EXPECT_TRUE(refused(code, 100000, text)); }
+
+TEST_P(BatchedInverse, HasASmallResidualAroundEveryBlockBoundary) {
+    std::vector<Batch> batches = {{2, 3000}, {31, 9}, {32, 9}, {33, 7}, {65, 7}, {3, 1}, {9, 3}, {129, 3}, {256, 1}};
+    if (onNpu()) {
+        // In lanes of every width, and in strips, where a core takes a second turn.
+        batches.insert(batches.end(), {forEachCore(1, 0), forEachCore(3, 20), forEachCore(5, 40), forEachCore(8, 6),
+                                       forEachCore(11, 1), forEachCore(12, 9)});
+        // This one nearly fills the UB of dav-2201.
+        if (!on3510() && !GetParam().autoSync) batches.push_back({12, 3000});
+    } else {
+        batches.insert(batches.end(), {{63, 7}, {64, 8}, {96, 8}, {97, 4}});
+        for (int n = 1; n <= 17; ++n) batches.push_back({n, 23});
+    }
+    for (const Batch& batch : batches) {
+        const int n = batch.n, count = batch.count;
         SCOPED_TRACE(testing::Message() << count << " of order " << n);
         const int lda = n + (n % 3 == 0 ? 2 : 0);
         const int inverseLda = n % 5 == 0 ? n + 1 : lda;
         Matrices a = randomMatrices(count, n, n, lda, true, random_);
         const std::vector<float> before = a.data;
-        forEachSimdTarget([&] {
+        forEachBuild([&] {
             Matrices x(count, n, n, inverseLda, true);
             std::vector<int32_t> info(count, -1);
             const auto invert = n >= 32 && n % 2 == 0 ? aclsolverCgetriBatched : aclsolverCmatinvBatched;
@@ -180,27 +206,72 @@ TEST_F(Solver, GivesTheWorkedFactorsAndInverse) {
     EXPECT_EQ(x, (std::vector<float>{0x1p-140F, 0.5F}));
 }
 
-TEST_F(Solver, ASingularOrNanMatrixLeavesTheOthersAlone) {
+TEST_P(BatchedInverse, ASingularOrNonFiniteMatrixLeavesTheOthersAlone) {
+    for (const Batch& batch : {Batch{3, 11}, Batch{10, 11}, Batch{70, 11}, forEachCore(4, 4)}) {
+        const int n = batch.n, count = batch.count;
+        SCOPED_TRACE(testing::Message() << count << " of order " << n);
+        Matrices a = randomMatrices(count, n, n, n, true, random_);
+        const auto matrix = [&](int index) { return a.complex() + index * n * n; };
+        for (int i = 0; i < n; ++i) matrix(1)[i * n + n - 2] = 0;
+        matrix(4)[1] = NAN;
+        std::fill_n(matrix(5), n * n, Complex(-NAN, -NAN));
+        matrix(7)[n + 2] = {1, -INFINITY};
+        std::fill_n(matrix(9), n * n, 0);
+        std::vector<int32_t> expected(count);
+        expected[1] = n - 1;
+        expected[9] = 1;
+        forEachBuild([&] {
+            Matrices x = a;
+            std::vector<int32_t> info(count, -1);
+            ASSERT_EQ(aclsolverCmatinvBatched(nullptr, n, x.complex(), n, x.complex(), n, info.data(), count),
+                      ACL_SUCCESS);
+            EXPECT_EQ(info, expected);
+            for (int i = 0; i < count; ++i) {
+                if (i == 4 || i == 5 || i == 7) {
+                    EXPECT_TRUE(std::isnan(normOf(x.widened(i), n, n))) << "matrix " << i;
+                } else if (expected[i] == 0) {
+                    EXPECT_LT(inverseResidual(a.widened(i), x.widened(i), n), 30) << "matrix " << i;
+                }
+            }
+        });
+    }
+}
+
+// No element of the diagonal will do as a pivot, and every value is exact.
+TEST_P(BatchedInverse, InvertsScaledPermutationsExactlyOnItsHandlesStream) {
+    aclsolverHandle_t handle = nullptr;
+    aclrtStream stream = nullptr;
+    ASSERT_EQ(aclsolverCreate(&handle), 0);
+    ASSERT_EQ(aclrtCreateStream(&stream), ACL_SUCCESS);
+    ASSERT_EQ(aclsolverSetStream(handle, stream), 0);
+    for (const auto [n, count] : {forEachCore(6, 4), Batch{37, 2}}) {
+        std::vector<Complex> a(static_cast<size_t>(count) * n * n), expected(a.size()), x(a.size(), NAN);
+        for (int row = 0; row < count * n; ++row) {
+            const int index = row / n, i = row % n, j = (i + 1 + index % (n - 1)) % n;
+            const float size = std::ldexp(1.0F, row % 41 - 20);
+            a[row * n + j] = row % 2 == 0 ? Complex(size, 0) : Complex(0, size);
+            expected[(index * n + j) * n + i] = row % 2 == 0 ? Complex(1 / size, 0) : Complex(0, -1 / size);
+        }
+        std::vector<int32_t> info(count, -1);
+        EXPECT_EQ(aclsolverCmatinvBatched(handle, n, a.data(), n, x.data(), n, info.data(), count), ACL_SUCCESS);
+        EXPECT_EQ(x, expected);
+        EXPECT_EQ(info, std::vector<int32_t>(count, 0));
+    }
+    aclsolverDestroy(handle);
+    aclrtDestroyStream(stream);
+}
+
+TEST_F(Solver, GetrfGoesOnPastAZeroPivot) {
     for (const int n : {3, 10, 70}) {
-        constexpr int kCount = 11;
-        Matrices a = randomMatrices(kCount, n, n, n, true, random_);
-        for (int i = 0; i < n; ++i) a.complex()[(n + i) * n + n - 2] = 0;
-        std::fill_n(a.complex() + 9 * n * n, n * n, 0);
-        a.complex()[4 * n * n + 1] = NAN;
+        Matrices a = randomMatrices(1, n, n, n, true, random_);
+        for (int i = 0; i < n; ++i) a.complex()[i * n + n - 2] = 0;
         forEachSimdTarget([&] {
             Matrices x = a;
-            std::vector<int32_t> info(kCount, -1);
-            ASSERT_EQ(aclsolverCmatinvBatched(nullptr, n, x.complex(), n, x.complex(), n, info.data(), kCount),
-                      ACL_SUCCESS);
-            EXPECT_EQ(info, (std::vector<int32_t>{0, n - 1, 0, 0, 0, 0, 0, 0, 0, 1, 0}));
-            for (const int i : {0, 2, 3, 5, 6, 7, 8, 10}) EXPECT_LT(inverseResidual(a.widened(i), x.widened(i), n), 30);
-            EXPECT_TRUE(std::isnan(normOf(x.widened(4), n, n)));
-
-            x = a;
             std::vector<int32_t> pivots(n);
-            ASSERT_EQ(aclsolverCgetrf(nullptr, n, n, x.complex() + n * n, n, pivots.data(), info.data()), ACL_SUCCESS);
-            EXPECT_EQ(info[0], n - 1);
-            EXPECT_LT(luResidual(a.widened(1), x.widened(1), pivots, n, n), 30);
+            int32_t info = -1;
+            ASSERT_EQ(aclsolverCgetrf(nullptr, n, n, x.complex(), n, pivots.data(), &info), ACL_SUCCESS);
+            EXPECT_EQ(info, n - 1);
+            EXPECT_LT(luResidual(a.widened(0), x.widened(0), pivots, n, n), 30);
         });
     }
 }
@@ -230,12 +301,11 @@ TEST_F(Solver, HandleBorrowsAStream) {
     EXPECT_EQ(aclsolverDestroy(nullptr), 9);
 }
 
-TEST_F(Solver, RefusesAndWritesNothing) {
+TEST_P(BatchedInverse, RefusesAndWritesNothing) {
     Complex a[4] = {1, 2, 3, 4};
     Complex x[4] = {};
     int32_t info = -1;
     const DeviceTensor small({ACL_COMPLEX64, {3}});
-    const auto expectRefusal = [](aclError code, const char* text) { EXPECT_TRUE(refused(code, 100000, text)); };
     testing::internal::CaptureStderr();
     expectRefusal(aclsolverCmatinvBatched(nullptr, 0, a, 2, x, 2, &info, 1), "n is 0, but must be 1 to 256");
     expectRefusal(aclsolverCmatinvBatched(nullptr, 257, a, 257, x, 257, &info, 1), "n is 257");
@@ -248,6 +318,15 @@ TEST_F(Solver, RefusesAndWritesNothing) {
     expectRefusal(aclsolverCmatinvBatched(nullptr, 2, static_cast<Complex*>(small.data()), 2, x, 2, &info, 1),
                   "A takes 32 bytes");
     expectRefusal(aclsolverCgetriBatched(nullptr, 2, a, 2, x, 2, &info, 1), "n is 2, but must be 32 to 256");
+    EXPECT_NE(testing::internal::GetCapturedStderr().find("aclsolverCgetriBatched: n is 2"), std::string::npos);
+    EXPECT_EQ(info, -1);
+    EXPECT_EQ(std::count(x, x + 4, Complex()), 4);
+}
+
+TEST_F(Solver, RefusesAndWritesNothing) {
+    Complex x[4] = {};
+    int32_t info = -1;
+    testing::internal::CaptureStderr();
     expectRefusal(aclsolverCgetrf(nullptr, -1, 2, x, 2, &info, &info), "m is -1");
     expectRefusal(aclsolverCgetrf(nullptr, 2, 2, x, 2, nullptr, &info), "ipiv is null");
     expectRefusal(aclsolverSgetri(nullptr, 2, nullptr, 2, &info), "A is null");

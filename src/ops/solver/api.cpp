@@ -4,13 +4,14 @@
 #include "ops/common/arguments.h"
 #include "ops/solver/handle.h"
 #include "ops/solver/host.h"
+#include "ops/solver/kernel.h"
+#include "ops/solver/npu.h"
 #include "runtime/memory.h"
 
 namespace belay::ops {
 namespace {
 
 constexpr int64_t kMaxBatch = 3000;
-constexpr int64_t kMaxBatchedOrder = 256;
 constexpr int64_t kLowestGetriOrder = 32;
 constexpr int64_t kMaxOrder = INT32_MAX;  // what ipiv and info can name
 
@@ -33,11 +34,11 @@ void requireBuffer(const char* name, const void* data, uint64_t bytes) {
 template <typename T>
 Matrix matrixArgument(const char* name, T* data, int64_t count, int64_t rows, int64_t columns, const char* pitchName,
                       int64_t pitch) {
-    constexpr int kParts = sizeof(T) == sizeof(float) ? 1 : 2;
+    constexpr int kFloats = sizeof(T) == sizeof(float) ? 1 : kParts;
     constexpr int64_t kMaxElements = int64_t{1} << 56;
     requireRange(pitchName, pitch, columns, kMaxElements / (count * rows));
     requireBuffer(name, data, ((count * rows - 1) * pitch + columns) * sizeof(T));
-    return {reinterpret_cast<float*>(data), rows, columns, pitch * kParts, kParts};
+    return {reinterpret_cast<float*>(data), rows, columns, pitch * kFloats, kFloats};
 }
 
 // `check` returns the work, which starts once the stream is idle. The solver also prints its refusals.
@@ -47,9 +48,7 @@ aclError solverCall(const char* api, aclsolverHandle_t handle, const Check& chec
         try {
             const auto work = check();
             if (const aclError error = aclrtSynchronizeStream(streamOf(handle)); error != ACL_SUCCESS) return error;
-            noteHostEngine(api);
-            work();
-            return ACL_SUCCESS;
+            return work();
         } catch (const runtime::Failure& failure) {
             fmt::print(stderr, "belay: {}: {}\n", api, failure.message);
             throw;
@@ -66,7 +65,11 @@ aclError factor(const char* api, aclsolverHandle_t handle, int64_t m, int64_t n,
         const Matrix matrix = matrixArgument("A", a, 1, m, n, "lda", lda);
         requireBuffer("ipiv", ipiv, std::min(m, n) * sizeof(int32_t));
         requireBuffer("info", info, sizeof(int32_t));
-        return [=] { *info = factorOnHost(matrix, ipiv); };
+        return [=] {
+            noteHostEngine(api);
+            *info = factorOnHost(matrix, ipiv);
+            return ACL_SUCCESS;
+        };
     });
 }
 
@@ -76,21 +79,29 @@ aclError invert(const char* api, aclsolverHandle_t handle, int64_t n, T* a, int6
         requireRange("n", n, 1, kMaxOrder);
         const Matrix matrix = matrixArgument("A", a, 1, n, n, "lda", lda);
         requireBuffer("info", info, sizeof(int32_t));
-        return [=] { invertOnHost(matrix, matrix, 1, info); };
+        return [=] {
+            noteHostEngine(api);
+            invertOnHost(matrix, matrix, 1, info);
+            return ACL_SUCCESS;
+        };
     });
 }
 
 aclError invertBatch(const char* api, int64_t lowestOrder, aclsolverHandle_t handle, int64_t n, std::complex<float>* a,
                      int64_t lda, std::complex<float>* inverse, int64_t inverseLda, int32_t* info, int64_t count) {
     return solverCall(api, handle, [&] {
-        requireRange("n", n, lowestOrder, kMaxBatchedOrder);
+        requireRange("n", n, lowestOrder, kLargestInverse);
         requireRange("batchSize", count, 1, kMaxBatch);
         const Matrix in = matrixArgument("A", a, count, n, n, "lda", lda);
         const Matrix out = matrixArgument("Ainv", inverse, count, n, n, "lda_inv", inverseLda);
         requireOr(ACL_ERROR_INVALID_PARAM, a != inverse || lda == inverseLda,
                   "lda_inv is {}, but must equal lda, {}, when Ainv is A", inverseLda, lda);
         requireBuffer("info", info, count * sizeof(int32_t));
-        return [=] { invertOnHost(in, out, count, info); };
+        return [=] {
+            if (runsOnNpu(api)) return invertOnNpu(api, in, out, count, info, streamOf(handle));
+            invertOnHost(in, out, count, info);
+            return ACL_SUCCESS;
+        };
     });
 }
 

@@ -14,6 +14,8 @@
 #include "belay/ascendc/vector_fill.h"
 #include "belay/ascendc/vector_gather.h"
 #include "belay/ascendc/vector_math.h"
+#include "belay/ascendc/vector_reduce.h"
+#include "belay/ascendc/vector_select.h"
 #include "belay/ascendc/vector_transpose.h"
 #else
 #include "kernel_operator.h"
