@@ -31,10 +31,16 @@ constexpr bool ignoresSign(VectorOp op) {
     return op == Add || op == Sub || op == Mul || op == Adds || op == Muls;
 }
 
-LaneKernel kernelOf(VectorOp op, const KernelMode& mode) {
+[[gnu::always_inline]] inline bool saturates(ElementType result, Core& core) {
+    if (result == Float) return false;
+    const Saturation& saturation = core.state<Saturation>();
+    return isInteger(result) ? saturation.integers : saturation.narrowFloats && saturation.global;
+}
+
+[[gnu::always_inline]] inline LaneKernel kernelOf(VectorOp op, ElementType type, bool saturating) {
     const ElementwiseRow& row = elementwiseTable.rows[static_cast<size_t>(op)];
-    if (mode.saturates && isInteger(mode.src)) return row.wideKernel;
-    const Signature signature = kSignatureOf[static_cast<size_t>(mode.src)];
+    if (saturating && isInteger(type)) return row.wideKernel;
+    const Signature signature = kSignatureOf[static_cast<size_t>(type)];
     if ((signature == U16 || signature == U32) && ignoresSign(op)) return row.kernels[signature == U16 ? I16 : I32];
     return row.kernels[signature];
 }
@@ -54,7 +60,7 @@ void underMask(const RegisterCall& call, Work&& work) {
     const uint64_t scalars[] = {0, modeOf(call.dst.type, call.src.type, core).packed()};
     Scratch moduli;
     Scratch result = {};
-    kernelOf(VectorOp::Abs, KernelMode::of(scalars))(moduli, call.in[0], nullptr, lanesOf(call.src), scalars);
+    kernelOf(VectorOp::Abs, call.src.type, false)(moduli, call.in[0], nullptr, lanesOf(call.src), scalars);
     const uint32_t bytes = laneBytesOf(call.dst);
     forEachLaneOn(*call.mask, strideOf(call.src),
                   [&](uint32_t i) { setLane(result, i, bytes, laneAt(moduli, i, bytes)); });
@@ -116,24 +122,26 @@ Mask compareRegister(ElementType type, CMPMODE mode, const void* a, const void* 
 }  // namespace
 
 KernelMode modeOf(ElementType dst, ElementType src, Core& core) {
-    KernelMode mode{.dst = dst, .src = src};
-    if (dst == Float) return mode;
-    const Saturation& saturation = core.state<Saturation>();
-    mode.saturates = isInteger(dst) ? saturation.integers : saturation.narrowFloats && saturation.global;
-    return mode;
+    return {.dst = dst, .src = src, .saturates = saturates(dst, core)};
 }
 
 void lanewise(VectorOp op, const RegisterCall& call, Core& core) {
-    if (call.dst.type != call.src.type) [[unlikely]]
+    const ElementType type = call.src.type;
+    if (call.dst.type != type) [[unlikely]]
         return modulus(call, core);
-    KernelMode mode = modeOf(call.dst.type, call.src.type, core);
-    mode.flushesSubnormals = call.options.mode == 0;
-    if (op == VectorOp::Truncate) mode.rounding = roundingOf(static_cast<RoundMode>(call.options.mode));
+    const auto roundMode = op == VectorOp::Truncate ? static_cast<RoundMode>(call.options.mode) : RoundMode::CAST_NONE;
+    const bool saturating = saturates(type, core);
+    const LaneKernel kernel = kernelOf(op, type, saturating);
     // The number of places has to fit the narrowest type.
     const bool shifts = op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight;
-    const uint64_t scalars[] = {shifts ? std::min<uint64_t>(call.scalar, INT8_MAX) : call.scalar, mode.packed()};
-    underMask(call,
-              [&](void* result) { kernelOf(op, mode)(result, call.in[0], call.in[1], lanesOf(call.src), scalars); });
+    const uint64_t scalars[] = {shifts ? std::min<uint64_t>(call.scalar, INT8_MAX) : call.scalar,
+                                KernelMode{.dst = type,
+                                           .src = type,
+                                           .rounding = roundingOf(roundMode),
+                                           .saturates = saturating,
+                                           .flushesSubnormals = call.options.mode == 0}
+                                    .packed()};
+    underMask(call, [&](void* result) { kernel(result, call.in[0], call.in[1], lanesOf(call.src), scalars); });
 }
 
 void bitwise(const RegisterCall& call, Core&) {
