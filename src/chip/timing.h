@@ -80,6 +80,7 @@ struct CubeTiming {
 struct MemoryTiming {
     Figure readRate;  // of one core
     Figure writeRate;
+    Figure burst;  // added for each run of contiguous bytes
     Figure hbmLatency;
     Figure l2Latency;
     Figure writeLatency;

@@ -49,6 +49,19 @@ Footprint footprintOf(const Region& region, uint64_t repeat, uint32_t groupCount
     return footprint;
 }
 
+// The most blocks that the listed runs of one register have in one group.
+uint32_t depthOfList(const Region& region, uint32_t groupCount) {
+    constexpr uint32_t kMostLanes = 256;
+    if (region.offsetCount > kMostLanes) return 1;
+    uint64_t blocks[kMostLanes];
+    uint64_t* const end = std::transform(region.offsets, region.offsets + region.offsetCount, blocks,
+                                         [&](uint32_t offset) { return (region.address + offset) / kBlockBytes; });
+    std::sort(blocks, end);
+    uint32_t depths[32] = {};
+    std::for_each(blocks, std::unique(blocks, end), [&](uint64_t block) { ++depths[block & (groupCount - 1)]; });
+    return *std::ranges::max_element(depths);
+}
+
 bool countsInUb(const Region& region) { return region.space == Space::UB && region.run != 0; }
 
 double singlePortRepeat(const machine::Instruction& instruction, uint64_t repeat, const chip::VectorTiming& timing) {
@@ -94,7 +107,9 @@ PortCycles sharedPortCycles(const machine::Instruction& instruction, const chip:
     for (const Region& region : instruction.regions()) {
         if (!countsInUb(region)) continue;
         const double best = region.access == Access::Read ? timing.registers.load : timing.registers.store;
-        const uint32_t depth = footprintOf(region, 0, static_cast<uint32_t>(timing.vector.bankGroups.value)).depth;
+        const auto groups = static_cast<uint32_t>(timing.vector.bankGroups.value);
+        const uint32_t depth =
+            region.offsets != nullptr ? depthOfList(region, groups) : footprintOf(region, 0, groups).depth;
         cycles.best += best;
         cycles.actual += depth > 1 ? depth : best;
     }

@@ -22,10 +22,11 @@ constexpr double kBestFractalRead = 2;
 
 uint64_t bytesIn(const Region& region) { return region.isOneRun() ? region.run : region.bytes(); }
 
-// The first region that is written, with the bytes of all such regions.
+// The first region that is written, or read, with the bytes of all such regions in its space.
 struct Side {
     const Region* first = nullptr;
     uint64_t bytes = 0;
+    uint64_t bursts = 0;  // in global memory
 };
 
 Side sideOf(const Instruction& instruction, bool written) {
@@ -33,7 +34,10 @@ Side sideOf(const Instruction& instruction, bool written) {
     for (const Region& region : instruction.regions()) {
         if (machine::writes(region.access) != written) continue;
         if (side.first == nullptr) side.first = &region;
-        if (region.space == side.first->space) side.bytes += bytesIn(region);
+        if (region.space != side.first->space || region.run == 0) continue;
+        const uint64_t bytes = bytesIn(region);
+        side.bytes += bytes;
+        if (region.space == Space::Global) side.bursts += bytes / region.run;
     }
     return side;
 }
@@ -112,13 +116,15 @@ Cost moveCost(const Instruction& instruction, const CostRule& rule, const chip::
     const Space source = from.first != nullptr ? from.first->space : to.first->space;
     if (source == Space::L0C) return fixpipeCost(instruction, to, from, timing.cube);
     const chip::MemoryTiming& memory = timing.memory;
-    if (to.first->space == Space::Global) {
-        return {.cycles = static_cast<double>(to.bytes) / memory.writeRate, .bytes = to.bytes};
-    }
+    const auto engineCost = [&](const Side& global, double rate) {
+        return Cost{
+            .cycles = static_cast<double>(global.bytes) / rate + static_cast<double>(global.bursts) * memory.burst,
+            .bytes = global.bytes};
+    };
+    if (to.first->space == Space::Global) return engineCost(to, memory.writeRate);
     if (source == Space::Global) {
         const bool slow = rule.form == Form::ToNz && misaligned;
-        return {.cycles = static_cast<double>(from.bytes) / (slow ? memory.misalignedNzRate : memory.readRate),
-                .bytes = from.bytes};
+        return engineCost(from, slow ? memory.misalignedNzRate : memory.readRate);
     }
     switch (to.first->space) {
         case Space::L0A:

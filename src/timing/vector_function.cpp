@@ -53,10 +53,10 @@ void VectorFunction::step(const RegisterStep& step) {
     const auto spend = [&](double& clock, double spent) { return clock = std::max(clock, dispatch_) + spent; };
     double done = ready;
     if (step.unit == RegisterStep::Unit::Load || step.unit == RegisterStep::Unit::Store) {
-        const double least = rate.pairs ? 0 : cycles;
-        portCycles_ += std::max(access_.actual, least);
-        bestPortCycles_ += std::max(access_.best, least);
-        done = std::max(ready, spend(ports_, std::max(access_.actual, least)));
+        const double added = rate.pairs ? 0 : std::max(cycles - access_.best, 0.0);
+        portCycles_ += access_.actual + added;
+        bestPortCycles_ += access_.best + added;
+        done = std::max(ready, spend(ports_, access_.actual + added));
         if (step.unit == RegisterStep::Unit::Load) done += timing.loadLatency;
     } else if (step.unit == RegisterStep::Unit::Arithmetic) {
         const double share = cycles / (rate.pairs ? timing_.vector.dualIssue.value : 1);

@@ -85,7 +85,7 @@ constexpr int64_t chooseSteps(TCubeTiling& tiling, const Factor& a, const Factor
     };
     const int64_t half = l1Bytes / 2;
     Steps left = fit(blockB > half ? l1Bytes - blockB : half, blockA, piecesOf(tiling.singleCoreM, tiling.baseM));
-    Steps right = fit(blockA > half ? l1Bytes - blockA : half, blockB, piecesOf(tiling.singleCoreN, tiling.baseN));
+    Steps right = fit(l1Bytes - left.depth() * blockA, blockB, piecesOf(tiling.singleCoreN, tiling.baseN));
 
     // The MDL template needs one factor's number of loads along K to divide the other's.
     const int64_t loadsA = piecesOf(kBlocks, left.k);

@@ -122,6 +122,8 @@ std::pair<Operand, Operand> Engine::loadFactors(Core& core, const Problem& probl
     const Panel fromB = fetch(core, problem, Input::B, tile, block);
     const Panel scalesA = left.isScaled ? fetch(core, problem, Input::ScaleA, tile, block) : Panel{};
     const Panel scalesB = left.isScaled ? fetch(core, problem, Input::ScaleB, tile, block) : Panel{};
+    // One flag for all, so that the copies run back to back.
+    if (std::ranges::count_if(feeders_, &Feeder::takeCopied) != 0) order(core, HardEvent::MTE2_MTE1);
 
     l0Half_ = (l0Half_ + 1) % plan_.l0Buffers;
     const Operand a = onChip(TPosition::A2, l0Half_ * core.arch().capacityOf(Space::L0A) / 2, left.type);

@@ -34,6 +34,7 @@ Panel Feeder::fetch(Core& core, const Problem& problem, const Operand& room, int
     const Panel panel =
         panelFor(factor, window, room.advanced(current_ * plan.bufferBytes() + piece * plan.blockBytes()));
     if (!buffer.filled[piece]) fill(core, problem, window, panel);
+    copied_ |= !buffer.filled[piece];
     buffer.filled[piece] = true;
     return within(factor, panel, outer * plan.base - window.outer, k * plan.baseK - window.k);
 }
@@ -69,7 +70,6 @@ void Feeder::fill(Core& core, const Problem& problem, const Window& window, cons
         copyToPanel(plan.factor, typeOf(*problem.descriptor, input_).format, source, window, panel);
     }
     if (plan.factor.isSparse) copyIndexToPanel(problem.index, window, panel);
-    order(core, HardEvent::MTE2_MTE1);
 }
 
 void Feeder::forget() {

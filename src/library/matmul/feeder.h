@@ -1,6 +1,8 @@
 // The buffers in L1 of one factor or of its scales, which keep base blocks for as long as the tiling has room for them.
 #pragma once
 
+#include <utility>
+
 #include "library/matmul/fence.h"
 #include "library/matmul/transfer.h"
 
@@ -12,6 +14,8 @@ public:
 
     // The base block with those indices, copied into `room` unless it is there. MTE1 may read it until the next call.
     Panel fetch(Core& core, const Problem& problem, const Operand& room, int64_t outer, int64_t k);
+    // Whether it has copied anything since this was last asked, for which MTE1 must then wait.
+    bool takeCopied() { return std::exchange(copied_, false); }
     // What the buffers hold belongs to an earlier pass.
     void forget();
     // Leaves no flag set, and the buffers free for anything.
@@ -31,6 +35,7 @@ private:
 
     Input input_;
     bool reading_ = false;  // MTE1 has been given the current buffer, and no flag follows that yet
+    bool copied_ = false;
     int64_t current_ = 0;
     Buffer buffers_[2];
 };

@@ -35,6 +35,8 @@ void executeMmad(const Instruction& instruction, Core& core) {
 
 constexpr Operation kMmad{.name = "mmad", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
 
+constexpr Operation kMmadHf32{
+    .name = "mmad_hf32", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
 constexpr Operation kMmadMx{
     .name = "mmad_mx", .execute = executeMmad, .ready = unitFlagsAllow, .awaited = awaitedUnitFlags};
 
@@ -161,6 +163,9 @@ void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& 
         addScales(instruction, "the scale of filter", filter, product.b, product.n, product.k, false);
     }
     if (product.start == Start::Bias) instruction.reads("bias", table, product.n * kSumBytes);
+    if (product.rounding != OperandRounding::None) instruction.operation = &kMmadHf32;
+    instruction.beats = static_cast<uint32_t>(blocksOf(product.m, kRows) * blocksOf(product.n, kRows) *
+                                              blocksOf(product.k, numeric::fractalColumns(fm.type)));
     instruction.orderedOnPipe = (product.m / kRows) * (product.n / kSumColumns) >= kSelfOrderingFractals;
     issueWithUnitFlag(core, instruction, params.unitFlag);
 }
