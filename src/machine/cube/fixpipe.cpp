@@ -37,6 +37,7 @@ struct FixpipeRegisters {
     std::optional<Matrices> matrices;
     uint64_t scalar = 0;
     Operand table = hiddenOperand(Space::Fixpipe, 0, ElementType::Uint64, AscendC::TPosition::C2PIPE2GM);
+    bool tableIsSet = false;  // by SetFixPipeConfig, so that a Fixpipe may do without cbufWorkspace
 };
 
 // The values of dualDstCtl.
@@ -205,12 +206,12 @@ void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operan
     std::optional<Drain> drain = plan(core, dst, src, request);
     if (!drain) return;
     Conversion& conversion = drain->conversion;
-    if (conversion.perColumn != (table != nullptr)) {
+    if (table != nullptr ? !conversion.perColumn : conversion.perColumn && !registers.tableIsSet) {
         core.refuse(Kind::BadParameter, "cbufWorkspace is {}, but quantPre is a mode with {} parameter for each column",
                     table != nullptr ? "given" : "missing", table != nullptr ? "no" : "a");
     }
     if (table != nullptr) return drainThroughTable(core, dst, src, *table, *drain, request.unitFlag);
-    if (conversion.scaled) conversion.scalar = registers.scalar = scalar;
+    if (conversion.scaled && !conversion.perColumn) conversion.scalar = registers.scalar = scalar;
     barrier(core, Pipe::FIX);
     issueDrain(core, dst, src, registers.table, *drain, request.unitFlag);
 }
@@ -310,6 +311,7 @@ void setFixpipeTable(const Operand& table, bool clearUnitFlags) {
                         table.address, nameOf(table.space), kTableAlignment);
         }
         core.state<FixpipeRegisters>().table = table;
+        core.state<FixpipeRegisters>().tableIsSet = true;
     }
     if (clearUnitFlags) issueUnitFlagReset(core);
 }

@@ -130,6 +130,22 @@ TEST(HiFloat8, FixpipeRoundsTiesAwayOrByTheHybridRule) {
     }
 }
 
+TEST(Dav3510Cube, FixpipeWithoutAWorkspaceTakesTheTableOfSetFixPipeConfig) {
+    Device device = cubeOf(k3510);
+    const GlobalTensor<float> out = device.upload(std::vector<float>(3));
+    EXPECT_TRUE(device.runs([&] {
+        const LocalTensor<float> l0c(TPosition::CO1, 0, 256);
+        const LocalTensor<uint64_t> table(TPosition::C2PIPE2GM, 128, 16);
+        poke(l0c, std::vector<float>{3, 5, 7});
+        poke(table, std::vector{device::scalarBits(2.0F), device::scalarBits(-1.0F), device::scalarBits(0.5F)});
+        SetFixPipeConfig(table);
+        FixpipeParamsArch3510<> params(3, 1, 16, 3);
+        params.quantPre = VQF322F32_PRE;
+        Fixpipe(out, l0c, params);
+    }));
+    EXPECT_EQ(Device::download(out), (std::vector<float>{6, -5, 3.5F}));
+}
+
 constexpr int kRows = 24;
 constexpr int kColumns = 64;
 constexpr uint16_t kReady = 3;
