@@ -5,7 +5,6 @@
 namespace belay::machine {
 namespace {
 
-using AscendC::Reg::LoadDist;
 using AscendC::Reg::MaskDist;
 using AscendC::Reg::StoreDist;
 

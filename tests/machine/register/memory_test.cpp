@@ -186,6 +186,16 @@ TEST(RegisterTransfers, HoldBackTheEndOfAnUnalignedStore) {
         std::copy_n(memory.before.begin() + 10, 38, memory.before.begin() + 702);
         EXPECT_TRUE(memory.matches());
 
+        from = memory.at<half>(2);
+        to = memory.at<half>(300);
+        AddrReg offset = CreateAddrReg<half>(1, 9);
+        LoadUnAlignPre(in, from, offset);
+        LoadUnAlign(reg, in, from, offset, 0);
+        StoreUnAlign(to, reg, out, offset);
+        StoreUnAlignPost(to, out, offset);
+        std::copy_n(memory.before.begin() + 20, 256, memory.before.begin() + 318);
+        EXPECT_TRUE(memory.matches());
+
         size_t bytes = 0;
         ClearSpr<AscendC::SpecialPurposeReg::AR>();
         for (MaskReg mask : {randomMask(), randomMask()}) {
