@@ -31,7 +31,8 @@ constexpr RegisterTiming kRegisters = {.window = documented(64, kGuide),
                                        .load = documented(0.5, kRegisterTables),
                                        .store = documented(1, kRegisterTables),
                                        .loadLatency = assumed(6, kUnpublished),
-                                       .forwarding = fitted(3, kBanks)};
+                                       .forwarding = fitted(3, kBanks),
+                                       .emulation = assumed(4, kUnpublished)};
 
 constexpr PerArch<Timing> kTimings = {
     .dav2201 = {.launch = {.overhead = fitted(1000, kMatmul),
@@ -148,7 +149,7 @@ constexpr VectorRow kRows2201[] = {
     {" Gatherb ", {3, 3}},
 };
 
-// Documented, in the reference's summaries of register-level performance and of dual issue.
+// Documented, in the reference's summaries of register-level performance and of dual issue. The last two are assumed.
 constexpr VectorRow kRows3510[] = {
     {" vexp vln vsqrt vdiv vdivs vrec vrsqrt vexpdif Exp Ln Log Log2 Log10 Sqrt Div ExpSub ", {8, 4}},
     {" vtrc vmull Truncate Mull AddC SubC ", {2, 2}},
@@ -161,6 +162,8 @@ constexpr VectorRow kRows3510[] = {
     {" Reduce ReduceDataBlock PairReduceElem Interleave DeInterleave Pack UnPack Transpose PairReduceSum BlockReduceSum"
      " BlockReduceMax BlockReduceMin WholeReduceSum WholeReduceMax WholeReduceMin ",
      {1, 1, 0, false}},
+    {" RadixSort ", {64, 32, 0, false}},
+    {" PhiloxRandom ", {20, 20}},
 };
 
 bool lists(std::string_view names, std::string_view name) {

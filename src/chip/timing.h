@@ -58,6 +58,7 @@ struct RegisterTiming {
     Figure store;
     Figure loadLatency;
     Figure forwarding;  // until a dependent instruction can start, for each cycle that the first takes
+    Figure emulation;   // instructions that stand for one on 64-bit elements
 };
 
 struct CubeTiming {

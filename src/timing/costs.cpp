@@ -57,8 +57,10 @@ Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip
     if (repeats == 0) repeats = ceilDiv(widest, kRepeatBytes);
     const bool inRegisters = timing.vector.dualIssue > 1;
     const PortCycles ports = (inRegisters ? sharedPortCycles : singlePortCycles)(instruction, timing);
-    const double arithmetic =
-        (bits > 16 ? rule.rate.wide : rule.rate.narrow) / (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
+    cost.emulated = inRegisters && bits > 32 && instruction.operation->flow == machine::Flow::Lanewise;
+    const double arithmetic = (cost.emulated ? timing.registers.emulation.value : 1) *
+                              (bits > 16 ? rule.rate.wide : rule.rate.narrow) /
+                              (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
     const auto count = static_cast<double>(repeats);
     cost.cycles = timing.vector.overhead + count * std::max(arithmetic, ports.actual);
     cost.conflictCycles = count * (std::max(arithmetic, ports.actual) - std::max(arithmetic, ports.best));

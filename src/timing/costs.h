@@ -23,6 +23,7 @@ struct Cost {
     uint64_t bytes = 0;
     double operations = 0;
     double leastCycles = 0;  // that the operations need
+    bool emulated = false;
 };
 
 // For Role::Work on any pipe but S.

@@ -145,6 +145,7 @@ private:
         profile_.vectorOperations += tape->vectorOperations;
         profile_.vectorCycles += tape->vectorCycles;
         profile_.polls |= tape->polls;
+        profile_.emulates |= tape->emulates;
     }
 
     uint32_t merge(const Call& call) {

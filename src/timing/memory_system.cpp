@@ -59,6 +59,14 @@ uint64_t L2Cache::evict() {
     return lines;
 }
 
+double SharedChannel::serve(double start, double cycles) {
+    while (!ends_.empty() && ends_.top() <= start) ends_.pop();
+    free_ = std::max(free_, start) + cycles;
+    const double end = std::min(free_, start + cycles * static_cast<double>(ends_.size() + 1));
+    ends_.push(end);
+    return end;
+}
+
 MemorySystem::MemorySystem(const chip::Soc& soc, uint32_t sharers)
     : timing_(chip::timingOf(soc.arch->id).memory),
       hbmRate_(hbmRateOf(soc) / sharers),
@@ -110,9 +118,8 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
         latency = lines.misses != 0 ? timing_.hbmLatency : timing_.l2Latency;
     }
     double free = start + std::max(cycles, timing_.shortestCopy.value);
-    const auto queueFor = [&](double& clock, double needed) {
-        clock = std::max(clock, start) + needed;
-        free = std::max(free, clock);
+    const auto queueFor = [&](SharedChannel& channel, double needed) {
+        free = std::max(free, channel.serve(start, needed));
     };
     const bool shortBursts = first.bypassesL2 && first.run < kL2LineBytes;
     const double share = first.misaligned ? timing_.misalignedShare : shortBursts ? timing_.shortBurstShare.value : 1;
@@ -120,10 +127,10 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
     const double l2Cycles = static_cast<double>(bytes - std::min(bytes, fetched)) / l2Rate_;
     traffic_.hbmBusy += hbmCycles;
     // The times of hits and of misses add up. Writes into L2 go on beside both.
-    if (first.writes) queueFor(writesFree_, l2Cycles);
-    if (hbmCycles != 0 || !first.writes) queueFor(readsFree_, hbmCycles + (first.writes ? 0 : l2Cycles));
+    if (first.writes) queueFor(writes_, l2Cycles);
+    if (hbmCycles != 0 || !first.writes) queueFor(reads_, hbmCycles + (first.writes ? 0 : l2Cycles));
     if (first.bypassesL2 && !first.writes && joinsAnotherCore(first, ordinal)) {
-        queueFor(sameLineFree_, requests * (first.toL1 ? timing_.sameLineIntoL1 : timing_.sameLineIntoUb));
+        queueFor(sameLine_, requests * (first.toL1 ? timing_.sameLineIntoL1 : timing_.sameLineIntoUb));
     }
     return {free, free + latency};
 }

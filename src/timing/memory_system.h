@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <queue>
 #include <unordered_map>
 
 #include "chip/timing.h"
@@ -39,6 +40,17 @@ private:
     std::deque<std::pair<uint32_t, uint32_t>> written_;  // when, and how many lines
 };
 
+// Bandwidth that is shared fairly: a short request is not held up for all of the long ones before it.
+class SharedChannel {
+public:
+    // When a request that would take `cycles` alone is served.
+    double serve(double start, double cycles);
+
+private:
+    double free_ = 0;
+    std::priority_queue<double, std::vector<double>, std::greater<>> ends_;  // of the requests in progress
+};
+
 class MemorySystem {
 public:
     // With `sharers` above 1 it is what one of so many busy cores gets.
@@ -62,9 +74,9 @@ private:
     double hbmRate_;
     double l2Rate_;
     L2Cache cache_;
-    double readsFree_ = 0;
-    double writesFree_ = 0;
-    double sameLineFree_ = 0;
+    SharedChannel reads_;
+    SharedChannel writes_;
+    SharedChannel sameLine_;
     std::array<std::pair<uint64_t, size_t>, 1024> uncachedReads_ = {};  // address and ordinal
     Traffic traffic_;
 };

@@ -100,7 +100,8 @@ struct Profile {
     double cubeCycles = 0;
     double vectorOperations = 0;
     double vectorCycles = 0;
-    bool polls = false;  // cores signal through global memory, which the model cannot follow
+    bool polls = false;     // cores signal through global memory, which the model cannot follow
+    bool emulates = false;  // arithmetic on 64-bit elements, which the chip does in software
 
     std::vector<Slice> slices = {};
     std::vector<Arrow> arrows = {};

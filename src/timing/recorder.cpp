@@ -159,9 +159,20 @@ void Recorder::recordScalar(const Instruction& instruction, uint32_t call) {
     tape_.calls[call].busy += cycles;
 }
 
+// Where vectors are in registers, a routine of the library is one vector function: it starts once, and its
+// intermediate values never reach UB.
+void Recorder::fuseWithRoutine(Cost& cost) {
+    const uint64_t routine = core_.routineCall();
+    if (std::exchange(lastRoutine_, routine) != routine || routine == 0 || timing_.vector.dualIssue <= 1) return;
+    cost.cycles = std::max(cost.leastCycles, 1.0);
+    cost.conflictCycles = 0;
+}
+
 Op& Recorder::recordWork(const Instruction& instruction, uint32_t call) {
     const Transfer* transfer = instruction.pipe != Pipe::V ? recordTransfers(instruction, call) : nullptr;
-    const Cost cost = costOf(instruction, callStates_[call].rule, timing_, transfer != nullptr && transfer->misaligned);
+    Cost cost = costOf(instruction, callStates_[call].rule, timing_, transfer != nullptr && transfer->misaligned);
+    if (instruction.pipe == Pipe::V) fuseWithRoutine(cost);
+    tape_.emulates |= cost.emulated;
     Op& op = append(transfer != nullptr ? Kind::Transfer : Kind::Work, instruction.pipe, call);
     op.cycles = static_cast<float>(cost.cycles);
     op.latency = static_cast<uint16_t>(cost.latency);
@@ -210,7 +221,7 @@ const Transfer* Recorder::recordTransfers(const Instruction& instruction, uint32
     if (last == nullptr) return nullptr;
     last->continues = false;
     if (onChip != nullptr) {
-        const uint64_t buffer = onChip->owner.size != 0 ? onChip->owner.begin : onChip->address;
+        const uint64_t buffer = onChip->owner.slot != 0 ? onChip->owner.begin : onChip->address;
         uint64_t& first = callStates_[call].firstBuffer;
         if (first == ~uint64_t{0}) first = buffer;
         facts.alternates |= buffer != first;
@@ -280,6 +291,7 @@ void Recorder::leaveVectorFunction() {
     tape_.bytes[indexOf(Pipe::V)] += function_->bytes();
     tape_.vectorOperations += function_->operations();
     tape_.vectorCycles += function_->arithmeticCycles();
+    tape_.emulates |= function_->emulates();
 }
 
 std::optional<uint64_t> Recorder::cycle() {

@@ -61,6 +61,7 @@ private:
     Op* record(const machine::Instruction& instruction);
     bool isRepeatedLook(const machine::Instruction& instruction);
     void recordScalar(const machine::Instruction& instruction, uint32_t call);
+    void fuseWithRoutine(Cost& cost);
     Op& recordWork(const machine::Instruction& instruction, uint32_t call);
     const Transfer* recordTransfers(const machine::Instruction& instruction, uint32_t call);
     uint64_t deviceAddressOf(uint64_t address);
@@ -96,6 +97,7 @@ private:
     uint32_t flipCounts_[2] = {};
 
     std::unique_ptr<VectorFunction> function_;
+    uint64_t lastRoutine_ = 0;
     uint32_t functionDepth_ = 0;
     machine::CallSite functionSite_ = 0;
     std::unique_ptr<OwnClock> clock_;

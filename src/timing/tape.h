@@ -71,6 +71,7 @@ struct Tape {
     double vectorOperations = 0;
     double vectorCycles = 0;
     bool polls = false;
+    bool emulates = false;
 };
 
 }  // namespace belay::timing

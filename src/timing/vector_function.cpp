@@ -48,7 +48,11 @@ void VectorFunction::step(const RegisterStep& step) {
     }
     const chip::VectorRate& rate = rateOf(step.name);
     const uint32_t bits = std::max(bitsOf(step.type), bitsOf(step.sourceType));
-    const double cycles = (bits > 16 ? rate.wide : rate.narrow) * std::max<int>(step.registers, 1);
+    // 64-bit elements are worked on as a register of low halves and one of high halves, however many there are.
+    const bool emulated = bits > 32 && step.unit == RegisterStep::Unit::Arithmetic;
+    emulates_ |= emulated;
+    const double cycles =
+        (bits > 16 ? rate.wide : rate.narrow) * (emulated ? timing.emulation.value : std::max<int>(step.registers, 1));
     // A unit's cycles are spent in program order, and an instruction that waits for its inputs holds up no other.
     const auto spend = [&](double& clock, double spent) { return clock = std::max(clock, dispatch_) + spent; };
     double done = ready;

@@ -22,6 +22,7 @@ public:
     double conflictCycles() const;
     double operations() const { return operations_; }
     double arithmeticCycles() const { return arithmeticCycles_; }
+    bool emulates() const { return emulates_; }
     uint64_t bytes() const { return bytes_; }
 
 private:
@@ -56,6 +57,7 @@ private:
     double arithmeticCycles_ = 0;
     double operations_ = 0;
     uint64_t bytes_ = 0;
+    bool emulates_ = false;
 };
 
 }  // namespace belay::timing

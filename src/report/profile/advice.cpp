@@ -202,6 +202,10 @@ std::vector<std::string> caveatsFor(const Summary& summary) {
     if (summary.profile.polls) {
         caveats.emplace_back("cores signal through global memory, and the model does not count their waits for that");
     }
+    if (summary.profile.emulates) {
+        caveats.emplace_back(
+            "the chip does 64-bit arithmetic in software, at a cost that is not published; it may be ten times slower");
+    }
     return caveats;
 }
 
