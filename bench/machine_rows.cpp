@@ -22,9 +22,13 @@ std::vector<float> randomValues(size_t count) {
     return values;
 }
 
-Contender onDevice(bool checked, const std::function<void()>& launch) {
-    return {checked ? "checked" : "unchecked", [=] {
+Contender onDevice(bool checked, const std::function<void()>& launch, bool profiled) {
+    return {checked    ? "checked"
+            : profiled ? "profiled"
+                       : "unchecked",
+            [=] {
                 runtime::setChecking(checked);
+                runtime::setProfiling(profiled);
                 launch();
                 require(aclrtSynchronizeDevice() == ACL_SUCCESS, "a launch failed");
             }};
@@ -36,16 +40,17 @@ static std::string shown(double seconds) {
 }
 
 void printRow(const char* name, const std::function<void()>& launch, const Contender* peer, double jobsPerRun) {
-    std::vector<Contender> contenders = {onDevice(false, launch), onDevice(true, launch)};
+    std::vector<Contender> contenders = {onDevice(false, launch), onDevice(true, launch),
+                                         onDevice(false, launch, true)};
     if (peer != nullptr) contenders.push_back(*peer);
     const std::vector<double> seconds = timeInterleaved(contenders);
     const auto cell = [&](size_t i) {
         const std::string time = shown(seconds[i] / jobsPerRun);
-        return peer != nullptr ? fmt::format("{} ({:.2f}x)", time, seconds[i] / seconds[2]) : time;
+        return peer != nullptr ? fmt::format("{} ({:.2f}x)", time, seconds[i] / seconds[3]) : time;
     };
-    fmt::print("| {} | {} | {} | {} | {:.2f}x |\n", name,
-               peer != nullptr ? fmt::format("{}, {}", peer->name, shown(seconds[2] / jobsPerRun)) : "none", cell(0),
-               cell(1), seconds[1] / seconds[0]);
+    fmt::print("| {} | {} | {} | {} | {:.2f}x | {:.2f}x |\n", name,
+               peer != nullptr ? fmt::format("{}, {}", peer->name, shown(seconds[3] / jobsPerRun)) : "none", cell(0),
+               cell(1), seconds[1] / seconds[0], seconds[2] / seconds[0]);
     std::fflush(stdout);
 }
 
@@ -72,7 +77,8 @@ int printRows(std::span<const Row> rows, std::string_view part) try {
     aclrtSetDevice(0);
     fmt::print("Kernels for {} on {} threads. Ratios are time over the peer's.\n\n", runtime::currentSoc().arch->name,
                numeric::threadCount());
-    fmt::print("| Work | Peer | Checker off | Checker on | On over off |\n|---|---|---|---|---|\n");
+    fmt::print(
+        "| Work | Peer | Checker off | Checker on | On over off | Profiled over off |\n|---|---|---|---|---|---|\n");
     for (const Row& row : rows) {
         if (std::string_view(row.name).find(part) != std::string_view::npos) row.print(row.name);
     }

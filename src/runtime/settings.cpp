@@ -119,6 +119,10 @@ void setCurrentSoc(const chip::Soc& soc) { chosenSoc = &soc; }
 
 void setChecking(bool check) { const_cast<Settings&>(settings()).check = check; }
 
+void setProfiling(bool profile) {
+    const_cast<Settings&>(settings()).profile = {.folder = profile ? "." : "", .launches = 0};
+}
+
 void setEngine(Engine engine, bool autoSync) {
     const_cast<Settings&>(settings()).engine = engine;
     operatorAutoSync = autoSync;

@@ -41,6 +41,8 @@ const chip::Soc& currentSoc();
 void setCurrentSoc(const chip::Soc& soc);
 // For benchmarks of the checker, under the same condition.
 void setChecking(bool check);
+// For benchmarks of the timing model, likewise. Launches are timed, and none is reported.
+void setProfiling(bool profile);
 // For tests of both engines, likewise. The operators' kernels are built without auto-sync; this turns it on for them.
 void setEngine(Engine engine, bool autoSync = false);
 bool operatorsUseAutoSync();
