@@ -1,4 +1,3 @@
 #pragma once
 #include "belay/ascendc/all.h"
 #include "belay/library/all.h"
-#include "belay/project/kernel.h"

@@ -6,11 +6,21 @@ target_compile_definitions(belay_shared PRIVATE BELAY_VERSION="${PROJECT_VERSION
 # nodelete: streams and pool threads outlive a dlclose.
 target_link_options(belay_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 
-# belay_layer(<name> [STANDALONE] [USES <layer>...] [LIBRARIES <library>...])
+# Parsing these is half of what a typical source costs to compile.
+set(common_headers <fmt/core.h> <algorithm> <array> <atomic> <bit> <cmath> <cstring> <deque> <functional> <map> <memory>
+    <mutex> <optional> <span> <string> <vector>)
+set(layer_options -fno-semantic-interposition -fno-math-errno)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/common_headers.cpp CONTENT "")
+add_library(belay_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
+target_compile_options(belay_common_headers PRIVATE ${layer_options})
+target_link_libraries(belay_common_headers PRIVATE fmt::fmt Threads::Threads)
+target_precompile_headers(belay_common_headers PRIVATE ${common_headers})
+
+# belay_layer(<name> [STANDALONE] [USES <layer>...] [OPTIONS <flag>...] [LIBRARIES <library>...])
 # Makes the target belay_<name> from every source under the current folder. The build fails if one of them includes a
 # layer that USES does not name. A STANDALONE layer stays out of libbelay.so.
 function(belay_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "" "USES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "" "USES;OPTIONS;LIBRARIES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
     add_custom_command(OUTPUT ${stamp}
@@ -20,7 +30,13 @@ function(belay_layer name)
         COMMENT "Checking what ${name} includes" VERBATIM)
     add_library(belay_${name} OBJECT ${sources} ${stamp})
     target_include_directories(belay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-    target_compile_options(belay_${name} PRIVATE -fno-semantic-interposition -fno-math-errno)
+    target_compile_options(belay_${name} PRIVATE ${layer_options} ${layer_OPTIONS})
+    # g++ takes some options, -ffp-contract among them, from the precompiled header without a warning.
+    if(layer_OPTIONS)
+        target_precompile_headers(belay_${name} PRIVATE ${common_headers})
+    else()
+        target_precompile_headers(belay_${name} REUSE_FROM belay_common_headers)
+    endif()
     list(TRANSFORM layer_USES PREPEND belay_)
     target_link_libraries(belay_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES} fmt::fmt Threads::Threads)
     if(NOT layer_STANDALONE)

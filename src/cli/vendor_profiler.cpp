@@ -28,6 +28,7 @@ Runs a built program under Belay's timing model, and writes its predictions to a
   --soc-version=SOC             A SoC that `belay chips` lists
 
 Options for warm-up, replay and hardware counters are accepted and change nothing, since predictions repeat exactly.
+The checker is off unless BELAY_CHECK=on.
 )";
 
 constexpr std::pair<std::string_view, const char*> kVariables[] = {{"--launch-count", "BELAY_PROFILE_LAUNCHES"},
@@ -56,6 +57,7 @@ void runVendorProfiler(const Words& words) {
     Words command;
     std::string output = ".";
     setenv("BELAY_PROFILE_LAUNCHES", "1", 1);
+    setenv("BELAY_CHECK", "off", 0);
     auto word = words.begin();
     if (word != words.end() && *word == "op") ++word;
     for (; word != words.end() && (word->starts_with('-') || *word == "simulator"); ++word) {

@@ -41,11 +41,12 @@ Footprint footprintOf(const Region& region, uint64_t repeat, uint32_t groupCount
         footprint.groups = (spread | spread >> groupCount) & ((1U << groupCount) - 1);
         return footprint;
     }
-    for (uint64_t i = 0; i < blocks; ++i) {
-        footprint.groups |= 1U << ((footprint.address + i * blockStride) / kBlockBytes & last);
-    }
-    const auto used = static_cast<uint64_t>(std::max(std::popcount(footprint.groups), 1));
-    footprint.depth = static_cast<uint32_t>((blocks + used - 1) / used);
+    // Blocks go round the groups in a cycle, and each further round adds one to the depth.
+    const uint64_t step = static_cast<uint64_t>(blockStride) / kBlockBytes & last;
+    const int cycleBits = std::countr_zero(groupCount) - std::countr_zero(step | groupCount);
+    for (uint64_t i = 0; i < blocks; ++i)
+        footprint.groups |= 1U << ((footprint.address / kBlockBytes + i * step) & last);
+    footprint.depth = static_cast<uint32_t>(((blocks - 1) >> cycleBits) + 1);
     return footprint;
 }
 
@@ -94,7 +95,8 @@ double singlePortRepeat(const machine::Instruction& instruction, uint64_t repeat
 
 }  // namespace
 
-PortCycles singlePortCycles(const machine::Instruction& instruction, const chip::Timing& timing) {
+PortCycles singlePortCycles(const machine::Instruction& instruction, uint64_t repeats, const chip::Timing& timing) {
+    if (repeats == 1) return {singlePortRepeat(instruction, 0, timing.vector), 1};
     double cycles = 0;
     for (uint64_t repeat = 0; repeat < kSampledRepeats; ++repeat) {
         cycles += singlePortRepeat(instruction, repeat, timing.vector);

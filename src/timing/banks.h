@@ -13,7 +13,7 @@ struct PortCycles {
 };
 
 // Where each bank group serves one read and one write a cycle.
-PortCycles singlePortCycles(const machine::Instruction& instruction, const chip::Timing& timing);
+PortCycles singlePortCycles(const machine::Instruction& instruction, uint64_t repeats, const chip::Timing& timing);
 // Where each serves two reads, or a read and a write, so that every access takes its turn.
 PortCycles sharedPortCycles(const machine::Instruction& instruction, const chip::Timing& timing);
 

@@ -11,6 +11,7 @@ using machine::indexOf;
 
 // With unit flags, one instruction follows the other through L0C at the distance of a fractal or two.
 constexpr double kUnitFlagLag = 16;
+constexpr size_t kOpsAhead = 24;
 
 constexpr size_t indexOf(Cause cause) { return static_cast<size_t>(cause); }
 
@@ -38,8 +39,13 @@ void CoreReplay::advance() {
     flags_.resize(tape_.flags.size());
     for (bool moved = true; moved;) {
         moved = false;
-        for (; !issuedAll() && issue(tape_.ops[nextOp_]); ++nextOp_) issueSpent_ = false;
-        for (uint32_t pipes = waitingPipes_; pipes != 0; pipes &= pipes - 1) moved |= runQueue(std::countr_zero(pipes));
+        for (; !issuedAll() && issue(tape_.ops[nextOp_]); ++nextOp_) {
+            issueSpent_ = false;
+            // Cores take turns, so the hardware's prefetcher sees too many streams.
+            __builtin_prefetch(&tape_.ops[std::min(nextOp_ + kOpsAhead, tape_.ops.size() - 1)]);
+        }
+        for (uint32_t pipes = waitingPipes_ & ~stalledPipes_; pipes != 0; pipes &= pipes - 1)
+            moved |= runQueue(std::countr_zero(pipes));
     }
 }
 
@@ -108,10 +114,14 @@ bool CoreReplay::run(const Op& op, double issued) {
             return runWork(op, start);
         case Kind::SetFlag:
             flags_[op.flag].push(std::max(start, lane.done));
+            stalledPipes_ &= ~bitOf(tape_.flags[op.flag].destination);
             break;
         case Kind::WaitFlag: {
             Fifo<double>& sets = flags_[op.flag];
-            if (sets.empty() && leniency_ < 2) return false;
+            if (sets.empty() && leniency_ < 2) {
+                stalledPipes_ |= bitOf(op.pipe);
+                return false;
+            }
             if (sets.empty()) break;
             const Pipe source = tape_.flags[op.flag].source;
             const double arrives = sets.front() + timing_.flagLatency;
@@ -161,6 +171,7 @@ bool CoreReplay::runWork(const Op& op, double start) {
         return true;
     }
     lane.requestedAt = start;
+    stalledPipes_ |= bitOf(op.pipe);
     lane.requestedCycles = free - start;
     surroundings_.request(index_, op.pipe, start);
     return false;
@@ -173,6 +184,7 @@ void CoreReplay::serve(Pipe pipe, MemorySystem& memory) {
         memory.serve(tape_.transfers[indexOf(pipe)], lane.nextTransfer, start, lane.requestedCycles);
     finishWork(*lane.queue.front().op, start, free, done);
     leaveQueue(indexOf(pipe));
+    stalledPipes_ &= ~bitOf(pipe);
 }
 
 void CoreReplay::finishWork(const Op& op, double start, double free, double done) {

@@ -14,21 +14,24 @@ class Fifo {
 public:
     bool empty() const { return head_ == tail_; }
     size_t size() const { return tail_ - head_; }
-    const T& front() const { return ring_[head_ & (ring_.size() - 1)]; }
+    const T& front() const { return ring_[head_ & last_]; }
     void pop() { ++head_; }
     void push(const T& value) {
-        if (size() == ring_.size()) grow();
-        ring_[tail_++ & (ring_.size() - 1)] = value;
+        if (size() == last_ + 1) [[unlikely]]
+            grow();
+        ring_[tail_++ & last_] = value;
     }
 
 private:
-    void grow() {
+    [[gnu::noinline]] void grow() {
         std::vector<T> larger(std::max<size_t>(2 * ring_.size(), 2));
-        for (size_t i = head_; i != tail_; ++i) larger[i & (larger.size() - 1)] = ring_[i & (ring_.size() - 1)];
+        for (size_t i = head_; i != tail_; ++i) larger[i & (larger.size() - 1)] = ring_[i & last_];
         ring_ = std::move(larger);
+        last_ = ring_.size() - 1;
     }
 
     std::vector<T> ring_;
+    size_t last_ = ~size_t{0};  // the ring's size, a power of two, less one
     size_t head_ = 0;
     size_t tail_ = 0;
 };
@@ -59,7 +62,10 @@ public:
     void advance();
     void serve(Pipe pipe, MemorySystem& memory);
     // For a replay that is stuck, though the kernel was not: first the queues lose their limit, then waits give up.
-    void relax() { ++leniency_; }
+    void relax() {
+        ++leniency_;
+        stalledPipes_ = 0;
+    }
 
     bool issuedAll() const { return nextOp_ == tape_.ops.size(); }
     bool finished() const { return issuedAll() && waitingPipes_ == 0; }
@@ -116,6 +122,7 @@ private:
     size_t nextOp_ = 0;
     bool issueSpent_ = false;
     uint32_t waitingPipes_ = 0;
+    uint32_t stalledPipes_ = 0;  // those of them that wait for a flag or for memory, and need not be tried
     int leniency_ = 0;
     Lane lanes_[kPipeCount];
     std::vector<Fifo<double>> flags_;  // when each set that has not been waited for fired

@@ -56,7 +56,8 @@ Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip
     }
     if (repeats == 0) repeats = ceilDiv(widest, kRepeatBytes);
     const bool inRegisters = timing.vector.dualIssue > 1;
-    const PortCycles ports = (inRegisters ? sharedPortCycles : singlePortCycles)(instruction, timing);
+    const PortCycles ports =
+        inRegisters ? sharedPortCycles(instruction, timing) : singlePortCycles(instruction, repeats, timing);
     cost.emulated = inRegisters && bits > 32 && instruction.operation->flow == machine::Flow::Lanewise;
     const double arithmetic = (cost.emulated ? timing.registers.emulation.value : 1) *
                               (bits > 16 ? rule.rate.wide : rule.rate.narrow) /

@@ -17,39 +17,54 @@ double l2RateOf(const chip::Soc& soc) {
     return chip::timingOf(soc.arch->id).memory.l2OverHint * soc.l2RateHint * soc.cubeCores;
 }
 
-uint32_t& L2Cache::stampOf(uint64_t line) {
+L2Cache::Page& L2Cache::pageOf(uint64_t line) {
     const uint64_t number = line / kPageLines;
     auto& [known, page] = recentPages_[number % recentPages_.size()];
     if (page == nullptr || known != number) {
         known = number;
         page = &pages_[number];
     }
-    return (*page)[line % kPageLines];
+    return *page;
 }
 
 void L2Cache::touch(const Transfer& transfer, Outcome& outcome) {
+    // The counters are locals, since a store to a stamp could otherwise be one to a member.
+    const uint32_t capacity = capacity_;
+    const uint32_t writes = transfer.writes ? 1 : 0;
+    const bool allocates = !transfer.bypassesL2;
+    uint32_t filled = filled_;
+    uint32_t misses = 0;
+    uint32_t unused = 0;
     uint32_t dirtied = 0;
+    const auto touchLine = [&](uint32_t& stamp) {
+        // In 31 bits, so that the stamps may wrap around.
+        const uint32_t held =
+            static_cast<uint32_t>(stamp > 1) & static_cast<uint32_t>((2 * filled - (stamp & ~1U)) / 2 < capacity);
+        unused += stamp == 0 ? 1 : 0;
+        misses += 1 - held;
+        if (!allocates) {
+            stamp = std::max(stamp, 1U);
+            return;
+        }
+        const uint32_t dirty = stamp & held;
+        filled += 1 - held;
+        dirtied += writes & ~dirty;
+        stamp = 2 * filled + (writes | dirty);
+    };
     uint64_t address = transfer.address;
     for (uint32_t row = 0; row < transfer.rows; ++row, address += transfer.stride) {
         const uint64_t end = (address + transfer.run - 1) / kL2LineBytes + 1;
         outcome.requests += end - address / kL2LineBytes;
-        for (uint64_t line = address / kL2LineBytes; line < end; ++line) {
-            uint32_t& stamp = stampOf(line);
-            // In 31 bits, so that the stamps may wrap around.
-            const bool held = stamp > 1 && (2 * filled_ - (stamp & ~1U)) / 2 < capacity_;
-            distinct_ += stamp == 0 ? 1 : 0;
-            outcome.misses += held ? 0 : 1;
-            if (transfer.bypassesL2) {
-                stamp = std::max(stamp, 1U);
-                continue;
-            }
-            const uint32_t dirty = held ? stamp & 1 : 0;
-            filled_ += held ? 0 : 1;
-            dirtied += transfer.writes && dirty == 0 ? 1 : 0;
-            stamp = 2 * filled_ + (transfer.writes ? 1 : dirty);
+        for (uint64_t line = address / kL2LineBytes; line < end;) {
+            const uint64_t count = std::min(end - line, kPageLines - line % kPageLines);
+            for (uint32_t& stamp : std::span(pageOf(line)).subspan(line % kPageLines, count)) touchLine(stamp);
+            line += count;
         }
     }
-    if (dirtied != 0) written_.emplace_back(filled_, dirtied);
+    filled_ = filled;
+    distinct_ += unused;
+    outcome.misses += misses;
+    if (dirtied != 0) written_.emplace_back(filled, dirtied);
 }
 
 uint64_t L2Cache::evict() {

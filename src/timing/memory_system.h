@@ -30,7 +30,7 @@ private:
     // Twice the value of `filled_` at the line's last use, plus 1 if it has been written; 0 if never used.
     using Page = std::array<uint32_t, kPageLines>;
 
-    uint32_t& stampOf(uint64_t line);
+    Page& pageOf(uint64_t line);
 
     uint32_t capacity_;
     uint32_t filled_ = 1;

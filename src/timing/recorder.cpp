@@ -33,22 +33,27 @@ const Region* firstIn(const Instruction& instruction, bool global) {
 Recorder::Recorder(machine::Core& core, Tape& tape, Recording& recording)
     : core_(core), tape_(tape), recording_(recording), timing_(chip::timingOf(core.arch().id)) {}
 
-uint32_t Recorder::callOf(const CallKey& key, const char* api) {
-    auto& [known, number] =
-        recentCalls_[(key.site * 5 + reinterpret_cast<uintptr_t>(key.operation) + indexOf(key.pipe)) %
-                     recentCalls_.size()];
-    if (known != key) {
-        const auto [entry, isNew] = calls_.try_emplace(key, tape_.calls.size());
-        if (isNew) {
-            tape_.calls.push_back(
-                {key.site, api, key.operation, tape_.kind, key.pipe == Pipe::All ? Pipe::S : key.pipe});
-            callStates_.push_back({CostRule(core_.arch().id, key.operation)});
-        }
-        known = key;
-        number = entry->second;
+uint32_t Recorder::findCall(const CallKey& key, const char* api) {
+    const auto [entry, isNew] = calls_.try_emplace(key, tape_.calls.size());
+    if (isNew) {
+        tape_.calls.push_back({key.site, api, key.operation, tape_.kind, key.pipe == Pipe::All ? Pipe::S : key.pipe});
+        callStates_.push_back({CostRule(core_.arch().id, key.operation)});
     }
-    ++tape_.calls[number].count;
-    return number;
+    return entry->second;
+}
+
+inline uint32_t Recorder::callOf(const CallKey& key, const char* api) {
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    const uint64_t hash =
+        (key.site * 8 + indexOf(key.pipe) + reinterpret_cast<uintptr_t>(key.operation)) * kGoldenRatio;
+    // Two entries, so that calls with one hash do not keep displacing each other.
+    auto& [first, second] = recentCalls_[(hash >> 32) % recentCalls_.size()];
+    if (first.key != key) [[unlikely]] {
+        if (second.key != key) second = {key, findCall(key, api)};
+        std::swap(first, second);
+    }
+    ++tape_.calls[first.number].count;
+    return first.number;
 }
 
 // As if every allocation started on a line of L2, at a place that is the same in every run.

@@ -46,6 +46,10 @@ private:
 
         auto operator<=>(const CallKey&) const = default;
     };
+    struct KnownCall {
+        CallKey key;
+        uint32_t number;
+    };
     // What the recorder keeps beside each Call of the tape.
     struct CallState {
         CostRule rule;
@@ -56,6 +60,7 @@ private:
         uint32_t number;
     };
 
+    uint32_t findCall(const CallKey& key, const char* api);
     uint32_t callOf(const CallKey& key, const char* api);
     Op& append(Op::Kind kind, Pipe pipe, uint32_t call);
     Op* record(const machine::Instruction& instruction);
@@ -78,7 +83,7 @@ private:
     bool stopped_ = false;
 
     std::map<CallKey, uint32_t> calls_;
-    std::array<std::pair<CallKey, uint32_t>, 127> recentCalls_ = {};
+    std::array<std::pair<KnownCall, KnownCall>, 128> recentCalls_ = {};
     std::vector<CallState> callStates_;
     uint16_t flagNumbers_[kPipeCount][kPipeCount][machine::kFlagSlots] = {};  // from 1
 

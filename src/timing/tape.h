@@ -16,13 +16,16 @@ public:
     T& operator[](size_t index) { return (*chunks_[index / kLength])[index % kLength]; }
     const T& operator[](size_t index) const { return (*chunks_[index / kLength])[index % kLength]; }
     T& append(const T& value) {
-        if (size_ % kLength == 0) chunks_.push_back(std::make_unique_for_overwrite<Chunk>());
+        if (size_ % kLength == 0) [[unlikely]]
+            addChunk();
         return (*this)[size_++] = value;
     }
 
 private:
     static constexpr size_t kLength = 256;
     using Chunk = std::array<T, kLength>;
+
+    [[gnu::noinline]] void addChunk() { chunks_.push_back(std::make_unique_for_overwrite<Chunk>()); }
 
     std::vector<std::unique_ptr<Chunk>> chunks_;
     size_t size_ = 0;

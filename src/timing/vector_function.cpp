@@ -22,7 +22,8 @@ void VectorFunction::begin() {
 void VectorFunction::access(const machine::Instruction& instruction) {
     const PortCycles cycles = sharedPortCycles(instruction, timing_);
     access_ = {access_.actual + cycles.actual, access_.best + cycles.best};
-    for (const machine::Region& region : instruction.regions()) bytes_ += region.bytes();
+    for (const machine::Region& region : instruction.regions())
+        bytes_ += region.isOneRun() ? region.run : region.bytes();
 }
 
 VectorFunction::Register& VectorFunction::registerAt(const void* address) {

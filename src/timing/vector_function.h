@@ -43,7 +43,7 @@ private:
     const chip::Timing& timing_;
     // Times run on from one function to the next, so that nothing has to be cleared between them.
     std::array<Register, 251> registers_ = {};
-    std::array<KnownRate, 61> rates_ = {};
+    std::array<KnownRate, 509> rates_ = {};
     std::array<double, kLongestWindow> retired_ = {};
     uint64_t steps_ = 0;
     double start_ = 0;

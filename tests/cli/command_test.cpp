@@ -74,7 +74,7 @@ TEST_F(Command, RunGivesABuiltProgramItsSettingsAndPassesOnItsStatus) {
 
 TEST_F(Command, MistakesAreRefusedWithTheChoices) {
     const std::pair<const char*, const char*> cases[] = {
-        {"build", "the commands are run, cc, env, chips"},
+        {"build", "the commands are run, profile, cc, new, env, chips"},
         {"run", "needs source files"},
         {"run --arch dav-2002 main.asc", "the choices are dav-2201, dav-3510"},
         {"run --soc Ascend310 main.asc", "Ascend910B1, Ascend910B2"},

@@ -41,4 +41,5 @@
 #include "belay/ascendc/vector_select.h"
 #include "belay/ascendc/vector_sort.h"
 #include "belay/ascendc/vector_transpose.h"
+#include "belay/project/kernel.h"
 #include "belay/reg/all.h"

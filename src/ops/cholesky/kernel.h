@@ -16,12 +16,6 @@ struct CholeskyTiling {
     CubeTiling cube;    // for the tiled kernel
     uint32_t blocks = 0;
 
-    // The floats that a whole matrix takes in UB when they lie side by side: transposing wants a multiple of 16.
-    constexpr int64_t paddedSize() const { return padTo(n * n, 16); }
-    // One more block keeps the same element of neighbouring matrices in different banks.
-    constexpr int64_t matrixPitch() const { return paddedSize() + 8; }
-    constexpr int64_t floatsPerLane() const { return matrixPitch() + paddedSize() + n; }
-
     constexpr int64_t vectorCores() const { return lanes > 0 ? blocks : 2 * blocks; }
     // The cube cores' workspace. Its rows are multiples of 512 bytes, since others load several times slower.
     constexpr int64_t workPitch() const { return padTo(n, 128); }

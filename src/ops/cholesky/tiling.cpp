@@ -2,19 +2,13 @@
 
 #include "chip/timing.h"
 #include "ops/common/cube_fit.h"
+#include "ops/common/lane_tiling.h"
 
 namespace belay::ops {
 namespace {
 
-// Lanes come in the groups that one transposing instruction takes, up to a whole repeat.
-constexpr int64_t kLaneGroup = 16;
-constexpr int64_t kMostLanes = 64;
-
-// As few lanes as keep every core busy, so that each has the least to copy. 0 if not even one group fits in UB.
-int64_t lanesFor(const CholeskyTiling& tiling, const chip::Soc& soc) {
-    const int64_t fitting = soc.arch->ubReported / (tiling.floatsPerLane() * sizeof(float));
-    const int64_t wanted = padTo(partsOf(tiling.matrices, soc.vectorCores), kLaneGroup);
-    return std::min({fitting / kLaneGroup * kLaneGroup, wanted, kMostLanes});
+int64_t lanesThatFit(int64_t n, const chip::Soc& soc) {
+    return soc.arch->ubReported / ((stagedPitchFor(n * n) + planesFor(n * n) + n) * int64_t{sizeof(float)});
 }
 
 // Lanes take an instruction for each element of the triangle, and a tile only a few for each row, but a tile holds one
@@ -33,7 +27,8 @@ bool lanesAreFaster(const CholeskyTiling& tiling, int64_t lanes, const chip::Soc
 
 CholeskyTiling tileCholesky(int64_t n, int64_t matrices, bool upper, const chip::Soc& soc) {
     CholeskyTiling tiling = {.n = n, .matrices = matrices, .upper = upper, .cube = {}};
-    if (const int64_t lanes = lanesFor(tiling, soc); lanes > 0 && lanesAreFaster(tiling, lanes, soc)) {
+    const int64_t lanes = lanesFor(matrices, soc.vectorCores, lanesThatFit(n, soc));
+    if (lanes > 0 && lanesAreFaster(tiling, lanes, soc)) {
         tiling.lanes = lanes;
         tiling.blocks = std::min<int64_t>(partsOf(matrices, lanes), soc.vectorCores);
         return tiling;

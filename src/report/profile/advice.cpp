@@ -26,20 +26,12 @@ public:
     std::vector<std::string> advise() && {
         for (const Call& call : profile_.calls) {
             if (call.bytes != 0) adviseOnCopy(call);
-            if (call.pipe == Pipe::V) adviseOnBanks(call);
         }
-        for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector}) {
-            if (summary_.coresOf(kind) == 0) continue;
-            for (const Pipe copier : {Pipe::MTE2, Pipe::MTE3}) adviseOnOverlap(kind, copier);
-            adviseOnScalarWaits(kind);
-            adviseOnBalance(kind);
-        }
-        adviseOnShortVectors();
-        adviseOnCores();
         adviseOnReuse();
+        if (!hbmIsTheLimit()) adviseOnCoresAndPipes();
         std::ranges::sort(found_, std::greater());
         std::vector<std::string> advice;
-        if (hbmIsTheLimit()) advice.emplace_back("HBM is the limit: only moving fewer bytes through it will help");
+        if (hbmIsTheLimit()) advice.emplace_back("HBM is the limit, so faster work on the cores will not help");
         for (auto& [stake, text] : found_) {
             if (std::ranges::find(advice, text) == advice.end()) advice.push_back(std::move(text));
         }
@@ -55,6 +47,18 @@ private:
     void say(double stake, fmt::format_string<Values...> text, Values&&... values) {
         if (stake < kWorthSaying * summary_.time) return;
         found_.emplace_back(stake, fmt::format(text, std::forward<Values>(values)...));
+    }
+
+    void adviseOnCoresAndPipes() {
+        for (const Call& call : profile_.calls) adviseOnBanks(call);
+        for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector}) {
+            if (summary_.coresOf(kind) == 0) continue;
+            for (const Pipe copier : {Pipe::MTE2, Pipe::MTE3}) adviseOnOverlap(kind, copier);
+            adviseOnScalarWaits(kind);
+            adviseOnBalance(kind);
+        }
+        adviseOnShortVectors();
+        adviseOnCores();
     }
 
     void adviseOnCopy(const Call& call) {
@@ -92,7 +96,7 @@ private:
     void adviseOnOverlap(CoreKind kind, Pipe copierPipe) {
         const PipeSummary* copier = summary_.find(kind, copierPipe);
         const PipeSummary* worker = summary_.find(kind, kind == CoreKind::Cube ? Pipe::M : Pipe::V);
-        if (copier == nullptr || worker == nullptr || hbmIsTheLimit()) return;
+        if (copier == nullptr || worker == nullptr) return;
         const Call* costliest = nullptr;
         for (const Call& call : profile_.calls) {
             if (call.kind != kind || call.pipe != copierPipe || call.bytes == 0 || call.alternates) continue;
@@ -159,7 +163,7 @@ private:
         const CoreKind kind = summary_.bound.kind;
         const uint32_t has = kind == CoreKind::Cube ? profile_.soc->cubeCores : profile_.soc->vectorCores;
         const uint32_t used = summary_.coresOf(kind);
-        if (used >= has || summary_.time < kShortTask || hbmIsTheLimit()) return;
+        if (used >= has || summary_.time < kShortTask) return;
         say(summary_.bound.busiest * (1 - static_cast<double>(used) / has),
             "the launch uses {} of the {} {} cores of {}: launch more blocks", used, has, nameOf(kind),
             profile_.soc->name);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ops/cholesky/kernel/pivots.h"
-#include "ops/common/kernel/transpose.h"
+#include "ops/common/kernel/planes.h"
 
 namespace belay::ops {
 
@@ -13,38 +13,29 @@ public:
         : tiling_(tiling),
           down_(tiling.lanes * (tiling.upper ? 1 : tiling.n)),
           right_(tiling.lanes * (tiling.upper ? tiling.n : 1)),
-          matrices_(ubTensor<float>(pipe, tiling.lanes * tiling.matrixPitch())),
-          planes_(ubTensor<float>(pipe, tiling.lanes * tiling.paddedSize())),
+          planes_(pipe, tiling.lanes, tiling.n * tiling.n),
           negated_(ubTensor<float>(pipe, tiling.lanes * tiling.n)) {}
 
     __aicore__ void factor(const GlobalTensor<float>& self, const GlobalTensor<float>& out, Slice group,
                            PivotWatch& pivots) {
         const int64_t size = tiling_.n * tiling_.n;
-        const Rows rows = {group.count, size, size, tiling_.matrixPitch()};
-        order<HardEvent::MTE3_MTE2>();
-        loadRows(matrices_, self[group.first * size], rows);
-        order<HardEvent::MTE2_V>();
-        transpose(planes_, tiling_.lanes, matrices_, rows.localPitch, group.count, size);
-
+        planes_.load(self[group.first * size], group.count);
         for (int64_t k = 0; k < tiling_.n; ++k) eliminate(k, group.count);
+        planes_.store(out[group.first * size], group.count);
 
-        PipeBarrier<PIPE_V>();
-        transpose(matrices_, rows.localPitch, planes_, tiling_.lanes, size, group.count);
-        order<HardEvent::V_MTE3>();
-        storeRows(out[group.first * size], matrices_, rows);
         order<HardEvent::V_S>();
         // Here a bad pivot turns all later ones into NaN, so the last one speaks for the whole diagonal.
         const LocalTensor<float> last = at(tiling_.n - 1, tiling_.n - 1);
         for (int64_t lane = 0; lane < group.count; ++lane) {
             if (last.GetValue(lane) > 0) continue;
-            pivots.inspect(group.first + lane, planes_[lane], down_ + right_, {0, tiling_.n});
+            pivots.inspect(group.first + lane, at(0, 0)[lane], down_ + right_, {0, tiling_.n});
         }
     }
 
 private:
     // Element (row, column) of L. An upper factor is the same with the two strides exchanged.
     __aicore__ LocalTensor<float> at(int64_t row, int64_t column) const {
-        return planes_[row * down_ + column * right_];
+        return planes_[0][row * down_ + column * right_];
     }
 
     // Finishes column k and subtracts it from the columns to its right. Instructions repeat down a column.
@@ -71,8 +62,7 @@ private:
     const CholeskyTiling& tiling_;
     int64_t down_;
     int64_t right_;
-    LocalTensor<float> matrices_;  // as in global memory
-    LocalTensor<float> planes_;
+    LanePlanes planes_;
     LocalTensor<float> negated_;  // column k, since there is no multiply-subtract
 };
 
