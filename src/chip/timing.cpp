@@ -31,8 +31,7 @@ constexpr RegisterTiming kRegisters = {.window = documented(64, kGuide),
                                        .load = documented(0.5, kRegisterTables),
                                        .store = documented(1, kRegisterTables),
                                        .loadLatency = assumed(6, kUnpublished),
-                                       .forwarding = fitted(3, kBanks),
-                                       .emulation = assumed(4, kUnpublished)};
+                                       .forwarding = fitted(3, kBanks)};
 
 constexpr PerArch<Timing> kTimings = {
     .dav2201 = {.launch = {.overhead = fitted(1000, kMatmul),
@@ -151,7 +150,10 @@ constexpr VectorRow kRows2201[] = {
 
 // Documented, in the reference's summaries of register-level performance and of dual issue. The last two are assumed.
 constexpr VectorRow kRows3510[] = {
-    {" vexp vln vsqrt vdiv vdivs vrec vrsqrt vexpdif Exp Ln Log Log2 Log10 Sqrt Div ExpSub ", {8, 4}},
+    {" vexp vln vsqrt vrec vrsqrt vexpdif Exp Ln Log Log2 Log10 Sqrt ExpSub ", {8, 4}},
+    // The vendor's source divides 64-bit integers in about 130 instructions on 32-bit ones.
+    {" vdiv vdivs Div ", {.narrow = 8, .wide = 4, .emulated = 260}},
+    {" vabs vneg vadd vsub vmul vadds vmuls vconv vci Abs Neg Add Sub Mul Adds Muls Cast Arange ", {.onIntegers = 2}},
     {" vtrc vmull Truncate Mull AddC SubC ", {2, 2}},
     {" Sort32 MrgSort ", {16, 16, 0, false}},
     {" GatherMask Squeeze ", {5, 5, 0, false}},

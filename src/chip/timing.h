@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "belay/element_type.h"
 #include "chip/chip.h"
 
 namespace belay::chip {
@@ -58,7 +59,6 @@ struct RegisterTiming {
     Figure store;
     Figure loadLatency;
     Figure forwarding;  // until a dependent instruction can start, for each cycle that the first takes
-    Figure emulation;   // instructions that stand for one on 64-bit elements
 };
 
 struct CubeTiming {
@@ -118,7 +118,15 @@ struct VectorRate {
     double narrow = 1;
     double wide = 1;
     double extraLatency = 0;
-    bool pairs = true;  // whether two can start together, where VectorTiming::dualIssue allows
+    bool pairs = true;      // whether two can start together, where VectorTiming::dualIssue allows
+    double onIntegers = 1;  // how many times as long it takes
+    // For 64-bit elements, which are worked on in software as a register of low halves and one of high halves.
+    double emulated = 8;
+
+    double cyclesFor(ElementType type) const {
+        if (bitsOf(type) > 32) return emulated;
+        return (bitsOf(type) > 16 ? wide : narrow) * (type <= ElementType::Uint64 ? onIntegers : 1);
+    }
 };
 
 // By the name of an operation or of a register-level call. Any other takes one cycle a repeat.

@@ -45,23 +45,23 @@ Side sideOf(const Instruction& instruction, bool written) {
 Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing) {
     Cost cost;
     uint64_t repeats = instruction.beats;
-    uint32_t bits = 8;
+    ElementType type = ElementType::Uint8;
     uint64_t widest = 0;
     for (const Region& region : instruction.regions()) {
         const uint64_t bytes = bytesIn(region);
         cost.bytes += bytes;
         if (bytes <= widest) continue;
         widest = bytes;
-        bits = bitsOf(region.type);
+        type = region.type;
     }
+    const uint32_t bits = bitsOf(type);
     if (repeats == 0) repeats = ceilDiv(widest, kRepeatBytes);
     const bool inRegisters = timing.vector.dualIssue > 1;
     const PortCycles ports =
         inRegisters ? sharedPortCycles(instruction, timing) : singlePortCycles(instruction, repeats, timing);
     cost.emulated = inRegisters && bits > 32 && instruction.operation->flow == machine::Flow::Lanewise;
-    const double arithmetic = (cost.emulated ? timing.registers.emulation.value : 1) *
-                              (bits > 16 ? rule.rate.wide : rule.rate.narrow) /
-                              (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
+    const double each = bits <= 32 || cost.emulated ? rule.rate.cyclesFor(type) : rule.rate.wide;
+    const double arithmetic = each / (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
     const auto count = static_cast<double>(repeats);
     cost.cycles = timing.vector.overhead + count * std::max(arithmetic, ports.actual);
     cost.conflictCycles = count * (std::max(arithmetic, ports.actual) - std::max(arithmetic, ports.best));

@@ -48,12 +48,12 @@ void VectorFunction::step(const RegisterStep& step) {
         if (const Register& held = registerAt(input); held.address == input) ready = std::max(ready, held.ready);
     }
     const chip::VectorRate& rate = rateOf(step.name);
-    const uint32_t bits = std::max(bitsOf(step.type), bitsOf(step.sourceType));
-    // 64-bit elements are worked on as a register of low halves and one of high halves, however many there are.
-    const bool emulated = bits > 32 && step.unit == RegisterStep::Unit::Arithmetic;
-    emulates_ |= emulated;
-    const double cycles =
-        (bits > 16 ? rate.wide : rate.narrow) * (emulated ? timing.emulation.value : std::max<int>(step.registers, 1));
+    const ElementType type = bitsOf(step.sourceType) > bitsOf(step.type) ? step.sourceType : step.type;
+    const uint32_t bits = bitsOf(type);
+    const bool computes = step.unit == RegisterStep::Unit::Arithmetic;
+    emulates_ |= computes && bits > 32;
+    // Emulation takes as long for one register as for two.
+    const double cycles = bits <= 32 || computes ? rate.cyclesFor(type) : rate.wide * std::max<int>(step.registers, 1);
     // A unit's cycles are spent in program order, and an instruction that waits for its inputs holds up no other.
     const auto spend = [&](double& clock, double spent) { return clock = std::max(clock, dispatch_) + spent; };
     double done = ready;
@@ -63,7 +63,7 @@ void VectorFunction::step(const RegisterStep& step) {
         bestPortCycles_ += access_.best + added;
         done = std::max(ready, spend(ports_, access_.actual + added));
         if (step.unit == RegisterStep::Unit::Load) done += timing.loadLatency;
-    } else if (step.unit == RegisterStep::Unit::Arithmetic) {
+    } else if (computes) {
         const double share = cycles / (rate.pairs ? timing_.vector.dualIssue.value : 1);
         done = std::max(ready, spend(units_, share) - share) + cycles * timing.forwarding;
         arithmeticCycles_ += share;

@@ -208,7 +208,8 @@ std::vector<std::string> caveatsFor(const Summary& summary) {
     }
     if (summary.profile.emulates) {
         caveats.emplace_back(
-            "the chip does 64-bit arithmetic in software, at a cost that is not published; it may be ten times slower");
+            "the chip does 64-bit arithmetic in software, at a cost that is not published; the model has only a rough "
+            "guess");
     }
     return caveats;
 }
