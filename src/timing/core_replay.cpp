@@ -51,10 +51,11 @@ void CoreReplay::advance() {
 
 bool CoreReplay::issue(const Op& op) {
     Lane& scalar = laneOf(Pipe::S);
-    if (!issueSpent_) {
+    if (!issueSpent_ && op.issue != Op::Issue::Nothing) {
         issueSpent_ = true;
-        scalar.done = scalar.free += op.issue;
-        scalar.use.busy += op.issue;
+        const double cycles = timing_.issue + (op.issue == Op::Issue::MatmulStep ? timing_.matmulStep.value : 0);
+        scalar.done = scalar.free += cycles;
+        scalar.use.busy += cycles;
     }
     if (op.pipe == Pipe::S) return run(op, scalar.free);
     if (op.pipe == Pipe::All) return drainAll(op);
@@ -113,17 +114,17 @@ bool CoreReplay::run(const Op& op, double issued) {
         case Kind::Transfer:
             return runWork(op, start);
         case Kind::SetFlag:
-            flags_[op.flag].push(std::max(start, lane.done));
-            stalledPipes_ &= ~bitOf(tape_.flags[op.flag].destination);
+            flags_[op.detail].push(std::max(start, lane.done));
+            stalledPipes_ &= ~bitOf(tape_.flags[op.detail].destination);
             break;
         case Kind::WaitFlag: {
-            Fifo<double>& sets = flags_[op.flag];
+            Fifo<double>& sets = flags_[op.detail];
             if (sets.empty() && leniency_ < 2) {
                 stalledPipes_ |= bitOf(op.pipe);
                 return false;
             }
             if (sets.empty()) break;
-            const Pipe source = tape_.flags[op.flag].source;
+            const Pipe source = tape_.flags[op.detail].source;
             const double arrives = sets.front() + timing_.flagLatency;
             if (arrives > start) showArrow({sets.front(), index_, source}, op.pipe, arrives);
             wait(op, op.pipe, start, arrives, indexOf(source));
@@ -167,7 +168,7 @@ bool CoreReplay::runWork(const Op& op, double start) {
     Lane& lane = laneOf(op.pipe);
     const double free = std::max(start + op.cycles, earliestEnd);
     if (op.kind == Kind::Work) {
-        finishWork(op, start, free, free + op.latency);
+        finishWork(op, start, free, free + op.detail);
         return true;
     }
     lane.requestedAt = start;

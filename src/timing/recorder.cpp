@@ -69,8 +69,9 @@ uint64_t Recorder::deviceAddressOf(uint64_t address) {
 }
 
 void Recorder::flushScalarWork() {
-    const auto cycles = static_cast<float>(std::exchange(scalarCycles_, 0));
-    tape_.ops.append({Kind::Work, Pipe::S, false, false, 0, 0, 0, cycles, scalarCall_, 0});
+    Op& op = tape_.ops.append({});
+    op.cycles = static_cast<float>(std::exchange(scalarCycles_, 0));
+    op.call = scalarCall_;
 }
 
 Op& Recorder::append(Kind kind, Pipe pipe, uint32_t call) {
@@ -81,7 +82,12 @@ Op& Recorder::append(Kind kind, Pipe pipe, uint32_t call) {
         recording_.ops += kOpsInBatch;
         stopped_ = recording_.overflowed();
     }
-    return tape_.ops.append({kind, pipe, false, false, 0, 0, static_cast<float>(timing_.scalar.issue), 0, call, 0});
+    Op& op = tape_.ops.append({});
+    op.kind = kind;
+    op.pipe = pipe;
+    op.issue = Op::Issue::Plain;
+    op.call = call;
+    return op;
 }
 
 uint16_t Recorder::numberOf(const machine::Flag& flag) {
@@ -129,7 +135,7 @@ Op* Recorder::record(const Instruction& instruction) {
         case Role::SetFlag:
         case Role::WaitFlag: {
             Op& op = append(role == Role::SetFlag ? Kind::SetFlag : Kind::WaitFlag, instruction.pipe, call);
-            op.flag = numberOf(instruction.parameters<machine::Flag>());
+            op.detail = numberOf(instruction.parameters<machine::Flag>());
             return &op;
         }
         case Role::Barrier:
@@ -180,14 +186,14 @@ Op& Recorder::recordWork(const Instruction& instruction, uint32_t call) {
     tape_.emulates |= cost.emulated;
     Op& op = append(transfer != nullptr ? Kind::Transfer : Kind::Work, instruction.pipe, call);
     op.cycles = static_cast<float>(cost.cycles);
-    op.latency = static_cast<uint16_t>(cost.latency);
+    op.detail = static_cast<uint16_t>(cost.latency);
     op.afterBarrier = instruction.afterBarrier;
     tape_.bytes[indexOf(instruction.pipe)] += cost.bytes;
     tape_.calls[call].conflictCycles += cost.conflictCycles;
     const bool onCube = instruction.pipe == Pipe::M;
     (onCube ? tape_.cubeOperations : tape_.vectorOperations) += cost.operations;
     (onCube ? tape_.cubeCycles : tape_.vectorCycles) += cost.leastCycles;
-    if (onCube && core_.routineCall() != 0) op.issue += static_cast<float>(timing_.scalar.matmulStep);
+    if (onCube && core_.routineCall() != 0) op.issue = Op::Issue::MatmulStep;
     return op;
 }
 

@@ -31,21 +31,26 @@ private:
     size_t size_ = 0;
 };
 
+// All zeros is work of the scalar unit.
 struct Op {
     enum class Kind : uint8_t { Work, Transfer, SetFlag, WaitFlag, Barrier, Publish, Receive };
 
+    // What the scalar unit spends before it.
+    enum class Issue : uint8_t { Nothing, Plain, MatmulStep };
+
     Kind kind;
-    Pipe pipe;
-    bool afterBarrier;
-    bool flips;        // it hands L0C over by unit flag
-    uint16_t latency;  // from the end of `cycles` to its result
-    uint16_t flag;     // an index into Tape::flags
-    float issue;       // the scalar unit's cycles before it
-    float cycles;      // for which it holds its pipe
+    Pipe pipe : 4;
+    Issue issue : 2;
+    bool afterBarrier : 1;
+    bool flips : 1;  // it hands L0C over by unit flag
+    // Of work, the latency from the end of `cycles` to its result. Of a set or a wait, an index into Tape::flags.
+    uint16_t detail;
+    float cycles;  // for which it holds its pipe
     uint32_t call;
     // From 1: the signal of Publish and Receive, or the flip that an Mmad or a Fixpipe follows.
     uint32_t link;
 };
+static_assert(sizeof(Op) == 16, "a launch may have tens of millions");
 
 // The side of a copy that is in global memory: rows of `run` bytes.
 struct Transfer {
