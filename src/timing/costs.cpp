@@ -8,7 +8,6 @@
 namespace belay::timing {
 namespace {
 
-using machine::Access;
 using machine::Instruction;
 using machine::Pipe;
 using machine::Region;
