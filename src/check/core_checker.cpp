@@ -42,6 +42,8 @@ uint16_t timesSet(const machine::Core& core, Flag flag) {
 }  // namespace
 
 struct CoreChecker::Registers {
+    explicit Registers(CoreChecker& of) : order(of.core_, of.findings_), values(of.core_, of.undefined_, of.exposed_) {}
+
     RegisterOrder order;
     RegisterValues values;
 };
@@ -134,7 +136,7 @@ void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
 
 void CoreChecker::enterVectorFunction() {
     if (!registers_) {
-        registers_.reset(new Registers{{core_, findings_}, {core_, undefined_, exposed_}});
+        registers_ = std::make_unique<Registers>(*this);
         exposed_.noteVectorFunction();
     }
     registers_->order.startFunction();
