@@ -40,6 +40,13 @@ inline void requireFeature(Core& core, const chip::PerArch<bool>& present, const
         core.unsupported(what, instead);
 }
 
+inline void requireFactorType(Core& core, ElementType type, const chip::PerArch<TypeSet>& supported) {
+    if (type == ElementType::Int4) {
+        requireFeature(core, kOnly2201, nameOf(type), "Cast it to int8_t on a vector core, and copy that to L1");
+    }
+    core.requireType(type, supported);
+}
+
 // For a setting that the chip accepts and takes no notice of, although the program seems to rely on it.
 inline void warnOfNoEffect(Core& core, const char* setting, const char* circumstance) {
     if (core.quiet()) return;

@@ -105,7 +105,7 @@ FractalWalk::Grid gridOf(const Core& core, Space space, const Unfolding& unfoldi
 void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColParams& params, bool withStride) {
     core.requireSpace("src", src, Space::L1);
     requireL0(core, dst);
-    core.requireType(src.type, kTypes);
+    requireFactorType(core, src.type, kTypes);
     if (params.enSmallK) core.unsupported("enSmallK");
     const bool transposed = params.enTranspose || dst.space == Space::L0B;
     if (transposed && !kTransposableTypes[core.arch().id].contains(src.type)) {

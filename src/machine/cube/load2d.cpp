@@ -87,7 +87,7 @@ void loadSquares(Core& core, const Operand& dst, const Operand& src, const Ascen
                  int64_t srcUnit, int64_t srcFracGap) {
     core.requireSpace("src", src, Space::L1);
     requireL0(core, dst);
-    core.requireType(src.type, kLoadTypes);
+    requireFactorType(core, src.type, kLoadTypes);
     core.requireRange("addrMode", params.addrMode, 0, 1);
     if (dst.space == Space::L0A) {
         requireFeature(core, kOnly2201, "L0A", "use LoadData with LoadData2DParamsV2 and ifTranspose");
@@ -130,7 +130,7 @@ void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
     Core& core = Core::enter("LoadData");
     if (!core.serves(CoreKind::Cube)) return;
     const Pipe pipe = routeOf(core, dst, src);
-    core.requireType(src.type, kLoadTypes);
+    requireFactorType(core, src.type, kLoadTypes);
     if (src.type == Int4 && pipe == Pipe::MTE2) core.unsupported("int4b_t from global memory", "load it as int8_t");
     const uint32_t bits = transposedBitsOf(core, src, params.ifTranspose);
     if (bits != 0 && bits != 16) {
@@ -155,7 +155,7 @@ void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
     Core& core = Core::enter("LoadData");
     if (!core.serves(CoreKind::Cube)) return;
     requireFeature(core, kOnly3510, "LoadData2DParamsV2", "use LoadData2DParams, once for each row of fractals");
-    core.requireType(src.type, kLoadV2Types);
+    requireFactorType(core, src.type, kLoadV2Types);
     loadMatrix(core, dst, src, params);
 }
 

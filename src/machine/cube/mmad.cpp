@@ -76,7 +76,7 @@ void requireOperands(Core& core, const Operand& dst, const Operand& fm, const Op
     core.requireSpace("dst", dst, Space::L0C);
     core.requireSpace("fm", fm, Space::L0A);
     core.requireSpace("filter", filter, Space::L0B);
-    core.requireType(fm.type, scaled ? chip::PerArch<TypeSet>{{}, kScaledTypes} : kTypes);
+    requireFactorType(core, fm.type, scaled ? chip::PerArch<TypeSet>{{}, kScaledTypes} : kTypes);
     const bool matched =
         fm.type == filter.type || (kScaledTypes.contains(fm.type) && kScaledTypes.contains(filter.type) &&
                                    bitsOf(fm.type) == bitsOf(filter.type));

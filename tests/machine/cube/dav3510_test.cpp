@@ -319,6 +319,7 @@ TEST(Dav3510Cube, RefusesWhatTheChipDoes) {
         {Arch::Dav2201, Kind::Unsupported, "BitMode", [] { device::unpack(MmadBitModeParams()); }},
     });
     Device mixed(k3510, KernelType::Mixed1To2);
+    EXPECT_NE(mixed.launch(scaled(Int4, Int4, 64)).fault.value().fix.find("int8_t"), std::string::npos);
     EXPECT_TRUE(mixed.faults(Kind::BadParameter, "mSize is 23", [] { drainToUb(CO2Layout::NZ, 512, 1, false, 23); }));
     EXPECT_TRUE(mixed.faults(Kind::BadParameter, "dualDstCtl is 3", [] { drainToUb(CO2Layout::NZ, 512, 3, false); }));
     EXPECT_TRUE(mixed.faults(Kind::BadParameter, "isToUB", [] { drainToUb(CO2Layout::NZ, 512, 0, false, 24, false); }));
