@@ -10,14 +10,15 @@ using device::CoreKind;
 
 struct Profiler::State {
     const machine::LaunchRequest& request;
+    Recording recording;
     uint32_t cubesPerBlock = machine::coresPerBlock(request.kernel.type, CoreKind::Cube);
     uint32_t coresPerBlock = cubesPerBlock + machine::coresPerBlock(request.kernel.type, CoreKind::Vector);
     // In block order. Each core has a place of its own here, so attaching needs no lock.
     std::vector<std::unique_ptr<Tape>> tapes{size_t{request.blocks} * coresPerBlock};
-    Recording recording{kMostInstructions};
 };
 
-Profiler::Profiler(const machine::LaunchRequest& request) : state_(new State{request}) {}
+Profiler::Profiler(const machine::LaunchRequest& request, uint64_t mostInstructions)
+    : state_(new State{request, {mostInstructions}}) {}
 
 Profiler::~Profiler() = default;
 

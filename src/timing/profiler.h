@@ -16,7 +16,7 @@ class Profiler : public machine::Observer {
 public:
     static constexpr uint64_t kMostInstructions = uint64_t{1} << 26;
 
-    explicit Profiler(const machine::LaunchRequest& request);
+    explicit Profiler(const machine::LaunchRequest& request, uint64_t mostInstructions = kMostInstructions);
     ~Profiler() override;
 
     std::unique_ptr<machine::CoreObserver> attach(machine::Core& core) override;

@@ -22,7 +22,8 @@ public:
     }
 
 private:
-    static constexpr size_t kLength = 256;
+    // Small, since a launch may have 65535 blocks of a few instructions.
+    static constexpr size_t kLength = 1024 / sizeof(T);
     using Chunk = std::array<T, kLength>;
 
     [[gnu::noinline]] void addChunk() { chunks_.push_back(std::make_unique_for_overwrite<Chunk>()); }

@@ -241,6 +241,21 @@ TEST(Timing, ACutTimelineKeepsTheFigures) {
     EXPECT_EQ(cut.cycles, whole.cycles);
 }
 
+TEST(Timing, ALaunchPastTheLimitRunsOnWithoutAPrediction) {
+    TimedDevice device(Arch::Dav2201, KernelType::Vector, 3);
+    const machine::LaunchRequest request{.kernel = {"test", device.type, 0, true}, .blocks = 3, .soc = device.soc};
+    timing::Profiler profiler(request, 5000);
+    device.audit = false;
+    device.observers = {&profiler};
+    EXPECT_TRUE(device.runs([] {
+        for (int i = 0; i < 9000; ++i) order<HardEvent::MTE2_V>();
+        SyncAll();
+        GetSystemCycle();
+    }));
+    EXPECT_FALSE(profiler.predict(0).has_value());
+    EXPECT_LT(profiler.progress().instructions, 3 * 9000U);
+}
+
 TEST(Timing, AdviceFollowsTheNumbers) {
     const auto advises = [](const Profile& profile, const std::string& text) {
         const report::Summary summary(profile);
