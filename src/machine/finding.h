@@ -21,6 +21,7 @@ enum class Kind : uint8_t {
     FlagMisuse,
     QueueMisuse,
     Uninitialized,
+    Timeout,
 };
 
 enum class Severity : uint8_t { Fault, Error, Warning };

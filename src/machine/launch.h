@@ -26,6 +26,8 @@ struct LaunchRequest {
     std::vector<Observer*> observers = {};
     // Observers see every instruction, but only what cores steer by is carried out.
     bool skipsArithmetic = false;
+    // The launch ends with a fault after this much of the host's time. 0 is no limit.
+    double timeoutSeconds = 0;
 };
 
 struct LaunchResult {

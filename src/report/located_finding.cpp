@@ -12,8 +12,8 @@ namespace {
 
 constexpr const char* kKindNames[] = {"out-of-bounds", "misaligned",   "bad-parameter", "capacity",    "deadlock",
                                       "assert",        "unsupported",  "race",          "stale-cache", "host-race",
-                                      "flag-misuse",   "queue-misuse", "uninitialized"};
-static_assert(std::size(kKindNames) == static_cast<size_t>(machine::Kind::Uninitialized) + 1);
+                                      "flag-misuse",   "queue-misuse", "uninitialized", "timeout"};
+static_assert(std::size(kKindNames) == static_cast<size_t>(machine::Kind::Timeout) + 1);
 
 std::string_view withoutTemplateArguments(std::string_view name) { return name.substr(0, name.find('<')); }
 
