@@ -15,6 +15,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${BELAY_WERROR}>:-Werror>)
+# There g++ fuses a product with a sum unasked, and char is unsigned. Results must not depend on the host.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_options(-ffp-contract=off -fsigned-char -Wno-psabi)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint install package clean
+.PHONY: all demo test bench lint install package test-aarch64 clean
 
 all:
 	cmake --preset default
@@ -34,6 +34,12 @@ install: all
 
 package: all
 	cmake --build --preset default --target package
+
+test-aarch64:
+	@scripts/install-packages aarch64
+	cmake --preset aarch64
+	cmake --build --preset aarch64
+	ctest --preset aarch64
 
 clean:
 	rm -rf build

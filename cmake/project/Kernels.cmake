@@ -1,6 +1,6 @@
 # belay_kernels(<name>)
 # Makes the target belay_<name>, which compiles every .asc file under the current folder once for each architecture,
-# and links the objects into libbelay.so.
+# and links the objects into libbelay.so. A cross build runs the bootstrap compiler in its emulator.
 function(belay_kernels name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.asc)
     set(objects)
@@ -10,7 +10,8 @@ function(belay_kernels name)
             set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
             add_custom_command(OUTPUT ${object}
                 COMMAND ${CMAKE_COMMAND} -E env BELAY_CXX=${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_LAUNCHER}
-                        $<TARGET_FILE:belay_bootstrap> --npu-arch=${arch} --cce-auto-sync=off -DBELAY_LIBRARY_KERNEL
+                        ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:belay_bootstrap>
+                        --npu-arch=${arch} --cce-auto-sync=off -DBELAY_LIBRARY_KERNEL
                         -fPIC -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/src -MD -MF ${object}.d
                         -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
                 DEPENDS ${source} $<TARGET_OBJECTS:belay_compiler> ${PROJECT_SOURCE_DIR}/src/cli/target.cpp
