@@ -14,16 +14,19 @@ struct Command {
     std::string_view name;
     std::string_view summary;
     void (*perform)(const Words&);
-    bool takesArguments;
+    // Only for a command without arguments. The others have help of their own.
+    std::string_view examples = {};
 };
 
 constexpr Command kCommands[] = {
-    {"run", "Build, with a cache, and run", run, true},
-    {"profile", "Run, and predict each kernel's time on the chip", profile, true},
-    {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile, true},
-    {"new", "Write an operator project: host code, tiling, kernel and test", writeProject, true},
-    {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment, false},
-    {"chips", "List the SoCs with their cores and buffers", printChips, false},
+    {"run", "Build, with a cache, and run", run},
+    {"profile", "Run, and predict each kernel's time on the chip", profile},
+    {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile},
+    {"new", "Write an operator project: host code, tiling, kernel and test", writeProject},
+    {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment,
+     "  eval \"$(belay env)\" && cmake -B build && cmake --build build\n  belay env >> ~/.profile\n"},
+    {"chips", "List the SoCs with their cores and buffers", printChips,
+     "  belay chips\n  belay chips | grep dav-3510\n"},
 };
 
 bool asksForHelp(std::string_view word) { return compiler::isOneOf(word, {"--help", "-h", "help"}); }
@@ -46,12 +49,15 @@ Examples:
 }
 
 void dispatch(const std::string& name, const Words& words) {
-    if (asksForHelp(name)) return printHelp(stdout);
+    if (asksForHelp(name))
+        return words.empty() || asksForHelp(words[0]) ? printHelp(stdout) : dispatch(words[0], {"--help"});
     if (name == "--version") return fmt::print("belay {}\n", BELAY_VERSION);
     for (const Command& command : kCommands) {
         if (name != command.name) continue;
-        if (command.takesArguments || words.empty()) return command.perform(words);
-        if (asksForHelp(words[0])) return fmt::print("Usage: belay {}\n\n{}.\n", name, command.summary);
+        if (command.examples.empty() || words.empty()) return command.perform(words);
+        if (asksForHelp(words[0])) {
+            return fmt::print("Usage: belay {}\n\n{}.\n\nExamples:\n{}", name, command.summary, command.examples);
+        }
         throw compiler::Error("`belay {}` takes no arguments, but got '{}'", name, words[0]);
     }
     throw compiler::Error("unknown command '{}'; the commands are {}", name,

@@ -18,6 +18,10 @@ constexpr const char* kHelp = R"(Usage: belay new NAME
 
 Writes a working operator project into the new folder NAME: definition, tiling, kernel, test, CMakeLists.txt and README.
 NAME is in lower case with underscores, such as scaled_add. It names the kernel, and ScaledAdd the operator.
+
+Examples:
+  belay new scaled_add
+  cd scaled_add && belay run op_host/*.cpp op_kernel/*.cpp tests/*.cpp
 )";
 
 // The keywords of C++, and names that the project's files or their headers already use at the same scope.

@@ -1,6 +1,6 @@
-
-
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 #include "cli/commands.h"
@@ -22,7 +22,7 @@ constexpr const char* kRunExamples = R"(
 Examples:
   belay run add.asc
   belay run --arch dav-3510 -DTILE=256 main.cpp kernel.asc -- input.bin
-  belay run --strict --findings findings.json ./build/demo)";
+  belay run --strict --timeout 10 --findings findings.json ./build/demo)";
 
 constexpr const char* kProfileExamples = R"(
 Examples:
@@ -51,6 +51,7 @@ struct Request {
         {"--suppress", "BELAY_SUPPRESS", "LIST", "Known findings to leave out, such as race:add.asc:18"},
         {"--engine", "BELAY_ENGINE", "host|npu", "What runs the operators; host by default", {"host", "npu"}},
         {"--threads", "BELAY_THREADS", "N", "Threads to use; all CPUs by default"},
+        {"--timeout", "BELAY_TIMEOUT", "SECONDS", "End a launch that runs longer; no limit by default"},
     };
     bool strict = false;
     bool timingOnly = false;
@@ -119,7 +120,17 @@ std::optional<Request> parseRequest(const Words& words, bool profiles) {
     return request;
 }
 
+bool isPositiveDecimal(const std::string& text) {
+    double value = 0;
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, value, std::chars_format::fixed);
+    return error == std::errc() && end == last && std::isfinite(value) && value > 0;
+}
+
 void exportSettings(const Request& request) {
+    if (const auto& timeout = request.valueOf("--timeout"); timeout && !isPositiveDecimal(*timeout)) {
+        throw Error("--timeout is '{}'; it must be a number of seconds above 0, such as 10 or 0.5", *timeout);
+    }
     const std::string threads = request.valueOf("--threads").value_or("1");
     if (threads.size() > 9 || threads.find_first_not_of("0123456789") != std::string::npos ||
         std::atoi(threads.c_str()) == 0) {

@@ -29,6 +29,10 @@ Runs a built program under Belay's timing model, and writes its predictions to a
 
 Options for warm-up, replay and hardware counters are accepted and change nothing, since predictions repeat exactly.
 The checker is off unless BELAY_CHECK=on.
+
+Examples:
+  msopprof ./demo
+  msprof op simulator --soc-version=Ascend910B3 --launch-count=4 --application="./demo 1024"
 )";
 
 constexpr std::pair<std::string_view, const char*> kVariables[] = {{"--launch-count", "BELAY_PROFILE_LAUNCHES"},

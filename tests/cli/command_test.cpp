@@ -64,11 +64,12 @@ TEST_F(Command, AnInterruptedBuildLeavesNoTemporaryFiles) {
 TEST_F(Command, RunGivesABuiltProgramItsSettingsAndPassesOnItsStatus) {
     write("program",
           "#!/bin/sh\necho $BELAY_SOC $BELAY_CHECK $BELAY_STRICT $BELAY_FINDINGS $BELAY_ENGINE $BELAY_THREADS "
+          "$BELAY_TIMEOUT "
           "\"$@\"\nexit 7\n");
     const Outcome outcome =
         run("chmod +x program; belay run --soc Ascend910B4 --check=off --strict program --findings f.json "
-            "--engine npu --threads 3 -- --help -x --");
-    EXPECT_EQ(outcome.output, "Ascend910B4 off 1 f.json npu 3 --help -x --\n");
+            "--engine npu --threads 3 --timeout 2.5 -- --help -x --");
+    EXPECT_EQ(outcome.output, "Ascend910B4 off 1 f.json npu 3 2.5 --help -x --\n");
     EXPECT_EQ(outcome.status, 7);
 }
 
@@ -83,6 +84,10 @@ TEST_F(Command, MistakesAreRefusedWithTheChoices) {
         {"run --check '' main.asc", "the choices are on, off"},
         {"run --engine gpu main.asc", "the choices are host, npu"},
         {"run --threads 0 main.asc", "above 0"},
+        {"run --timeout 0 main.asc", "seconds above 0"},
+        {"run --timeout=-1 main.asc", "seconds above 0"},
+        {"run --timeout inf main.asc", "seconds above 0"},
+        {"profile --timeout 5s main.asc", "seconds above 0"},
         {"run --fast main.asc", "--fast"},
         {"run --arch dav-3510 ./cxx", "fixed when a program is built"},
         {"run ./cxx 12", "arguments after --"},
@@ -97,8 +102,10 @@ TEST_F(Command, MistakesAreRefusedWithTheChoices) {
 }
 
 TEST_F(Command, DescribesItself) {
-    for (const char* command : {"belay", "belay run", "belay cc"}) {
-        EXPECT_TRUE(mentions(outputOf(std::string(command) + " --help"), "Examples:\n  belay "));
+    for (const std::string command : {"", "run", "profile", "cc", "new", "env", "chips"}) {
+        const std::string help = outputOf("belay " + command + " --help");
+        EXPECT_TRUE(mentions(help.substr(std::min(help.find("Examples:\n  "), help.size())), "belay " + command));
+        EXPECT_EQ(outputOf("belay help " + command), help);
     }
     // The vendor's platform file for the 910B3: 20 cube and 40 vector cores at 1800 MHz, 192 KiB of UB and 512 of L1.
     EXPECT_TRUE(mentions(outputOf("belay chips | tr -s ' '"), "Ascend910B3 dav-2201 20 40 1800 192 512 "));
