@@ -67,7 +67,11 @@ void CoreMemory::release(std::unique_ptr<CoreMemory> memory) {
     std::fill(std::begin(memory->reached_), std::end(memory->reached_), 0);
     lastUsed[static_cast<int>(memory->kind_)] = memory.get();
     const std::lock_guard lock(cache().mutex);
-    cache().spare.push_back(std::move(memory));
+    try {
+        cache().spare.push_back(std::move(memory));
+    } catch (const std::bad_alloc&) {
+        memory.reset();
+    }
 }
 
 void CoreMemory::reach(Space space, uint64_t end) {

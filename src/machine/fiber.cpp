@@ -45,6 +45,7 @@ void Fiber::resume() {
     device::block_num = core_.place().blocks;
     self_ = std::move(self_).resume();
     Core::running_ = nullptr;
+    if (outOfMemory_) throw std::bad_alloc();
     if (crash_) fault_ = describe(*crash_, core_);
 }
 
@@ -52,6 +53,8 @@ void Fiber::run() {
     if (sigsetjmp(exit_, 0) == 0) {
         try {
             core_.runKernel();
+        } catch (const std::bad_alloc&) {
+            outOfMemory_ = true;
         } catch (const std::exception& error) {
             fault_ = Finding{.kind = Kind::Unsupported,
                              .kernel = core_.launch().kernel.name,

@@ -51,6 +51,7 @@ private:
     State state_ = State::Ready;
     bool started_ = false;
     bool cancelled_ = false;
+    bool outOfMemory_ = false;
     const std::function<bool()>* ready_ = nullptr;
     const std::function<std::string()>* awaited_ = nullptr;
     boost::context::fiber self_;

@@ -53,6 +53,12 @@ uint32_t coresPerBlock(KernelType type, CoreKind kind) {
 class Scheduler::Worker {
 public:
     explicit Worker(Scheduler& scheduler) : scheduler_(scheduler) {}
+    // Cores are left only when an exception ends the worker. They must not be unwound.
+    ~Worker() {
+        for (const std::unique_ptr<Block>& block : blocks_) {
+            if (block) block->forEachLive([](Fiber& fiber) { fiber.cancel(); });
+        }
+    }
 
     void run() {
         catchKernelCrashes();
@@ -181,17 +187,24 @@ Scheduler::Scheduler(const LaunchRequest& request)
       workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})) {}
 
 LaunchResult Scheduler::run() {
+    bool outOfMemory = false;
     numeric::parallelFor(workers_, [&](size_t) {
         {
             const std::lock_guard lock(mutex_);
             ++activeWorkers_;
         }
-        Worker(*this).run();
+        try {
+            Worker(*this).run();
+        } catch (const std::bad_alloc&) {
+            const std::lock_guard lock(mutex_);
+            stalled_ = outOfMemory = true;
+        }
         const std::lock_guard lock(mutex_);
         --activeWorkers_;
         ++epoch_;
         wake_.notify_all();
     });
+    if (outOfMemory) throw std::bad_alloc();
     LaunchResult result;
     for (const auto& [order, text] : outputs_) result.output += text;
     if (!faults_.empty()) {
