@@ -46,9 +46,9 @@ public:
     // The first statement of every function that a header calls. The default argument is evaluated in that function,
     // so it is the user's call. Inside a Routine, the routine's name and site stay.
     static Core& enter(const char* api, void* site = __builtin_return_address(0)) {
-        Core* core = running_;
+        Core* core = callable_;
         if (core == nullptr) [[unlikely]]
-            refuseOnHost(api);
+            refuseEntry(api);
         if (core->routineDepth_ == 0) {
             core->api_ = api;
             core->site_ = reinterpret_cast<CallSite>(site);
@@ -196,7 +196,7 @@ private:
     friend class device::Routine;
     struct Queues;
 
-    [[noreturn]] static void refuseOnHost(const char* api);
+    [[noreturn]] static void refuseEntry(const char* api);
     [[noreturn]] void refuseFormatted(Kind kind, fmt::string_view text, fmt::format_args values);
     [[noreturn]] void refuseRange(const char* parameter, int64_t value, int64_t lowest, int64_t highest);
     [[noreturn]] void refuseSpace(const char* parameter, const Operand& operand, Space space);
@@ -213,6 +213,8 @@ private:
     std::vector<Site> waitingSites();
 
     [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* running_;
+    // The same, until a signal handler clears it to stop the core at its next call.
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local Core* callable_;
 
     const char* api_ = "the kernel";
     CallSite site_ = 0;

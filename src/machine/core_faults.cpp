@@ -153,7 +153,7 @@ void Core::refuseUnlessMixed(CoreKind kind) {
           fmt::format("declare the kernel __{}__, or __mix__(1, 2) if it needs both kinds", needed));
 }
 
-void Core::refuseOnHost(const char* api) {
+void Core::refuseEntry(const char* api) {
     fmt::print(stderr, "belay: {} was called from host code; it works only inside a launched kernel\n", api);
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);

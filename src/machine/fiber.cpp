@@ -25,6 +25,8 @@ struct BorrowedStack {
 
 }  // namespace
 
+constinit thread_local Core* Core::callable_ = nullptr;
+
 Fiber::Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
     : core_(scheduler, kind, place, blockState) {
     core_.fiber_ = this;
@@ -40,11 +42,11 @@ void Fiber::resume() {
                                           return std::move(worker_);
                                       });
     }
-    Core::running_ = &core_;
+    Core::running_ = Core::callable_ = &core_;
     device::block_idx = core_.place().block;
     device::block_num = core_.place().blocks;
     self_ = std::move(self_).resume();
-    Core::running_ = nullptr;
+    Core::running_ = Core::callable_ = nullptr;
     if (outOfMemory_) throw std::bad_alloc();
     if (crash_) fault_ = describe(*crash_, core_);
 }
