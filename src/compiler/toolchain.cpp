@@ -76,6 +76,8 @@ Words Toolchain::codeFlags() const {
                    "-fno-semantic-interposition",
                    "-fstack-clash-protection",
                    "-Wno-narrowing"};
+    // Compilers fuse a product with a sum wherever the CPU can, and results would then depend on the host.
+    flags.emplace_back("-ffp-contract=off");
     if (isLibrary) flags.emplace_back("-fPIC");
     flags += arguments_.languageFlags;
     flags += arguments_.commonFlags;
