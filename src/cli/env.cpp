@@ -19,6 +19,7 @@ void printEnvironment(const Words&) {
     const std::pair<const char*, std::string> searchPaths[] = {
         {"PATH", home + "/bin"},
         {"CMAKE_PREFIX_PATH", home},
+        {"PKG_CONFIG_PATH", installation.libraries() + "/pkgconfig"},
         {"LIBRARY_PATH", home + "/lib64"},
         {"LD_LIBRARY_PATH", home + "/lib64"},
     };
