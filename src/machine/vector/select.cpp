@@ -45,7 +45,8 @@ void selectLanes(const LaneMask& bits, const std::byte* ones, const std::byte* z
             Vector zero;
             std::memcpy(&one, ones + at, sizeof(one));
             std::memcpy(&zero, zeros + at, sizeof(zero));
-            const Vector chosen = (laneBits & static_cast<Word>(bits.words[i / 64] >> (i % 64))) != 0 ? one : zero;
+            const auto group = static_cast<Word>(bits.words[i / 64] >> (i % 64));
+            const Vector chosen = (laneBits & group) != 0 ? one : zero;
             std::memcpy(out + at, &chosen, sizeof(chosen));
         }
     }
