@@ -154,6 +154,7 @@ void Core::refuseUnlessMixed(CoreKind kind) {
 }
 
 void Core::refuseEntry(const char* api) {
+    if (Fiber* fiber = Fiber::running()) fiber->stop(api);
     fmt::print(stderr, "belay: {} was called from host code; it works only inside a launched kernel\n", api);
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);

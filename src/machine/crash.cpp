@@ -1,9 +1,7 @@
 #include "machine/crash.h"
 
-#include <execinfo.h>
-#include <ucontext.h>
+#include <sys/mman.h>
 
-#include <csignal>
 #include <mutex>
 
 #include "machine/fiber.h"
@@ -11,60 +9,54 @@
 namespace belay::machine {
 namespace {
 
-constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-struct sigaction previousActions[NSIG];
+using enum Crash::Cause;
 
-uintptr_t programCounter(const void* context) {
-    const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#if defined(__x86_64__)
-    return static_cast<uintptr_t>(registers.gregs[REG_RIP]);
-#else
-    return registers.pc;
-#endif
+// The compiler's trap is SIGILL on x86-64 and SIGTRAP on AArch64.
+constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+// A stack may overflow in malloc or under a lock. The core then gets this much of the guard to finish its call in.
+constexpr size_t kStackReserve = size_t{256} << 10;
+// How close to the stack's end the system can fail to deliver a signal.
+constexpr size_t kSignalFrameBytes = size_t{16} << 10;
+
+bool protectReserve(const Mapping& stack, int protection) {
+    return mprotect(stack.data() - kStackReserve, kStackReserve, protection) == 0;
 }
 
-void passOn(int signal, siginfo_t* info, void* context) {
-    const struct sigaction& previous = previousActions[signal];
-    if ((previous.sa_flags & SA_SIGINFO) != 0) {
-        previous.sa_sigaction(signal, info, context);
-    } else if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {
-        previous.sa_handler(signal);
-    } else {
-        sigaction(signal, &previous, nullptr);
-        raise(signal);
-    }
+Crash::Cause causeOf(const siginfo_t& info, const void* context, const Mapping& stack) {
+    if (info.si_signo == SIGFPE) return Division;
+    if (info.si_signo == SIGILL || info.si_signo == SIGTRAP) return Trap;
+    const auto address = reinterpret_cast<uint64_t>(info.si_addr);
+    const bool hasAddress = info.si_code != SI_KERNEL;
+    if (hasAddress && address == programCounterOf(context)) return BadCall;
+    // Code built without stack probes can step over the guard.
+    const uint64_t top = stackPointerOf(context);
+    if (top < stack.address() + kSignalFrameBytes && (top < stack.address() || !hasAddress)) return StackOverflow;
+    if (stack.surrounds(address) && address < stack.address()) return StackOverflow;
+    return hasAddress ? BadAccess : BadPointer;
 }
 
 void onSignal(int signal, siginfo_t* info, void* context) {
     Fiber* fiber = Fiber::running();
     const bool sentByProcess = info->si_code <= 0;
     if (fiber == nullptr || sentByProcess) return passOn(signal, info, context);
+    // The reserve has run out too, or the unwinder has met a ruined stack.
+    if (fiber->crash()) fiber->end();
 
+    const Mapping& stack = fiber->core().memory().stack();
+    const auto address = reinterpret_cast<uint64_t>(info->si_addr);
+    Crash& crash = fiber->crash().emplace(Crash{causeOf(*info, context, stack), address, {}});
+    if (crash.cause == BadCall) returnToCaller(context);
     // Sites are return addresses, which point just past their instruction.
-    const uintptr_t pc = programCounter(context);
-    Crash crash{signal, reinterpret_cast<uint64_t>(info->si_addr), 1, {pc + 1}};
-    // The unwinder reads the code at an address that it has no table for, so a wild jump must not reach it.
-    if (signal != SIGSEGV || crash.address != pc) {
-        void* stack[Crash::kMaxFrames];
-        const int depth = backtrace(stack, Crash::kMaxFrames);
-        bool pastHandler = false;
-        for (int i = 0; i < depth; ++i) {
-            if (pastHandler) crash.frames[crash.frameCount++] = reinterpret_cast<CallSite>(stack[i]);
-            pastHandler = pastHandler || reinterpret_cast<uintptr_t>(stack[i]) == pc;
-        }
-    }
-    fiber->crash(crash);
+    crash.trace = Trace(programCounterOf(context) + (crash.cause == BadCall ? 0 : 1));
+    crash.trace.unwind(context);
+
+    const bool inReserve = crash.cause == StackOverflow && stack.address() - address <= kStackReserve;
+    if (!inReserve || !protectReserve(stack, PROT_READ | PROT_WRITE)) fiber->end();
+    fiber->stopAtNextCall();
 }
 
 void installHandlers() {
-    // The first backtrace loads the unwinder, which a signal handler must not do.
-    void* frame = nullptr;
-    backtrace(&frame, 1);
-    struct sigaction action = {};
-    action.sa_sigaction = onSignal;
-    // The handler jumps out and never returns, so the signal must stay unblocked.
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    for (const int signal : kSignals) sigaction(signal, &action, &previousActions[signal]);
+    for (const int signal : kSignals) installHandler(signal, onSignal, SA_ONSTACK);
 }
 
 // A handler needs a stack of its own to report that the core's has overflowed.
@@ -88,11 +80,8 @@ private:
 };
 
 void describeBadAccess(uint64_t address, Core& core, Finding& finding) {
-    finding.kind = Kind::OutOfBounds;
     if (core.memory().stack().surrounds(address)) {
-        finding.kind = Kind::Capacity;
-        finding.message = fmt::format("the kernel overflows its stack of {} bytes", core.memory().stack().size());
-        finding.fix = "look for endless recursion, and keep large arrays in UB or global memory";
+        finding.message = "a pointer reaches past the top of the kernel's stack";
         return;
     }
     for (size_t i = 0; i < kSpaceCount; ++i) {
@@ -120,16 +109,36 @@ void catchKernelCrashes() {
     static thread_local const SignalStack stack;
 }
 
-Finding describe(const Crash& crash, Core& core) {
-    Finding finding{.kernel = core.launch().kernel.name};
-    finding.sites.push_back({{crash.frames, crash.frames + crash.frameCount}, "scalar code", core.name(), "S"});
-    if (crash.signal == SIGFPE) {
-        finding.message = "an integer is divided by zero, or the quotient overflows";
-    } else if (crash.signal == SIGILL) {
-        finding.kind = Kind::Assert;
-        finding.message = "the kernel reaches a trap that the compiler put where its behaviour is undefined";
-    } else {
-        describeBadAccess(crash.address, core, finding);
+Finding concludeCrash(const Crash& crash, Core& core) {
+    Finding finding{.kind = Kind::OutOfBounds, .kernel = core.launch().kernel.name};
+    const std::span frames = crash.trace.frames();
+    finding.sites.push_back({{frames.begin(), frames.end()}, "scalar code", core.name(), "S"});
+    switch (crash.cause) {
+        case BadAccess:
+            describeBadAccess(crash.address, core, finding);
+            break;
+        case BadPointer:
+            finding.message = "a pointer holds a value that cannot be an address, or is misaligned for its type";
+            break;
+        case BadCall:
+            finding.message = fmt::format("the kernel jumps to address {:#x}, which holds no code", crash.address);
+            finding.fix = "check the function pointer, and look for an overrun of an array on the stack";
+            break;
+        case StackOverflow:
+            protectReserve(core.memory().stack(), PROT_NONE);
+            finding.kind = Kind::Capacity;
+            finding.message = fmt::format("the kernel overflows its stack of {} bytes", core.memory().stack().size());
+            finding.fix = "look for endless recursion, and keep large arrays in UB or global memory";
+            break;
+        case Division:
+            finding.kind = Kind::BadParameter;
+            finding.message = "an integer is divided by zero, or the quotient overflows";
+            break;
+        case Trap:
+            finding.kind = Kind::Assert;
+            finding.message = "the kernel reaches a trap that the compiler put where its behaviour is undefined";
+            finding.fix = "look for a division by zero, a null pointer or a missing return; -O0 may tell which";
+            break;
     }
     return finding;
 }

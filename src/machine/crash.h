@@ -3,24 +3,24 @@
 
 #include <cstdint>
 
-#include "machine/finding.h"
+#include "machine/signals.h"
 
 namespace belay::machine {
 
 class Core;
 
 struct Crash {
-    static constexpr int kMaxFrames = 24;
+    enum class Cause : uint8_t { BadAccess, BadPointer, BadCall, StackOverflow, Division, Trap };
 
-    int signal;
+    Cause cause;
     uint64_t address;
-    int frameCount;
-    CallSite frames[kMaxFrames];
+    Trace trace;
 };
 
 // Called by each thread before it runs cores. Signals in host code go on to whatever handled them before.
 void catchKernelCrashes();
 
-Finding describe(const Crash& crash, Core& core);
+// Called once the core has ended.
+Finding concludeCrash(const Crash& crash, Core& core);
 
 }  // namespace belay::machine

@@ -1,5 +1,8 @@
 #include "machine/fiber.h"
 
+#include <execinfo.h>
+
+#include <cstring>
 #include <exception>
 
 #include "belay/builtin_values.h"
@@ -8,22 +11,6 @@
 [[gnu::tls_model("initial-exec")]] __thread int64_t belay::device::block_num = 0;
 
 namespace belay::machine {
-namespace {
-
-// The stack belongs to the core's memory, which outlives the fiber.
-struct BorrowedStack {
-    const Mapping* mapping;
-
-    boost::context::stack_context allocate() const {
-        boost::context::stack_context stack;
-        stack.size = mapping->size();
-        stack.sp = mapping->data() + mapping->size();
-        return stack;
-    }
-    void deallocate(boost::context::stack_context&) const {}
-};
-
-}  // namespace
 
 constinit thread_local Core* Core::callable_ = nullptr;
 
@@ -33,22 +20,17 @@ Fiber::Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place
 }
 
 void Fiber::resume() {
-    if (!started_) {
-        started_ = true;
-        self_ = boost::context::fiber(std::allocator_arg, BorrowedStack{&core_.memory().stack()},
-                                      [this](boost::context::fiber&& worker) {
-                                          worker_ = std::move(worker);
-                                          run();
-                                          return std::move(worker_);
-                                      });
-    }
-    Core::running_ = Core::callable_ = &core_;
+    if (!stack_)
+        stack_.emplace(
+            core_.memory().stack(), [](void* fiber) { static_cast<Fiber*>(fiber)->run(); }, this);
+    Core::running_ = &core_;
+    Core::callable_ = crash_ ? nullptr : &core_;
     device::block_idx = core_.place().block;
     device::block_num = core_.place().blocks;
-    self_ = std::move(self_).resume();
+    stack_->enter();
     Core::running_ = Core::callable_ = nullptr;
     if (outOfMemory_) throw std::bad_alloc();
-    if (crash_) fault_ = describe(*crash_, core_);
+    if (crash_ && state_ == State::Ended) fault_ = concludeCrash(*crash_, core_);
 }
 
 void Fiber::run() {
@@ -69,14 +51,14 @@ void Fiber::run() {
 
 void Fiber::cancel() {
     cancelled_ = true;
-    if (started_ && state_ != State::Ended) resume();
+    if (started() && state_ != State::Ended) resume();
     state_ = State::Ended;
 }
 
 void Fiber::yield(State state) {
     state_ = state;
-    worker_ = std::move(worker_).resume();
-    if (cancelled_) siglongjmp(exit_, 1);
+    stack_->leave();
+    if (cancelled_) end();
 }
 
 void Fiber::wait(const std::function<bool()>& ready, const std::function<std::string()>& awaited) {
@@ -94,13 +76,45 @@ std::vector<Site> Fiber::waitingSites() {
     return sites;
 }
 
-void Fiber::fail(Finding fault) {
-    fault_ = std::move(fault);
-    siglongjmp(exit_, 1);
+std::vector<Site> Fiber::currentSites() {
+    if (state_ == State::Spinning ? !core_.canPump() : state_ == State::Waiting && !canRun()) return waitingSites();
+    Site running = {{core_.site()}, core_.api(), core_.name(), "S", "still runs"};
+    if (interruptedIn_ != nullptr) {
+        running.frames.assign(interruptedAt_.begin(), interruptedAt_.end());
+        running.api = interruptedIn_;
+    }
+    std::vector<Site> sites = core_.canPump() ? std::vector<Site>() : core_.waitingSites();
+    sites.insert(sites.begin(), std::move(running));
+    return sites;
 }
 
-void Fiber::crash(const Crash& crash) {
-    crash_ = crash;
+void Fiber::fail(Finding fault) {
+    fault_ = std::move(fault);
+    end();
+}
+
+void Fiber::stop(const char* api) {
+    if (crash_) end();
+    constexpr int kMaxFrames = 48;
+    void* stack[kMaxFrames];
+    CallSite frames[kMaxFrames];
+    const auto depth = static_cast<size_t>(backtrace(stack, kMaxFrames));
+    std::memcpy(frames, stack, depth * sizeof(CallSite));
+    interruptedAt_ = {frames, depth};
+    interruptedIn_ = core_.routineCall() != 0 ? core_.api() : api;
+    yield(State::Stopped);
+    end();
+}
+
+void Fiber::interrupt(const Trace& trace, State state) {
+    interruptedAt_ = trace.frames();
+    interruptedIn_ = "scalar code";
+    yield(state);
+    interruptedIn_ = nullptr;
+}
+
+void Fiber::end() {
+    stack_->abandonFrames();
     siglongjmp(exit_, 1);
 }
 

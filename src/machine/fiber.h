@@ -4,10 +4,9 @@
 #include <csetjmp>
 #include <optional>
 
-#include <boost/context/fiber.hpp>
-
 #include "machine/core.h"
 #include "machine/crash.h"
+#include "machine/stack_switch.h"
 
 namespace belay::machine {
 
@@ -17,6 +16,7 @@ public:
         Ready,     // has not started, or used up its turn
         Spinning,  // used up its turn polling a value that did not change
         Waiting,
+        Stopped,  // by the time limit
         Ended,
     };
 
@@ -25,12 +25,15 @@ public:
     // From the thread that the core is pinned to.
 
     State state() const { return state_; }
-    bool canRun() { return state_ == State::Waiting ? (*ready_)() || core_.canPump() : state_ != State::Ended; }
+    bool canRun() { return state_ == State::Waiting ? (*ready_)() || core_.canPump() : state_ < State::Waiting; }
+    bool started() const { return stack_.has_value(); }
     void resume();
     // Ends the core where it stands.
     void cancel();
     // Where the core is stuck: one site for each pipe, the scalar unit last.
     std::vector<Site> waitingSites();
+    // The same for a core that may still be able to move.
+    std::vector<Site> currentSites();
     Core& core() { return core_; }
     std::optional<Finding>& fault() { return fault_; }
     std::string& output() { return core_.output_; }
@@ -41,21 +44,31 @@ public:
     void yield(State state);
     void wait(const std::function<bool()>& ready, const std::function<std::string()>& awaited);
     [[noreturn]] void fail(Finding fault);
-    // Safe in a signal handler.
-    [[noreturn]] void crash(const Crash& crash);
+    // At the call that stopAtNextCall meant.
+    [[noreturn]] void stop(const char* api);
+
+    // From a signal handler on the core's thread.
+
+    // Once set, it is the core's fault however the core ends.
+    std::optional<Crash>& crash() { return crash_; }
+    [[noreturn]] void end();
+    void stopAtNextCall() { Core::callable_ = nullptr; }
+    // Yields in the middle of the kernel's own code.
+    void interrupt(const Trace& trace, State state);
 
 private:
     void run();
 
     Core core_;
     State state_ = State::Ready;
-    bool started_ = false;
     bool cancelled_ = false;
     bool outOfMemory_ = false;
     const std::function<bool()>* ready_ = nullptr;
     const std::function<std::string()>* awaited_ = nullptr;
-    boost::context::fiber self_;
-    boost::context::fiber worker_;
+    std::optional<StackSwitch> stack_;
+    // Where the core is suspended, if it did not yield of its own accord.
+    std::span<const CallSite> interruptedAt_;
+    const char* interruptedIn_ = nullptr;
     // A core is stopped by a jump and not an exception: it may be in a destructor or a signal handler.
     sigjmp_buf exit_;
     std::optional<Crash> crash_;

@@ -1,9 +1,12 @@
 #include "machine/scheduler.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <cstring>
 #include <thread>
 
+#include "machine/alarm.h"
 #include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
 #include "numeric/arithmetic.h"
@@ -23,6 +26,9 @@ constexpr auto kSpinBeforeSleep = std::chrono::microseconds(30);
 constexpr uint32_t kHopelessTurns = 1U << 19;
 // Turns that blocks before a faulted one may still take, in case they are polling for it.
 constexpr uint32_t kTurnsAfterFault = 1U << 12;
+
+// In seconds. The clock overflows at nine times this.
+constexpr double kLongestTimeout = 1e9;
 
 uint64_t orderOf(const Core& core) {
     return uint64_t{core.place().block} * 4 + (core.kind() == CoreKind::Cube ? 0 : 1 + core.place().subBlock);
@@ -49,10 +55,30 @@ uint32_t coresPerBlock(KernelType type, CoreKind kind) {
     return type == KernelType::Cube ? 0 : type == KernelType::Mixed1To2 ? 2 : 1;
 }
 
+void foldCores(std::vector<Site>& sites, const std::function<bool(const Site&, const Site&)>& atSamePlace) {
+    std::vector<Site> folded;
+    std::vector<uint32_t> others;
+    for (Site& site : sites) {
+        const auto same = std::ranges::find_if(
+            folded, [&](const Site& listed) { return listed.note == site.note && atSamePlace(listed, site); });
+        if (same != folded.end()) {
+            ++others[same - folded.begin()];
+        } else {
+            folded.push_back(std::move(site));
+            others.push_back(0);
+        }
+    }
+    for (size_t i = 0; i < others.size(); ++i) {
+        if (others[i] == 1) folded[i].note += ", as does 1 more core";
+        if (others[i] > 1) folded[i].note += fmt::format(", as do {} more cores", others[i]);
+    }
+    sites = std::move(folded);
+}
+
 // Starts a block only when those that it has cannot move, so independent blocks run one after another in warm memory.
 class Scheduler::Worker {
 public:
-    explicit Worker(Scheduler& scheduler) : scheduler_(scheduler) {}
+    explicit Worker(Scheduler& scheduler) : scheduler_(scheduler), alarm_(scheduler.request_) {}
     // Cores are left only when an exception ends the worker. They must not be unwound.
     ~Worker() {
         for (const std::unique_ptr<Block>& block : blocks_) {
@@ -62,6 +88,7 @@ public:
 
     void run() {
         catchKernelCrashes();
+        if (scheduler_.deadline_ && !alarm_.setDeadline(*scheduler_.deadline_)) return refuseWithoutTimer();
         bool changedSinceSignal = false;
         while (!blocks_.empty() || startBlock()) {
             const uint64_t epoch = scheduler_.epoch_;
@@ -90,6 +117,13 @@ private:
         bool yielded = false;
         uint32_t spun = 0;
     };
+
+    void refuseWithoutTimer() {
+        std::string message = fmt::format("the system gives no timer for the time limit: {}", std::strerror(errno));
+        const std::lock_guard lock(scheduler_.mutex_);
+        scheduler_.faults_[UINT64_MAX] = {.kind = Kind::Unsupported, .message = std::move(message)};
+        scheduler_.blockLimit_ = 0;
+    }
 
     bool holdsBack() {
         const uint32_t atOnce = std::min(scheduler_.request_.blocks, scheduler_.residentLimit_);
@@ -133,8 +167,14 @@ private:
         for (std::unique_ptr<Block>& block : blocks_) {
             bool live = false;
             block->forEachLive([&](Fiber& fiber) {
-                if (stalled) noteWait(fiber);
-                if (stalled || mustStop(*block)) {
+                if (alarm_.expired()) scheduler_.timeOut();
+                const bool late = scheduler_.timedOut_;
+                if (late) {
+                    noteWhereItStands(fiber);
+                } else if (stalled) {
+                    note(fiber, fiber.waitingSites());
+                }
+                if (late || stalled || mustStop(*block)) {
                     fiber.cancel();
                     round.worked = true;
                 } else if (fiber.canRun()) {
@@ -159,8 +199,16 @@ private:
         if (ranOut && scheduler_.firstFaultedBlock_ != kNoFault) ++lateTurns_;
     }
 
-    void noteWait(Fiber& fiber) {
-        std::vector<Site> sites = fiber.waitingSites();
+    // The chip would have been running the cores that have not had a turn here, so they get a short one.
+    void noteWhereItStands(Fiber& fiber) {
+        if (!fiber.started()) {
+            alarm_.grantGrace();
+            fiber.resume();
+        }
+        if (fiber.state() != Fiber::State::Ended) note(fiber, fiber.currentSites());
+    }
+
+    void note(Fiber& fiber, std::vector<Site> sites) {
         const std::lock_guard lock(scheduler_.mutex_);
         scheduler_.waits_[orderOf(fiber.core())] = std::move(sites);
     }
@@ -173,6 +221,7 @@ private:
     }
 
     Scheduler& scheduler_;
+    Alarm alarm_;
     std::vector<std::unique_ptr<Block>> blocks_;
     std::unique_ptr<Block> spare_;
     std::optional<Clock::time_point> graceEnd_;
@@ -184,7 +233,8 @@ private:
 Scheduler::Scheduler(const LaunchRequest& request)
     : request_(request),
       residentLimit_(request.kernel.type == KernelType::Vector ? request.soc->vectorCores : request.soc->cubeCores),
-      workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})) {}
+      workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})),
+      blockLimit_(request.blocks) {}
 
 LaunchResult Scheduler::run() {
     bool outOfMemory = false;
@@ -192,6 +242,11 @@ LaunchResult Scheduler::run() {
         {
             const std::lock_guard lock(mutex_);
             ++activeWorkers_;
+            // Waiting for a thread does not count.
+            if (request_.timeoutSeconds > 0 && !deadline_) {
+                const std::chrono::duration<double> limit(std::min(request_.timeoutSeconds, kLongestTimeout));
+                deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(limit);
+            }
         }
         try {
             Worker(*this).run();
@@ -209,6 +264,8 @@ LaunchResult Scheduler::run() {
     for (const auto& [order, text] : outputs_) result.output += text;
     if (!faults_.empty()) {
         result.fault = std::move(faults_.begin()->second);
+    } else if (timedOut_) {
+        if (!waits_.empty() || blockLimit_ < request_.blocks) result.fault = describeTimeout();
     } else if (stalled_) {
         result.fault = describeDeadlock();
     }
@@ -216,13 +273,13 @@ LaunchResult Scheduler::run() {
 }
 
 bool Scheduler::hasBlockToTake() const {
-    return nextBlock_ < request_.blocks && resident_ < residentLimit_ && firstFaultedBlock_ == kNoFault && !stalled_;
+    return nextBlock_ < blockLimit_ && resident_ < residentLimit_ && firstFaultedBlock_ == kNoFault && !stalled_;
 }
 
 std::optional<uint32_t> Scheduler::takeBlock() {
     for (uint32_t resident = resident_; hasBlockToTake(); resident = resident_) {
         if (resident >= residentLimit_ || !resident_.compare_exchange_weak(resident, resident + 1)) continue;
-        if (const uint32_t index = nextBlock_++; index < request_.blocks) return index;
+        if (const uint32_t index = nextBlock_++; index < blockLimit_) return index;
         --resident_;
     }
     return std::nullopt;
@@ -256,7 +313,7 @@ void Scheduler::sleep(uint64_t epoch) {
     if (epoch_ != epoch) return;
     idleWorkers_ = idleEpoch_ == epoch ? idleWorkers_ + 1 : 1;
     idleEpoch_ = epoch;
-    if (idleWorkers_ == activeWorkers_) {
+    if (idleWorkers_ == activeWorkers_ && !timedOut_) {
         stalled_ = true;
         ++epoch_;
         wake_.notify_all();
@@ -267,28 +324,43 @@ void Scheduler::sleep(uint64_t epoch) {
     --sleepers_;
 }
 
-// Cores that wait for the same thing at the same place are listed once.
-Finding Scheduler::describeDeadlock() {
-    Finding finding{.kind = Kind::Deadlock, .kernel = request_.kernel.name};
-    std::vector<uint32_t> others;
-    for (auto& [order, sites] : waits_) {
-        for (Site& site : sites) {
-            const auto same = std::find_if(finding.sites.begin(), finding.sites.end(), [&](const Site& listed) {
-                return listed.frames == site.frames && listed.note == site.note;
-            });
-            if (same != finding.sites.end()) {
-                ++others[same - finding.sites.begin()];
-            } else {
-                finding.sites.push_back(std::move(site));
-                others.push_back(0);
-            }
-        }
+void Scheduler::timeOut() {
+    const std::lock_guard lock(mutex_);
+    if (timedOut_ || stalled_) return;
+    // Only the blocks that the chip has room for now may still start.
+    const uint32_t room = residentLimit_ - resident_;
+    blockLimit_ = std::min<uint32_t>(blockLimit_, nextBlock_ + room);
+    timedOut_ = true;
+    ++epoch_;
+    wake_.notify_all();
+}
+
+std::vector<Site> Scheduler::takeWaits() {
+    std::vector<Site> all;
+    for (auto& [order, sites] : waits_) std::ranges::move(sites, std::back_inserter(all));
+    return all;
+}
+
+Finding Scheduler::describeTimeout() {
+    Finding finding{.kind = Kind::Timeout, .kernel = request_.kernel.name, .sites = takeWaits()};
+    // A core that runs is more likely the cause than one that waits for it.
+    std::ranges::stable_partition(finding.sites, [](const Site& site) { return !site.note.starts_with("waits"); });
+    finding.message = fmt::format("the launch did not end within {} s: {} {} not finished", request_.timeoutSeconds,
+                                  waits_.size(), waits_.size() == 1 ? "core has" : "cores have");
+    if (blockLimit_ < request_.blocks) {
+        finding.message +=
+            fmt::format(", and {} of the {} blocks never started", request_.blocks - blockLimit_, request_.blocks);
     }
+    finding.fix = fmt::format("{}raise --timeout or BELAY_TIMEOUT, which counts the host's time and not the chip's",
+                              finding.sites.empty() ? "" : "make the loop around line $0 end; if it is only slow, ");
+    return finding;
+}
+
+Finding Scheduler::describeDeadlock() {
+    Finding finding{.kind = Kind::Deadlock, .kernel = request_.kernel.name, .sites = takeWaits()};
     const Site& first = finding.sites.front();
     finding.message = fmt::format("no core can move: {} of {} {}", first.api, first.core, first.note);
-    for (size_t i = 0; i < others.size(); ++i) {
-        if (others[i] > 0) finding.sites[i].note += fmt::format(", as do {} more cores", others[i]);
-    }
+    foldCores(finding.sites, [](const Site& a, const Site& b) { return a.frames == b.frames; });
     if (nextBlock_ < request_.blocks) {
         finding.fix = fmt::format("launch at most {} blocks: {} has no more cores, so {} of the {} never started",
                                   residentLimit_, request_.soc->name, request_.blocks - nextBlock_, request_.blocks);

@@ -1,8 +1,10 @@
-// Hands the blocks of one launch to threads, and notices when no core can move.
+// Hands the blocks of one launch to threads, and notices when no core can move or the time is up.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -15,6 +17,10 @@ class Fiber;
 
 // How many cores of a kind make up one block.
 uint32_t coresPerBlock(device::KernelType type, device::CoreKind kind);
+
+// Lists cores that do the same thing at the same place once. A timeout's sites come unfolded, because its cores stand
+// at any instruction of a line.
+void foldCores(std::vector<Site>& sites, const std::function<bool(const Site&, const Site&)>& atSamePlace);
 
 class Scheduler {
 public:
@@ -44,16 +50,21 @@ private:
     bool hasBlockToTake() const;
     void retire(Fiber& fiber);
     void sleep(uint64_t epoch);
+    void timeOut();
+    std::vector<Site> takeWaits();
     Finding describeDeadlock();
+    Finding describeTimeout();
 
     const LaunchRequest& request_;
     uint32_t residentLimit_;
     uint32_t workers_;
 
     std::atomic<uint32_t> nextBlock_ = 0;
+    std::atomic<uint32_t> blockLimit_;  // no block from this one on is started
     std::atomic<uint32_t> resident_ = 0;
     std::atomic<uint32_t> firstFaultedBlock_ = kNoFault;
     std::atomic<bool> stalled_ = false;
+    std::atomic<bool> timedOut_ = false;
     // Advances whenever a waiting core might have become able to move.
     std::atomic<uint64_t> epoch_ = 1;
     std::atomic<uint32_t> sleepers_ = 0;
@@ -61,6 +72,7 @@ private:
     std::mutex mutex_;
     std::condition_variable wake_;
     uint32_t activeWorkers_ = 0;
+    std::optional<std::chrono::steady_clock::time_point> deadline_;
     uint64_t idleEpoch_ = 0;
     uint32_t idleWorkers_ = 0;  // those that found nothing to run at idleEpoch_
     StateBag sharedState_;

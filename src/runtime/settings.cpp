@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -62,6 +63,18 @@ std::optional<uint64_t> number(const char* name, uint64_t lowest, uint64_t highe
     return value;
 }
 
+double seconds(const char* name) {
+    const std::string_view text = variable(name);
+    if (text.empty()) return 0;
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed);
+    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value) || value <= 0) {
+        refuseToStart(
+            fmt::format("{} is '{}', but must be a number of seconds above 0, such as 10 or 0.5", name, text));
+    }
+    return value;
+}
+
 // The program may change its folder before the path is used.
 std::string absolutePath(const char* name) {
     std::error_code ignored;
@@ -94,6 +107,7 @@ Settings readEnvironment() {
         }
     }
     read.threads = static_cast<int>(number("BELAY_THREADS", 1, kMostThreads).value_or(0));
+    read.timeoutSeconds = seconds("BELAY_TIMEOUT");
     read.findingsPath = absolutePath("BELAY_FINDINGS");
     read.profile = readProfileSettings();
     // The checker would follow values that are never computed.

@@ -29,7 +29,8 @@ struct Settings {
     std::string findingsPath = {};
     std::string suppress = {};
     Engine engine = Engine::Host;
-    int threads = 0;  // 0 for the CPUs that the process may use
+    int threads = 0;            // 0 for the CPUs that the process may use
+    double timeoutSeconds = 0;  // for each launch; 0 for no limit
     ProfileSettings profile = {};
 };
 

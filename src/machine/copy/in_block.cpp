@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "machine/alarm.h"
 #include "machine/copy/bursts.h"
 #include "machine/copy/to_cube.h"
 #include "machine/scheduler.h"
@@ -52,6 +53,7 @@ void* sharedScalarBuffer() {
     if (!kHasPathsInBlock[core.arch().id]) core.unsupported("the SSBuffer", "pass the values through global memory");
     const KernelType type = core.launch().kernel.type;
     const bool mixed = type == KernelType::Mixed1To1 || type == KernelType::Mixed1To2;
+    if (mixed) Alarm::shareThread();
     const size_t bytes = kScalarBufferBytesPerCore * (mixed ? kCoresInBlock : 1);
     Mapping& pages = core.blockState<ScalarBuffer>().pages;
     if (pages.data() == nullptr) {
