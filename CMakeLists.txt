@@ -23,6 +23,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
+include(cmake/project/Sanitizers.cmake)
 include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 
