@@ -45,14 +45,25 @@ aclError refuseUnknownStream(const char* api, aclrtStream handle) {
 
 // These two need deviceMutex.
 aclrtStream addStream(aclrtContext handle, Context& context) {
-    return context.streams.emplace_back(
-        streams().add(std::make_shared<OwnedStream>(OwnedStream{Stream::create(), handle})));
+    context.streams.reserve(context.streams.size() + 1);
+    const std::shared_ptr<Stream> stream = Stream::create();
+    try {
+        return context.streams.emplace_back(streams().add(std::make_shared<OwnedStream>(OwnedStream{stream, handle})));
+    } catch (const std::bad_alloc&) {
+        stream->close();
+        throw;
+    }
 }
 
 aclrtContext addContext() {
     const auto context = std::make_shared<Context>();
     aclrtContext handle = contexts().add(context);
-    context->defaultStream = addStream(handle, *context);
+    try {
+        context->defaultStream = addStream(handle, *context);
+    } catch (const std::bad_alloc&) {
+        contexts().remove(handle);
+        throw;
+    }
     return handle;
 }
 
@@ -74,7 +85,10 @@ bool closeStream(aclrtStream handle) {
 bool closeContext(aclrtContext handle) {
     const auto context = contexts().remove(handle);
     if (!context) return false;
-    for (aclrtStream stream : streamsOf(*context)) closeStream(stream);
+    std::unique_lock lock(deviceMutex);
+    const std::vector<aclrtStream> owned = std::exchange(context->streams, {});
+    lock.unlock();
+    for (aclrtStream stream : owned) closeStream(stream);
     return true;
 }
 
@@ -84,7 +98,7 @@ aclError requireMayWait(const char* api) {
     return deadlineAfter(api, -1, never);
 }
 
-aclError resetDevice(const char* api, int32_t deviceId, bool force) {
+aclError resetDevice(const char* api, int32_t deviceId, bool force) try {
     if (const aclError error = requireDevice(api, deviceId)) return error;
     if (const aclError error = requireMayWait(api)) return error;
     std::unique_lock lock(deviceMutex);
@@ -93,9 +107,11 @@ aclError resetDevice(const char* api, int32_t deviceId, bool force) {
     lock.unlock();
     closeContext(released);
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
-aclError synchronizeContext(const char* api, int32_t timeout) {
+aclError synchronizeContext(const char* api, int32_t timeout) try {
     Deadline deadline;
     if (const aclError error = deadlineAfter(api, timeout, deadline)) return error;
     const auto context = contexts().find(threadContext);
@@ -106,6 +122,8 @@ aclError synchronizeContext(const char* api, int32_t timeout) {
         if (const aclError error = owned ? synchronize(api, *owned->stream, deadline) : ACL_SUCCESS) result = error;
     }
     return result;
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
 aclError requireOption(const char* api, int option) {
@@ -164,12 +182,15 @@ aclError synchronize(const char* api, Stream& stream, Deadline deadline) {
 
 using namespace belay::runtime;
 
-aclError aclrtSetDevice(int32_t deviceId) {
+aclError aclrtSetDevice(int32_t deviceId) try {
     if (const aclError error = requireDevice(__func__, deviceId)) return error;
     const std::lock_guard lock(deviceMutex);
-    if (deviceReferences++ == 0) defaultContext = addContext();
+    if (deviceReferences == 0) defaultContext = addContext();
+    ++deviceReferences;
     threadContext = defaultContext;
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 aclError aclrtResetDevice(int32_t deviceId) { return resetDevice(__func__, deviceId, false); }
@@ -177,15 +198,17 @@ aclError aclrtResetDeviceForce(int32_t deviceId) { return resetDevice(__func__, 
 aclError aclrtSynchronizeDevice() { return synchronizeContext(__func__, -1); }
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) { return synchronizeContext(__func__, timeout); }
 
-aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) try {
     if (context == nullptr) return refuseNull(__func__, "context");
     if (const aclError error = requireDevice(__func__, deviceId)) return error;
     const std::lock_guard lock(deviceMutex);
     *context = threadContext = addContext();
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
-aclError aclrtDestroyContext(aclrtContext context) {
+aclError aclrtDestroyContext(aclrtContext context) try {
     if (context == nullptr) return refuseNull(__func__, "context");
     if (const aclError error = requireMayWait(__func__)) return error;
     std::unique_lock lock(deviceMutex);
@@ -198,6 +221,8 @@ aclError aclrtDestroyContext(aclrtContext context) {
         return refuse(ACL_ERROR_RT_CONTEXT_NULL, "{}: there is no context {}", __func__, context);
     if (threadContext == context) threadContext = fallback;
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
@@ -250,16 +275,18 @@ aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
     return ACL_SUCCESS;
 }
 
-aclError aclrtCreateStream(aclrtStream* stream) {
+aclError aclrtCreateStream(aclrtStream* stream) try {
     if (stream == nullptr) return refuseNull(__func__, "stream");
     const std::lock_guard lock(deviceMutex);
     const auto context = contexts().find(threadContext);
     if (!context) return refuseNoContext(__func__);
     *stream = addStream(threadContext, *context);
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
-aclError aclrtDestroyStream(aclrtStream stream) {
+aclError aclrtDestroyStream(aclrtStream stream) try {
     if (stream == nullptr) return refuseNull(__func__, "stream");
     if (const aclError error = requireMayWait(__func__)) return error;
     const auto owned = streams().find(stream);
@@ -271,4 +298,6 @@ aclError aclrtDestroyStream(aclrtStream stream) {
     const std::lock_guard lock(deviceMutex);
     std::erase(context->streams, stream);
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }

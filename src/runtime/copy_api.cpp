@@ -110,7 +110,7 @@ void checkAgainstLaunches(const Call& call, const Transfer& transfer, const std:
     check(src, HostAccess::Action::Read, transfer.src, transfer.srcPitch);
 }
 
-aclError perform(const Call& call, const Transfer& transfer) {
+aclError perform(const Call& call, const Transfer& transfer) try {
     std::optional<Block> dst;
     std::optional<Block> src;
     if (const aclError error = checkRange(call, transfer, {"writes", transfer.dst, transfer.dstPitch}, dst))
@@ -141,6 +141,8 @@ aclError perform(const Call& call, const Transfer& transfer) {
     }
     transfer.run();
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(call.api, error);
 }
 
 aclError refuseTooLong(const Call& call, size_t count, size_t limit) {

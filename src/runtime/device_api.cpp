@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 
 #include "belay/acl/device.h"
 #include "belay/acl/tensor.h"
@@ -21,7 +22,7 @@ enum class Phase : uint8_t { Fresh, Initialized, Finalized };
 
 std::atomic<Phase> phase = Phase::Fresh;
 
-aclError readConfiguration(const char* api, const char* path) {
+aclError readConfiguration(const char* api, const char* path) try {
     if (path == nullptr || *path == '\0') return ACL_SUCCESS;
     std::error_code ignored;
     std::ifstream file(path);
@@ -35,6 +36,8 @@ aclError readConfiguration(const char* api, const char* path) {
         break;
     }
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
 std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute) {
@@ -76,12 +79,14 @@ aclError aclInit(const char* configPath) {
     return phase.exchange(Phase::Initialized) == Phase::Initialized ? ACL_ERROR_REPEAT_INITIALIZE : ACL_SUCCESS;
 }
 
-aclError aclFinalize() {
+aclError aclFinalize() try {
     if (phase.exchange(Phase::Finalized) == Phase::Finalized) {
         return refuse(ACL_ERROR_REPEAT_FINALIZE, "{}: there was no aclInit since the last one", __func__);
     }
     drainStreams();
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 aclnnStatus aclnnInit(const char* configPath) {
@@ -124,12 +129,17 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
 }
 
 // Kernels pass this address on to the chip's cross-core flags. Belay keeps those in the machine, so any block serves.
-aclError aclrtGetHardwareSyncAddr(void** addr) {
+aclError aclrtGetHardwareSyncAddr(void** addr) try {
     constexpr uint64_t kBytes = 4096;
     if (const aclError error = requireContext(__func__)) return error;
-    static void* const block = allocate(Location::Device, kBytes, kBytes, 0);
-    if (block == nullptr) return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: the device is out of memory", __func__);
+    static std::mutex mutex;
+    static void* block = nullptr;
+    const std::lock_guard lock(mutex);
+    if (block == nullptr) block = allocate(Location::Device, kBytes, kBytes, 0);
+    if (block == nullptr) return refuseAllocation(__func__, Location::Device, kBytes, kBytes);
     return answer(__func__, addr, block);
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return Half::fromBits(value); }

@@ -77,7 +77,7 @@ aclnnStatus makeExecutor(Plan plan, uint64_t* workspaceSize, aclOpExecutor** exe
 }
 
 aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
-                        aclrtStream stream) {
+                        aclrtStream stream) try {
     const std::shared_ptr<Executor> found = executors().find(executor);
     if (!found) return refuseUnknown(ACLNN_ERR_PARAM_NULLPTR, name, executor);
     if (!found->repeatable) executors().remove(executor);
@@ -108,6 +108,8 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
                                                return runJob(found->plan, tensors, scratch);
                                            }});
     return error == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_RUNTIME_ERROR;
+} catch (const std::exception& error) {
+    return refuseException(name, error, ACL_ERROR_BAD_ALLOC);
 }
 
 Failure jobFault(machine::Kind kind, aclError code, std::string message) {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "runtime/immortal.h"
 #include "runtime/moment.h"
 
 namespace belay::runtime {
@@ -12,10 +13,7 @@ namespace belay::runtime {
 template <typename Object>
 class HandleTable {
 public:
-    static HandleTable& instance() {
-        static auto* table = new HandleTable;
-        return *table;
-    }
+    static HandleTable& instance() { return immortal<HandleTable>(); }
 
     void* add(std::shared_ptr<Object> object) {
         void* handle = reinterpret_cast<void*>(nextMoment() << 4);

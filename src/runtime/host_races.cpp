@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "runtime/immortal.h"
 #include "runtime/process.h"
 
 namespace belay::runtime {
@@ -38,10 +39,7 @@ struct Watches {
     }
 };
 
-Watches& watches() {
-    static auto* instance = new Watches;
-    return *instance;
-}
+Watches& watches() { return immortal<Watches>(); }
 
 void compare(const HostAccess& access, const WatchedLaunch& launch) {
     using Action = HostAccess::Action;
@@ -73,12 +71,15 @@ std::shared_ptr<WatchedLaunch> makeWatch(const char* kernel, const Frames& frame
     return std::make_shared<WatchedLaunch>(WatchedLaunch{kernel, frames});
 }
 
-void startWatching(const Mark& queuedAt, std::shared_ptr<WatchedLaunch> launch) {
+void startWatching(const Mark& queuedAt, std::shared_ptr<WatchedLaunch> launch) try {
     const std::lock_guard lock(watches().mutex);
     auto& launches = watches().byStream[queuedAt.stream.get()].launches;
     launch->ticket = queuedAt.ticket;
     launches.push_back(std::move(launch));
     if (launches.size() > kMostWatchedPerStream) launches.pop_front();
+} catch (const std::bad_alloc&) {
+    // The launch is queued already, so it runs, and only the host's calls go unchecked.
+    return;
 }
 
 void noteLaunchEnded(WatchedLaunch& launch, std::unique_ptr<check::Checker> checker) {
@@ -98,7 +99,10 @@ void noteSynchronized(const Stream& stream, Ticket ticket) {
 
 void noteStreamWaits(const Stream& stream, const Mark& mark) {
     const std::lock_guard lock(watches().mutex);
-    std::map<const Stream*, Ticket> inherited = watches().byStream[mark.stream.get()].waitsFor;
+    // A stream that has been destroyed must not come back: another may get its address.
+    const auto awaited = watches().byStream.find(mark.stream.get());
+    if (awaited == watches().byStream.end()) return;
+    std::map<const Stream*, Ticket> inherited = awaited->second.waitsFor;
     inherited[mark.stream.get()] = mark.ticket;
     auto& waitsFor = watches().byStream[&stream].waitsFor;
     for (const auto& [other, ticket] : inherited) waitsFor[other] = std::max(waitsFor[other], ticket);

@@ -8,6 +8,7 @@
 #include "belay/ascendc/pipe.h"
 #include "belay/project/kernel.h"
 #include "machine/core.h"
+#include "runtime/immortal.h"
 #include "runtime/memory.h"
 
 namespace belay::runtime {
@@ -40,10 +41,7 @@ struct KeyedTypes {
     std::map<std::pair<const char*, uint64_t>, device::KernelType> types;
 };
 
-KeyedTypes& keyedTypes() {
-    static auto* table = new KeyedTypes;
-    return *table;
-}
+KeyedTypes& keyedTypes() { return immortal<KeyedTypes>(); }
 
 std::optional<device::KernelType> typeForKey(const char* kernel, uint64_t key) {
     auto& [mutex, types] = keyedTypes();

@@ -1,11 +1,13 @@
 #include "runtime/memory.h"
 
 #include <algorithm>
-#include <deque>
+#include <list>
 #include <map>
 #include <shared_mutex>
+#include <utility>
 
 #include "check/written_memory.h"
+#include "runtime/immortal.h"
 #include "runtime/pages.h"
 #include "runtime/settings.h"
 #include "runtime/stream.h"
@@ -39,16 +41,18 @@ public:
         collect();
         std::optional<Pages> pages = onDevice ? takeCached(roundUp(size, pageSize())) : std::nullopt;
         if (pages) clear(*pages);
-        if (!pages) pages = onDevice ? mapDevicePages(size) : mapHostPages(size);
-        if (!pages) {
-            if (onDevice) deviceBytes_ -= size;
-            return nullptr;
+        const auto map = onDevice ? mapDevicePages : mapHostPages;
+        if (!pages) pages = map(size);
+        if (!pages && dropCache()) pages = map(size);
+        if (pages) {
+            const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
+            const Moment now = nextMoment();
+            if (enter({{{begin, size, requested, now, site}, location, now}, *pages}))
+                return reinterpret_cast<void*>(begin);
+            unmap(*pages);
         }
-        const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
-        const Moment now = nextMoment();
-        const std::unique_lock lock(mutex_);
-        entries_.emplace(pages->base, Entry{{{begin, size, requested, now, site}, location, now}, *pages});
-        return reinterpret_cast<void*>(begin);
+        if (onDevice) deviceBytes_ -= size;
+        return nullptr;
     }
 
     bool deallocate(Location location, uint64_t address, machine::CallSite site) {
@@ -57,18 +61,20 @@ public:
         if (entry == nullptr) return false;
         Block& block = entry->block;
         if (block.allocation.begin != address || block.location != location || block.freed()) return false;
-        block.freedAt = nextMoment();
-        block.freeSite = site;
-        if (location == Location::Device) deviceBytes_ -= block.allocation.size;
+        const Moment now = nextMoment();
         // A task is done with its own blocks, and no other can know of them.
         const bool ownedByTask = runningTask() != nullptr && block.allocatedAt > runningTask()->queuedAt;
         std::vector<Mark> users = ownedByTask ? std::vector<Mark>() : workUsingMemory(block.allocatedAt);
+        if (!users.empty()) held_.push_back({entry, users});
+        // Nothing below allocates, so a free that fails leaves the block as it was.
+        block.freedAt = now;
+        block.freeSite = site;
+        if (location == Location::Device) deviceBytes_ -= block.allocation.size;
         if (users.empty()) {
             retire(*entry);
             return true;
         }
         heldBytes_ += entry->pages.bytes();
-        held_.push_back({entry, users});
         const bool tooMuchHeld = heldBytes_ > kMostFreedBytes && !insideQueuedWork();
         lock.unlock();
         if (tooMuchHeld) {
@@ -106,6 +112,23 @@ private:
         return true;
     }
 
+    bool enter(const Entry& entry) try {
+        const std::unique_lock lock(mutex_);
+        cache_.reserve(kMostCachedBlocks + 1);
+        entries_.emplace(entry.pages.base, entry);
+        return true;
+    } catch (const std::bad_alloc&) {
+        return false;
+    }
+
+    // Whether that gave anything back to the host.
+    bool dropCache() {
+        const std::unique_lock lock(mutex_);
+        for (const Pages& pages : cache_) discard(pages);
+        cache_.clear();
+        return std::exchange(cachedBytes_, 0) != 0;
+    }
+
     Entry* entryAt(uint64_t address) {
         const auto next = entries_.upper_bound(address);
         if (next == entries_.begin()) return nullptr;
@@ -133,7 +156,7 @@ private:
         while (cache_.size() > kMostCachedBlocks || cachedBytes_ > kMostFreedBytes) {
             cachedBytes_ -= cache_.front().bytes();
             discard(cache_.front());
-            cache_.pop_front();
+            cache_.erase(cache_.begin());
         }
     }
 
@@ -144,22 +167,30 @@ private:
 
     std::shared_mutex mutex_;  // taken before those of the streams
     std::map<uint64_t, Entry> entries_;
-    std::deque<HeldBlock> held_;
-    std::deque<Pages> cache_;
+    std::list<HeldBlock> held_;
+    std::vector<Pages> cache_;  // oldest first
     uint64_t cachedBytes_ = 0;
     std::atomic<uint64_t> heldBytes_ = 0;
     std::atomic<uint64_t> deviceBytes_ = 0;
 };
 
-Heap& heap() {
-    static auto* instance = new Heap;
-    return *instance;
-}
+Heap& heap() { return immortal<Heap>(); }
 
 }  // namespace
 
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
     return heap().allocate(location, requested, size, site);
+}
+
+aclError refuseAllocation(const char* api, Location location, uint64_t requested, uint64_t size) {
+    const uint64_t used = deviceBytesInUse();
+    const uint64_t total = deviceBytesTotal();
+    if (location == Location::Device && size > total - std::min(used, total)) {
+        return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes; {} of the device's {} are in use",
+                      api, requested, used, total);
+    }
+    return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes; the host is out of memory", api,
+                  requested);
 }
 
 bool deallocate(Location location, const void* address, machine::CallSite site) {
@@ -185,10 +216,7 @@ void noteWritten(const void* address, uint64_t bytes) {
     }
 }
 
-check::WrittenMemory& writtenMemory() {
-    static auto* instance = new check::WrittenMemory;
-    return *instance;
-}
+check::WrittenMemory& writtenMemory() { return immortal<check::WrittenMemory>(); }
 
 uint64_t deviceBytesTotal() { return currentSoc().hbmBytes != 0 ? currentSoc().hbmBytes : kUnpublishedDeviceBytes; }
 uint64_t deviceBytesInUse() { return heap().deviceBytes(); }

@@ -28,6 +28,8 @@ struct Block {
 
 // `size` is `requested` with its padding. Null when there is not enough memory.
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site);
+// Refuses a call whose block could not be allocated, and says whether the device or the host lacks the memory.
+aclError refuseAllocation(const char* api, Location location, uint64_t requested, uint64_t size);
 // False unless a live block of that location starts at the address. The memory stays until earlier work has ended.
 bool deallocate(Location location, const void* address, machine::CallSite site);
 // Gives back the freed blocks that queued work no longer holds.

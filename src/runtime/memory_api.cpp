@@ -23,22 +23,19 @@ aclError allocateBlock(const char* api, machine::CallSite site, Location locatio
     // The chip's driver locks whole pages of host memory. The cap only keeps the rounding from overflowing.
     const uint64_t padded = roundUp(std::min<uint64_t>(size, INT64_MAX), onDevice ? 32 : pageSize()) + padding;
     *pointer = allocate(location, size, padded, site);
-    if (*pointer != nullptr) return ACL_SUCCESS;
-    if (!onDevice) return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes", api, size);
-    return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes; {} of the device's {} are in use", api,
-                  size, deviceBytesInUse(), deviceBytesTotal());
+    return *pointer != nullptr ? ACL_SUCCESS : refuseAllocation(api, location, size, padded);
 }
 
-aclError freeBlock(const char* api, machine::CallSite site, Location location, void* pointer) {
+aclError freeBlock(const char* api, machine::CallSite site, Location location, void* pointer) try {
     if (pointer == nullptr) return refuseNull(api, "the pointer");
     const std::optional<machine::Allocation> onDevice = findAllocation(pointer);
-    if (deallocate(location, pointer, site)) {
-        if (onDevice)
-            checkHostAccess({api, site, HostAccess::Action::Free, *onDevice, onDevice->begin, onDevice->size}, nullptr);
-        return ACL_SUCCESS;
-    }
+    if (onDevice && location == Location::Device && onDevice->begin == reinterpret_cast<uint64_t>(pointer))
+        checkHostAccess({api, site, HostAccess::Action::Free, *onDevice, onDevice->begin, onDevice->size}, nullptr);
+    if (deallocate(location, pointer, site)) return ACL_SUCCESS;
     return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: {} did not come from {}, or has been freed already", api, pointer,
                   location == Location::Device ? "aclrtMalloc" : "aclrtMallocHost");
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
 }  // namespace

@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
+#include <tuple>
 
 namespace belay::runtime {
 namespace {
@@ -28,9 +29,12 @@ void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 // The other half is left to threads, fibers and the program.
 uint64_t mappingBudget() {
     static const uint64_t budget = [] {
-        uint64_t limit = 65530;
-        std::ifstream("/proc/sys/vm/max_map_count") >> limit;
-        return limit / 2;
+        char digits[32] = "65530";
+        if (std::FILE* file = std::fopen("/proc/sys/vm/max_map_count", "re")) {
+            std::ignore = std::fgets(digits, sizeof(digits), file);
+            std::fclose(file);
+        }
+        return std::strtoull(digits, nullptr, 10) / 2;
     }();
     return budget;
 }

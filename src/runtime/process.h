@@ -12,6 +12,12 @@ namespace belay::runtime {
 // Prints the finding unless it is a repeat, and keeps it for BELAY_FINDINGS and BELAY_STRICT.
 void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
 
+// Writes what a launch printed. If it cannot, it says why, and the program's status 0 becomes 74.
+void printKernelOutput(const std::string& text);
+
+// For a launch that could not be queued. Sets the thread's last error, and reports a fault.
+void reportLostLaunch(const char* kernel, const std::exception& error) noexcept;
+
 // How often reportFinding has been called, for repeats and suppressed findings too.
 uint64_t findingsReported();
 

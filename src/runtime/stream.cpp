@@ -1,7 +1,6 @@
 #include "runtime/stream.h"
 
 #include <algorithm>
-#include <system_error>
 #include <utility>
 
 #include "belay/launch_abi.h"
@@ -29,14 +28,12 @@ Outcome execute(Task& task) {
     Outcome outcome;
     try {
         outcome = task.run();
-    } catch (const std::bad_alloc&) {
-        outcome = {ACL_ERROR_RT_MEMORY_ALLOCATION, fmt::format("{}: the host is out of memory", task.api)};
     } catch (const std::exception& error) {
-        outcome = {ACL_ERROR_RT_INTERNAL_ERROR, fmt::format("{}: {}", task.api, error.what())};
+        outcome = failureOf(task.api, error);
     }
     task.run = nullptr;
     currentTask = outer;
-    return task.nestedFailure ? task.nestedFailure : outcome;
+    return std::move(task.nestedFailure ? task.nestedFailure : outcome);
 }
 
 }  // namespace
@@ -53,16 +50,16 @@ std::shared_ptr<Stream> Stream::create() {
 Ticket Stream::submit(Task task) {
     std::unique_lock lock(mutex_);
     task.queuedAt = nextMoment();
+    const Task& queued = queue_.emplace_back(std::move(task));
     const Ticket ticket = ++submitted_;
-    if (task.usesMemory) {
+    if (queued.usesMemory) {
         lastMemoryUse_ = ticket;
-        lastMemoryUseAt_ = task.queuedAt;
+        lastMemoryUseAt_ = queued.queuedAt;
     }
-    queue_.push_back(std::move(task));
     if (!closed_ && !server_.joinable()) {
         try {
             server_ = std::thread(&Stream::serve, this);
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {
             // Without a thread, the caller does the work below.
         }
     }

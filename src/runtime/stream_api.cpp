@@ -44,7 +44,7 @@ aclError findRecord(const char* api, aclrtEvent handle, std::optional<Record>& r
     return ACL_SUCCESS;
 }
 
-aclError createEvent(const char* api, aclrtEvent* handle, uint32_t flag) {
+aclError createEvent(const char* api, aclrtEvent* handle, uint32_t flag) try {
     if (handle == nullptr) return refuseNull(api, "event");
     if ((flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
         return refuse(
@@ -57,6 +57,8 @@ aclError createEvent(const char* api, aclrtEvent* handle, uint32_t flag) {
     event->timed = (flag & ACL_EVENT_TIME_LINE) != 0;
     *handle = events().add(event);
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
 // Tells the program whether a mark has been reached, which orders what it does next as a wait would.
@@ -66,21 +68,25 @@ bool tellReached(const Mark& mark) {
     return reached;
 }
 
-aclError synchronizeStream(const char* api, aclrtStream handle, int32_t timeout) {
+aclError synchronizeStream(const char* api, aclrtStream handle, int32_t timeout) try {
     Deadline deadline;
     std::shared_ptr<Stream> stream;
     if (const aclError error = deadlineAfter(api, timeout, deadline)) return error;
     if (const aclError error = findStream(api, handle, stream)) return error;
     return synchronize(api, *stream, deadline);
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
-aclError synchronizeEvent(const char* api, aclrtEvent event, int32_t timeout) {
+aclError synchronizeEvent(const char* api, aclrtEvent event, int32_t timeout) try {
     Deadline deadline;
     std::optional<Record> record;
     if (const aclError error = deadlineAfter(api, timeout, deadline)) return error;
     if (const aclError error = findRecord(api, event, record)) return error;
     if (!record || (record->mark.wait(deadline) && tellReached(record->mark))) return ACL_SUCCESS;
     return refuse(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT, "{}: the event was not reached within {} ms", api, timeout);
+} catch (const std::exception& error) {
+    return refuseException(api, error);
 }
 
 }  // namespace
@@ -109,15 +115,17 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
     return synchronizeStream(__func__, stream, timeout);
 }
 
-aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) try {
     if (status == nullptr) return refuseNull(__func__, "status");
     std::shared_ptr<Stream> found;
     if (const aclError error = findStream(__func__, stream, found)) return error;
     *status = tellReached({found, found->lastTicket()}) ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
-aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) try {
     std::optional<Record> record;
     if (const aclError error = findRecord(__func__, event, record)) return error;
     std::shared_ptr<Stream> queue;
@@ -129,9 +137,11 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
                        return Outcome();
                    }});
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
-aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) try {
     if (fn == nullptr) return refuseNull(__func__, "fn");
     std::shared_ptr<Stream> queue;
     if (const aclError error = findStreamToSubmit(__func__, stream, queue)) return error;
@@ -141,6 +151,8 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
                        return Outcome();
                    }});
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return createEvent(__func__, event, ACL_EVENT_TIME_LINE); }
@@ -154,7 +166,7 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
     return ACL_SUCCESS;
 }
 
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) try {
     std::shared_ptr<Event> found;
     Record record;
     if (const aclError error = findEvent(__func__, event, found)) return error;
@@ -167,6 +179,8 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     const std::lock_guard lock(found->mutex);
     found->latest = std::move(record);
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 // Waits that are already queued hold their own record, so nothing needs to happen in the stream's order.
@@ -180,13 +194,15 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
     return ACL_SUCCESS;
 }
 
-aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) try {
     if (status == nullptr) return refuseNull(__func__, "status");
     std::optional<Record> record;
     if (const aclError error = findRecord(__func__, event, record)) return error;
     *status =
         !record || tellReached(record->mark) ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     return ACL_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error);
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return synchronizeEvent(__func__, event, -1); }

@@ -58,13 +58,22 @@ aclnnStatus get(const char* api, const aclTensor* tensor, T Tensor::*field, T* o
     return ACLNN_SUCCESS;
 }
 
-aclnnStatus get(const char* api, const aclTensor* tensor, Dims Tensor::*field, int64_t** values, uint64_t* count) {
+aclnnStatus get(const char* api, const aclTensor* tensor, Dims Tensor::*field, int64_t** values, uint64_t* count) try {
     if (tensor == nullptr || values == nullptr || count == nullptr) return refuseNullArgument(api);
     const Dims& dims = tensor->*field;
-    *count = dims.size();
     *values = new int64_t[dims.size()];
+    *count = dims.size();
     std::ranges::copy(dims, *values);
     return ACLNN_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(api, error, ACL_ERROR_BAD_ALLOC);
+}
+
+// Allocates before it forms the end pointer, which an impossible count would wrap around.
+Dims dimsAt(const int64_t* values, uint64_t count) {
+    Dims dims(count);
+    std::copy_n(values, count, dims.begin());
+    return dims;
 }
 
 }  // namespace
@@ -129,24 +138,28 @@ size_t aclDataTypeSize(aclDataType dataType) { return (bitsOf(dataType) + 7) / 8
 
 aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
                           const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims,
-                          uint64_t storageDimsNum, void* tensorDataAddr) {
+                          uint64_t storageDimsNum, void* tensorDataAddr) try {
     if (tensor == nullptr || (viewDims == nullptr && viewDimsNum != 0) ||
         (storageDims == nullptr && storageDimsNum != 0)) {
         return refuseNullArgument(__func__);
     }
+    Dims viewShape = dimsAt(viewDims, viewDimsNum);
+    Dims strides = stride != nullptr ? dimsAt(stride, viewDimsNum) : contiguousStrides(viewShape);
+    tensor->storageShape = dimsAt(storageDims, storageDimsNum);
+    tensor->viewShape = std::move(viewShape);
+    tensor->strides = std::move(strides);
     tensor->dataType = dataType;
-    tensor->viewShape.assign(viewDims, viewDims + viewDimsNum);
-    tensor->strides = stride != nullptr ? Dims(stride, stride + viewDimsNum) : contiguousStrides(tensor->viewShape);
     tensor->offset = offset;
     tensor->viewFormat = tensor->storageFormat = format;
-    tensor->storageShape.assign(storageDims, storageDims + storageDimsNum);
     tensor->data = tensorDataAddr;
     return ACLNN_SUCCESS;
+} catch (const std::exception& error) {
+    return refuseException(__func__, error, ACL_ERROR_BAD_ALLOC);
 }
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
                            int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
-                           void* tensorData) {
+                           void* tensorData) try {
     const auto tensor = std::make_shared<aclTensor>();
     if (aclInitTensor(tensor.get(), viewDims, viewDimsNum, dataType, stride, offset, format, storageDims,
                       storageDimsNum, tensorData) != ACLNN_SUCCESS) {
@@ -154,6 +167,9 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     }
     tensor->self = tensor;
     return tensor.get();
+} catch (const std::exception& error) {
+    refuseException(__func__, error, ACL_ERROR_BAD_ALLOC);
+    return nullptr;
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
@@ -193,9 +209,12 @@ aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
     return ACLNN_SUCCESS;
 }
 
-aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
-    if (value != nullptr || size == 0) return new aclIntArray{Dims(value, value + size)};
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) try {
+    if (value != nullptr || size == 0) return new aclIntArray{dimsAt(value, size)};
     refuseNullArgument(__func__);
+    return nullptr;
+} catch (const std::exception& error) {
+    refuseException(__func__, error, ACL_ERROR_BAD_ALLOC);
     return nullptr;
 }
 

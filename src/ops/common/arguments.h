@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <initializer_list>
-#include <new>
 #include <span>
 
 #include "chip/chip.h"
@@ -33,8 +32,8 @@ aclError checked(const char* api, const Body& body) {
         return body();
     } catch (const runtime::Failure& failure) {
         return runtime::refuse(failure.code, "{}: {}", api, failure.message);
-    } catch (const std::bad_alloc&) {
-        return runtime::refuse(ACL_ERROR_BAD_ALLOC, "{}: out of host memory", api);
+    } catch (const std::exception& error) {
+        return runtime::refuseException(api, error, ACL_ERROR_BAD_ALLOC);
     }
 }
 

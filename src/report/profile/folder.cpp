@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "report/profile/formats.h"
+#include "report/whole_file.h"
 
 namespace belay::report {
 namespace {
@@ -29,11 +30,16 @@ void makeFolder(const fs::path& path) {
 }
 
 void write(const fs::path& path, const std::string& text) {
-    if (std::FILE* file = std::fopen(path.c_str(), "we")) {
-        const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-        if (std::fclose(file) == 0 && written) return;
-    }
-    fail(path, std::strerror(errno));
+    const std::error_code error = writeWholeFile(path, text);
+    if (!error) return;
+    if (std::error_code ignored; fs::is_regular_file(fs::symlink_status(path, ignored))) fs::remove(path, ignored);
+    fail(path, error.message());
+}
+
+void moveIfPresent(const fs::path& from, const fs::path& to) {
+    std::error_code error;
+    fs::rename(from, to, error);
+    if (error && error != std::errc::no_such_file_or_directory) fail(to, error.message());
 }
 
 // A folder is taken for a profile's only if it has the first file.
@@ -83,9 +89,9 @@ void ProfileFolder::add(const Summary& summary) {
         firstFolder_ = std::exchange(folder, path_);
     } else if (added_ == 2) {
         makeFolder(firstFolder_);
-        std::error_code absent;
-        for (const char* name : kFiles) fs::rename(path_ / name, firstFolder_ / name, absent);
-        if (asSimulator_) fs::rename(path_ / kSimulatorFolder, firstFolder_ / kSimulatorFolder, absent);
+        for (const char* name : kFiles) moveIfPresent(path_ / name, firstFolder_ / name);
+        std::error_code ignored;
+        if (asSimulator_) fs::rename(path_ / kSimulatorFolder, firstFolder_ / kSimulatorFolder, ignored);
     }
     makeFolder(folder);
     write(folder / kFiles[0], basicInfoCsv(summary, getpid()));
