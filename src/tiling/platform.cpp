@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "belay/ascendc/pipe.h"
 #include "chip/chip.h"
 #include "runtime/settings.h"
 
@@ -86,7 +87,7 @@ uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNu
     return CalcTschNumBlocks(sliceNum, aicCoreNum, aivCoreNum);
 }
 
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return 16 * kMiB; }
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return AscendC::RESERVED_WORKSPACE; }
 uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const { return factsOf(soc()).groupWorkspaceBytes; }
 uint32_t PlatformAscendC::GetResGroupBarrierWorkSpaceSize() const { return factsOf(soc()).groupWorkspaceBytes; }
 

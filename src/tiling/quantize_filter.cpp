@@ -29,7 +29,7 @@ AntiQuantShape antiQuantShape(SizeQuery& query, const TensorShape& src, const Te
 void GetAscendQuantMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, uint32_t& maxValue,
                                  uint32_t& minValue) {
     SizeQuery query(__func__);
-    query.give(quantSizes(query.countOf(srcShape)), maxValue, minValue);
+    query.answer(quantSizes(query.countOf(srcShape)), maxValue, minValue);
 }
 
 void GetAscendQuantTmpBufferFactorSize(uint32_t& maxLiveNodeCount, uint32_t& extraBuf) {
@@ -42,7 +42,7 @@ void GetAscendDequantMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeS
     SizeQuery query(__func__);
     const uint64_t count = query.countOf(srcShape, 1, 2);
     const uint64_t columns = query.valid() ? lastAxisOf(srcShape) : 1;
-    query.give(dequantSizes(count / columns, columns), maxValue, minValue);
+    query.answer(dequantSizes(count / columns, columns), maxValue, minValue);
 }
 
 // Here extraBuf counts floats, and the scale of a single row is a second live node.
@@ -57,8 +57,9 @@ void GetAscendAntiQuantMaxMinTmpSize(const TensorShape& srcShape, const TensorSh
                                      TensorDataType inputDataType, TensorDataType outputDataType, uint32_t& maxValue,
                                      uint32_t& minValue) {
     SizeQuery query(__func__);
-    query.give(antiQuantSizes(antiQuantShape(query, srcShape, scaleShape, isTranspose, inputDataType, outputDataType)),
-               maxValue, minValue);
+    query.answer(
+        antiQuantSizes(antiQuantShape(query, srcShape, scaleShape, isTranspose, inputDataType, outputDataType)),
+        maxValue, minValue);
 }
 
 uint32_t GetAscendAntiQuantMaxTmpSize(const TensorShape& src, const TensorShape& scale, bool isTranspose,
@@ -89,7 +90,7 @@ void GetSelectMaxMinTmpSize(const TensorShape& src0Shape, const TensorShape& src
     query.countOf(maskShape);
     query.requireTypeSize(maskTypeSize, {1, 2, 4});
     const bool packsCopy = !isReuseMask && lastAxisOf(maskShape) != lastAxisOf(src) && lastAxisOf(maskShape) > 1;
-    query.give(selectSizes(count, packsCopy ? count * maskTypeSize : 0), maxValue, minValue);
+    query.answer(selectSizes(count, packsCopy ? count * maskTypeSize : 0), maxValue, minValue);
 }
 
 uint32_t GetSelectMaxTmpSize(const TensorShape& src0, const TensorShape& src1, uint32_t srcTypeSize,
@@ -105,7 +106,7 @@ uint32_t GetSelectMinTmpSize(const TensorShape& src0, const TensorShape& src1, u
 void GetDropOutMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource, reserved*/,
                              uint32_t& maxValue, uint32_t& minValue) {
     SizeQuery query(__func__);
-    query.give(dropOutSizes(query.countOf(srcShape)), maxValue, minValue);
+    query.answer(dropOutSizes(query.countOf(srcShape)), maxValue, minValue);
 }
 
 uint32_t GetDropOutMaxTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource) {

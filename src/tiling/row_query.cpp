@@ -3,16 +3,7 @@
 #include <functional>
 #include <numeric>
 
-#include "runtime/settings.h"
-
 namespace belay::tiling {
-
-chip::Arch RowQuery::arch() { return runtime::currentSoc().arch->id; }
-
-void RowQuery::fail(fmt::string_view problem, fmt::format_args values) {
-    if (sound_) fmt::print(stderr, "belay: {}: {}\n", api_, fmt::vformat(problem, values));
-    sound_ = false;
-}
 
 bool RowQuery::requireBuffer(uint64_t given, uint64_t minimum) {
     return require(given >= minimum, "the buffer has {} bytes, and the shape needs {}", given, minimum);
@@ -28,27 +19,17 @@ std::vector<uint32_t> RowQuery::dims(const ge::Shape& shape, size_t rank) {
     // Half the range, which leaves room to pad them.
     constexpr int64_t kMost = INT32_MAX;
     int64_t elements = 1;
-    for (size_t i = 0; i < given.size() && sound_; ++i) {
+    for (size_t i = 0; i < given.size() && valid(); ++i) {
         if (!require(given[i] > 0 && given[i] <= kMost, "dimension {} of the shape is {}", i, given[i])) break;
         if (i < rank) elements *= given[i];
         require(elements <= kMost, "the shape has more than {} elements", kMost);
     }
-    return sound_ ? std::vector<uint32_t>(given.begin(), given.end()) : std::vector<uint32_t>(rank, 1);
+    return valid() ? std::vector<uint32_t>(given.begin(), given.end()) : std::vector<uint32_t>(rank, 1);
 }
 
 std::pair<uint32_t, uint32_t> RowQuery::rowsAndColumns(const ge::Shape& shape) {
     const std::vector<uint32_t> all = dims(shape, std::max<size_t>(shape.GetDimNum(), 1));
     return {std::accumulate(all.begin(), all.end() - 1, 1U, std::multiplies()), all.back()};
-}
-
-uint32_t RowQuery::bytes(uint64_t size) const {
-    return sound_ ? static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX)) : 0;
-}
-
-bool RowQuery::answer(Room room, uint32_t& maximum, uint32_t& minimum) const {
-    maximum = bytes(room.maximum);
-    minimum = bytes(room.minimum);
-    return sound_;
 }
 
 }  // namespace belay::tiling

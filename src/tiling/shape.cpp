@@ -95,26 +95,26 @@ void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& ascendcP
         const uint64_t rows = axisOf(dstShape, 0);
         sizes = belay::library::broadcastSizes(arch, srcCount, rows, count / rows, srcShape.GetDim(1) == 1, typeSize);
     }
-    query.give(sizes, maxValue, minValue);
+    query.answer(sizes, maxValue, minValue);
 }
 
 void GetPadMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue) {
     SizeQuery query(__func__);
-    query.give(belay::library::padSizes(matrixCount(query, srcShape, typeSize)), maxValue, minValue);
+    query.answer(belay::library::padSizes(matrixCount(query, srcShape, typeSize)), maxValue, minValue);
 }
 
 void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*neither chip needs any*/,
                            const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue) {
     SizeQuery query(__func__);
     matrixCount(query, srcShape, typeSize);
-    query.give({}, maxValue, minValue);
+    query.answer({}, maxValue, minValue);
 }
 
 void GetTransposeMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t transposeTypeIn,
                                uint32_t& maxValue, uint32_t& minValue) {
     SizeQuery query(__func__);
     requireTransposable(query, srcShape, typeSize, transposeTypeIn);
-    query.give(
+    query.answer(
         belay::library::transposeSizes(static_cast<TransposeType>(transposeTypeIn), axisOf(srcShape, 2), typeSize),
         maxValue, minValue);
 }
@@ -129,7 +129,7 @@ bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*both c
         volume.has_value(),
         "the shapes are not those of one tensor in NCDHW and in NDC1HWC0 or FRACTAL_Z_3D, as config orders them");
     const uint64_t bytes = volume ? belay::library::transDataBytes(config, *volume) : 0;
-    return query.give({bytes, bytes}, maxValue, minValue);
+    return query.answer({bytes, bytes}, maxValue, minValue);
 }
 
 void PadTilingFunc(const TensorShape& srcShape, const TensorShape& oriSrcShape, uint32_t stackBufferSize,

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdio>
 
 namespace belay::tiling {
 
@@ -14,24 +13,12 @@ uint64_t SizeQuery::countOf(const ge::Shape& shape, size_t lowestRank, size_t hi
     double count = 1;
     for (const int64_t size : sizes) count *= static_cast<double>(std::max<int64_t>(size, 0));
     require(count > 0 && count <= INT32_MAX, "the shape {} must have from 1 to {} elements", sizes, INT32_MAX);
-    return valid_ ? static_cast<uint64_t>(count) : 0;
+    return valid() ? static_cast<uint64_t>(count) : 0;
 }
 
 bool SizeQuery::requireTypeSize(uint32_t bytes, std::initializer_list<uint32_t> allowed) {
     return require(std::ranges::count(allowed, bytes) != 0, "the size of an element is {}, but must be one of {}",
                    bytes, std::vector(allowed));
-}
-
-bool SizeQuery::give(const library::BufferSizes& sizes, uint32_t& maximum, uint32_t& minimum) const {
-    const uint64_t limit = valid_ ? UINT32_MAX : 0;
-    maximum = static_cast<uint32_t>(std::min(sizes.maximum, limit));
-    minimum = static_cast<uint32_t>(std::min(sizes.minimum, limit));
-    return valid_;
-}
-
-void SizeQuery::complain(fmt::string_view problem, fmt::format_args values) {
-    std::fprintf(stderr, "belay: %s: %s\n", function_, fmt::vformat(problem, values).c_str());
-    valid_ = false;
 }
 
 }  // namespace belay::tiling

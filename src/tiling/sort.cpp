@@ -128,7 +128,7 @@ void GetSortMaxMinTmpSize(const TensorShape& srcShape, TensorDataType valueType,
     query.require(config.hasDstIndex || !config.hasSrcIndex, "hasSrcIndex needs hasDstIndex");
     const uint64_t indexBytes = config.hasSrcIndex ? bytesOf(sortedType(query, indexType)) : 0;
     const uint64_t bytes = sortBytes(query.countOf(srcShape), valueBytes, indexBytes, isReuseSource, config);
-    query.give({bytes, bytes}, maxValue, minValue);
+    query.answer({bytes, bytes}, maxValue, minValue);
 }
 
 bool GetTopKMaxMinTmpSize(const PlatformAscendC& ascendcPlatform, int32_t inner, int32_t outter,
@@ -138,7 +138,7 @@ bool GetTopKMaxMinTmpSize(const PlatformAscendC& ascendcPlatform, int32_t inner,
     query.requireTypeSize(dataTypeSize, {2, 4});
     const uint64_t bytes =
         mergeTopKBytes(ascendcPlatform.soc().arch->id, problemOf(query, inner, outter, mode, isInitIndex, isLargest));
-    return query.give({bytes, bytes}, maxValue, minValue);
+    return query.answer({bytes, bytes}, maxValue, minValue);
 }
 
 bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuseSource, bool isInitIndex, TopKMode mode,
@@ -148,7 +148,7 @@ bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuse
     const TopKProblem problem = problemOf(query, inner, outter, mode, isInitIndex, isLargest);
     requireK(query, k, inner);
     const uint64_t bytes = radixTopKBytes(problem, k, sortedType(query, dataType), isReuseSource, config.sorted);
-    return query.give({bytes, bytes}, maxValue, minValue);
+    return query.answer({bytes, bytes}, maxValue, minValue);
 }
 
 bool TopKTilingFunc(const PlatformAscendC& ascendcPlatform, int32_t inner, int32_t outter, int32_t k,

@@ -1,13 +1,12 @@
 #include "library/matmul/staging.h"
 
 #include "belay/ascendc/copy.h"
+#include "belay/ascendc/pipe.h"
 #include "library/matmul/fence.h"
 
 namespace belay::matmul {
 namespace {
 
-// What GetLibApiWorkSpaceSize reports.
-constexpr uint64_t kWorkspaceBytes = 16 << 20;
 constexpr int64_t kPlaceAlignment = 512;
 constexpr int64_t kBlockBytes = 32;
 
@@ -26,7 +25,7 @@ Operand Staging::placeFor(Core& vector, uint64_t object, int slot, uint64_t byte
             "mark the kernel's workspace parameter __kfc_workspace__, and pass GetSysWorkSpacePtr()");
     }
     const uint64_t cores = uint64_t{vector.place().blocks} * vector.place().subBlocks;
-    const uint64_t share = kWorkspaceBytes / cores / kPlaceAlignment * kPlaceAlignment;
+    const uint64_t share = AscendC::RESERVED_WORKSPACE / cores / kPlaceAlignment * kPlaceAlignment;
     Place& place = places_[{object, slot}];
     if (bytes > place.bytes) {
         if (place.offset + place.bytes == used_) used_ = place.offset;
