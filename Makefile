@@ -29,10 +29,15 @@ lint:
 	cmake --preset lint
 	cmake --build --preset lint
 
-install: all
-	cmake --install build --prefix "$(PREFIX)"
+# Not every shell expands the ~ in PREFIX=~/folder.
+install:
+	@scripts/install-packages build
+	@$(MAKE) all
+	cmake --install build --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
-package: all
+package:
+	@scripts/install-packages build package
+	@$(MAKE) all
 	cmake --build --preset default --target package
 
 test-aarch64:

@@ -3,6 +3,8 @@
 # and links the objects into libbelay.so. A cross build runs the bootstrap compiler in its emulator.
 function(belay_kernels name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.asc)
+    # Line tables name the kernels from the top of the source tree, so that an installation does not point into it.
+    set(relative_paths -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -ffile-prefix-map=${CMAKE_CURRENT_BINARY_DIR}=.)
     set(objects)
     foreach(source IN LISTS sources)
         foreach(arch dav-2201 dav-3510)
@@ -11,7 +13,7 @@ function(belay_kernels name)
             add_custom_command(OUTPUT ${object}
                 COMMAND ${CMAKE_COMMAND} -E env BELAY_CXX=${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_LAUNCHER}
                         ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:belay_bootstrap>
-                        --npu-arch=${arch} --cce-auto-sync=off -DBELAY_LIBRARY_KERNEL
+                        --npu-arch=${arch} --cce-auto-sync=off -DBELAY_LIBRARY_KERNEL ${relative_paths}
                         -fPIC -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/src -MD -MF ${object}.d
                         -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
                 DEPENDS ${source} $<TARGET_OBJECTS:belay_compiler> ${PROJECT_SOURCE_DIR}/src/cli/target.cpp

@@ -166,7 +166,10 @@ private:
 
 bool isUserFile(std::string_view path) {
     const auto startsPath = [&](const char* prefix) { return path.starts_with(prefix); };
-    const auto liesInPath = [&](const char* part) { return path.find(part) != std::string_view::npos; };
+    // The operators' kernels have relative paths, which may begin with the part.
+    const auto liesInPath = [&](std::string_view part) {
+        return path.starts_with(part.substr(1)) || path.find(part) != std::string_view::npos;
+    };
     return !path.empty() && std::ranges::none_of(std::array{"/usr/include/", "/usr/local/include/"}, startsPath) &&
            std::ranges::none_of(std::array{"/include/belay/", "/include/c++/", "/lib/gcc/", "/lib/clang/"}, liesInPath);
 }

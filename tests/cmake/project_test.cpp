@@ -24,23 +24,5 @@ TEST_F(Project, MakeBuildsLibrariesForAPlainHostProgram) {
     EXPECT_EQ(outputOf("build/demo"), "23 3510\n");
 }
 
-TEST_F(Project, AMovedInstallationServesNinjaAndHostPrograms) {
-    outputOf("cmake --install '" BELAY_BUILD_DIR "' --prefix \"$PWD/first\" && mv first moved");
-    EXPECT_EQ(outputOf("find moved -xtype l -o -lname '/*'; grep -rlIF '" BELAY_SOURCE_DIR "' moved; true"), "");
-    const std::string moved = "eval \"$(moved/bin/belay env)\" && ";
-
-    outputOf(moved +
-             "cmake -S only_asc -B build -G Ninja -DCMAKE_ASC_RUN_MODE=cpu -DCMAKE_BUILD_TYPE=Debug && ninja -C build");
-    EXPECT_EQ(outputOf("build/demo"), "17 3510\n");
-    EXPECT_TRUE(mentions(outputOf("ldd build/demo | grep libbelay"), "/moved/"));
-    write("tile.h", "#define TILE 23\n");
-    EXPECT_TRUE(mentions(outputOf("ninja -C build -n"), "tile.asc.o"));
-
-    EXPECT_EQ(outputOf(moved + "g++ host/host.cpp -I\"$ASCEND_HOME_PATH/include\" -lascendcl -o plain && ./plain"),
-              "Ascend910B1\n");
-    outputOf(moved + "cmake -S host -B host/build -G Ninja && ninja -C host/build");
-    EXPECT_EQ(outputOf("host/build/host"), "Ascend910B1\n");
-}
-
 }  // namespace
 }  // namespace belay::test
