@@ -11,6 +11,7 @@ namespace belay::compiler {
 namespace {
 
 constexpr size_t kNone = Tokens::kNone;
+constexpr const char* kAnchor = R"(__asm__ __volatile__("" :);)";
 
 bool isInCLibrary(std::string_view name) {
     // Looking in libm also searches libc, on which it depends.
@@ -39,6 +40,7 @@ public:
         for (const Kernel& kernel : unit_.kernels()) {
             keepApartFromCLibrary(kernel.function);
             if (tokens_[kernel.function.end] == "{") wrapBody(kernel);
+            anchorLoops(kernel.function);
         }
         // Last first, so that a launch inside another's configuration is complete when that is moved.
         for (auto opening = launches.rbegin(); opening != launches.rend(); ++opening) {
@@ -53,11 +55,15 @@ private:
         // Belay's own inline functions are the same in every build.
         const bool coreIsConstant = options_.core && unit_.isUserCode(i);
         if (token == marker::kGlobal || token == marker::kCores) {
-            edits_.erase(i, tokens_.after(i + 1) - 1);
+            if (tokens_[i + 1] != "(" || tokens_.partner(i + 1) == kNone) {
+                tokens_.refuse(i, "expected the arguments of this qualifier in parentheses");
+            }
+            edits_.erase(i, tokens_.partner(i + 1));
         } else if (token == marker::kCoreType) {
-            edits_.replace(i, !coreIsConstant                   ? "::belay::device::coreType()"
-                              : options_.core == CoreKind::Cube ? "::AscendC::AIC"
-                                                                : "::AscendC::AIV");
+            // The space keeps a colon before it from joining the two that follow.
+            edits_.replace(i, !coreIsConstant                   ? " ::belay::device::coreType()"
+                              : options_.core == CoreKind::Cube ? " ::AscendC::AIC"
+                                                                : " ::AscendC::AIV");
         } else if (token == marker::kConstexpr && coreIsConstant) {
             edits_.replace(i, "constexpr");
         } else if (token == marker::kVectorFunction) {
@@ -66,6 +72,31 @@ private:
             tokens_.refuse(i, "Belay does not support AI CPU kernels (__aicpu__)");
         } else if (isOneOf(token.text, {marker::kDevice, marker::kTaskType, marker::kWorkspace, marker::kConstexpr})) {
             edits_.erase(i, i);
+            if (token != marker::kDevice || !unit_.isUserCode(i) || i < anchoredUpTo_) return;
+            if (const std::optional<Function> function = findFunction(tokens_, i)) anchorLoops(*function);
+        }
+    }
+
+    // Optimised, a loop that does nothing is a jump without a source line, or is gone. An empty asm statement costs
+    // nothing and keeps both, for the report of a timeout.
+    void anchorLoops(const Function& function) {
+        const size_t close = tokens_.partner(function.end);
+        if (tokens_[function.end] != "{" || close == kNone) return;
+        anchoredUpTo_ = close;
+        if (findToken(tokens_, function.first, function.name, "constexpr") != kNone) return;
+        bool afterDo = false;
+        for (size_t i = function.end; i < close; ++i) {
+            afterDo |= tokens_[i] == "do" && tokens_[i + 1] != "{";
+            if (!isOneOf(tokens_[i].text, {"while", "for"}) || tokens_[i + 1] != "(") continue;
+            const size_t body = tokens_.after(i + 1);
+            const bool isEndless = tokens_[i] == "while" ? body == i + 4 && isOneOf(tokens_[i + 2].text, {"true", "1"})
+                                                         : tokens_[i + 2] == ";" && tokens_[i + 3] == ";";
+            const bool mayEndDo = afterDo || (tokens_[i - 1] == "}" && tokens_[tokens_.partner(i - 1) - 1] == "do");
+            if (tokens_[body] == "{" && (isEndless || tokens_[body + 1] == "}")) {
+                edits_.insertAfter(body, kAnchor);
+            } else if (tokens_[body] == ";" && (tokens_[i] == "for" || !mayEndDo)) {
+                edits_.replace(body, fmt::format("{{ {} }}", kAnchor));
+            }
         }
     }
 
@@ -90,7 +121,8 @@ private:
             tokens_.refuse(i, "Belay does not support SIMT functions (__simt_vf__, __simt_callee__) yet");
         } else if (token == "[" && isOneOf(tokens_[i + 1].text, {"aicore", "host"})) {
             const size_t next = tokens_.after(i);
-            if (tokens_[next].isWord() && tokens_[next - 2] == "aicore" &&
+            const bool isList = next == i + 5 && tokens_[i + 2] == ",";
+            if ((next == i + 3 || isList) && tokens_[next].isWord() && tokens_[next - 2] == "aicore" &&
                 !isOneOf(tokens_[next].text, {"and", "or", "xor", "bitand", "bitor", "not_eq", "mutable"})) {
                 edits_.erase(i, next - 1);
             }
@@ -179,6 +211,7 @@ private:
     const Tokens& tokens_;
     const RewriteOptions& options_;
     Edits edits_;
+    size_t anchoredUpTo_ = 0;
 };
 
 }  // namespace

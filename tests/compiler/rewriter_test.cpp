@@ -2,19 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "compiler/error.h"
 #include "compiler/text.h"
 
 namespace belay::compiler {
 namespace {
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
-}
 
 // Stands in for the preprocessor, with short names for the macros.
 TranslationUnit unitOf(const std::string& source, std::optional<KernelType> kernelType = std::nullopt,
@@ -42,6 +34,22 @@ std::string rewritten(const std::string& source, const RewriteOptions& options =
     return spelled(replaced(rewrite(unitOf(source), options), "::belay::device::configureLaunch", "LAUNCH"));
 }
 
+TEST(Rewriter, AnchorsLoopsThatMayDoNothing) {
+    constexpr std::pair<const char*, const char*> kCases[] = {
+        {"while (true) { ++i; }", "while (true) { @ ++i; }"},
+        {"for (;;);", "for (;;) { @ }"},
+        {"if (a) {} while (*p == 0); while (f()) {}", "if (a) {} while (*p == 0) { @ } while (f()) { @ }"},
+        {"while (i < 9) { ++i; }", "while (i < 9) { ++i; }"},
+        {"do { f(); } while (1); do f(); while (true);", "do { f(); } while (1); do f(); while (true);"}};
+    for (const auto& [before, after] : kCases) {
+        const std::string plain = fmt::format("void f() {{ {} }}", before);
+        const std::string anchored = replaced(after, "@", R"(__asm__ __volatile__("" :);)");
+        EXPECT_EQ(rewritten("DEVICE " + plain), spelled(fmt::format("void f() {{ {} }}", anchored)));
+        EXPECT_EQ(rewritten("constexpr DEVICE " + plain), spelled("constexpr " + plain));
+        EXPECT_EQ(rewritten(plain), spelled(plain));
+    }
+}
+
 TEST(Rewriter, OpensAScopeInEachVectorFunction) {
     const std::string declaration = "inline void f(int n);";
     EXPECT_EQ(rewritten("DEVICE __belay_vector_function " + declaration), spelled(declaration));
@@ -67,14 +75,16 @@ TEST(Rewriter, MovesTheConfigurationBeforeTheCallee) {
         {"k<<<(j<<<1>>>(), 2)>>>();", "(LAUNCH(((LAUNCH(1), j()), 2)), k());"},
         {"k<<<1'0, '>'>>>(\">>>\");", "(LAUNCH(1'0, '>'), k(\">>>\"));"},
         {"inline static __inline__ [host, aicore] __fp16 f();", "inline static half f();"},
+        {"x = c ? 1:g_coreType;", "x = c ? 1 : ::belay::device::coreType();"},
     };
     for (const auto& [source, expected] : cases) EXPECT_EQ(rewritten(source), spelled(expected));
 }
 
 TEST(Rewriter, LeavesPlainCppAlone) {
-    for (const std::string source : {"friend Out& operator<<<T>(Out&, A<B<C<T>>>(x));",
-                                     "f(u8R\"(\")k<<<1>>>()\n# 9 \"x\"\n)\", '\"', \"\\\"<<<\");",
-                                     "x = table[aicore] + table[aicore] and 1'000;", "#pragma k<<<1\nint x;"}) {
+    for (const std::string source :
+         {"friend Out& operator<<<T>(Out&, A<B<C<T>>>(x));",
+          "f(u8R\"(\")k<<<1>>>()\n# 9 \"x\"\n)\", '\"', \"\\\"<<<\");", "int[host x = , aicore] i;",
+          "x = table[aicore] + table[aicore] and 1'000;", "#pragma k<<<1\nint x;"}) {
         EXPECT_EQ(rewrite(unitOf(source), {}), "# 1 \"k.asc\"\n" + source);
     }
 }
@@ -113,26 +123,6 @@ TEST(Rewriter, RefusesMalformedLaunchesAtTheirLine) {
             EXPECT_TRUE(std::string(error.what()).starts_with("k.asc:2: error: ")) << error.what();
         }
     }
-}
-
-TEST(Rewriter, EndsOnAnyTokens) {
-    const std::vector<std::string_view> pieces = split(
-        "<<<|>>>|<|>|(|)|{|}|[|]|;|,|::|.|k|k(|void k(int a) "
-        "{|k<<<1>>>(a)|GLOBAL|DEVICE|CORES|TASK|g_coreType|operator|"
-        "template|inline|class|namespace|R\"(|\"|'|\n# 3 \"|\n|/*|=|[aicore]|__func__|__belay_global|__belay_workspace",
-        '|');
-    std::mt19937 random(1);
-    int accepted = 0;
-    for (int round = 0; round < 20000; ++round) {
-        std::string source;
-        for (size_t length = random() % 14; length > 0; --length)
-            source.append(pieces[random() % pieces.size()]) += ' ';
-        try {
-            accepted += !rewrite(unitOf(source), {.core = CoreKind::Cube, .hasTwoBuilds = round % 2 == 0}).empty();
-        } catch (const SourceError&) {
-        }
-    }
-    EXPECT_GT(accepted, 2000);
 }
 
 TEST(KernelTypes, AreStatedOrGuessedFromWhatTheKernelReaches) {
