@@ -4,58 +4,64 @@
 
 namespace belay::check {
 
+Record& AccessList::takeUnused() {
+    if (unused_ == nullptr) {
+        const size_t count = std::clamp<size_t>(size_, 4, 64);
+        Record* const records = storage_.emplace_back(new Record[count]).get();
+        for (size_t i = count; i-- > 0;) records[i].next = std::exchange(unused_, &records[i]);
+    }
+    return *std::exchange(unused_, unused_->next);
+}
+
 Record& AccessList::add(const Region& region, Span hull, const Stamp& stamp) {
-    auto index = static_cast<uint16_t>(records_.size());
-    if (unused_.empty()) {
-        records_.push_back({{region, hull}, stamp});
-    } else {
-        index = unused_.back();
-        unused_.pop_back();
-        records_[index] = {{region, hull}, stamp};
-    }
-    link(index);
+    Record& record = takeUnused();
+    record.shape = Shape(region, hull);
+    record.stamp = stamp;
+    link(record);
     if (++size_ * size_t{2} > index_.size()) {
-        index_.assign(std::max<size_t>(32, index_.size() * 4), kNone);
-        for (uint16_t i = oldest_; i != kNone; i = records_[i].newer) addToIndex(i);
+        index_.assign(index_.size() * 4, nullptr);
+        unusedHashBits_ -= 2;
+        for (Record* each = ends_.newer; each != &ends_; each = each->newer) addToIndex(*each);
     } else {
-        addToIndex(index);
+        addToIndex(record);
     }
-    return records_[index];
+    return record;
 }
 
-void AccessList::addToIndex(uint16_t index) {
-    records_[index].nextInSlot = std::exchange(index_[slotOf(records_[index].shape.hull())], index);
+void AccessList::addToIndex(Record& record) {
+    record.next = std::exchange(index_[slotOf(record.shape.hull())], &record);
 }
 
-void AccessList::unindex(uint16_t index) {
-    uint16_t* link = &index_[slotOf(records_[index].shape.hull())];
-    while (*link != index) link = &records_[*link].nextInSlot;
-    *link = records_[index].nextInSlot;
+void AccessList::unindex(const Record& record) {
+    Record** link = &index_[slotOf(record.shape.hull())];
+    while (*link != &record) link = &(*link)->next;
+    *link = record.next;
 }
 
 Record* AccessList::extendNewest(const Region& region, Span hull, const Stamp& stamp) {
-    if (newest_ == kNone || records_[newest_].stamp != stamp) return nullptr;
-    unindex(newest_);
-    const bool extended = records_[newest_].shape.extend(region.isOneRun(), hull);
-    addToIndex(newest_);
-    return extended ? &records_[newest_] : nullptr;
+    Record& newest = *ends_.older;
+    if (size_ == 0 || newest.stamp != stamp) return nullptr;
+    unindex(newest);
+    const bool extended = newest.shape.extend(region.isOneRun(), hull);
+    addToIndex(newest);
+    return extended ? &newest : nullptr;
 }
 
 void AccessList::keepNewest(size_t count, Epoch knownToAll) {
     for (; size_ > count; --size_) {
-        const uint16_t index = oldest_;
-        if (records_[index].stamp.epoch > knownToAll) old_.add(records_[index].shape, records_[index].stamp);
-        unindex(index);
-        unlink(index);
-        unused_.push_back(index);
+        Record& oldest = *ends_.newer;
+        if (oldest.stamp.epoch > knownToAll) old_.add(oldest.shape, oldest.stamp);
+        unindex(oldest);
+        unlink(oldest);
+        oldest.next = std::exchange(unused_, &oldest);
     }
 }
 
 void AccessList::takeUnshared(std::vector<const Record*>& records) {
     const auto first = static_cast<ptrdiff_t>(records.size());
-    for (uint16_t i = newest_; i != kNone && !records_[i].shared; i = records_[i].older) {
-        records_[i].shared = true;
-        records.push_back(&records_[i]);
+    for (Record* record = ends_.older; !record->shared; record = record->older) {
+        record->shared = true;
+        records.push_back(record);
     }
     std::reverse(records.begin() + first, records.end());
 }

@@ -10,35 +10,47 @@
 namespace belay::check {
 
 struct Record {
-    Shape shape;
-    Stamp stamp;
+    Shape shape = Shape(Span{});
+    Record* older = this;
+    Record* newer = this;
+    Record* next = nullptr;  // in its slot of the index, or among the unused
+    Stamp stamp = {};
+    bool shared = true;  // false until other cores can see it
     // For global memory: what was known of other cores at the access, and when its cache line was loaded.
     RemoteClock::Pointer remote = {};
     RemoteClock::Pointer remoteAtLoad = {};
-    bool shared = true;  // false until other cores can see it
-    uint16_t older = 0;
-    uint16_t newer = 0;
-    uint16_t nextInSlot = 0;
 };
 
 class AccessList {
 public:
+    static constexpr size_t kMaxRecords = 1024;
+
+    AccessList() : index_(size_t{1} << kFirstIndexBits) {}
+    AccessList(const AccessList&) = delete;
+    AccessList& operator=(const AccessList&) = delete;
+
     bool full() const { return size_ >= kMaxRecords; }
-    const Record* newest() const { return newest_ != kNone ? &records_[newest_] : nullptr; }
+    const Record* newest() const { return size_ != 0 ? ends_.older : nullptr; }
 
     // The record of an earlier access to exactly these bytes.
-    Record* find(const Region& region, Span hull) {
-        for (uint16_t i = index_.empty() ? kNone : index_[slotOf(hull)]; i != kNone; i = records_[i].nextInSlot) {
-            if (records_[i].shape.matches(region, hull)) return &records_[i];
-        }
-        return nullptr;
+    [[gnu::always_inline]] Record* find(const Region& region, Span hull) {
+        Record* record = index_[slotOf(hull)];
+        while (record != nullptr && !record->shape.matches(region, hull)) record = record->next;
+        return record;
     }
-    void renew(Record& record, const Stamp& stamp) {
+    [[gnu::always_inline]] Record* findRun(Span run) {
+        Record* record = index_[slotOf(run)];
+        while (record != nullptr && !record->shape.isRun(run)) record = record->next;
+        return record;
+    }
+    [[gnu::always_inline]] void renew(Record& record, const Stamp& stamp) {
         record.stamp = stamp;
-        const auto index = static_cast<uint16_t>(&record - records_.data());
-        if (index == newest_) return;
-        unlink(index);
-        link(index);
+        makeNewest(record);
+    }
+    [[gnu::always_inline]] void makeNewest(Record& record) {
+        if (&record == ends_.older) return;
+        unlink(record);
+        link(record);
     }
     Record& add(const Region& region, Span hull, const Stamp& stamp);
     // The newest record, grown by the region, if that follows on from it under the same stamp.
@@ -52,47 +64,53 @@ public:
     template <typename Visit>
     size_t forEachOverlap(const Region& region, Span hull, Epoch known, Visit&& visit) {
         size_t seen = 0;
-        for (uint16_t i = newest_; i != kNone && records_[i].stamp.epoch > known; i = records_[i].older, ++seen) {
-            const Record& record = records_[i];
-            if (!record.shape.hull().overlaps(hull)) continue;
-            if (const Overlap overlap = overlapOf(record.shape.region(), region); overlap.bytes > 0)
-                visit(record.stamp, overlap);
+        for (const Record* record = ends_.older; record->stamp.epoch > known; record = record->older, ++seen) {
+            if (!record->shape.hull().overlaps(hull)) continue;
+            if (const Overlap overlap = overlapOf(record->shape.region(), region); overlap.bytes > 0)
+                visit(record->stamp, overlap);
         }
         if (old_.newest() > known && old_.mayOverlap(hull)) old_.forEachOverlap(region, hull, known, visit);
         return seen;
     }
 
+    // Whether a look at the newest few records shows that no access after `known` comes near these bytes.
+    bool plainlyMisses(Span hull, Epoch known) const {
+        constexpr int kMostLooks = 16;
+        int looks = 0;
+        for (const Record* record = ends_.older; record->stamp.epoch > known; record = record->older) {
+            if (record->shape.hull().overlaps(hull) || ++looks > kMostLooks) return false;
+        }
+        return old_.newest() <= known || !old_.mayOverlap(hull);
+    }
+
     // Appends the records that other cores cannot see yet, oldest first, and marks them as shared.
     void takeUnshared(std::vector<const Record*>& records);
 
-    static constexpr size_t kMaxRecords = 1024;
-
 private:
-    static constexpr uint16_t kNone = UINT16_MAX;
+    static constexpr uint32_t kFirstIndexBits = 5;
 
-    size_t slotOf(Span hull) const {
-        return ((hull.begin * 0x9E3779B1 + hull.end) * 0x9E3779B97F4A7C15 >> 40) & (index_.size() - 1);
+    size_t slotOf(Span hull) const { return (hull.begin * 2 + hull.end) * 0x9E3779B97F4A7C15 >> unusedHashBits_; }
+    void link(Record& record) {
+        record.older = ends_.older;
+        record.newer = &ends_;
+        ends_.older->newer = &record;
+        ends_.older = &record;
     }
-    void link(uint16_t index) {
-        records_[index].older = newest_;
-        records_[index].newer = kNone;
-        (newest_ != kNone ? records_[newest_].newer : oldest_) = index;
-        newest_ = index;
+    static void unlink(const Record& record) {
+        record.older->newer = record.newer;
+        record.newer->older = record.older;
     }
-    void unlink(uint16_t index) {
-        const Record& record = records_[index];
-        (record.older != kNone ? records_[record.older].newer : oldest_) = record.newer;
-        (record.newer != kNone ? records_[record.newer].older : newest_) = record.older;
-    }
-    void addToIndex(uint16_t index);
-    void unindex(uint16_t index);
+    Record& takeUnused();
+    void addToIndex(Record& record);
+    void unindex(const Record& record);
 
-    uint16_t newest_ = kNone;
-    uint16_t oldest_ = kNone;
-    uint16_t size_ = 0;
-    std::vector<Record> records_;
-    std::vector<uint16_t> index_;  // by hull
-    std::vector<uint16_t> unused_;
+    std::vector<Record*> index_;  // by hull
+    uint32_t unusedHashBits_ = 64 - kFirstIndexBits;
+    uint32_t size_ = 0;
+    // Closes the ring: its `older` is the newest record. It is shared and of epoch 0, so every walk stops at it.
+    Record ends_;
+    Record* unused_ = nullptr;
+    std::vector<std::unique_ptr<Record[]>> storage_;
     IntervalShadow old_;
 };
 

@@ -31,15 +31,22 @@ class ByteSet {
 public:
     // Must cover every range that is passed in later.
     void cover(uint64_t end) {
-        if (end <= words_.size() * 64) return;
+        if (end <= covered_) return;
         summary_.resize((end + 4095) / 4096, ~uint64_t{0});
         words_.resize(summary_.size() * 64, ~uint64_t{0});
+        covered_ = words_.size() * 64;
     }
 
     // False only if none of the 64-byte words around the range holds a member.
-    bool mayHaveAny(machine::Span range) const {
-        return anyWord(range.begin / 64, (range.end + 63) / 64,
-                       [&](uint64_t i, uint64_t bits) { return (summary_[i] & bits) != 0; });
+    [[gnu::always_inline]] bool mayHaveAny(machine::Span range) const {
+        const uint64_t first = range.begin / 64;
+        const uint64_t last = (range.end - 1) / 64;
+        if ((first ^ last) >= 64) return mayHaveAnyOfLong(range);
+        return summary_[first / 64] >> (first % 64) << (63 - (last - first)) != 0;
+    }
+    // The same for a range that need not have been covered.
+    [[gnu::always_inline]] bool isFreeOf(machine::Span range) const {
+        return range.end <= covered_ && !mayHaveAny(range);
     }
     bool hasAny(uint64_t begin, uint64_t end) const {
         return anyWord(begin, end, [&](uint64_t i, uint64_t bits) { return (words_[i] & bits) != 0; });
@@ -76,6 +83,12 @@ public:
     }
 
 private:
+    bool mayHaveAnyOfLong(machine::Span range) const {
+        return anyWord(range.begin / 64, (range.end + 63) / 64,
+                       [&](uint64_t i, uint64_t bits) { return (summary_[i] & bits) != 0; });
+    }
+
+    uint64_t covered_ = 0;
     std::vector<uint64_t> words_;
     std::vector<uint64_t> summary_;  // one bit for each word that is not 0
 };

@@ -29,6 +29,7 @@ constexpr Pipe pipeOf(Lane lane) { return lane == kScalarWriteLane ? Pipe::S : s
 using Epochs = std::array<Epoch, kLaneCount>;
 
 inline void raiseTo(Epochs& epochs, const Epochs& other) {
+#pragma GCC unroll 8
     for (size_t lane = 0; lane < kLaneCount; ++lane) epochs[lane] = std::max(epochs[lane], other[lane]);
 }
 

@@ -21,10 +21,6 @@ using machine::Role;
 
 constexpr uint8_t kUnitFlagFlips = 3;
 
-Use useOf(Access access) {
-    return access == Access::Read ? Use::Read : access == Access::Atomic ? Use::Atomic : Use::Write;
-}
-
 uint64_t valueOf(const machine::Core& core, const Region& region) {
     uint64_t value = 0;
     std::memcpy(&value, core.at(region), std::min<uint64_t>(region.run, sizeof(value)));
@@ -67,12 +63,47 @@ CoreChecker::~CoreChecker() {
 void CoreChecker::queued(const Instruction& instruction) {
     catchUp();
     ordering_.queue(instruction.pipe);
-    for (const Region& region : instruction.regions()) {
-        if (region.owner.slot != 0) checkLease(core_, region, findings_);
-    }
+    for (const Region& region : instruction.regions()) checkLease(core_, region, findings_);
 }
 
+// All of its bytes are defined, and nothing is wrong that shows in the instruction alone.
+[[gnu::always_inline]] inline bool CoreChecker::isOrdinary(const Instruction& instruction) const {
+    const auto isSound = [&](const Region& region) {
+        return !overrunsOwner(region.owner, {region.address, region.address + region.run}) &&
+               !wasFreed(core_, region.owner);
+    };
+    const auto isDefined = [&](const Region& region) {
+        return undefined_.isPlainlyDefined(Space::UB, {region.address, region.address + region.run});
+    };
+    const Region& dst = instruction.region(0);
+    for (const Region& src : instruction.regions().subspan(1)) {
+        if (!isSound(src)) return false;
+        if (!isSameRun(src, dst) && (overlapsPartly(dst, src) || !isDefined(src))) return false;
+    }
+    return isSound(dst) && isDefined(dst);
+}
+
+[[gnu::always_inline]] inline Clock& CoreChecker::startWork(const Instruction& instruction, Pipe pipe, bool wasQueued) {
+    Clock& clock = ordering_.start(pipe, wasQueued);
+    if (instruction.afterBarrier || (pipe == Pipe::V && core_.arch().vectorPipeInOrder)) {
+        clock.finished[laneOf(pipe)] = ordering_.startedOn(laneOf(pipe));
+    }
+    return clock;
+}
+
+// Most of what a kernel issues is ordinary vector work, which leaves only its order to be checked.
 void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
+    if (!instruction.inRunsOfUb) return observeInFull(instruction, wasQueued);
+    observeRuns(instruction);
+}
+
+[[gnu::noinline]] void CoreChecker::observeRuns(const Instruction& instruction) {
+    if (lagging_ || !isOrdinary(instruction)) return observeInFull(instruction, false);
+    const Clock& clock = startWork(instruction, Pipe::V, false);
+    races_.accessRunsInUb(instruction, ordering_.nextEpoch(Pipe::V), clock);
+}
+
+[[gnu::noinline]] void CoreChecker::observeInFull(const Instruction& instruction, bool wasQueued) {
     catchUp();
     const Pipe pipe = instruction.pipe;
     switch (instruction.operation->role) {
@@ -98,12 +129,9 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
     }
 }
 
-void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
+[[gnu::noinline]] void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
     const Pipe pipe = instruction.pipe;
-    Clock& clock = ordering_.start(pipe, wasQueued);
-    if (instruction.afterBarrier || (pipe == Pipe::V && core_.arch().vectorPipeInOrder)) {
-        clock.finished[laneOf(pipe)] = ordering_.startedOn(laneOf(pipe));
-    }
+    Clock& clock = startWork(instruction, pipe, wasQueued);
     Stamp stamp{ordering_.nextEpoch(pipe), instruction.site,         instruction.api, id_, laneOf(pipe), Use::Read,
                 instruction.unitFlag != 0, instruction.orderedOnPipe};
     if (stamp.unitFlag) {
@@ -117,7 +145,7 @@ void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
     // Backwards, because sources follow the destination and are read before it is written.
     for (size_t i = instruction.regions().size(); i-- > 0;) {
         const Region& region = instruction.region(i);
-        const Span bytes = hulls[i] = hullOf(region);
+        const Span bytes = hulls[i] = region.hull();
         if (region.run == 0) continue;
         stamp.use = useOf(region.access);
         if (region.space == Space::Global) {
@@ -125,7 +153,7 @@ void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
             cache_.directAccess(region, bytes, stamp);
         } else {
             checkWithinOwner(core_, region, bytes, findings_);
-            if (region.owner.slot != 0 && !wasQueued) checkLease(core_, region, findings_);
+            if (!wasQueued) checkLease(core_, region, findings_);
         }
         races_.access(region, bytes, stamp, clock, clock.remote);
     }
@@ -164,7 +192,7 @@ void CoreChecker::observeTransfer(const Instruction& instruction, const machine:
                       useOf(region.access),
                       false,
                       false};
-    const Span hull = hullOf(region);
+    const Span hull = region.hull();
     if (const device::Owner* owner = exposed_.ownerAt(hull.begin)) region.owner = *owner;
     if (region.access == Access::Read) {
         if (region.isOneRun() && region.owner.size != 0)
@@ -176,7 +204,7 @@ void CoreChecker::observeTransfer(const Instruction& instruction, const machine:
         registers_->order.followStore(transfer, hull);
         registers_->values.followStore(transfer, hull);
     }
-    if (region.run != 0) races_.access(region, hullOf(region), stamp, clock, clock.remote);
+    if (region.run != 0) races_.access(region, region.hull(), stamp, clock, clock.remote);
 }
 
 void CoreChecker::observeScalar(const Instruction& instruction) {
@@ -190,11 +218,11 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
     Span hulls[Instruction::kMaxRegions];
     Span* hull = hulls;
     for (const Region& region : instruction.regions()) {
-        const Span bytes = *hull++ = hullOf(region);
+        const Span bytes = *hull++ = region.hull();
         if (region.run == 0) continue;
         if (region.space != Space::Global) {
             checkWithinOwner(core_, region, bytes, findings_);
-            if (region.owner.slot != 0) checkLease(core_, region, findings_);
+            checkLease(core_, region, findings_);
         } else if (instruction.signals) {
             announce(0);
             observeSignal(region, stamp);
@@ -218,7 +246,7 @@ void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
     stamp.use = use;
     stamp.lane = use == Use::Read ? kScalarLane : kScalarWriteLane;
     const Clock& clock = ordering_.scalarClock();
-    const Span hull = hullOf(region);
+    const Span hull = region.hull();
     if (region.space != Space::Global) return races_.access(region, hull, stamp, clock, clock.remote);
     const RemoteClock::Pointer atLoad = cache_.scalarAccess(hull, stamp);
     races_.access(region, hull, stamp, clock, atLoad);
@@ -249,8 +277,8 @@ void CoreChecker::observeSignal(const Region& region, Stamp stamp) {
     if (region.access != Access::Read) {
         stamp.epoch = ordering_.scalarEpoch();
         stamp.use = Use::Atomic;
-        cache_.directAccess(region, hullOf(region), stamp);
-        races_.access(region, hullOf(region), stamp, ordering_.scalarClock(), ordering_.scalarClock().remote);
+        cache_.directAccess(region, region.hull(), stamp);
+        races_.access(region, region.hull(), stamp, ordering_.scalarClock(), ordering_.scalarClock().remote);
         release(region.address);
     }
     if (region.access != Access::Write) acquireAfterRead(region.address);

@@ -36,6 +36,10 @@ private:
 
     struct Registers;
 
+    bool isOrdinary(const machine::Instruction& instruction) const;
+    Clock& startWork(const machine::Instruction& instruction, Pipe pipe, bool wasQueued);
+    void observeRuns(const machine::Instruction& instruction);
+    void observeInFull(const machine::Instruction& instruction, bool wasQueued);
     void observeWork(const machine::Instruction& instruction, bool wasQueued);
     void observeTransfer(const machine::Instruction& instruction, const machine::Transfer& transfer);
     void observeScalar(const machine::Instruction& instruction);

@@ -38,7 +38,7 @@ const device::Owner* ExposedTensors::ownerAt(uint64_t address) const {
 void ExposedTensors::settle(const machine::Instruction& instruction) {
     for (const Region& region : instruction.regions()) {
         if (region.space != Space::UB || region.run == 0 || region.access == machine::Access::Write) continue;
-        const Span hull = hullOf(region);
+        const Span hull = region.hull();
         if (hull.end > core_.memory().capacity(Space::UB)) continue;
         ByteSet& undefined = undefined_.inUnifiedBuffer(hull.end);
         if (!undefined.mayHaveAny(hull)) continue;

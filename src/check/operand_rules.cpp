@@ -1,8 +1,5 @@
 #include "check/operand_rules.h"
 
-#include "machine/memory/pipe_state.h"
-#include "machine/vector/lanes.h"
-
 namespace belay::check {
 
 void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings) {
@@ -24,11 +21,8 @@ void reportOverrun(machine::Core& core, const Region& region, Span hull, Finding
     });
 }
 
-void checkLease(machine::Core& core, const Region& region, Findings& findings) {
-    const auto& entries = core.state<machine::Leases>().entries;
-    if (region.owner.slot > entries.size()) return;
-    const machine::Leases::Entry& entry = entries[region.owner.slot - 1];
-    if (entry.current == region.owner.lease) return;
+void reportFreed(machine::Core& core, const Region& region, Findings& findings) {
+    const machine::Leases::Entry& entry = core.state<machine::Leases>().entries[region.owner.slot - 1];
     findings.add(Kind::QueueMisuse, Severity::Error, core.site(), entry.freedAt, idOf(core), [&] {
         return Finding{.message = fmt::format("{}: {} is used after FreeTensor gave it back to its queue", core.api(),
                                               region.name),
@@ -39,14 +33,9 @@ void checkLease(machine::Core& core, const Region& region, Findings& findings) {
 
 void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings) {
     const Region& dst = instruction.region(0);
-    if (!dst.isOneRun() || dst.access == machine::Access::Read) return;
+    if (!dst.isOneRun() || dst.run == 0 || dst.access == machine::Access::Read) return;
     for (const Region& src : instruction.regions().subspan(1)) {
-        if (src.address == dst.address || src.run != dst.run || !src.isOneRun() || src.space != dst.space) continue;
-        // A source a whole repeat ahead of the destination is read before it is overwritten.
-        const bool overlaps = src.address < dst.address
-                                  ? dst.address - src.address < dst.run
-                                  : src.address - dst.address < std::min<uint64_t>(dst.run, machine::kRepeatBytes);
-        if (!overlaps) continue;
+        if (src.run != dst.run || !src.isOneRun() || src.space != dst.space || !overlapsPartly(dst, src)) continue;
         findings.add(Kind::Race, Severity::Warning, instruction.site, 0, idOf(core), [&] {
             return Finding{.message = fmt::format("{}: {} at byte {} of UB partly overlaps {} at byte {}", core.api(),
                                                   dst.name, dst.address, src.name, src.address),

@@ -2,23 +2,44 @@
 #pragma once
 
 #include "check/findings.h"
+#include "machine/memory/pipe_state.h"
+#include "machine/vector/lanes.h"
 
 namespace belay::check {
 
-void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings);
-
 // The hardware lets a tensor reach into its neighbours, which is hardly ever meant.
-inline void checkWithinOwner(machine::Core& core, const Region& region, Span hull, Findings& findings) {
-    const device::Owner& owner = region.owner;
+inline bool overrunsOwner(const device::Owner& owner, Span hull) {
     // A static tensor's size need not be whole blocks, but a copy's always is.
     const uint64_t end = (owner.begin + owner.size + 31) / 32 * 32;
-    if (owner.size != 0 && (hull.end > end || hull.begin < owner.begin)) reportOverrun(core, region, hull, findings);
+    return (hull.end > end || hull.begin < owner.begin) && owner.size != 0;
 }
 
 // As the instruction is issued: a tensor from a queue must not have been freed.
-void checkLease(machine::Core& core, const Region& region, Findings& findings);
+[[gnu::always_inline]] inline bool wasFreed(machine::Core& core, const device::Owner& owner) {
+    if (owner.slot == 0) return false;
+    const auto& entries = core.state<machine::Leases>().entries;
+    return owner.slot <= entries.size() && entries[owner.slot - 1].current != owner.lease;
+}
 
 // A vector instruction's source and destination may be the same bytes, but a shifted overlap has no defined result.
+// A source a whole repeat ahead of the destination is read before it is overwritten. Both are one run.
+inline bool overlapsPartly(const Region& dst, const Region& src) {
+    const uint64_t ahead = src.address - dst.address;
+    return src.address < dst.address ? dst.address - src.address < dst.run
+                                     : ahead < machine::kRepeatBytes && ahead < dst.run && ahead != 0;
+}
+
+void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings);
+void reportFreed(machine::Core& core, const Region& region, Findings& findings);
+
+inline void checkWithinOwner(machine::Core& core, const Region& region, Span hull, Findings& findings) {
+    if (overrunsOwner(region.owner, hull)) reportOverrun(core, region, hull, findings);
+}
+
+inline void checkLease(machine::Core& core, const Region& region, Findings& findings) {
+    if (wasFreed(core, region.owner)) reportFreed(core, region, findings);
+}
+
 void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings);
 
 }  // namespace belay::check

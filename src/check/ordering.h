@@ -15,7 +15,7 @@ public:
     // What the scalar unit knows at issue passes to the instruction, even if it runs much later.
     void queue(Pipe pipe);
     // Brings the pipe's clock up to the start of its next instruction.
-    Clock& start(Pipe pipe, bool wasQueued) {
+    [[gnu::always_inline]] Clock& start(Pipe pipe, bool wasQueued) {
         Clock& clock = clocks_[laneOf(pipe)];
         if (wasQueued) [[unlikely]]
             return startQueued(pipe);

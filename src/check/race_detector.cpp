@@ -17,6 +17,10 @@ constexpr Epoch kQueueReach = 16;
 
 constexpr size_t listOf(Use use, Lane lane) { return static_cast<size_t>(use) * kLaneCount + lane; }
 
+constexpr uint64_t listsOf(Lane lane) {
+    return uint64_t{1} << listOf(Use::Read, lane) | uint64_t{1} << listOf(Use::Write, lane);
+}
+
 // The lists that an access must be checked against, by its own list.
 constexpr auto kRivals = [] {
     std::array<uint64_t, kUseCount* kLaneCount> rivals = {};
@@ -118,9 +122,60 @@ void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, c
     for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(rivals));
         const Epoch known = clock.finished[index % kLaneCount];
-        if (track.newest[index] > known) search(track, index, known, region, hull, stamp);
+        // What an instruction has just recorded for its other operands is no rival.
+        const bool onlyItself = index % kLaneCount == stamp.lane && known + 1 == stamp.epoch;
+        if (track.newest[index] > known && !onlyItself) search(track, index, known, region, hull, stamp);
     }
     record(track, region, hull, stamp, clock.remote, remoteAtLoad);
+}
+
+// The first `count` operands, backwards, because sources follow the destination and are read before it is written.
+[[gnu::noinline]] void RaceDetector::accessEach(const machine::Instruction& instruction, size_t count, Epoch epoch,
+                                                const Clock& clock) {
+    Stamp stamp{epoch, instruction.site, instruction.api, idOf(core_), laneOf(Pipe::V), Use::Read, false, false};
+    while (count-- > 0) {
+        const Region& region = instruction.region(count);
+        stamp.use = useOf(region.access);
+        access(region, region.hull(), stamp, clock, clock.remote);
+    }
+}
+
+// In a loop, the pipe has touched the same bytes before, and the few rivals that it does not know to have finished are
+// elsewhere.
+void RaceDetector::accessRunsInUb(const machine::Instruction& instruction, Epoch epoch, const Clock& clock) {
+    size_t count = instruction.regions().size();
+    Track* const track = onChip_[indexOf(Space::UB)].get();
+    if (track == nullptr || !track->neighbours.empty()) return accessEach(instruction, count, epoch, clock);
+    uint64_t unfinished = 0;
+    const bool followsOwnPipe = clock.finished[laneOf(Pipe::V)] + 1 == epoch;
+    for (uint64_t listed = track->listed & ~(followsOwnPipe ? listsOf(laneOf(Pipe::V)) : 0); listed != 0;
+         listed &= listed - 1) {
+        const auto list = static_cast<size_t>(std::countr_zero(listed));
+        if (track->newest[list] > clock.finished[list % kLaneCount]) unfinished |= uint64_t{1} << list;
+    }
+    const auto renew = [&](const Region& region, size_t index) __attribute__((always_inline)) {
+        const Span run{region.address, region.address + region.run};
+        AccessList* const list = track->lists[index].get();
+        Record* const record = list != nullptr ? list->findRun(run) : nullptr;
+        if (record == nullptr) return false;
+        for (uint64_t rivals = unfinished & kRivals[index]; rivals != 0; rivals &= rivals - 1) {
+            const auto rival = static_cast<size_t>(std::countr_zero(rivals));
+            if (!track->lists[rival]->plainlyMisses(run, clock.finished[rival % kLaneCount])) return false;
+        }
+        // The rest of the stamp is the same throughout the list.
+        record->stamp.epoch = track->newest[index] = epoch;
+        record->stamp.site = instruction.site;
+        record->stamp.api = instruction.api;
+        list->makeNewest(*record);
+        return true;
+    };
+    // Whatever races with reading the destination's bytes races with writing them.
+    const Region& dst = instruction.region(0);
+    for (; count > 1; --count) {
+        const Region& src = instruction.region(count - 1);
+        if (!isSameRun(src, dst) && !renew(src, listOf(Use::Read, laneOf(Pipe::V)))) break;
+    }
+    if (count > 1 || !renew(dst, listOf(Use::Write, laneOf(Pipe::V)))) accessEach(instruction, count, epoch, clock);
 }
 
 [[gnu::noinline]] void RaceDetector::search(Track& track, size_t list, Epoch known, const Region& region, Span hull,
@@ -132,7 +187,7 @@ void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, c
 }
 
 void RaceDetector::recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote) {
-    record(globalTrack(region.address), region, hullOf(region), stamp, remote, remote);
+    record(globalTrack(region.address), region, region.hull(), stamp, remote, remote);
 }
 
 void RaceDetector::record(Track& track, const Region& region, Span hull, const Stamp& stamp,

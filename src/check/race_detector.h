@@ -17,6 +17,8 @@ public:
     // cores when the bytes were really fetched, which for a cached read is earlier than `clock`.
     void access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
                 const RemoteClock::Pointer& remoteAtLoad);
+    // The same for all operands of a vector instruction, each of which is one run of this core's UB.
+    void accessRunsInUb(const machine::Instruction& instruction, Epoch epoch, const Clock& clock);
     // An access that only other cores can conflict with.
     void recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote);
 
@@ -26,7 +28,7 @@ public:
     // A Mmad or Fixpipe that flips the unit flag releases the pipe's earlier accesses to L0C as well.
     void noteUnitFlip(Lane lane, Epoch epoch) { lastUnitFlip_[lane] = epoch; }
 
-    WrittenBlocks& writtenAround(const Region& global) { return globalTrack(hullOf(global).begin).shared->written(); }
+    WrittenBlocks& writtenAround(const Region& global) { return globalTrack(global.hull().begin).shared->written(); }
     const machine::Allocation& allocationAt(uint64_t address) { return globalTrack(address).shared->allocation(); }
 
 private:
@@ -41,6 +43,7 @@ private:
         std::vector<std::pair<CoreId, Track*>> neighbours;
     };
 
+    void accessEach(const machine::Instruction& instruction, size_t count, Epoch epoch, const Clock& clock);
     Track& globalTrack(uint64_t address);
     Track& ownTrack(Space space);
     Track& visitedTrack(const Region& region);

@@ -2,7 +2,7 @@
 // chip's cache would lose a write or miss one.
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "check/race_detector.h"
 #include "machine/scalar/cache.h"
@@ -48,7 +48,7 @@ private:
     Findings& findings_;
     Lines lines_;
     std::optional<machine::CacheFlush> lastFlush_;  // until the next line is loaded
-    std::deque<uint64_t> loadOrder_;
+    std::list<uint64_t> loadOrder_;                 // unlike a deque, free while it is empty
 };
 
 }  // namespace belay::check

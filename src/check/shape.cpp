@@ -50,8 +50,13 @@ bool Shape::sameLayout(const Region& a, const Region& b) {
 
 Overlap overlapOf(const Region& a, const Region& b) {
     Overlap overlap;
+    if (a.isOneRun() && b.isOneRun()) {
+        if (a.hull().overlaps(b.hull()))
+            overlap.add(std::max(a.address, b.address), std::min(a.hull().end, b.hull().end));
+        return overlap;
+    }
     if (areSideBySide(a, b)) return overlap;
-    if (a.isOneRun() != b.isOneRun() && !touches(a.isOneRun() ? b : a, hullOf(a.isOneRun() ? a : b))) return overlap;
+    if (a.isOneRun() != b.isOneRun() && !touches(a.isOneRun() ? b : a, (a.isOneRun() ? a : b).hull())) return overlap;
     static thread_local std::vector<Span> left;
     static thread_local std::vector<Span> right;
     sortedRuns(a, left);

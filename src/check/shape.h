@@ -24,6 +24,10 @@ enum class Use : uint8_t {
 };
 inline constexpr size_t kUseCount = 5;
 
+constexpr Use useOf(machine::Access access) {
+    return access == machine::Access::Read ? Use::Read : access == machine::Access::Atomic ? Use::Atomic : Use::Write;
+}
+
 constexpr bool conflict(Use a, Use b) {
     if (a == Use::DirtyBytes || b == Use::DirtyBytes) return a == Use::Read || b == Use::Read;
     if (a == Use::DirtyLine || b == Use::DirtyLine) return a != Use::Read && b != Use::Read;
@@ -56,9 +60,8 @@ struct Overlap {
     }
 };
 
-inline Span hullOf(const Region& region) {
-    return region.isOneRun() ? Span{region.address, region.address + region.run} : region.hull();
-}
+// For regions of one run.
+inline bool isSameRun(const Region& a, const Region& b) { return a.address == b.address && a.run == b.run; }
 
 Overlap overlapOf(const Region& a, const Region& b);
 
@@ -77,6 +80,7 @@ public:
         return layout_ ? layout_->region : runAt(Space::Global, hull_.begin, hull_.end - hull_.begin);
     }
 
+    bool isRun(Span run) const { return run.begin == hull_.begin && run.end == hull_.end && !layout_; }
     bool matches(const Region& region, Span hull) const {
         if (hull.begin != hull_.begin || hull.end != hull_.end) return false;
         return layout_ ? sameLayout(layout_->region, region) : region.isOneRun();

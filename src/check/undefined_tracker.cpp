@@ -75,7 +75,7 @@ void UndefinedTracker::Bits::reset(uint64_t bits) {
     words.assign(bits / 64 + 2, 0);
 }
 
-ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
+[[gnu::always_inline]] inline ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
     machine::Core& holder = machine::holderOf(core_, region);
     return (&holder == &core_ ? this : holder.state<UndefinedTracker*>())->undefinedIn(region.space);
 }

@@ -17,6 +17,8 @@ public:
 
     // Before the instruction runs. `hulls` are those of its regions.
     void follow(const machine::Instruction& instruction, const Span* hulls);
+    // If so for all operands of a vector instruction, there is nothing to follow.
+    bool isPlainlyDefined(Space space, Span bytes) const { return undefined_[indexOf(space)].isFreeOf(bytes); }
     void define(Space space, Span bytes);
     // The undefined bytes of UB, ready to be asked about those below `end`.
     ByteSet& inUnifiedBuffer(uint64_t end) {

@@ -56,11 +56,10 @@ struct Soc {
     uint32_t l2RateHint;
 };
 
+inline constexpr uint16_t kAlignments[kSpaceCount] = {1, 32, 32, 512, 512, 64, 64, 64, 32, 32};
+
 // The alignment in bytes of an operand's address, the same on every architecture.
-constexpr uint32_t alignmentOf(Space space) {
-    constexpr uint32_t kAlignment[kSpaceCount] = {1, 32, 32, 512, 512, 64, 64, 64, 32, 32};
-    return kAlignment[indexOf(space)];
-}
+constexpr uint32_t alignmentOf(Space space) { return kAlignments[indexOf(space)]; }
 
 std::span<const Architecture> architectures();
 std::span<const Soc> socs();

@@ -51,6 +51,8 @@ constinit thread_local Core* Core::running_ = nullptr;
 
 Core::Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
     : pipes_(kind == CoreKind::Vector ? kVectorPipes : kCubePipes),
+      autoSyncs_(scheduler.request().kernel.autoSync && kind == CoreKind::Vector),
+      skipsArithmetic_(scheduler.request().skipsArithmetic),
       kind_(kind),
       memory_(CoreMemory::acquire(*scheduler.request().soc->arch, kind)),
       arch_(*scheduler.request().soc->arch),
@@ -75,42 +77,55 @@ void Core::runKernel() {
     for (uint32_t i = 0; i < watched_; ++i) observers_[i]->finish();
 }
 
-void Core::issueInFull(Instruction& instruction) {
+[[gnu::always_inline]] inline void Core::prepare(Instruction& instruction) {
     instruction.api = api_;
     instruction.site = site_;
     instruction.signals |= signalling;
     // While every instruction runs at once and nothing watches, added ordering would change nothing.
-    if (!quiet() && launch_.kernel.autoSync && kind_ == CoreKind::Vector) {
-        if (!autoSync_) autoSync_ = std::make_unique<AutoSync>();
-        autoSync_->prepare(*this, instruction);
-    }
-    const Pipe pipe = instruction.pipe;
-    if (pipe == All) drain(All);
-    if ((blockedPipes_ & bitOf(pipe)) == 0 && isReady(instruction, *this)) {
-        execute(instruction, false);
-    } else if (pipe == S) {
-        waitUntil([&] { return isReady(instruction, *this); },
-                  [&] { return instruction.operation->awaited(instruction, *this); });
-        execute(instruction, false);
-    } else {
-        if (!queues_) queues_ = std::make_unique<Queues>();
-        std::deque<Instruction>& queue = queues_->waiting[indexOf(pipe)];
-        for (uint32_t i = 0; i < watched_; ++i) observers_[i]->queued(instruction);
-        queue.push_back(instruction);
-        blockedPipes_ |= bitOf(pipe);
-        if (queue.size() >= kQueueDepth) waitUntil([&] { return queue.size() < kQueueDepth; }, nothingOfItsOwn);
-    }
-    if (blockedPipes_ != 0) pump();
+    if (autoSyncs_ && !quiet()) state<AutoSync>().prepare(*this, instruction);
 }
 
-void Core::execute(Instruction& instruction, bool wasQueued) {
+bool Core::announce(Instruction& instruction) {
+    prepare(instruction);
     executing_ = &instruction;
-    const bool skipped = launch_.skipsArithmetic && !steersKernel(instruction);
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, false);
+    executing_ = nullptr;
+    return !skipsArithmetic_ || steersKernel(instruction);
+}
+
+[[gnu::always_inline]] inline void Core::execute(Instruction& instruction, bool wasQueued) {
+    executing_ = &instruction;
+    const bool skipped = skipsArithmetic_ && !steersKernel(instruction);
     if (instruction.operation->resolve != nullptr && !skipped) instruction.operation->resolve(instruction, *this);
     for (const Region& region : instruction.regions()) check(region);
     for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, wasQueued);
     skipped ? cube::passUnitFlags(instruction, *this) : instruction.operation->execute(instruction, *this);
     executing_ = nullptr;
+}
+
+void Core::issueInFull(Instruction& instruction) {
+    prepare(instruction);
+    if (instruction.pipe == All) drain(All);
+    if ((blockedPipes_ & bitOf(instruction.pipe)) == 0 && isReady(instruction, *this)) [[likely]] {
+        execute(instruction, false);
+    } else {
+        hold(instruction);
+    }
+    if (blockedPipes_ != 0) pump();
+}
+
+[[gnu::noinline]] void Core::hold(Instruction& instruction) {
+    if (instruction.pipe == S) {
+        waitUntil([&] { return isReady(instruction, *this); },
+                  [&] { return instruction.operation->awaited(instruction, *this); });
+        return execute(instruction, false);
+    }
+    if (!queues_) queues_ = std::make_unique<Queues>();
+    std::deque<Instruction>& queue = queues_->waiting[indexOf(instruction.pipe)];
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->queued(instruction);
+    queue.push_back(instruction);
+    blockedPipes_ |= bitOf(instruction.pipe);
+    if (queue.size() >= kQueueDepth) waitUntil([&] { return queue.size() < kQueueDepth; }, nothingOfItsOwn);
 }
 
 bool Core::canPump() {

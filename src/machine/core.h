@@ -19,7 +19,6 @@ namespace belay::machine {
 
 using device::CoreKind;
 
-class AutoSync;
 class Fiber;
 class Scheduler;
 
@@ -92,6 +91,9 @@ public:
     }
     // The same for an operation that has a `ready` condition.
     void issueInFull(Instruction& instruction);
+    // For a caller that carries out the instruction itself. Nothing is queued, the instruction is ready and its regions
+    // are known to be in bounds. Shows it to the observers, and returns whether to carry it out.
+    bool announce(Instruction& instruction);
     // Faults unless the region is aligned and lies within its buffer or allocation.
     void check(const Region& region) {
         const bool quick = region.isOneRun() && (region.address & (region.alignment - 1U)) == 0 &&
@@ -207,7 +209,9 @@ private:
     void spend(int32_t cost);
 
     void runKernel();
+    void prepare(Instruction& instruction);
     void execute(Instruction& instruction, bool wasQueued);
+    void hold(Instruction& instruction);
     bool canPump();
     void pump();
     std::vector<Site> waitingSites();
@@ -223,6 +227,8 @@ private:
     uint32_t blockedPipes_ = 0;
     uint32_t watched_ = 0;  // the number of observers
     uint32_t pipes_;
+    bool autoSyncs_;
+    bool skipsArithmetic_;
     CoreKind kind_;
     std::unique_ptr<CoreMemory> memory_;
     const chip::Architecture& arch_;
@@ -245,11 +251,10 @@ private:
     const Instruction* executing_ = nullptr;
     std::unique_ptr<Queues> queues_;
     std::unique_ptr<CoreObserver> observers_[kMaxObservers];
-    std::unique_ptr<AutoSync> autoSync_;
-    StateBag state_;
-    StateBag controlRegisters_;
     StateBag& blockState_;
     std::string output_;
+    StateBag state_;
+    StateBag controlRegisters_;
 };
 
 }  // namespace belay::machine

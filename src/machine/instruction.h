@@ -97,6 +97,8 @@ public:
     bool orderedOnPipe = false;
     // Auto-sync has put a barrier on its pipe just before it.
     bool afterBarrier = false;
+    // Spares observers from asking each region: all are single runs of UB, and none is empty.
+    bool inRunsOfUb = false;
     // The cycles that it occupies its pipe, where they depend on more than its regions say. Otherwise 0.
     uint32_t beats = 0;
     // Core::issue fills these in.

@@ -38,7 +38,13 @@ struct LaneMask {
     constexpr uint32_t count() const { return std::popcount(words[0]) + std::popcount(words[1]); }
     // One past the last lane that is on.
     constexpr uint32_t end() const { return words[1] != 0 ? 64 + std::bit_width(words[1]) : std::bit_width(words[0]); }
-    constexpr bool isPrefix() const { return *this == prefix(end()); }
+    // The first lane that is on, or 128.
+    constexpr uint32_t begin() const {
+        return words[0] != 0 ? std::countr_zero(words[0]) : 64 + std::countr_zero(words[1]);
+    }
+    constexpr bool isPrefix() const {
+        return words[1] == 0 ? (words[0] & (words[0] + 1)) == 0 : ~words[0] == 0 && (words[1] & (words[1] + 1)) == 0;
+    }
     constexpr LaneMask operator&(const LaneMask& other) const {
         return {{words[0] & other.words[0], words[1] & other.words[1]}};
     }
@@ -76,6 +82,8 @@ struct Region : Operand {
     uint32_t offsetCount;
     // When set, the runs are at these offsets, and the axes repeat the whole list.
     const uint32_t* offsets;
+    uint32_t lowestOffset;
+    uint32_t highestOffset;
     Axis axes[kMaxAxes];  // innermost first
     // When masked, axes[0] is the blocks of a repeat and axes[1] the repeats. The last repeat has its own mask.
     LaneMask mask;
@@ -98,19 +106,14 @@ struct Region : Operand {
         return *this;
     }
     // The list must stay valid until the instruction has run, so set it from Operation::resolve.
-    Region& scatteredAt(const uint32_t* list, uint32_t count) {
-        offsets = list;
-        offsetCount = count;
-        if (count == 0) run = 0;
-        return *this;
-    }
+    Region& scatteredAt(const uint32_t* list, uint32_t count);
 
     bool isOneRun() const { return rank == 0 && offsets == nullptr; }
 
     // From the lowest byte to one past the highest. Anything that leaves the address space ends at its top.
-    Span hull() const;
+    Span hull() const { return isOneRun() && address + run >= address ? Span{address, address + run} : hullInFull(); }
     // Bytes touched, those touched twice counted twice.
-    uint64_t bytes() const;
+    uint64_t bytes() const { return isOneRun() ? run : bytesInFull(); }
 
     // Calls visit(address, bytes) for each run, in order.
     template <typename Visit>
@@ -154,6 +157,9 @@ struct Region : Operand {
     }
 
 private:
+    Span hullInFull() const;
+    uint64_t bytesInFull() const;
+
     template <typename Visit>
     void forEachMaskedRun(Visit& visit) const {
         for (uint64_t repeat = 0; repeat < axes[1].count; ++repeat) forEachRunOfRepeat(repeat, visit);

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "belay/ascendc/vector_math.h"
 #include "checked_device.h"
 #include "reachability.h"
 
@@ -16,7 +17,11 @@ struct Recipe {
     uint32_t bytes;       // of UB, and of global memory
     uint32_t syncsInTen;  // how many steps are flags and barriers
     bool waitsMayComeFirst;
+    // The vector pipe adds whole blocks, as kernels do, and comes back to the same ones.
+    bool adds = false;
 };
+
+constexpr uint64_t kBlock = 32;
 
 // Every access is `count` runs, `pitch` apart.
 std::vector<Step> generate(std::mt19937& random, const Recipe& recipe) {
@@ -31,6 +36,13 @@ std::vector<Step> generate(std::mt19937& random, const Recipe& recipe) {
         const Pipe pipe = kPipes[below(4)];
         if (!owed.empty() && below(3) == 0) {
             pay(below(owed.size()));
+        } else if (recipe.adds && pipe == Pipe::V && below(4) != 0) {
+            steps.push_back({Role::Work, pipe});
+            for (const bool writes : {true, false, false}) {
+                const uint64_t at = below(recipe.bytes / kBlock) * kBlock;
+                steps.back().touches.push_back({Space::UB, writes, {{at, at + kBlock}}});
+            }
+            if (below(4) != 0) steps.push_back({Role::Barrier, pipe});
         } else if (below(10) >= recipe.syncsInTen) {
             Step::Touch touch{pipe != Pipe::S && below(4) == 0 ? Space::Global : Space::UB, below(2) == 0, {}};
             const uint32_t run = 1 + below(6);
@@ -52,14 +64,27 @@ std::vector<Step> generate(std::mt19937& random, const Recipe& recipe) {
     return steps;
 }
 
-void perform(const std::vector<Step>& steps, uint64_t global) {
+void add(const Step& step) {
+    const auto tile = [&](size_t i) {
+        return AscendC::LocalTensor<float>(AscendC::TPosition::VECCALC, step.touches[i].runs[0].begin, 8);
+    };
+    AscendC::Add(tile(0), tile(1), tile(2), 8);
+}
+
+void perform(const std::vector<Step>& steps, uint64_t global, uint32_t bytes) {
     Core& core = *Core::running();
+    // Counts as written, without an access.
+    AscendC::LocalTensor<uint8_t>(AscendC::TPosition::VECCALC, 0, bytes + 64).GetPhyAddr();
     for (size_t i = 0; i < steps.size(); ++i) {
         const Step& step = steps[i];
         const device::Routine numbered("step", i + 1);
         if (step.role == Role::SetFlag) setFlag(core, step.flag);
         if (step.role == Role::WaitFlag) waitFlag(core, step.flag);
         if (step.role == Role::Barrier) barrier(core, step.pipe);
+        if (step.touches.size() == 3) {
+            add(step);
+            continue;
+        }
         for (const Step::Touch& touch : step.touches) {
             const Span first = touch.runs.front();
             Operand operand{};
@@ -77,10 +102,11 @@ void perform(const std::vector<Step>& steps, uint64_t global) {
 // The steps that the checker says race with one that ran before them, or nothing if the program deadlocks.
 std::optional<std::set<size_t>> reportedSteps(const std::vector<Step>& steps, uint32_t bytes) {
     CheckedDevice device;
+    device.autoSync = false;
     const auto global = device.upload(std::vector<uint8_t>(bytes + 64));
     check::Checker checker = device.makeChecker();
     device.observers = {&checker};
-    if (device.launch([&] { perform(steps, global.operand().address); }).fault) return std::nullopt;
+    if (device.launch([&] { perform(steps, global.operand().address, bytes); }).fault) return std::nullopt;
     std::set<size_t> reported;
     for (const Finding& finding : checker.takeFindings("test")) {
         if (finding.kind == Kind::Race) reported.insert(finding.sites[0].frames[0] - 1);
@@ -99,6 +125,22 @@ TEST(RandomPrograms, RaceExactlyWhereNoPathOrdersThem) {
     }
     EXPECT_GT(clean, 100U);
     EXPECT_LT(clean, 1400U);
+}
+
+TEST(RandomPrograms, RaceExactlyWhenVectorWorkRepeats) {
+    std::mt19937 random(4);
+    size_t racing = 0;
+    size_t sound = 0;
+    for (int i = 0; i < 150; ++i) {
+        const std::vector<Step> steps = generate(random, {120, 128, 8, false, true});
+        const std::set<size_t> expected = racingSteps(steps);
+        ASSERT_EQ(reportedSteps(steps, 128), expected) << "program " << i;
+        for (size_t step = 0; step < steps.size(); ++step) {
+            if (steps[step].touches.size() == 3) ++(expected.contains(step) ? racing : sound);
+        }
+    }
+    EXPECT_GT(racing, 300U);
+    EXPECT_GT(sound, 300U);
 }
 
 // Long stretches without ordering move accesses from the lists to the interval shadows.

@@ -24,7 +24,7 @@ constexpr Operand inUbOf(uint32_t subBlock, Operand operand) {
 }
 
 // The core that has the operand's buffer.
-inline Core& holderOf(Core& core, const Operand& operand) {
+[[gnu::always_inline]] inline Core& holderOf(Core& core, const Operand& operand) {
     const bool onCube = core.kind() == CoreKind::Cube;
     if (operand.space != (onCube ? Space::UB : Space::L1)) return core;
     Core* other = onCube ? core.blockState<BlockVectors>().cores[operand.position == kInSecondUb ? 1 : 0]

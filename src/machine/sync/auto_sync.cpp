@@ -13,9 +13,7 @@ bool isCovered(const Region& region) {
 }
 
 Span reachOf(const Instruction& instruction, const Region& region) {
-    if (instruction.operation->resolve == nullptr) {
-        return region.isOneRun() ? Span{region.address, region.address + region.run} : region.hull();
-    }
+    if (instruction.operation->resolve == nullptr) return region.hull();
     // Which bytes it touches is not known yet, and the compiler never knows.
     return {region.address, region.owner.size != 0 ? region.owner.begin + region.owner.size : UINT32_MAX};
 }
@@ -45,13 +43,6 @@ void AutoSync::Cover::grow(Span span) {
     }
 }
 
-void AutoSync::prepare(Core& core, Instruction& instruction) {
-    if (instruction.operation->role != Role::Work) return noteOrdering(instruction);
-    justSet_.reset();
-    if (instruction.signals) return;
-    instruction.pipe == Pipe::S ? prepareScalar(core, instruction) : prepareWork(core, instruction);
-}
-
 void AutoSync::prepareScalar(Core& core, const Instruction& instruction) {
     for (const Region& region : instruction.regions()) {
         // GlobalTensor::SetValue is missing from the compiler's list of covered calls.
@@ -69,8 +60,7 @@ void AutoSync::prepareWork(Core& core, Instruction& instruction) {
     const size_t pipe = indexOf(instruction.pipe);
     for (const Region& region : instruction.regions()) {
         if (!isCovered(region)) continue;
-        // The compiler works statically, and its logs show a barrier even ahead of a lone instruction.
-        instruction.afterBarrier = instruction.pipe == Pipe::V && !core.arch().vectorPipeInOrder;
+        instruction.afterBarrier = needsBarrier(core, instruction);
         const Span span = reachOf(instruction, region);
         if (scalarWrites_[pipe].overlaps(span)) insertFlag(core, Pipe::S, instruction.pipe);
         aheadOfScalar_[pipe].add(span, writes(region.access));

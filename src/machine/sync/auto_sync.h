@@ -11,17 +11,28 @@ namespace belay::machine {
 class AutoSync {
 public:
     // Before the instruction is issued. Issues the flags that it needs, or marks it as following a barrier.
-    void prepare(Core& core, Instruction& instruction);
+    [[gnu::always_inline]] void prepare(Core& core, Instruction& instruction) {
+        if (instruction.operation->role != Role::Work) return noteOrdering(instruction);
+        justSet_.reset();
+        if (instruction.signals) return;
+        if (instruction.pipe == Pipe::S) return prepareScalar(core, instruction);
+        if (!changesNothing(instruction)) return prepareWork(core, instruction);
+        instruction.afterBarrier = needsBarrier(core, instruction);
+    }
 
 private:
     // A few spans that cover at least everything added.
     class Cover {
     public:
-        void add(Span span) {
+        bool empty() const { return count_ == 0; }
+        bool holds(Span span) const {
             for (uint32_t i = 0; i < count_; ++i) {
-                if (spans_[i].begin <= span.begin && span.end <= spans_[i].end) return;
+                if (spans_[i].begin <= span.begin && span.end <= spans_[i].end) return true;
             }
-            grow(span);
+            return false;
+        }
+        void add(Span span) {
+            if (!holds(span)) grow(span);
         }
         bool overlaps(Span span) const {
             bool found = false;
@@ -52,6 +63,22 @@ private:
             written.clear();
         }
     };
+
+    // The compiler works statically, and its logs show a barrier even ahead of a lone instruction.
+    static bool needsBarrier(const Core& core, const Instruction& instruction) {
+        return instruction.pipe == Pipe::V && !core.arch().vectorPipeInOrder;
+    }
+
+    // In a loop, a vector instruction has no scalar write to wait for and touches what an earlier one did.
+    [[gnu::always_inline]] bool changesNothing(const Instruction& instruction) const {
+        if (!instruction.inRunsOfUb || !scalarWrites_[indexOf(Pipe::V)].empty()) return false;
+        const Pending& pending = aheadOfScalar_[indexOf(Pipe::V)];
+        for (const Region& region : instruction.regions()) {
+            const Cover& cover = writes(region.access) ? pending.written : pending.read;
+            if (!region.viaTensor || !cover.holds({region.address, region.address + region.run})) return false;
+        }
+        return true;
+    }
 
     void prepareScalar(Core& core, const Instruction& instruction);
     void prepareWork(Core& core, Instruction& instruction);

@@ -51,6 +51,12 @@ bool exists(const Core& core, Flag flag) { return core.hasPipe(flag.source) && c
     core.issueInFull(instruction);
 }
 
+[[gnu::noinline]] void announceFlag(Core& core, const Operation& operation, Pipe pipe, Flag flag) {
+    Instruction instruction(operation, pipe);
+    instruction.setParameters(flag);
+    core.announce(instruction);
+}
+
 Flag flagBetween(Core& core, pipe_t source, pipe_t destination, int32_t id) {
     const Flag flag{pipeOf(core, source), pipeOf(core, destination), static_cast<uint8_t>(id & (kFlagIds - 1))};
     if (flag.source == Pipe::All || flag.destination == Pipe::All) {
@@ -81,23 +87,23 @@ Pipe pipeOf(Core& core, pipe_t pipe) {
 void setFlag(Core& core, Flag flag) {
     if (!exists(core, flag)) return;
     if (flag.source == flag.destination) return barrier(core, flag.source);
-    if (core.quiet()) return raise(core, flag);
-    issueFlag(core, kSetFlag, flag.source, flag);
+    if (core.hasQueuedWork()) return issueFlag(core, kSetFlag, flag.source, flag);
+    if (!core.quiet()) announceFlag(core, kSetFlag, flag.source, flag);
+    raise(core, flag);
 }
 
 void waitFlag(Core& core, Flag flag) {
     if (!exists(core, flag) || flag.source == flag.destination) return;
-    if (core.quiet() && counterOf(core, flag) > 0) {
-        --counterOf(core, flag);
-    } else {
-        issueFlag(core, kWaitFlag, flag.destination, flag);
-    }
+    if (core.hasQueuedWork() || counterOf(core, flag) == 0) return issueFlag(core, kWaitFlag, flag.destination, flag);
+    if (!core.quiet()) announceFlag(core, kWaitFlag, flag.destination, flag);
+    --counterOf(core, flag);
 }
 
 void barrier(Core& core, Pipe pipe) {
     if (core.quiet() || (pipe != Pipe::All && !core.hasPipe(pipe))) return;
     Instruction instruction(kBarrier, pipe);
-    core.issueInFull(instruction);
+    if (core.hasQueuedWork()) return core.issueInFull(instruction);
+    core.announce(instruction);
 }
 
 }  // namespace belay::machine

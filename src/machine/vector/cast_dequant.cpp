@@ -135,7 +135,7 @@ void addDequantizeRelu(const VectorCall& call, const Operand& dst, const Operand
                                 {call.strides[0], call.strides[1], call.strides[2]},
                                 {core.state<DeqScale>().bits, mode.packed()},
                                 false};
-    issueLanewise(core, kAddDequantizeRelu, lanewise, call.lanes, lanesPerRepeat(src0.type));
+    issueLanewise(core, kAddDequantizeRelu, lanewise, call.lanes);
 }
 
 void setDeqScale(uint64_t bits) { Core::enter("SetDeqScale").state<DeqScale>() = {bits}; }

@@ -39,6 +39,21 @@ constexpr auto kSignatures = [] {
 
 std::array<Operation, kVectorOps> operations;
 
+// What `issue` would work out for a call on one common type, with no options and no saturation.
+struct Preset {
+    LaneKernel kernel;
+    uint64_t mode;
+    const Operation* operation;
+    bool readsDst;
+};
+
+// By type first, so that the types without presets cost no memory.
+Preset presets[kElementTypes][2][kVectorOps];
+
+Preset& presetOf(chip::Arch arch, VectorOp op, ElementType type) {
+    return presets[static_cast<size_t>(type)][arch == chip::Arch::Dav3510 ? 1 : 0][static_cast<size_t>(op)];
+}
+
 [[maybe_unused]] const bool kChosenAtLoad = (chooseVectorKernels(), true);
 
 void checkOptions(Core& core, const VectorCall& call) {
@@ -81,8 +96,8 @@ void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, 
     refuseTypes(core, dst.type, src0.type);
 }
 
-[[gnu::always_inline]] inline void issueInline(Core& core, VectorOp op, const VectorCall& call, const Operand& dst,
-                                               const Operand& src0, const Operand* src1, const Operand* element) {
+[[gnu::noinline]] void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0,
+                             const Operand* src1, const Operand* element) {
     const ElementwiseRow& row = elementwiseTable.rows[static_cast<size_t>(op)];
     const Signature signature = at(kSignatures, dst.type, src0.type);
     if (((row.signatures[core.arch().id] >> signature) & 1) == 0) [[unlikely]]
@@ -115,12 +130,44 @@ void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, 
                                 {call.scalar, mode.packed()},
                                 row.inputs.dst,
                                 element};
-    issueLanewise(core, operations[static_cast<size_t>(op)], lanewise, call.lanes, lanesPerRepeat(dst.type, src0.type));
+    issueLanewise(core, operations[static_cast<size_t>(op)], lanewise, call.lanes);
 }
 
-void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0,
-           const Operand* src1, const Operand* element) {
-    issueInline(core, op, call, dst, src0, src1, element);
+// False, with nothing done, unless the call has a preset.
+[[gnu::always_inline]] inline bool issueByPreset(Core& core, VectorOp op, const VectorCall& call, const Operand& dst,
+                                                 const Operand& src0, const Operand* src1) {
+    const Preset& preset = presetOf(core.arch().id, op, dst.type);
+    if (preset.kernel == nullptr || src0.type != dst.type || (src1 != nullptr && src1->type != dst.type) ||
+        std::bit_cast<uint32_t>(call.options) != 0) {
+        return false;
+    }
+    if (dst.type != Float) {
+        const Saturation& saturation = core.state<Saturation>();
+        if (saturation.integers || saturation.narrowFloats) return false;
+    }
+    const LanewiseCall lanewise{preset.kernel,
+                                &dst,
+                                &src0,
+                                src1,
+                                {call.strides[0], call.strides[1], call.strides[2]},
+                                {call.scalar, preset.mode},
+                                preset.readsDst};
+    issueLanewise<true>(core, *preset.operation, lanewise, call.lanes);
+    return true;
+}
+
+void preparePresets(VectorOp op) {
+    if (op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight) return;
+    const ElementwiseRow& row = elementwiseTable.rows[static_cast<size_t>(op)];
+    for (const chip::Architecture& arch : chip::architectures()) {
+        for (const Signature signature : {F16, BF16, F32, I16, U16, I32, U32}) {
+            if (((row.signatures[arch.id] >> signature) & 1) == 0) continue;
+            const ElementType type = typesOf(signature).dst;
+            const KernelMode mode{.dst = type, .src = type, .flushesSubnormals = kFeatures[arch.id].flushesSubnormals};
+            presetOf(arch.id, op, type) = {row.kernels[signature], mode.packed(), &operations[static_cast<size_t>(op)],
+                                           row.inputs.dst};
+        }
+    }
 }
 
 template <typename T>
@@ -141,8 +188,10 @@ constexpr Operation kMultiplyLongUnsigned{"vmull", Flow::Lanewise, multiplyLong<
 
 void chooseVectorKernels() {
     elementwiseTable = describeElementwise();
-    for (size_t i = 0; i < kVectorOps; ++i)
+    for (size_t i = 0; i < kVectorOps; ++i) {
         operations[i] = {elementwiseTable.rows[i].name, Flow::Lanewise, executeLanewise};
+        preparePresets(static_cast<VectorOp>(i));
+    }
     chooseCastKernels();
 }
 
@@ -180,17 +229,18 @@ using machine::Core;
 
 void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src) {
     Core& core = Core::enter(call.api);
-    if (core.serves(CoreKind::Vector)) machine::issueInline(core, op, call, dst, src, nullptr, nullptr);
+    if (!core.serves(CoreKind::Vector) || machine::issueByPreset(core, op, call, dst, src, nullptr)) return;
+    machine::issue(core, op, call, dst, src, nullptr, nullptr);
 }
 
 void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0, const Operand& src1) {
     Core& core = Core::enter(call.api);
-    if (!core.serves(CoreKind::Vector)) return;
+    if (!core.serves(CoreKind::Vector) || machine::issueByPreset(core, op, call, dst, src0, &src1)) return;
     // Only the distances of a shift have a type of their own.
     if (src1.type != src0.type && (!machine::isInteger(src1.type) || bitsOf(src1.type) != bitsOf(src0.type)))
         [[unlikely]]
         core.unsupported(fmt::format("{} with {}", nameOf(src0.type), nameOf(src1.type)));
-    machine::issueInline(core, op, call, dst, src0, &src1, nullptr);
+    machine::issue(core, op, call, dst, src0, &src1, nullptr);
 }
 
 void computeWithElement(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src,

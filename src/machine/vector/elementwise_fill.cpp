@@ -26,7 +26,7 @@ constexpr Operation kFill{"vector_dup", Flow::Lanewise, executeLanewise};
     const KernelMode mode{dst.type, dst.type};
     const LanewiseCall lanewise{elementwiseTable.fill,        &dst,  nullptr, nullptr, {call.strides[0], {}, {}},
                                 {call.scalar, mode.packed()}, false, element};
-    issueLanewise(core, kFill, lanewise, call.lanes, lanesPerRepeat(dst.type));
+    issueLanewise(core, kFill, lanewise, call.lanes);
 }
 
 constexpr TypeSet kMaskedIndices = {Int16, Half, Int32, Float};

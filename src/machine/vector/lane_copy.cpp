@@ -94,7 +94,7 @@ void copyLanes(const Operand& dst, const Operand& src, const LaneChoice& lanes,
                    .strides = {dstStrides, srcStrides, {}},
                    .scalars = {bitsOf(dst.type), 0},
                    .readsDst = false},
-                  lanes, perRepeat);
+                  lanes);
 }
 
 }  // namespace belay::device

@@ -12,13 +12,6 @@ using Form = LaneChoice::Form;
 // Far more than UB holds, and small enough for no size to overflow.
 constexpr int64_t kMaxCount = int64_t{1} << 31;
 
-struct DenseWork {
-    LaneKernel kernel;
-    uint64_t scalars[2];
-    uint64_t count;  // 0 when the instruction carries a StridedWork
-    uint8_t sources;
-};
-
 struct StridedWork {
     DenseWork common;
     Lanes lanes;
@@ -185,9 +178,8 @@ void executeLanewise(const Instruction& instruction, Core& core) {
                 work.sources > 1 ? core.at(instruction.region(2)) : nullptr, work.count, scalars);
 }
 
-void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice,
-                         uint32_t perRepeat) {
-    Lanes lanes = chooseLanes(core, choice, perRepeat);
+void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice) {
+    Lanes lanes = chooseLanes(core, choice, call.perRepeat());
     if (lanes.repeats == 0) return;
     const auto dense = [&](const Operand* operand, size_t i) {
         return operand == nullptr || isDense(lanes, operand->type, call.strides[i]);
@@ -229,11 +221,11 @@ void scatterRepeat(std::byte* repeat, ElementType type, uint32_t blockStride, co
     const uint32_t perBlock = lanesPerBlock(type);
     const uint32_t bits = bitsOf(type);
     const auto put = [&](uint32_t first, uint32_t count) {
-        std::byte* block = repeat + uint64_t{first} / perBlock * blockStride * kBlockBytes;
+        std::byte* block = repeat + uint64_t{first} * bits / 8 / kBlockBytes * blockStride * kBlockBytes;
         if (count == perBlock) {
             std::memcpy(block, stage + first * bits / 8, kBlockBytes);
         } else {
-            std::memcpy(block + first % perBlock * bits / 8, stage + first * bits / 8,
+            std::memcpy(block + first * bits / 8 % kBlockBytes, stage + first * bits / 8,
                         bytesOf(type, first + count) - first * bits / 8);
         }
     };

@@ -56,38 +56,94 @@ struct LanewiseCall {
     uint64_t scalars[2];
     bool readsDst;
     const Operand* element = nullptr;  // when set, its first element is scalars[0]
+
+    uint32_t perRepeat() const { return lanesPerRepeat(dst->type, (src0 != nullptr ? src0 : dst)->type); }
 };
 
 // The `execute` of every Operation that is passed to issueLanewise.
 void executeLanewise(const Instruction& instruction, Core& core);
 
-void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice,
-                         uint32_t perRepeat);
+void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice);
 
 // Reads each repeat of the sources whole before it writes that of dst.
 void issueByRepeats(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes);
 
-// A call with a count that is plainly in bounds runs at once, without an Instruction, when nothing would look at one.
-[[gnu::always_inline]] inline void issueLanewise(Core& core, const Operation& operation, const LanewiseCall& call,
-                                                 const LaneChoice& choice, uint32_t perRepeat) {
-    const uint64_t count = choice.mask[0];
-    const uint64_t end = core.memory().reached(Space::UB);
-    const auto fits = [&](const Operand* operand) {
+// The parameters of an instruction that works on the first `count` elements of each operand.
+struct DenseWork {
+    LaneKernel kernel;
+    uint64_t scalars[2];
+    uint64_t count;  // 0 when the instruction carries a StridedWork
+    uint8_t sources;
+};
+
+// If the lanes of the call are plainly the first so many elements of each operand, how many, and the mask register as
+// the call leaves it. Otherwise 0.
+[[gnu::always_inline]] inline uint64_t plainCount(const LanewiseCall& call, const LaneChoice& choice,
+                                                  MaskRegister& mask) {
+    using Form = LaneChoice::Form;
+    if (choice.form == Form::Count) [[likely]] {
+        mask = {};
+        return choice.mask[0];
+    }
+    if (choice.form == Form::CountInRegister) return mask.counter ? mask.bits.words[0] : 0;
+    const uint32_t perRepeat = call.perRepeat();
+    if (choice.form == Form::Prefix && !mask.counter) {
+        if (choice.mask[0] > perRepeat) return 0;
+        mask.bits = LaneMask::prefix(choice.mask[0]);
+    } else if (choice.form != Form::MaskInRegister) {
+        mask.bits = {{choice.mask[0], choice.mask[1]}};
+    }
+    if (!mask.counter && !mask.bits.isPrefix()) return 0;
+    const uint64_t lanes = mask.counter ? perRepeat : std::min(mask.bits.end(), perRepeat);
+    const uint64_t count = mask.counter ? mask.bits.words[0] : lanes * choice.repeats;
+    const auto follows = [&](const Operand* operand, Strides strides) {
         return operand == nullptr ||
-               (operand->space == Space::UB && operand->address % kBlockBytes == 0 && operand->address < end &&
-                bytesOf(operand->type, count) <= end - operand->address);
+               (strides.block == 1 &&
+                (count <= lanes || uint64_t{strides.repeat} * kBlockBytes * 8 == lanes * bitsOf(operand->type)));
     };
+    const bool dense = follows(call.dst, call.strides[0]) && follows(call.src0, call.strides[1]) &&
+                       follows(call.src1, call.strides[2]);
+    return dense ? count : 0;
+}
+
+// A call whose lanes are contiguous and plainly in bounds runs at once, and has an Instruction only if something
+// watches. With `oneWidth` the caller says that all operands have elements of one size.
+template <bool oneWidth = false>
+[[gnu::always_inline]] inline void issueLanewise(Core& core, const Operation& operation, const LanewiseCall& call,
+                                                 const LaneChoice& choice) {
+    // Setting the mask register twice does no harm.
+    const uint64_t count = plainCount(call, choice, core.mask);
+    const uint64_t end = core.memory().reached(Space::UB);
+    const uint64_t dstBytes = bytesOf(call.dst->type, count);
+    const auto bytes = [&](const Operand& operand) { return oneWidth ? dstBytes : bytesOf(operand.type, count); };
+    const auto fits = [&](const Operand* operand) {
+        constexpr uint64_t kBlockOffsets = uint64_t{UINT32_MAX} / kBlockBytes * kBlockBytes;
+        return operand == nullptr || (operand->space == Space::UB && (operand->address & ~kBlockOffsets) == 0 &&
+                                      operand->address + bytes(*operand) <= end);
+    };
+    if (count - 1 >= end || core.hasQueuedWork() || call.element != nullptr || !fits(call.dst) || !fits(call.src0) ||
+        !fits(call.src1)) [[unlikely]] {
+        // A copy, so that the path below keeps the call in registers.
+        return issueLanewiseInFull(core, operation, LanewiseCall(call), choice);
+    }
+    if (!core.quiet()) {
+        Instruction instruction(operation, Pipe::V);
+        const auto add = [&](const char* name, const Operand* operand, Access access) {
+            if (operand != nullptr) instruction.add(name, *operand, access, bytes(*operand)).alignedTo(kBlockBytes);
+        };
+        add("dst", call.dst, call.readsDst ? Access::Update : Access::Write);
+        add(call.src1 != nullptr ? "src0" : "src", call.src0, Access::Read);
+        add("src1", call.src1, Access::Read);
+        const auto sources = static_cast<uint8_t>(instruction.regions().size() - 1);
+        instruction.setParameters(DenseWork{call.kernel, {call.scalars[0], call.scalars[1]}, count, sources});
+        instruction.inRunsOfUb = true;
+        if (!core.announce(instruction)) return;
+    }
     const auto host = [&](const Operand* operand) {
         return operand == nullptr ? nullptr : core.at(Space::UB, operand->address);
     };
-    if (choice.form == LaneChoice::Form::Count && count - 1 < end && core.quiet() && call.element == nullptr &&
-        fits(call.dst) && fits(call.src0) && fits(call.src1)) [[likely]] {
-        core.mask = {};
-        const uint64_t scalars[] = {call.scalars[0], call.scalars[1]};
-        return call.kernel(host(call.dst), host(call.src0), host(call.src1), count, scalars);
-    }
-    // A copy, so that the path above keeps the call in registers.
-    issueLanewiseInFull(core, operation, LanewiseCall(call), choice, perRepeat);
+    const uint64_t scalars[] = {call.scalars[0], call.scalars[1]};
+    call.kernel(host(call.dst), host(call.src0), host(call.src1), count, scalars);
 }
 
 // One repeat of a strided operand as contiguous lanes: the operand itself if it already is, or else a copy in `stage`,
