@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 
 namespace belay::compiler {
 namespace {
@@ -51,19 +52,19 @@ bool runsAtStartOrExit(const Section& section) {
     return startsWithOneOf(section.name, {".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"});
 }
 
-bool isNamedOneOf(const Symbol& symbol, const Words& names) {
+bool isNamedOneOf(const Symbol& symbol, const std::set<std::string_view>& names) {
     if (names.empty() || symbol.type != STT_FUNC) return false;
     char* const demangled = abi::__cxa_demangle(symbol.name.c_str(), nullptr, nullptr, nullptr);
     const std::string signature = demangled != nullptr && symbol.name.starts_with("_Z") ? demangled : symbol.name;
     std::free(demangled);
     const std::string path = signature.substr(0, signature.find('('));
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-        if (name == "operator") return contains(path, name);
-        for (const char* before : {" ", ":", "~"}) {
-            if (contains(" " + path + "<", before + name + "<")) return true;
-        }
-        return false;
-    });
+    if (names.contains("operator") && contains(path, "operator")) return true;
+    for (const std::string_view part : split(path, '<')) {
+        const size_t separator = part.find_last_of(" :~");
+        const bool startsName = separator != part.npos || part.data() == path.data();
+        if (startsName && names.contains(part.substr(separator + 1))) return true;
+    }
+    return false;
 }
 
 // Which sections refer to which. The members of a group stand or fall together, so they refer to each other.
@@ -166,11 +167,12 @@ bool isNamedVariable(ElfObject& object, const Symbol& symbol) {
 void makeDeviceCodePrivate(ElfObject& object, const DeviceCodeHints& hints) {
     const std::vector<Section>& sections = object.sections();
     std::vector<Symbol>& symbols = object.symbols();
+    const std::set<std::string_view> outOfLine(hints.outOfLineFunctions.begin(), hints.outOfLineFunctions.end());
     SectionSet entries(sections.size());
     SectionSet deviceRoots(sections.size());
     for (const Symbol& symbol : symbols) {
         if (isEntry(symbol)) entries[symbol.section] = deviceRoots[symbol.section] = true;
-        if (symbol.section != 0 && symbol.binding == STB_GLOBAL && isNamedOneOf(symbol, hints.outOfLineFunctions)) {
+        if (symbol.section != 0 && symbol.binding == STB_GLOBAL && isNamedOneOf(symbol, outOfLine)) {
             deviceRoots[symbol.section] = true;
         }
     }

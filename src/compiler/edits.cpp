@@ -6,9 +6,20 @@
 
 namespace belay::compiler {
 
+void Edits::insertBefore(size_t index, const std::string& text) {
+    std::string& before = edits_[index].before;
+    tokens_.countSteps(index, before.insert(0, text).size());
+}
+
+void Edits::insertAfter(size_t index, const std::string& text) {
+    tokens_.countSteps(index, text.size());
+    edits_[index].after += text;
+}
+
 void Edits::erase(size_t first, size_t last) {
     for (size_t i = first; i <= last && i < tokens_.size(); ++i) {
         std::string blank(tokens_[i].text);
+        tokens_.countSteps(i, blank.size());
         std::replace_if(
             blank.begin(), blank.end(), [](char c) { return c != '\n'; }, ' ');
         edits_[i] = {.before = "", .replacement = std::move(blank), .after = ""};
@@ -29,16 +40,19 @@ std::string Edits::returnTo(size_t index, size_t columnsPast) const {
 std::string Edits::render(const char* from, const char* to, size_t first, size_t last) const {
     std::string result;
     result.reserve(static_cast<size_t>(to - from) * 9 / 8);
-    for (auto entry = edits_.lower_bound(first); entry != edits_.upper_bound(last); ++entry) {
+    for (auto entry = edits_.lower_bound(first); entry != edits_.end() && entry->first <= last; ++entry) {
         const auto& [index, edit] = *entry;
         const std::string_view original = tokens_[index].text;
         const std::string_view text = edit.replacement ? *edit.replacement : original;
+        const size_t rendered = result.size();
         result.append(from, original.data());
         if (!edit.before.empty()) result.append(edit.before).append(returnTo(index, 0));
         result.append(text).append(edit.after);
         if (text.size() != original.size() || !edit.after.empty()) result += returnTo(index, original.size());
         from = original.end();
+        tokens_.countSteps(index, result.size() - rendered);
     }
+    tokens_.countSteps(last, to - from);
     return result.append(from, to);
 }
 

@@ -13,8 +13,8 @@ class Edits {
 public:
     explicit Edits(const Tokens& tokens) : tokens_(tokens) {}
 
-    void insertBefore(size_t index, const std::string& text) { edits_[index].before.insert(0, text); }
-    void insertAfter(size_t index, const std::string& text) { edits_[index].after += text; }
+    void insertBefore(size_t index, const std::string& text);
+    void insertAfter(size_t index, const std::string& text);
     void replace(size_t index, std::string text) { edits_[index].replacement = std::move(text); }
     void erase(size_t first, size_t last);
 

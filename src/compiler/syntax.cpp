@@ -168,6 +168,7 @@ std::string spellInside(const Tokens& tokens, size_t opening) {
         if (!text.empty() && tokens[i - 1].text.end() != tokens[i].text.begin()) text += ' ';
         text += tokens[i].text;
     }
+    tokens.countSteps(opening, text.size());
     return text;
 }
 

@@ -38,6 +38,15 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
     return parts;
 }
 
+inline std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (size_t at = text.find(from); at != text.npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
 // "a, b, c", for messages that list the allowed values.
 template <typename Entries, typename NameOf>
 std::string listNames(const Entries& entries, NameOf nameOf) {

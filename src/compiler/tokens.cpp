@@ -9,6 +9,9 @@
 namespace belay::compiler {
 namespace {
 
+constexpr size_t kStepsForAnyText = 1 << 20;
+constexpr size_t kStepsPerByte = 64;
+
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
 bool isOctalDigit(char c) { return c >= '0' && c <= '7'; }
 bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v'; }
@@ -77,13 +80,17 @@ private:
     void skipQuoted() {
         const char quote = text_[at_++];
         while (at_ < text_.size() && text_[at_] != quote && text_[at_] != '\n') {
-            at_ += text_[at_] == '\\' && at_ + 1 < text_.size() ? 2 : 1;
+            const bool escapes = text_[at_] == '\\' && at_ + 1 < text_.size();
+            at_ += escapes && (peek(1) != '\n' || form_ == TextForm::Raw) ? 2 : 1;
         }
         if (peek(0) == quote) ++at_;
     }
 
     void skipRawString() {
-        const size_t open = std::min(text_.find('(', at_), text_.size());
+        constexpr size_t kLongestDelimiter = 16;
+        const size_t length = text_.substr(at_, kLongestDelimiter + 2).find('(');
+        if (length == text_.npos) return skipQuoted();
+        const size_t open = at_ + length;
         skipPast(")" + std::string(text_.substr(at_ + 1, open - at_ - 1)) + "\"", open);
     }
 
@@ -174,7 +181,10 @@ private:
     std::unordered_map<std::string_view, uint32_t> fileIndices_;
 };
 
-Tokens::Tokens(std::string_view text, TextForm form) : text_(text) { Lexer(*this, form).run(); }
+Tokens::Tokens(std::string_view text, TextForm form)
+    : text_(text), stepLimit_(kStepsForAnyText + kStepsPerByte * text.size()) {
+    Lexer(*this, form).run();
+}
 
 size_t Tokens::after(size_t index) const {
     if (!(*this)[index].opensGroup()) return index + 1;
@@ -183,13 +193,14 @@ size_t Tokens::after(size_t index) const {
 
 size_t Tokens::openingAngle(size_t index) const {
     int depth = 0;
-    for (size_t i = index; i < size() && tokens_[i] != ";" && !tokens_[i].opensGroup(); --i) {
-        if (tokens_[i].closesGroup()) {
+    const Tokens& tokens = *this;
+    for (size_t i = index; i < size() && tokens[i] != ";" && !tokens[i].opensGroup(); --i) {
+        if (tokens[i].closesGroup()) {
             i = partner(i);
             if (i == kNone) break;
-        } else if (tokens_[i] == ">") {
+        } else if (tokens[i] == ">") {
             ++depth;
-        } else if (tokens_[i] == "<" && (*this)[i - 1].isWord() && tokens_[i + 1] != "<" && tokens_[i + 1] != "=") {
+        } else if (tokens[i] == "<" && tokens[i - 1].isWord() && tokens[i + 1] != "<" && tokens[i + 1] != "=") {
             if (--depth == 0) return i;
         }
     }
@@ -197,7 +208,14 @@ size_t Tokens::openingAngle(size_t index) const {
 }
 
 void Tokens::refuse(size_t index, std::string_view reason) const {
-    throw SourceError("{}:{}: error: {}", files_[(*this)[index].file].path, (*this)[index].line, reason);
+    const Token& token = tokens_.empty() ? end_ : tokens_[std::min(index, size() - 1)];
+    throw SourceError("{}:{}: error: {}", files_[token.file].path, token.line, reason);
+}
+
+void Tokens::refuseAsTangled(size_t index) const {
+    refuse(index, fmt::format("launches or device qualifiers are nested or repeated so deeply here that rewriting "
+                              "would take more than {} steps for each byte of the source",
+                              kStepsPerByte));
 }
 
 }  // namespace belay::compiler

@@ -43,7 +43,10 @@ public:
     Tokens(std::string_view text, TextForm form);
 
     // Any index is valid: one outside the text, kNone included, gives an End token.
-    const Token& operator[](size_t index) const { return index < tokens_.size() ? tokens_[index] : end_; }
+    const Token& operator[](size_t index) const {
+        countSteps(index, 1);
+        return index < tokens_.size() ? tokens_[index] : end_;
+    }
     size_t size() const { return tokens_.size(); }
     std::string_view text() const { return text_; }
     const std::vector<SourceFile>& files() const { return files_; }
@@ -57,10 +60,21 @@ public:
 
     [[noreturn]] void refuse(size_t index, std::string_view reason) const;
 
+    // A step is a token read or a byte written. Programs take a few for each token; text such as launches nested
+    // thousands deep would take their square, and is refused at a limit in proportion to its size.
+    void countSteps(size_t index, size_t steps) const {
+        if ((steps_ += steps) > stepLimit_) refuseAsTangled(index);
+    }
+    size_t steps() const { return steps_; }
+
 private:
     friend class Lexer;
 
+    [[noreturn]] void refuseAsTangled(size_t index) const;
+
     std::string_view text_;
+    size_t stepLimit_;
+    mutable size_t steps_ = 0;
     std::vector<Token> tokens_;
     std::vector<size_t> partners_;
     std::vector<SourceFile> files_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "compiler/kernel_type.h"
 #include "compiler/text.h"
 
@@ -28,26 +30,20 @@ bool isRunTimeCondition(const Tokens& tokens, size_t index) {
     return false;
 }
 
-bool isInsideClass(const Tokens& tokens, size_t index) {
-    size_t i = index - 1;
-    while (i < index && tokens[i] != "{") i = (tokens[i].closesGroup() ? std::min(i, tokens.partner(i)) : i) - 1;
-    for (--i; i < index && !isOneOf(tokens[i].text, {";", "{", "}"}); --i) {
+bool opensClass(const Tokens& tokens, size_t brace) {
+    for (size_t i = brace - 1; i < brace && !isOneOf(tokens[i].text, {";", "{", "}"}); --i) {
         if (isOneOf(tokens[i].text, {"class", "struct", "union"})) return true;
     }
     return false;
 }
 
-// Whether the linker allows only one definition of it.
+// Whether the linker allows only one definition of a function that stands outside any class.
 bool isOutOfLine(const Tokens& tokens, const Function& function) {
     for (size_t i = function.first; i < function.name; ++i) {
         if (isOneOf(tokens[i].text, {"inline", "__inline__", "static", "constexpr", marker::kGlobal})) return false;
         if (tokens[i] == "template" && tokens[i + 2] != ">") return false;
     }
-    return tokens[function.end] == "{" && !isInsideClass(tokens, function.first);
-}
-
-bool isInBody(const Tokens& tokens, const Function& function, size_t index) {
-    return index > function.end && index < tokens.after(function.end);
+    return tokens[function.end] == "{";
 }
 
 }  // namespace
@@ -57,9 +53,7 @@ TranslationUnit::TranslationUnit(std::string preprocessed, const UnitOptions& op
     classifyFiles(options);
     findDeclarations();
     findCoreDependence(options);
-    for (Kernel& kernel : kernels_) {
-        if (tokens_[kernel.function.end] == "{") resolveType(kernel, options);
-    }
+    resolveTypes(options);
 }
 
 bool TranslationUnit::mayRunOn(CoreKind kind) const {
@@ -82,8 +76,13 @@ void TranslationUnit::classifyFiles(const UnitOptions& options) {
 }
 
 void TranslationUnit::findDeclarations() {
+    std::vector<bool> openBracesAreClasses = {false};
     for (size_t i = 0; i < tokens_.size(); ++i) {
-        if (tokens_[i] == marker::kGlobal) {
+        if (tokens_[i] == "{") {
+            openBracesAreClasses.push_back(opensClass(tokens_, i));
+        } else if (tokens_[i] == "}" && openBracesAreClasses.size() > 1) {
+            openBracesAreClasses.pop_back();
+        } else if (tokens_[i] == marker::kGlobal) {
             const std::optional<Function> function = findFunction(tokens_, i);
             if (!function || function->parameters == kNone) tokens_.refuse(i, "__global__ must qualify a function");
             if (kernels_.empty() || kernels_.back().function.end != function->end)
@@ -94,7 +93,7 @@ void TranslationUnit::findDeclarations() {
             taskTypes_.push_back(i);
         } else if (tokens_[i] == "template") {
             hasExplicitInstantiation_ |= tokens_[i + 1] != "<" && isOneOf(tokens_[i - 1].text, {";", "{", "}"});
-        } else if (tokens_[i] == marker::kDevice) {
+        } else if (tokens_[i] == marker::kDevice && !openBracesAreClasses.back()) {
             const std::optional<Function> function = findFunction(tokens_, i);
             if (function && isOutOfLine(tokens_, *function)) {
                 outOfLineDeviceFunctions_.emplace_back(tokens_[function->name].text);
@@ -122,42 +121,53 @@ void TranslationUnit::findCoreDependence(const UnitOptions& options) {
     }
 }
 
-// On the definition, or else on a declaration of the same name.
-size_t TranslationUnit::findCoresQualifier(const Kernel& kernel) const {
-    const auto qualifierOf = [&](const Function& f) { return findToken(tokens_, f.first, f.end, marker::kCores); };
-    size_t found = qualifierOf(kernel.function);
-    for (const Kernel& other : kernels_) {
-        if (found == kNone && tokens_[other.function.end] == ";" &&
-            tokens_[other.function.name] == tokens_[kernel.function.name].text) {
-            found = qualifierOf(other.function);
-        }
-    }
-    return found;
+size_t TranslationUnit::findTaskTypeIn(const Function& kernel) const {
+    const auto next = std::ranges::upper_bound(taskTypes_, kernel.end);
+    return next != taskTypes_.end() && *next < tokens_.after(kernel.end) ? *next : kNone;
 }
 
-// In the kernel's body, or else outside every kernel, where it speaks for the whole file.
-size_t TranslationUnit::findTaskType(const Kernel& kernel) const {
-    size_t forWholeFile = kNone;
+// There it speaks for the whole file.
+size_t TranslationUnit::findTaskTypeOutsideKernels() const {
+    auto kernel = kernels_.begin();
+    size_t endOfBodies = 0;
     for (const size_t index : taskTypes_) {
-        if (isInBody(tokens_, kernel.function, index)) return index;
-        const auto holdsIt = [&](const Kernel& other) { return isInBody(tokens_, other.function, index); };
-        if (std::none_of(kernels_.begin(), kernels_.end(), holdsIt)) forWholeFile = std::min(forWholeFile, index);
+        for (; kernel != kernels_.end() && kernel->function.end < index; ++kernel) {
+            endOfBodies = std::max(endOfBodies, tokens_.after(kernel->function.end));
+        }
+        if (index >= endOfBodies) return index;
     }
-    return forWholeFile;
+    return kNone;
 }
 
-void TranslationUnit::resolveType(Kernel& kernel, const UnitOptions& options) const {
-    if (const size_t cores = findCoresQualifier(kernel); cores != kNone) {
-        const std::string ratio = spellInside(tokens_, cores + 1);
-        kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf<{}>()", ratio);
-        kernel.type = kernelTypeSpelled(ratio);
-    } else if (const size_t taskType = findTaskType(kernel); taskType != kNone) {
-        const std::string value = spellInside(tokens_, taskType + 1);
-        kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf({})", value);
-        kernel.type = kernelTypeSpelled(value);
-    } else {
-        kernel.type = options.kernelType ? *options.kernelType : guessKernelType(*this, kernel.function);
-        kernel.typeExpression = fmt::format("::belay::device::KernelType({})", static_cast<int>(*kernel.type));
+void TranslationUnit::resolveTypes(const UnitOptions& options) {
+    const auto coresOf = [&](const Function& f) { return findToken(tokens_, f.first, f.end, marker::kCores); };
+    std::unordered_map<std::string_view, size_t> declaredCores;
+    for (const Kernel& kernel : kernels_) {
+        const size_t cores = tokens_[kernel.function.end] == ";" ? coresOf(kernel.function) : kNone;
+        if (cores != kNone) declaredCores.emplace(tokens_[kernel.function.name].text, cores);
+    }
+    const size_t filesTaskType = findTaskTypeOutsideKernels();
+    std::optional<KernelTypeGuesser> guesser;
+    for (Kernel& kernel : kernels_) {
+        if (tokens_[kernel.function.end] != "{") continue;
+        size_t cores = coresOf(kernel.function);
+        const auto declared = declaredCores.find(tokens_[kernel.function.name].text);
+        if (cores == kNone && declared != declaredCores.end()) cores = declared->second;
+        const size_t ownTaskType = findTaskTypeIn(kernel.function);
+        const size_t taskType = ownTaskType != kNone ? ownTaskType : filesTaskType;
+        if (cores != kNone) {
+            const std::string ratio = spellInside(tokens_, cores + 1);
+            kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf<{}>()", ratio);
+            kernel.type = kernelTypeSpelled(ratio);
+        } else if (taskType != kNone) {
+            const std::string value = spellInside(tokens_, taskType + 1);
+            kernel.typeExpression = fmt::format("::belay::device::kernelTypeOf({})", value);
+            kernel.type = kernelTypeSpelled(value);
+        } else {
+            if (!options.kernelType && !guesser) guesser.emplace(*this);
+            kernel.type = options.kernelType ? *options.kernelType : guesser->guess(kernel.function);
+            kernel.typeExpression = fmt::format("::belay::device::KernelType({})", static_cast<int>(*kernel.type));
+        }
     }
 }
 

@@ -51,9 +51,9 @@ private:
     void classifyFiles(const UnitOptions& options);
     void findDeclarations();
     void findCoreDependence(const UnitOptions& options);
-    void resolveType(Kernel& kernel, const UnitOptions& options) const;
-    size_t findCoresQualifier(const Kernel& kernel) const;
-    size_t findTaskType(const Kernel& kernel) const;
+    void resolveTypes(const UnitOptions& options);
+    size_t findTaskTypeIn(const Function& kernel) const;
+    size_t findTaskTypeOutsideKernels() const;
 
     std::string text_;
     Tokens tokens_;
