@@ -7,8 +7,7 @@
 
 int main(int argc, char** argv) {
     try {
-        const belay::compiler::Toolchain toolchain = belay::cli::toolchainFor({argv + 1, argv + argc});
-        belay::compiler::build(toolchain, toolchain.arguments().output);
+        belay::compiler::build(belay::cli::toolchainFor({argv + 1, argv + argc}));
         return 0;
     } catch (const belay::compiler::ToolFailure& failure) {
         return failure.status;

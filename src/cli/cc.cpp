@@ -36,8 +36,7 @@ Examples:
 void compile(const Words& words) {
     const auto asksForHelp = [](const std::string& word) { return compiler::isOneOf(word, {"--help", "-help", "-h"}); };
     if (std::any_of(words.begin(), words.end(), asksForHelp)) return fmt::print("{}", kHelp);
-    const compiler::Toolchain toolchain = toolchainFor(words);
-    compiler::build(toolchain, toolchain.arguments().output);
+    compiler::build(toolchainFor(words));
 }
 
 }  // namespace belay::cli

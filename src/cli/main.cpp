@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
+#include "compiler/process.h"
 
 namespace belay::cli {
 namespace {
@@ -65,18 +66,23 @@ void dispatch(const std::string& name, const Words& words) {
 }
 
 int runCommandLine(Words words) {
-    // Build scripts call the vendor's compiler by this name.
-    if (compiler::nameOf(words[0]) == "bisheng") words.insert(words.begin() + 1, "cc");
-    if (compiler::isOneOf(compiler::nameOf(words[0]), {"msopprof", "msprof"})) {
+    compiler::surviveFileSizeLimit();
+    // All that goes through this stream fits, so only the final flush can fail.
+    static char buffer[1 << 16];
+    std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+
+    // Build scripts call the vendor's tools by these names.
+    const std::string program = compiler::nameOf(words[0]);
+    if (program == "bisheng") words.insert(words.begin() + 1, "cc");
+    if (program == "msopprof" || program == "msprof") {
         runVendorProfiler(Words(words.begin() + 1, words.end()));
-        return 0;
-    }
-    if (words.size() < 2) {
+    } else if (words.size() < 2) {
         printHelp(stderr);
         return 2;
+    } else {
+        dispatch(words[1], Words(words.begin() + 2, words.end()));
     }
-    dispatch(words[1], Words(words.begin() + 2, words.end()));
-    if (std::fflush(stdout) != 0) throw compiler::Error("cannot write the output: {}", std::strerror(errno));
+    if (std::fflush(stdout) != 0) throw compiler::Error("cannot write to standard output: {}", std::strerror(errno));
     return 0;
 }
 

@@ -62,20 +62,17 @@ std::string inCamelCase(std::string_view name) {
 }
 
 // The template is a working project whose operator is called op_name.
-std::string withName(std::string text, const std::string& name) {
-    for (const auto& [old, replacement] : {std::pair("op_name", name), std::pair("OpName", inCamelCase(name))}) {
-        for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + replacement.size())) {
-            text.replace(at, std::string_view(old).size(), replacement);
-        }
-    }
-    return text;
+std::string withName(const std::string& text, const std::string& name) {
+    return compiler::replaced(compiler::replaced(text, "op_name", name), "OpName", inCamelCase(name));
 }
 
 void copyTemplate(const fs::path& source, const std::string& name) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
         const fs::path target = fs::path(name) / withName(entry.path().lexically_relative(source), name);
         if (entry.is_directory()) {
-            fs::create_directory(target);
+            std::error_code failure;
+            fs::create_directory(target, failure);
+            if (failure) throw Error("cannot make {}: {}", target.string(), failure.message());
         } else {
             compiler::writeFile(target, withName(compiler::readFile(entry.path()), name));
         }

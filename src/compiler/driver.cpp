@@ -1,47 +1,15 @@
 #include "compiler/driver.h"
 
-#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <exception>
 #include <thread>
 
 #include "compiler/error.h"
-#include "compiler/files.h"
-#include "compiler/process.h"
-#include "compiler/translate.h"
 
 namespace belay::compiler {
 namespace {
-
-size_t usableCpus() {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-}
-
-// Every job runs, so that one build shows the errors of all files. The first failure is then thrown.
-void translateAll(const Toolchain& toolchain, std::vector<Translation>& jobs, size_t threads) {
-    std::vector<std::exception_ptr> failures(jobs.size());
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-        for (size_t i = next++; i < jobs.size(); i = next++) {
-            try {
-                translate(toolchain, jobs[i]);
-            } catch (...) {
-                failures[i] = std::current_exception();
-            }
-        }
-    };
-    std::vector<std::thread> helpers;
-    while (helpers.size() + 1 < std::min(threads, jobs.size())) helpers.emplace_back(work);
-    work();
-    for (std::thread& helper : helpers) helper.join();
-    for (const std::exception_ptr& failure : failures) {
-        if (failure) std::rethrow_exception(failure);
-    }
-}
 
 bool isSameFile(const std::string& a, const std::string& b) {
     struct stat first = {};
@@ -64,6 +32,7 @@ void checkInputs(const Arguments& arguments, const std::string& output) {
         }
     }
     if (files == 0) throw Error("no input files");
+    if (arguments.goal == Goal::StaticLibrary && output.empty()) throw Error("-lib needs -o to name the library");
     if (sources > 1 && !output.empty() && arguments.goal < Goal::StaticLibrary) {
         throw Error("-o names one output, but there are {} sources and nothing is linked", sources);
     }
@@ -89,40 +58,60 @@ std::vector<Translation> planTranslations(const Arguments& arguments, const std:
 
 }  // namespace
 
-Words build(const Toolchain& toolchain, const std::string& output, const std::string& scratch) {
-    const Arguments& arguments = toolchain.arguments();
-    if (!arguments.queries.empty()) {
-        Words command = {toolchain.hostCompiler()};
-        toolchain.run(command += arguments.queries);
-        return {};
-    }
-    checkInputs(arguments, output);
-    const DeferredInterrupts interrupts;
-    const TemporaryFolder folder(scratch);
-    std::vector<Translation> jobs = planTranslations(arguments, output, folder);
+Build::Build(const Toolchain& toolchain, std::string output, const std::string& scratch)
+    : toolchain_(toolchain), output_(std::move(output)), folder_(scratch) {
+    checkInputs(toolchain.arguments(), output_);
+    translations_ = planTranslations(toolchain.arguments(), output_, folder_);
+}
+
+std::exception_ptr Build::translateAll() {
+    const Arguments& arguments = toolchain_.arguments();
     // Otherwise the jobs would share standard output or a dependency file.
     const bool areIndependent = arguments.goal != Goal::Preprocess && arguments.dependencyFlags.empty();
-    translateAll(toolchain, jobs, areIndependent ? usableCpus() : 1);
+    const size_t threads = std::min(areIndependent ? usableCpus() : 1, translations_.size());
 
-    Words linkerInputs;
-    auto job = jobs.begin();
-    for (const Input& input : arguments.inputs) {
-        if (input.kind == Input::Kind::LinkerFlag && arguments.goal != Goal::Link) continue;
-        linkerInputs.push_back(input.isSource() ? (job++)->output : input.word);
+    std::vector<std::exception_ptr> failures(translations_.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+        for (size_t i = next++; i < translations_.size(); i = next++) {
+            try {
+                if (!translations_[i].isDone) translate(toolchain_, translations_[i]);
+            } catch (...) {
+                failures[i] = std::current_exception();
+            }
+        }
+    };
+    {
+        std::vector<std::jthread> helpers;
+        while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+        work();
     }
-    if (arguments.goal == Goal::Link) {
-        Words command = toolchain.linkCommand(linkerInputs);
-        toolchain.run(command += {"-o", output.empty() ? "a.out" : output});
-    } else if (arguments.goal == Goal::StaticLibrary) {
-        if (output.empty()) throw Error("-lib needs -o to name the library");
-        Words command = {"ar", "qcs", folder / "library.a"};
-        toolchain.run(command += linkerInputs);
-        writeFile(output, readFile(folder / "library.a"));
-    }
+    std::erase(failures, nullptr);
+    return failures.empty() ? nullptr : failures.front();
+}
 
-    Words filesRead;
-    for (const Translation& finished : jobs) filesRead += finished.filesRead;
-    return filesRead;
+void Build::link() const {
+    const Goal goal = toolchain_.arguments().goal;
+    Words inputs;
+    auto translation = translations_.begin();
+    for (const Input& input : toolchain_.arguments().inputs) {
+        if (input.kind == Input::Kind::LinkerFlag && goal != Goal::Link) continue;
+        inputs.push_back(input.isSource() ? (translation++)->output : input.word);
+    }
+    if (goal == Goal::Link) {
+        toolchain_.runLinker(toolchain_.linkCommand(inputs), output_.empty() ? "a.out" : output_);
+    } else if (goal == Goal::StaticLibrary) {
+        toolchain_.run(Words{"ar", "qcs", folder_ / "library.a"} + inputs);
+        writeFile(output_, readFile(folder_ / "library.a"));
+    }
+}
+
+void build(const Toolchain& toolchain) {
+    const Arguments& arguments = toolchain.arguments();
+    if (!arguments.queries.empty()) return toolchain.run(Words{toolchain.hostCompiler()} + arguments.queries);
+    Build steps(toolchain, arguments.output);
+    if (const std::exception_ptr failure = steps.translateAll()) std::rethrow_exception(failure);
+    steps.link();
 }
 
 }  // namespace belay::compiler

@@ -1,14 +1,37 @@
 // Carries out a `belay cc` command line.
 #pragma once
 
+#include <exception>
 #include <string>
 
-#include "compiler/toolchain.h"
+#include "compiler/files.h"
+#include "compiler/process.h"
+#include "compiler/translate.h"
 
 namespace belay::compiler {
 
-// Returns the sources and headers that the Ascend C inputs read. Intermediate files go under `scratch`, or $TMPDIR if
-// that is empty. Throws Error or ToolFailure.
-Words build(const Toolchain& toolchain, const std::string& output, const std::string& scratch = "");
+// The steps of a build, for a caller that has some of the objects already. Each throws Error or ToolFailure.
+class Build {
+public:
+    // Intermediate files go under `scratch`, or $TMPDIR if that is empty.
+    Build(const Toolchain& toolchain, std::string output, const std::string& scratch = "");
+
+    // One for each source, in order.
+    std::vector<Translation>& translations() { return translations_; }
+    // Every translation that is not yet done runs, so that one build shows the errors of all files. Returns the first
+    // failure, if any.
+    [[nodiscard]] std::exception_ptr translateAll();
+    void link() const;
+
+private:
+    const Toolchain& toolchain_;
+    std::string output_;
+    DeferredInterrupts interrupts_;
+    TemporaryFolder folder_;
+    std::vector<Translation> translations_;
+};
+
+// Throws Error or ToolFailure.
+void build(const Toolchain& toolchain);
 
 }  // namespace belay::compiler

@@ -2,23 +2,37 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "compiler/error.h"
 
 namespace belay::compiler {
+namespace {
+
+bool writeAll(int file, std::string_view contents) {
+    while (!contents.empty()) {
+        const ssize_t count = TEMP_FAILURE_RETRY(write(file, contents.data(), contents.size()));
+        if (count < 0) return false;
+        contents.remove_prefix(count);
+    }
+    return true;
+}
+
+}  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
 }
 
-Descriptor::~Descriptor() {
-    if (isOpen()) close(number_);
-}
+Descriptor::~Descriptor() { close(); }
+
+bool Descriptor::close() { return !isOpen() || ::close(std::exchange(number_, -1)) == 0 || errno == EINTR; }
 
 std::optional<std::string> Descriptor::readToEnd() const {
     std::string contents;
@@ -42,18 +56,26 @@ std::string readFile(const std::string& path) {
 }
 
 void writeFile(const std::string& path, std::string_view contents) {
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!file.isOpen()) throw Error("cannot write {}: {}", path, std::strerror(errno));
-    while (!contents.empty()) {
-        const ssize_t count = TEMP_FAILURE_RETRY(write(file.number(), contents.data(), contents.size()));
-        if (count < 0) {
-            const int reason = errno;
-            // Half an object file would look up to date to make.
-            if (ftruncate(file.number(), 0) == 0) unlink(path.c_str());
-            throw Error("cannot write {}: {}", path, std::strerror(reason));
-        }
-        contents.remove_prefix(count);
-    }
+    if (writeAll(file.number(), contents) && file.close()) return;
+    const int reason = errno;
+    // Half an object file would look up to date to make. Only a regular file can be truncated, so a device stays.
+    if (truncate(path.c_str(), 0) == 0) unlink(path.c_str());
+    throw Error("cannot write {}: {}", path, std::strerror(reason));
+}
+
+void writeStandardOutput(std::string_view contents) {
+    if (!writeAll(STDOUT_FILENO, contents)) throw Error("cannot write to standard output: {}", std::strerror(errno));
+}
+
+void moveFile(const std::string& from, const std::string& to) {
+    if (rename(from.c_str(), to.c_str()) != 0) throw Error("cannot write {}: {}", to, std::strerror(errno));
+}
+
+void makePrivateFolder(const std::string& path) {
+    if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST)
+        throw Error("cannot make {}: {}", path, std::strerror(errno));
 }
 
 void removeTree(const std::string& path) {

@@ -10,6 +10,10 @@ namespace belay::compiler {
 std::optional<std::string> tryReadFile(const std::string& path);
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view contents);
+void writeStandardOutput(std::string_view contents);
+void moveFile(const std::string& from, const std::string& to);
+// One that only its owner can open. An existing one is left as it is.
+void makePrivateFolder(const std::string& path);
 void removeTree(const std::string& path);
 
 // "a/b.c" has the folder "a", the name "b.c", the stem "b" and the extension ".c". The folder of "b.c" is ".".
@@ -47,6 +51,8 @@ public:
 
     int number() const { return number_; }
     bool isOpen() const { return number_ >= 0; }
+    // False if the file system only now finds that it cannot keep what was written.
+    bool close();
     // Nothing if reading fails.
     std::optional<std::string> readToEnd() const;
 

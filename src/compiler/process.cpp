@@ -1,6 +1,7 @@
 #include "compiler/process.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -18,6 +19,7 @@ namespace belay::compiler {
 namespace {
 
 std::atomic<int> interruptedBy = 0;
+bool fileSizeLimitKilled = false;
 
 std::vector<char*> pointersTo(const Words& words) {
     std::vector<char*> pointers;
@@ -26,11 +28,12 @@ std::vector<char*> pointersTo(const Words& words) {
     return pointers;
 }
 
-pid_t start(const Words& command, int standardError, char* const* environment) {
+// The tool's `stream` goes to `destination`.
+pid_t start(const Words& command, char* const* environment, int stream = -1, int destination = -1) {
     if (interruptedBy != 0) throw ToolFailure{1};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    if (standardError != STDERR_FILENO) posix_spawn_file_actions_adddup2(&actions, standardError, STDERR_FILENO);
+    if (stream >= 0) posix_spawn_file_actions_adddup2(&actions, destination, stream);
     pid_t child = 0;
     const int error =
         posix_spawnp(&child, command[0].c_str(), &actions, nullptr, pointersTo(command).data(), environment);
@@ -45,6 +48,17 @@ int finish(pid_t child, const Words& command) {
         throw Error("lost {}: {}", command[0], std::strerror(errno));
     if (WIFSIGNALED(status)) throw Error("{} was ended by a signal: {}", command[0], strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status);
+}
+
+ToolResult runAndKeep(const Words& command, char* const* environment, int stream) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+    const Descriptor reader(ends[0]);
+    const pid_t child = start(command, environment, stream, Descriptor(ends[1]).number());
+    std::optional<std::string> text = reader.readToEnd();
+    const int status = finish(child, command);
+    if (!text) throw Error("lost the output of {}", command[0]);
+    return {status, std::move(*text)};
 }
 
 }  // namespace
@@ -66,6 +80,13 @@ DeferredInterrupts::~DeferredInterrupts() {
     if (interruptedBy != 0) std::raise(interruptedBy);
 }
 
+void surviveFileSizeLimit() { fileSizeLimitKilled |= std::signal(SIGXFSZ, SIG_IGN) == SIG_DFL; }
+
+size_t usableCpus() {
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
 std::string findProgram(const std::string& name) {
     const auto isProgram = [](const std::string& path) {
         struct stat status = {};
@@ -81,7 +102,7 @@ std::string findProgram(const std::string& name) {
 }
 
 void runTool(const Words& command) {
-    if (const int status = finish(start(command, STDERR_FILENO, environ), command)) throw ToolFailure{status};
+    if (const int status = finish(start(command, environ), command)) throw ToolFailure{status};
 }
 
 ToolResult runToolQuietly(const Words& command) {
@@ -89,15 +110,18 @@ ToolResult runToolQuietly(const Words& command) {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         if (!std::string_view(*entry).starts_with("LANGUAGE=")) environment.emplace_back(*entry);
     }
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
-    const Descriptor reader(ends[0]);
-    const pid_t child = start(command, Descriptor(ends[1]).number(), pointersTo(environment).data());
-    std::string diagnostics = reader.readToEnd().value_or("");
-    return {finish(child, command), std::move(diagnostics)};
+    return runAndKeep(command, pointersTo(environment).data(), STDERR_FILENO);
+}
+
+ToolResult runToolForOutput(const Words& command) { return runAndKeep(command, environ, STDOUT_FILENO); }
+
+void report(const ToolResult& result) {
+    std::fwrite(result.text.data(), 1, result.text.size(), stderr);
+    if (result.status != 0) throw ToolFailure{result.status};
 }
 
 void become(const Words& command) {
+    if (fileSizeLimitKilled) std::signal(SIGXFSZ, SIG_DFL);
     execv(command[0].c_str(), pointersTo(command).data());
     throw Error("cannot run {}: {}", command[0], std::strerror(errno));
 }

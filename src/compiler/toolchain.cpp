@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <cctype>
+#include <cerrno>
 #include <climits>
 #include <cstring>
 
 #include "compiler/error.h"
 #include "compiler/files.h"
-#include "compiler/process.h"
 
 namespace belay::compiler {
 namespace {
@@ -193,14 +193,30 @@ void Toolchain::run(const Words& command) const {
     runTool(command);
 }
 
-void Toolchain::runCompiler(Words command) const {
+std::string Toolchain::runPreprocessor(const Words& command) const {
     show(command);
-    const ToolResult result = runToolQuietly(command);
-    if (result.status != 0 && onlyHostObjects(result.diagnostics)) {
-        return run(command += {isClang_ ? "-fms-extensions" : "-fpermissive", "-Wno-error"});
-    }
-    std::fwrite(result.diagnostics.data(), 1, result.diagnostics.size(), stderr);
+    ToolResult result = runToolForOutput(command);
     if (result.status != 0) throw ToolFailure{result.status};
+    return std::move(result.text);
+}
+
+void Toolchain::runLinker(Words command, const std::string& output) const {
+    show(command += {"-o", output});
+    const ToolResult result = runToolQuietly(command);
+    for (const int cause : {ENOSPC, EDQUOT, EFBIG, EROFS}) {
+        if (result.status == 0 || !contains(result.text, std::strerror(cause))) continue;
+        std::fputs(result.text.c_str(), stderr);
+        throw Error("cannot write {}: {}", output, std::strerror(cause));
+    }
+    report(result);
+}
+
+ToolResult Toolchain::runCompiler(Words command) const {
+    show(command);
+    ToolResult result = runToolQuietly(command);
+    if (result.status == 0 || !onlyHostObjects(result.text)) return result;
+    show(command += {isClang_ ? "-fms-extensions" : "-fpermissive", "-Wno-error"});
+    return runToolQuietly(command);
 }
 
 std::string quoteForShell(std::string_view word) {

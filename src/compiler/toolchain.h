@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compiler/arguments.h"
+#include "compiler/process.h"
 
 namespace belay::compiler {
 
@@ -49,8 +50,13 @@ public:
 
     // Shows the command first under -v. Throws ToolFailure.
     void run(const Words& command) const;
-    // The same for compileCommand(), forgiving what only the host compiler objects to.
-    void runCompiler(Words command) const;
+    // The same, and returns the text. g++ would give the wrong cause if it could not write that to a file.
+    std::string runPreprocessor(const Words& command) const;
+    // The same for a link. A linker does not always say which file it could not write, so this throws an Error that
+    // does.
+    void runLinker(Words command, const std::string& output) const;
+    // Runs compileCommand(), forgiving what only the host compiler objects to, and leaves the result to be reported.
+    ToolResult runCompiler(Words command) const;
 
 private:
     Words codeFlags() const;

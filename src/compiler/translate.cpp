@@ -1,10 +1,12 @@
 #include "compiler/translate.h"
 
+#include <future>
 #include <memory>
 
 #include "compiler/device_code.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
+#include "compiler/process.h"
 #include "compiler/rewriter.h"
 
 namespace belay::compiler {
@@ -17,11 +19,7 @@ public:
 
     void run() {
         if (job_.source.kind == Input::Kind::OtherSource) return translateOtherSource();
-        if (arguments_.goal == Goal::Preprocess) {
-            Words command = toolchain_.preprocessCommand(CoreKind::Vector);
-            command += arguments_.dependencyFlags;
-            return toolchain_.run(command += sourceAndOutput());
-        }
+        if (arguments_.goal == Goal::Preprocess) return preprocessOnly(toolchain_.preprocessCommand(CoreKind::Vector));
         if (source_ == "-") {
             source_ = job_.scratch + "stdin.asc";
             writeFile(source_, readFile("/dev/stdin"));
@@ -32,10 +30,16 @@ public:
 private:
     Words sourceAndOutput() const { return job_.output.empty() ? Words{source_} : Words{source_, "-o", job_.output}; }
 
+    void preprocessOnly(const Words& command) const {
+        // The names of a rule and of its file may come from that of the output.
+        if (!arguments_.dependencyFlags.empty())
+            return toolchain_.run(command + arguments_.dependencyFlags + sourceAndOutput());
+        const std::string text = toolchain_.runPreprocessor(command + Words{source_});
+        isOneOf(job_.output, {"", "-"}) ? writeStandardOutput(text) : writeFile(job_.output, text);
+    }
+
     const char* goalFlag() const {
         switch (arguments_.goal) {
-            case Goal::Preprocess:
-                return "-E";
             case Goal::CheckSyntax:
                 return "-fsyntax-only";
             case Goal::Assembly:
@@ -50,16 +54,16 @@ private:
         command += {"-x", !job_.source.language.empty() ? job_.source.language
                           : source_.ends_with(".c")     ? "c"
                                                         : "none"};
+        if (arguments_.goal == Goal::Preprocess) return preprocessOnly(command += {"-E"});
         toolchain_.run(command + dependencyFlags(dependencyFile()) + sourceAndOutput() + Words{goalFlag()});
         if (arguments_.goal == Goal::Link && source_ != "-" && !source_.ends_with(".s")) {
-            toolchain_.run(command + Words{"-E", source_, "-o", job_.scratch + ".i"});
-            noteFilesRead(Tokens(readFile(job_.scratch + ".i"), TextForm::Preprocessed));
+            noteFilesRead(Tokens(toolchain_.runPreprocessor(command + Words{"-E", source_}), TextForm::Preprocessed));
         }
     }
 
     void translateAscendC() {
         const auto vectorUnit = preprocess(CoreKind::Vector, dependencyFile());
-        if (!vectorUnit->dependsOnCoreKind()) return finish(*vectorUnit, compile(*vectorUnit, std::nullopt, false));
+        if (!vectorUnit->dependsOnCoreKind()) return compileOnce(*vectorUnit, std::nullopt);
         if (arguments_.linksDeviceCode && !vectorUnit->outOfLineDeviceFunctions().empty()) {
             throw Error(
                 "{} differs between cube and vector cores, so -dc cannot offer its function {} to other files; "
@@ -71,17 +75,23 @@ private:
         const auto cubeUnit = preprocess(CoreKind::Cube, cubeDependencies);
         if (const auto more = tryReadFile(cubeDependencies))
             writeFile(dependencyFile(), readFile(dependencyFile()) + *more);
-        if (!cubeUnit->mayRunOn(CoreKind::Cube))
-            return finish(*vectorUnit, compile(*vectorUnit, CoreKind::Vector, false));
-        if (!vectorUnit->mayRunOn(CoreKind::Vector))
-            return finish(*cubeUnit, compile(*cubeUnit, CoreKind::Cube, false));
+        if (!cubeUnit->mayRunOn(CoreKind::Cube)) return compileOnce(*vectorUnit, CoreKind::Vector);
+        if (!vectorUnit->mayRunOn(CoreKind::Vector)) return compileOnce(*cubeUnit, CoreKind::Cube);
 
         if (arguments_.goal == Goal::Assembly) {
             throw Error("{} is compiled once for cube and once for vector cores, so -S has no single output", source_);
         }
-        const std::string vectorObject = compile(*vectorUnit, CoreKind::Vector, true);
-        const std::string cubeObject = compile(*cubeUnit, CoreKind::Cube, true);
-        finish(*vectorUnit, makesObject() ? join(vectorObject, cubeObject) : "");
+        auto cubeBuild = std::async(usableCpus() > 1 ? std::launch::async : std::launch::deferred,
+                                    [&] { return compile(*cubeUnit, CoreKind::Cube, true); });
+        // Most mistakes are in both builds, and are shown once.
+        report(compile(*vectorUnit, CoreKind::Vector, true));
+        report(cubeBuild.get());
+        finish(*vectorUnit, makesObject() ? join(objectFor(CoreKind::Vector), objectFor(CoreKind::Cube)) : "");
+    }
+
+    void compileOnce(const TranslationUnit& unit, std::optional<CoreKind> core) const {
+        report(compile(unit, core, false));
+        finish(unit, objectFor(core));
     }
 
     bool makesObject() const { return arguments_.goal >= Goal::Object; }
@@ -91,10 +101,10 @@ private:
         return named.empty() ? withExtension(job_.dependencyTarget, ".d") : named.back();
     }
 
-    // The preprocessor would name the rule and its file after its own, temporary, output.
+    // The preprocessor would name the rule and its file after the source.
     Words dependencyFlags(const std::string& file) const {
         Words flags = arguments_.dependencyFlags;
-        if (flags.empty() || arguments_.goal == Goal::Preprocess) return flags;
+        if (flags.empty()) return flags;
         if (valuesOf(flags, "-MT").empty() && valuesOf(flags, "-MQ").empty()) flags += {"-MQ", job_.dependencyTarget};
         return flags += {"-MF", file};
     }
@@ -106,27 +116,29 @@ private:
     }
 
     std::unique_ptr<TranslationUnit> preprocess(CoreKind core, const std::string& dependencies) {
-        const std::string path = job_.scratch + ".ii";
         Words command = toolchain_.preprocessCommand(core);
         command += dependencyFlags(dependencies);
-        toolchain_.run(command += {source_, "-o", path});
+        command.push_back(source_);
         const UnitOptions options = {
             .belayHeaders = toolchain_.headerFolder() + "/belay/",
             .kernelType = arguments_.kernelType,
             .readSource = [](const std::string& file) { return tryReadFile(file).value_or(""); }};
-        auto unit = std::make_unique<TranslationUnit>(readFile(path), options);
+        auto unit = std::make_unique<TranslationUnit>(toolchain_.runPreprocessor(command), options);
         noteFilesRead(unit->tokens());
         return unit;
     }
 
-    // Returns the path of the object.
-    std::string compile(const TranslationUnit& unit, std::optional<CoreKind> core, bool hasTwoBuilds) const {
-        const std::string stem = job_.scratch + (core == CoreKind::Cube ? ".cube" : ".vector");
-        writeFile(stem + ".ii", rewrite(unit, {toolchain_.target().arch, arguments_.autoSync, core, hasTwoBuilds}));
+    std::string objectFor(std::optional<CoreKind> core) const {
+        return job_.scratch + (core == CoreKind::Cube ? ".cube.o" : ".vector.o");
+    }
+
+    ToolResult compile(const TranslationUnit& unit, std::optional<CoreKind> core, bool hasTwoBuilds) const {
+        const std::string object = objectFor(core);
+        const std::string text = withExtension(object, ".ii");
+        writeFile(text, rewrite(unit, {toolchain_.target().arch, arguments_.autoSync, core, hasTwoBuilds}));
         Words command = toolchain_.compileCommand(hasTwoBuilds);
-        command += {goalFlag(), stem + ".ii", "-o", arguments_.goal == Goal::Assembly ? job_.output : stem + ".o"};
-        toolchain_.runCompiler(command);
-        return stem + ".o";
+        command += {goalFlag(), text, "-o", arguments_.goal == Goal::Assembly ? job_.output : object};
+        return toolchain_.runCompiler(command);
     }
 
     std::string join(const std::string& vectorPath, const std::string& cubePath) const {
@@ -138,8 +150,8 @@ private:
         const std::string trimmed = job_.scratch + ".trimmed.o";
         std::string joined = job_.scratch + ".joined.o";
         const Words link = toolchain_.partialLinkCommand();
-        toolchain_.run(link + Words{"-Wl,--gc-sections,--gc-keep-exported", cubePath, "-o", trimmed});
-        toolchain_.run(link + Words{vectorPath, trimmed, "-o", joined});
+        toolchain_.runLinker(link + Words{"-Wl,--gc-sections,--gc-keep-exported", cubePath}, trimmed);
+        toolchain_.runLinker(link + Words{vectorPath, trimmed}, joined);
         return joined;
     }
 
@@ -160,6 +172,9 @@ private:
 
 }  // namespace
 
-void translate(const Toolchain& toolchain, Translation& job) { Translator(toolchain, job).run(); }
+void translate(const Toolchain& toolchain, Translation& job) {
+    Translator(toolchain, job).run();
+    job.isDone = true;
+}
 
 }  // namespace belay::compiler

@@ -12,7 +12,9 @@ struct Translation {
     std::string output;            // empty for standard output
     std::string dependencyTarget;  // what -MD says depends on the source
     std::string scratch;           // the start of the name of each intermediate file
-    Words filesRead = {};          // filled in by translate
+    // Filled in by translate.
+    Words filesRead = {};
+    bool isDone = false;
 };
 
 void translate(const Toolchain& toolchain, Translation& job);

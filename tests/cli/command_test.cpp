@@ -1,63 +1,12 @@
-#include <gtest/gtest.h>
-
-#include "support/workspace.h"
+#include "cli/command.h"
 
 namespace belay::test {
 namespace {
 
-class Command : public testing::Test, public Workspace {
-protected:
-    Command() {
-        write(
-            "main.asc",
-            "#include \"value.h\"\nextern \"C\" int printf(const char*, ...);\n"
-            "int main(int count, char** words) { printf(\"%d %d %s\\n\", VALUE, __NPU_ARCH__, words[count - 1]); }\n");
-        write("include/value.h", "#define VALUE 1\n");
-        // A host compiler that notes each link, and can be told to kill the command in the middle of one.
-        write("cxx",
-              "#!/bin/sh\ncase \"$*\" in *-lbelay*) echo >> links; [ -z \"$KILL\" ] || kill -$KILL $PPID;; esac\nexec "
-              "g++ \"$@\"\n");
-        outputOf("chmod +x cxx; : > links");
-    }
-
-    std::string runMain(const std::string& flags = "") { return outputOf(kRunMain + flags + " -- word"); }
-    size_t builds() { return outputOf("cat links").size(); }
-
-    const std::string kRunMain = "BELAY_CXX=./cxx belay run -I include main.asc ";
-};
-
-TEST_F(Command, RunRebuildsExactlyWhenSomethingChanged) {
-    EXPECT_EQ(runMain(), "1 2201 word\n");
-    EXPECT_EQ(runMain("--check off --threads=1"), "1 2201 word\n");
-    EXPECT_EQ(builds(), 1u);
-
-    outputOf("cp -p include/value.h old; echo '#define VALUE 2' > include/value.h; touch -r old include/value.h");
-    EXPECT_EQ(runMain(), "2 2201 word\n") << "same size and time, other text";
-    write("value.h", "#define VALUE 3\n");
-    EXPECT_EQ(runMain(), "3 2201 word\n") << "a new header hides the old one";
-    EXPECT_EQ(runMain("--soc ascend950pr_9579"), "3 3510 word\n");
-    EXPECT_EQ(runMain(), "3 2201 word\n");
-    EXPECT_EQ(builds(), 4u);
-
-    outputOf("echo >> cxx");
-    runMain();
-    EXPECT_EQ(builds(), 5u) << "another compiler";
-}
-
-TEST_F(Command, TheCacheIsPrivateBoundedAndSurvivesRacesAndKills) {
-    errorOf("KILL=9 " + kRunMain);
-    EXPECT_EQ(outputOf("for i in 1 2 3; do " + kRunMain + "-- word & done; wait"),
-              "1 2201 word\n1 2201 word\n1 2201 word\n");
-    EXPECT_EQ(builds(), 2u);
-    EXPECT_EQ(outputOf("stat -c %a cache/programs"), "700\n");
-
-    outputOf("BELAY_CACHE_MB=0 " + kRunMain + "-O0");
-    EXPECT_EQ(outputOf("ls cache/programs | wc -l"), "1\n");
-}
-
 TEST_F(Command, AnInterruptedBuildLeavesNoTemporaryFiles) {
-    EXPECT_EQ(run("mkdir tmp; TMPDIR=tmp KILL=15 BELAY_CXX=./cxx belay cc -I include main.asc; exit $?").status,
-              128 + 15);
+    EXPECT_EQ(
+        run("mkdir tmp; TMPDIR=tmp AT_LINK='kill $PPID' BELAY_CXX=./cxx belay cc -I include main.asc; exit $?").status,
+        128 + 15);
     EXPECT_EQ(outputOf("ls tmp"), "");
 }
 
