@@ -39,4 +39,11 @@ endif()
 
 include(operators.cmake)
 
-add_custom_target(bench COMMAND bench_machine COMMAND bench_registers COMMAND bench_operators USES_TERMINAL)
+add_executable(bench_edit_loop EXCLUDE_FROM_ALL edit_loop.cpp)
+target_link_libraries(bench_edit_loop PRIVATE bench_interleave belay_compiler)
+target_compile_definitions(bench_edit_loop PRIVATE
+    BELAY_COMMAND="${PROJECT_BINARY_DIR}/bin/belay" BELAY_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+add_dependencies(bench_edit_loop belay)
+
+add_custom_target(bench
+    COMMAND bench_machine COMMAND bench_registers COMMAND bench_operators COMMAND bench_edit_loop USES_TERMINAL)
