@@ -1,8 +1,7 @@
 // Kernel launches: from the program's <<<>>> to the machine, and from the machine's result back to the program.
 #include "machine/launch.h"
 
-#include <cstdio>
-
+#include "machine/scheduler.h"
 #include "report/located_finding.h"
 #include "runtime/context.h"
 #include "runtime/host_races.h"
@@ -19,12 +18,21 @@ aclError codeOf(device::KernelType type, machine::Kind kind) {
     const bool vector = type == device::KernelType::Vector;
     switch (kind) {
         case machine::Kind::Deadlock:
+        case machine::Kind::Timeout:
             return vector ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT : ACL_ERROR_RT_AICORE_TIMEOUT;
         case machine::Kind::Assert:
             return vector ? ACL_ERROR_RT_VECTOR_CORE_TRAP_EXCEPTION : ACL_ERROR_RT_AICORE_TRAP_EXCEPTION;
         default:
             return vector ? ACL_ERROR_RT_VECTOR_CORE_EXCEPTION : ACL_ERROR_RT_AICORE_EXCEPTION;
     }
+}
+
+bool onSameLine(const machine::Site& a, const machine::Site& b) {
+    const std::vector<report::SourceLocation> first = report::userCalls(a.frames);
+    const std::vector<report::SourceLocation> second = report::userCalls(b.frames);
+    return std::ranges::equal(first, second, [](const report::SourceLocation& x, const report::SourceLocation& y) {
+        return x.line == y.line && x.file == y.file;
+    });
 }
 
 struct Launch {
@@ -37,12 +45,13 @@ struct Launch {
     Outcome operator()() {
         const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
         request.memory = &memory;
+        request.timeoutSeconds = settings().timeoutSeconds;
         auto checker = settings().check ? std::make_unique<check::Checker>(memory, writtenMemory()) : nullptr;
         if (checker) request.observers = {checker.get()};
         std::optional<ProfiledLaunch> profiled;
         if (settings().profile.on()) profiled.emplace(request);
         machine::LaunchResult result = machine::runLaunch(request);
-        if (!result.output.empty()) std::fwrite(result.output.data(), 1, result.output.size(), stdout);
+        if (!result.output.empty()) printKernelOutput(result.output);
         if (checker) {
             for (machine::Finding& finding : checker->takeFindings(request.kernel.name))
                 reportFinding(std::move(finding), frames);
@@ -54,6 +63,7 @@ struct Launch {
 
         machine::Finding& fault = *result.fault;
         if (fault.kernel.empty()) fault.kernel = request.kernel.name;
+        if (fault.kind == machine::Kind::Timeout) machine::foldCores(fault.sites, onSameLine);
         Failure failure = {codeOf(request.kernel.type, fault.kind),
                            fmt::format("{} in kernel {}: {}", report::nameOf(fault.kind), fault.kernel, fault.message)};
         reportFinding(std::move(fault), frames);
@@ -95,7 +105,7 @@ aclError start(Launch launch, aclrtStream stream) {
 }  // namespace belay::runtime
 
 void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
-                                  void (*release)(const void* arguments)) {
+                                  void (*release)(const void* arguments)) try {
     using namespace runtime;
     const Frames frames = callerFrames();
     Launch launch = {.request = {.kernel = kernel,
@@ -113,4 +123,6 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
                    .kernel = kernel.name,
                    .message = lastRefusal(),
                    .sites = {{.frames = {frames.begin(), frames.end()}, .core = "host"}}});
+} catch (const std::exception& error) {
+    runtime::reportLostLaunch(kernel.name, error);
 }
