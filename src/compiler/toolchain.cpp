@@ -78,6 +78,10 @@ Words Toolchain::codeFlags() const {
                    "-Wno-narrowing"};
     // Compilers fuse a product with a sum wherever the CPU can, and results would then depend on the host.
     flags.emplace_back("-ffp-contract=off");
+#ifdef __aarch64__
+    // This CPU does not trap on a division by zero. libbelay.so answers the call that the check makes.
+    flags.emplace_back("-fsanitize=integer-divide-by-zero");
+#endif
     if (isLibrary) flags.emplace_back("-fPIC");
     flags += arguments_.languageFlags;
     flags += arguments_.commonFlags;

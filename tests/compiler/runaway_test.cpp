@@ -36,9 +36,7 @@ TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
         {"write", "write", "reaches address 0x1230", "on vector2"},
         {"call", "call", "jumps to address 0x1230", "on vector2"},
         {"null", "call", "jumps to address 0x0", "on vector2"},
-#ifdef __x86_64__
         {"divide", "divide", "divided by zero", "on vector2"},
-#endif
         {"recursion", "recursion", "overflows its stack", "descend"},
         {"calls", "recursion", "overflows its stack", "descend"},
         {"frame", "frame", "overflows its stack", "on vector2"},
@@ -59,6 +57,9 @@ TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
     // Ascend950PR_9589 has 64 vector cores.
     expectReport({"many", "spin", "36 of the 100 blocks never started", "as do 63 more cores"}, "--timeout 0.02");
     EXPECT_TRUE(mentions(outputOf("belay profile --timeout 0.02 program -- compute"), "fault: timeout"));
+    EXPECT_TRUE(mentions(outputOf("BELAY_TIMEOUT=.01 ./program code"), "507034 code: 0\nnext: 42\n"));
+    for (const char* value : {"0", "-1", "1e3", "inf", "nan", "2s", " 2"})
+        EXPECT_TRUE(mentions(errorOf(fmt::format("BELAY_TIMEOUT='{}' ./program", value)), "seconds above 0"));
     EXPECT_EQ(outputOf("belay run program -- relay"), "relay: 6\nnext: 42\n");
 }
 

@@ -67,11 +67,8 @@ TEST(Mistakes, LandOnTheirLinesAndLeaveTheProcessRunning) {
                           {"misaligned", "misaligned", 507035},  {"parameter", "bad-parameter", 507035},
                           {"capacity", "capacity", 507035},      {"deadlock", "deadlock", 507034},
                           {"assert", "assert", 507036},          {"pointer", "out-of-bounds", 507035},
-#ifdef __x86_64__
-                          {"division", "bad-parameter", 507035},
-#endif
-                          {"host-copy", "host-race", 0},         {"host-free", "host-race", 0},
-                          {"other-stream", "host-race", 0}};
+                          {"division", "bad-parameter", 507035}, {"host-copy", "host-race", 0},
+                          {"host-free", "host-race", 0},         {"other-stream", "host-race", 0}};
     const Workspace folder;
     folder.copyFrom("tests/programs/fixtures");
     for (const std::string flags : {"-O0 -g", "-O2"}) {
