@@ -277,14 +277,17 @@ template <RegLayout layout, RoundMode round = RoundMode::UNKNOWN, SatMode sat = 
 constexpr CastTrait kTrait = {layout, sat, MaskMergeMode::ZEROING, round};
 
 // The narrower operand uses the lane at `position` of each group, and the mask is that of the source.
-void checkConversion(Lanes dst, Lanes src, const MaskReg& mask, size_t position,
+// A NaN's payload depends on the host.
+void checkConversion(Lanes dst, ElementType type, Lanes src, const MaskReg& mask, size_t position,
                      const std::function<uint64_t(size_t)>& convert) {
     EXPECT_TRUE(holds(
         dst,
-        [&](size_t i) {
+        [&](size_t i) -> uint64_t {
             const size_t spacing = std::max<size_t>(dst.count() / src.count(), 1);
             const size_t from = src.count() > dst.count() ? i * (src.count() / dst.count()) + position : i / spacing;
-            return (spacing == 1 || i % spacing == position) && bitOf(mask, from * src.stride()) ? convert(from) : 0;
+            if ((spacing != 1 && i % spacing != position) || !bitOf(mask, from * src.stride())) return 0;
+            const auto isNan = [&](uint64_t bits) { return isReal(type) && std::isnan(realOf(type, bits)); };
+            return isNan(convert(from)) && isNan(dst[i]) ? dst[i] : convert(from);
         }))
         << src.width << " bytes to " << dst.width;
 }
@@ -297,7 +300,7 @@ void checkCast(uint64_t (*convert)(uint64_t bits)) {
     fill(lanes, kElementType<typename S::ActualT>, 0);
     MaskReg mask = randomMask();
     Cast<DefaultType, DefaultType, trait>(dst, src, mask);
-    checkConversion(dst, src, mask, std::max(static_cast<int>(trait.layoutMode), 0),
+    checkConversion(dst, kElementType<typename D::ActualT>, src, mask, std::max(static_cast<int>(trait.layoutMode), 0),
                     [&](size_t i) { return convert(lanes[i]); });
 }
 
@@ -377,7 +380,7 @@ TEST(Registers, FuseConversions) {
         // From 2048 on, half has even numbers only, and ties go away from zero.
         Arange(wide, 4096);
         MulsCast<half, float, float, RegLayout::ONE>(a, wide, 0.5F, mask);
-        checkConversion(a, wide, mask, 1,
+        checkConversion(a, Half, wide, mask, 1,
                         [](size_t i) { return bitsOfReal(Half, 2 * std::round(1024 + static_cast<double>(i) / 4)); });
     });
 }
