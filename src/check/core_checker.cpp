@@ -57,7 +57,11 @@ CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
 
 CoreChecker::~CoreChecker() {
     announce(0);
-    checker_.collect(findings_);
+    try {
+        checker_.collect(findings_);
+    } catch (const std::bad_alloc&) {
+        std::fputs("belay: the host is out of memory, so a core's findings may be missing\n", stderr);
+    }
 }
 
 void CoreChecker::queued(const Instruction& instruction) {

@@ -1,10 +1,12 @@
 #include "numeric/thread_pool.h"
 
+#include <sys/mman.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
 #include <memory>
 
 namespace belay::numeric {
@@ -30,6 +32,16 @@ std::unique_ptr<Pool>& pool() {
     return *instance;
 }
 
+// oneTBB does not recover from a thread that it cannot start, as under an address-space limit.
+bool hasRoomForThreads() {
+    static std::atomic<bool> hadRoom = false;
+    if (hadRoom) return true;
+    const size_t bytes = (size_t{8} << 20) * pool()->threads;
+    void* room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room != MAP_FAILED) hadRoom = munmap(room, bytes) == 0;
+    return hadRoom;
+}
+
 }  // namespace
 
 int threadCount() { return pool()->threads; }
@@ -39,7 +51,7 @@ void setThreadCount(int threads) {
 }
 
 void runTasks(size_t count, void (*task)(const void*, size_t), const void* context) {
-    if (count <= 1 || threadCount() == 1) {
+    if (count <= 1 || threadCount() == 1 || !hasRoomForThreads()) {
         for (size_t index = 0; index < count; ++index) task(context, index);
         return;
     }
