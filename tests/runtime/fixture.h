@@ -10,6 +10,12 @@
 
 namespace belay::test {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 // Holds a stream up until it is opened.
 class Gate {
 public:

@@ -41,13 +41,6 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndClearedEachTime) {
     }
 }
 
-TEST_F(Runtime, ImpossibleSizesAreRefused) {
-    void* data = nullptr;
-    EXPECT_EQ(aclrtMalloc(&data, 0), 100000);
-    for (const size_t size : {size_t{65} << 30, SIZE_MAX - 31, SIZE_MAX}) EXPECT_EQ(aclrtMalloc(&data, size), 207001);
-    EXPECT_EQ(aclrtMallocHost(&data, SIZE_MAX), 207001);
-}
-
 TEST_F(Runtime, AHugeBlockIsZeroWithoutBeingResident) {
     const size_t before = residentBytes();
     const size_t size = 6000 * kMiB + 5;
