@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
@@ -171,6 +173,9 @@ void buildAndRun(const std::optional<Request>& request) {
         const std::string& program = request->build[0];
         if (request->build.size() > 1) {
             throw Error("{} is not a source file, so nothing is built; put the program's arguments after --", program);
+        }
+        if (access(program.c_str(), F_OK) == 0 && access(program.c_str(), X_OK) != 0) {
+            throw Error("{} is not executable, nor named like a source; say -x asc before it to compile it", program);
         }
         if (!request->arch.empty()) throw Error("--arch is fixed when a program is built, and {} already is", program);
         if (soc) socNamed(*soc);

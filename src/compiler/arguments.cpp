@@ -66,7 +66,8 @@ void appendExpanded(const Words& words, int depth, Words& result) {
 
 Input::Kind kindOfFile(const std::string& path) {
     const std::string extension = extensionOf(path);
-    if (isOneOf(extension, {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c++", ".C"})) return Input::Kind::AscendC;
+    if (isOneOf(extension, {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ASC", ".CPP"}))
+        return Input::Kind::AscendC;
     if (isOneOf(extension, {".c", ".s", ".S"})) return Input::Kind::OtherSource;
     return Input::Kind::LinkerFile;
 }

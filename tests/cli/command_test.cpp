@@ -40,6 +40,8 @@ TEST_F(Command, MistakesAreRefusedWithTheChoices) {
         {"run --fast main.asc", "--fast"},
         {"run --arch dav-3510 ./cxx", "fixed when a program is built"},
         {"run ./cxx 12", "arguments after --"},
+        {"run include/value.h", "not executable, nor named like a source"},
+        {"run ABSENT.ASC", "cannot read ABSENT.ASC"},
         {"run -c main.asc", "use `belay cc`"},
         {"cc", "no input files"},
         {"cc --npu-arch= main.asc", "--npu-arch needs a value"},
