@@ -64,6 +64,5 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION .)
 install(DIRECTORY ${libraries}/belay ${libraries}/cmake ${libraries}/pkgconfig DESTINATION lib)
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/belay)
 install(DIRECTORY docs examples DESTINATION share/doc/belay PATTERN __pycache__ EXCLUDE)
-install(CODE [[message(STATUS "Installed $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/belay")]])
 
 include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)

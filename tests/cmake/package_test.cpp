@@ -53,7 +53,9 @@ TEST_F(Package, TheTarballWorksWhereverItIsMoved) {
     for (const std::string& prefix : {std::string(), belay}) {
         for (const char* program : {"host/build/host", "./configured"})
             EXPECT_EQ(asUser(prefix + program), "Ascend910B1\n");
-        EXPECT_EQ(asUser(prefix + "ldd build/demo | grep -cE 'lib(belay|hwy|tbb|fmt|boost).*/new place/'"), "5\n");
+        const std::string carried = prefix + "ldd build/demo | grep -E '^.lib(belay|hwy|tbb|fmt|boost)'";
+        EXPECT_TRUE(mentions(asUser(carried), "libhwy"));
+        EXPECT_EQ(asUser(carried + " | sed '/new place/d'"), "");
     }
     EXPECT_EQ(asUser(belay + "./plain"), "Ascend910B1\n");
     expectNothingLeadsBack();
@@ -62,15 +64,15 @@ TEST_F(Package, TheTarballWorksWhereverItIsMoved) {
 TEST_F(Package, TheDebIsFoundFromUsrAndKeepsItsHeadersOutOfIt) {
     pack("DEB");
     const std::string depends = outputOf("dpkg-deb --field packed/belay_*_*.deb Depends");
-    for (const char* name : {"g++", "libdw1", "libfmt", "libhwy", "libtbb", "libboost-context"})
-        EXPECT_TRUE(mentions(depends, name));
+    for (const char* name : {"g++", "libc6", "libdw1", "libhwy"}) EXPECT_TRUE(mentions(depends, name));
+    EXPECT_LT(std::stoi(outputOf("dpkg-deb --field packed/*.deb Installed-Size")), 30'000);
     EXPECT_EQ(outputOf("dpkg-deb --contents packed/*.deb | cut -d' ' -f2 | sort -u"), "root/root\n");
     outputOf("dpkg-deb --extract packed/*.deb root");
     expectPublicModes("root");
     EXPECT_EQ(outputOf("ls root/usr"), "bin\nlib\nshare\n");
 
-    EXPECT_TRUE(
-        mentions(asUser("root/usr/bin/belay run root/usr/share/doc/belay/examples/cholesky.cpp && echo ran"), "ran\n"));
+    EXPECT_EQ(asUser("root/usr/bin/belay run --engine npu root/usr/share/doc/belay/examples/cholesky.cpp"),
+              "   2    0    0\n   6    1    0\n  -8    5    3\n");
     asUser("cmake -S only_asc -B build -G Ninja -DCMAKE_ASC_RUN_MODE=cpu -DCMAKE_PREFIX_PATH=\"$PWD/root/usr\"");
     asUser(
         "export PKG_CONFIG_PATH=\"$PWD/root/usr/lib/pkgconfig\"; "
