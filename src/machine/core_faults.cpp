@@ -22,11 +22,25 @@ bool isInRegisterFile(const Region& region, Span hull) {
            hull.begin >= kRegisterFileAddress && hull.end <= kRegisterFileAddress + kRegisterFileBytes;
 }
 
+// Strides of 0 let one instruction go over the same bytes for hours, and nothing can interrupt an instruction.
+void requireBoundedRepeats(Core& core, const Region& region, Span hull) {
+    constexpr double kMostBytes = 32 << 20;
+    constexpr double kMostVisits = 16;
+    auto bytes = static_cast<double>(region.run);
+    for (int i = 0; i < region.rank; ++i) bytes *= static_cast<double>(region.axes[i].count);
+    if (bytes <= kMostBytes || bytes <= kMostVisits * static_cast<double>(hull.end - hull.begin)) return;
+    core.refuse(Kind::Unsupported, "its counts and strides make {} cover {:.0f} bytes within a span of {}", region.name,
+                bytes, hull.end - hull.begin);
+}
+
 }  // namespace
 
 void Core::checkInFull(const Region& region) {
     if (region.run == 0) return;
     const Span hull = region.hull();
+    // A copy may well read one tile to fill much global memory.
+    if (region.rank != 0 && (writes(region.access) || (executing_ != nullptr && executing_->pipe == Pipe::V)))
+        requireBoundedRepeats(*this, region, hull);
     if (region.space == Space::Global) return checkGlobal(region, hull);
     if (isInRegisterFile(region, hull)) return;
     CoreMemory& memory = holderOf(*this, region).memory();

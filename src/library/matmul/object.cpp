@@ -20,6 +20,18 @@ bool isMixed(const Core& core) {
     return core.launch().kernel.type == KernelType::Mixed1To1 || core.launch().kernel.type == KernelType::Mixed1To2;
 }
 
+int64_t blockElements(const Problem& problem) { return int64_t{problem.tiling.baseM} * problem.tiling.baseN; }
+
+// Every block is requested before the first is computed, so a wild shape has to be refused here. The last block may be
+// a partial one.
+void requireRoomForBlocks(Core& core, const Problem& problem, const Operand& workspace) {
+    constexpr machine::Operation kProbe{"Iterate"};
+    machine::Instruction probe(kProbe, machine::Pipe::FIX);
+    const auto bytes = static_cast<int64_t>(bytesOf(workspace.type, blockElements(problem)));
+    if (problem.descriptor->coverage == Coverage::Whole || problem.tiles() > UINT16_MAX)
+        core.check(probe.writes("the workspace", workspace, 1).times(problem.tiles(), bytes));
+}
+
 Role roleOf(Core& core, const Descriptor& descriptor) {
     if (!descriptor.served) return core.serves(CoreKind::Cube) ? Role::Worker : Role::Bystander;
     if (!isMixed(core)) {
@@ -31,8 +43,6 @@ Role roleOf(Core& core, const Descriptor& descriptor) {
     if (core.kind() == CoreKind::Vector) return Role::Client;
     return descriptor.constants.cfg.enableMixDualMaster ? Role::Worker : Role::Bystander;
 }
-
-int64_t blockElements(const Problem& problem) { return int64_t{problem.tiling.baseM} * problem.tiling.baseN; }
 
 }  // namespace
 
@@ -256,6 +266,7 @@ bool Object::iterate(Core& core, bool sync, bool partialSum, const Operand* accu
         onDemand_ = true;
     } else if (ordinal == 0) {
         const Output blocks{.tensor = workspaceOperand(core), .sequential = true};
+        requireRoomForBlocks(core, problem, blocks.tensor);
         lastTile_.reset();
         for (int64_t i = 0; i < problem.tiles(); ++i) {
             parts_.push_back(submit(core, Turn::Plain, [=](Core& cube, const Problem& sent) {

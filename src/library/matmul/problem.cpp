@@ -26,6 +26,7 @@ bool loadsWholeBuffers(const MatmulConfig& config) { return config.doMultiDataLo
 
 void requireFormat(Core& core, const char* matrix, CubeFormat format, std::initializer_list<CubeFormat> allowed) {
     constexpr const char* kNames[] = {"ND", "NZ", "ZN", "ZZ", "NN", "ND_ALIGN", "SCALAR", "VECTOR", "COLUMN_MAJOR"};
+    core.requireRange("the CubeFormat", static_cast<int>(format), 0, static_cast<int>(CubeFormat::COLUMN_MAJOR));
     const bool tooNew = format == CubeFormat::COLUMN_MAJOR && !kHasLaterOptions[core.arch().id];
     if (tooNew || std::ranges::find(allowed, format) == allowed.end()) {
         core.unsupported(fmt::format("CubeFormat::{} for {}", kNames[static_cast<int>(format)], matrix));

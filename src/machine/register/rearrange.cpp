@@ -139,6 +139,7 @@ void checkResize(const RegisterCall& call, Core& core) {
         call.op == RegisterOp::Pack ? std::pair(call.src, call.dst) : std::pair(call.dst, call.src);
     if (!isInteger(call.dst.type) || laneBytesOf(wide) != 2 * laneBytesOf(narrow))
         refuseTypes(core, call.dst.type, call.src.type);
+    core.requireRange("the HighLowPart", call.options.mode, 0, 1);
     if (wide.registers == 2 && call.options.mode != 0) core.unsupported("HighLowPart::HIGHEST with RegTraitNumTwo");
 }
 

@@ -23,18 +23,24 @@ struct BilinearWork {
     KernelMode mode;
 };
 
+// A copy, because dst or an observer's replay may overwrite the offsets in UB after they have been checked.
+struct CheckedOffsets {
+    std::vector<uint32_t> list;
+};
+
 void resolveBlocks(Instruction& instruction, Core& core) {
     const Region& offsets = instruction.region(Offsets);
     core.check(offsets);
     const auto count = static_cast<uint32_t>(offsets.run / sizeof(uint32_t));
-    const auto* list = core.at<uint32_t>(offsets);
+    std::vector<uint32_t>& list = core.state<CheckedOffsets>().list;
+    list.assign(core.at<uint32_t>(offsets), core.at<uint32_t>(offsets) + count);
     for (uint32_t i = 0; i < count; ++i) {
         if (list[i] % kBlockBytes != 0) {
             core.refuse(Kind::Misaligned, "src0Offset[{}] is {}, which is not a multiple of {}", i, list[i],
                         kBlockBytes);
         }
     }
-    instruction.region(Source).scatteredAt(list, count);
+    instruction.region(Source).scatteredAt(list.data(), count);
 }
 
 void executeBilinear(const Instruction& instruction, Core& core) {
@@ -42,7 +48,6 @@ void executeBilinear(const Instruction& instruction, Core& core) {
     const Region& source = instruction.region(Source);
     const LaneKernel accumulate = elementwiseTable.rows[static_cast<size_t>(device::VectorOp::MulAddDst)].kernels[F16];
     const uint64_t scalars[] = {0, work.mode.packed()};
-    const uint64_t room = core.memory().reached(Space::UB) - source.address;
     size_t block = 0;
     for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
         Half sum[kLanes] = {};
@@ -50,9 +55,7 @@ void executeBilinear(const Instruction& instruction, Core& core) {
             Half values[kLanes];
             Half weights[kLanes];
             for (uint32_t lane = 0; lane < kLanes; lane += kLanesPerBlock, ++block) {
-                // The offsets were checked, but dst may have overwritten them since.
-                const uint64_t offset = std::min<uint64_t>(source.offsets[block], room - kBlockBytes);
-                std::memcpy(values + lane, core.at(source) + offset, kBlockBytes);
+                std::memcpy(values + lane, core.at(source) + source.offsets[block], kBlockBytes);
                 const size_t weight = work.weightPerBlock ? block : block / kBlocksPerRepeat;
                 std::fill_n(weights + lane, kLanesPerBlock,
                             loadElement<Half>(core.at(instruction.region(Weights)), weight));
