@@ -67,7 +67,7 @@ TEST(Process, GoesOnAfterTheHostRefusesMemory) {
         {"$P malloc limit mallocHost", 0, "0 \n0 \ndone"},
         {"$P limit meet", 0, "207001 launch: the host is out of memory"},
         {"$P print limit meet unlimit meet", 0, "207001 launch: the host is out of memory\n0 \ndone"},
-        {"BELAY_THREADS=1 $P print limit print", 0, "from the kernel\nfrom the kernel\n"},
+        {"BELAY_THREADS=1 $P print limit print", 0, "from the kernel\n[AIV Block 0/1] from the kernel\n"},
         {"BELAY_THREADS=8 $P limit meet unlimit meet", 0, "207001 launch: the host is out of memory\n0 \ndone"},
     });
 }

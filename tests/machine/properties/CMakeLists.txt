@@ -1,0 +1,1 @@
+belay_test(machine_properties LIBRARIES test_device)
