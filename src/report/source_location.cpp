@@ -123,8 +123,9 @@ const link_map* moduleOf(uintptr_t address) {
 
 bool isSystemLibrary(const std::filesystem::path& path) {
     const std::string name = path.filename();
-    return std::ranges::any_of(std::array{"libc.so", "libstdc++.so", "libtbb.so", "libboost_context.so"},
-                               [&](const char* prefix) { return name.starts_with(prefix); });
+    return std::ranges::any_of(
+        std::array{"libc.so", "libstdc++.so", "libtbb.so", "libboost_context.so", "libasan.so", "libtsan.so"},
+        [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 class Resolver {

@@ -4,7 +4,7 @@
 #include <execinfo.h>
 
 #include <array>
-#include <bit>
+#include <cstring>
 
 #include "machine/finding.h"
 
@@ -18,9 +18,16 @@ namespace belay::runtime {
 using Frames = std::array<machine::CallSite, 4>;
 
 [[gnu::always_inline]] inline Frames callerFrames() {
-    std::array<void*, std::tuple_size_v<Frames>> stack = {};
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    constexpr size_t kSkipped = 1;  // the sanitizer's wrapper of backtrace
+#else
+    constexpr size_t kSkipped = 0;
+#endif
+    std::array<void*, kSkipped + std::tuple_size_v<Frames>> stack = {};
     backtrace(stack.data(), stack.size());
-    return std::bit_cast<Frames>(stack);
+    Frames frames;
+    std::memcpy(frames.data(), stack.data() + kSkipped, sizeof frames);
+    return frames;
 }
 
 }  // namespace belay::runtime
