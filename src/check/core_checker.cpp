@@ -146,21 +146,19 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
         }
     }
     Span hulls[Instruction::kMaxRegions];
-    // Backwards, because sources follow the destination and are read before it is written.
     for (size_t i = instruction.regions().size(); i-- > 0;) {
         const Region& region = instruction.region(i);
         const Span bytes = hulls[i] = region.hull();
         if (region.run == 0) continue;
-        stamp.use = useOf(region.access);
         if (region.space == Space::Global) {
-            if (instruction.signals) continue;
-            cache_.directAccess(region, bytes, stamp);
+            stamp.use = useOf(region.access);
+            if (!instruction.signals) cache_.directAccess(region, bytes, stamp);
         } else {
             checkWithinOwner(core_, region, bytes, findings_);
             if (!wasQueued) checkLease(core_, region, findings_);
         }
-        races_.access(region, bytes, stamp, clock, clock.remote);
     }
+    races_.accessAll(instruction.regions(), hulls, instruction.signals, stamp, clock);
     if (pipe == Pipe::V && instruction.operation->flow == machine::Flow::Lanewise)
         checkPartialOverlap(core_, instruction, findings_);
     undefined_.follow(instruction, hulls);

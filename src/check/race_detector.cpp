@@ -61,7 +61,7 @@ RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering
     core.state<RaceDetector*>() = this;
 }
 
-RaceDetector::Track& RaceDetector::ownTrack(Space space) {
+[[gnu::always_inline]] inline RaceDetector::Track& RaceDetector::ownTrack(Space space) {
     std::unique_ptr<Track>& track = onChip_[indexOf(space)];
     if (!track) track = std::make_unique<Track>();
     return *track;
@@ -113,8 +113,8 @@ RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
     return *(recent_[nextRecent_++ % std::size(recent_)] = &found->second);
 }
 
-void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
-                          const RemoteClock::Pointer& remoteAtLoad) {
+[[gnu::always_inline]] inline RaceDetector::Track& RaceDetector::check(const Region& region, Span hull,
+                                                                       const Stamp& stamp, const Clock& clock) {
     Track& track = region.space == Space::Global   ? globalTrack(hull.begin)
                    : region.space == foreignSpace_ ? visitedTrack(region)
                                                    : ownTrack(region.space);
@@ -122,22 +122,39 @@ void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, c
     for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(rivals));
         const Epoch known = clock.finished[index % kLaneCount];
-        // What an instruction has just recorded for its other operands is no rival.
-        const bool onlyItself = index % kLaneCount == stamp.lane && known + 1 == stamp.epoch;
-        if (track.newest[index] > known && !onlyItself) search(track, index, known, region, hull, stamp);
+        if (track.newest[index] > known) search(track, index, known, region, hull, stamp);
     }
-    record(track, region, hull, stamp, clock.remote, remoteAtLoad);
+    return track;
 }
 
-// The first `count` operands, backwards, because sources follow the destination and are read before it is written.
-[[gnu::noinline]] void RaceDetector::accessEach(const machine::Instruction& instruction, size_t count, Epoch epoch,
-                                                const Clock& clock) {
-    Stamp stamp{epoch, instruction.site, instruction.api, idOf(core_), laneOf(Pipe::V), Use::Read, false, false};
-    while (count-- > 0) {
-        const Region& region = instruction.region(count);
-        stamp.use = useOf(region.access);
-        access(region, region.hull(), stamp, clock, clock.remote);
+void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
+                          const RemoteClock::Pointer& remoteAtLoad) {
+    record(check(region, hull, stamp, clock), region, hull, stamp, clock.remote, remoteAtLoad);
+}
+
+// All checks come first, because the record of one operand may replace an access that another races with. They run
+// backwards: sources follow the destination and are read before it is written.
+void RaceDetector::accessAll(std::span<const Region> regions, const Span* hulls, bool onChipOnly, Stamp stamp,
+                             const Clock& clock) {
+    Track* tracks[machine::Instruction::kMaxRegions];
+    for (size_t i = regions.size(); i-- > 0;) {
+        const bool counts = regions[i].run != 0 && !(onChipOnly && regions[i].space == Space::Global);
+        stamp.use = useOf(regions[i].access);
+        tracks[i] = counts ? &check(regions[i], hulls[i], stamp, clock) : nullptr;
     }
+    for (size_t i = regions.size(); i-- > 0;) {
+        stamp.use = useOf(regions[i].access);
+        if (tracks[i] != nullptr) record(*tracks[i], regions[i], hulls[i], stamp, clock.remote, clock.remote);
+    }
+}
+
+// The first `count` operands of a vector instruction.
+[[gnu::noinline]] void RaceDetector::accessFirst(size_t count, const machine::Instruction& instruction, Epoch epoch,
+                                                 const Clock& clock) {
+    Span hulls[machine::Instruction::kMaxRegions];
+    for (size_t i = 0; i < count; ++i) hulls[i] = instruction.region(i).hull();
+    accessAll(instruction.regions().first(count), hulls, true,
+              {epoch, instruction.site, instruction.api, idOf(core_), laneOf(Pipe::V), Use::Read, false, false}, clock);
 }
 
 // In a loop, the pipe has touched the same bytes before, and the few rivals that it does not know to have finished are
@@ -145,7 +162,7 @@ void RaceDetector::access(const Region& region, Span hull, const Stamp& stamp, c
 void RaceDetector::accessRunsInUb(const machine::Instruction& instruction, Epoch epoch, const Clock& clock) {
     size_t count = instruction.regions().size();
     Track* const track = onChip_[indexOf(Space::UB)].get();
-    if (track == nullptr || !track->neighbours.empty()) return accessEach(instruction, count, epoch, clock);
+    if (track == nullptr || !track->neighbours.empty()) return accessFirst(count, instruction, epoch, clock);
     uint64_t unfinished = 0;
     const bool followsOwnPipe = clock.finished[laneOf(Pipe::V)] + 1 == epoch;
     for (uint64_t listed = track->listed & ~(followsOwnPipe ? listsOf(laneOf(Pipe::V)) : 0); listed != 0;
@@ -175,7 +192,7 @@ void RaceDetector::accessRunsInUb(const machine::Instruction& instruction, Epoch
         const Region& src = instruction.region(count - 1);
         if (!isSameRun(src, dst) && !renew(src, listOf(Use::Read, laneOf(Pipe::V)))) break;
     }
-    if (count > 1 || !renew(dst, listOf(Use::Write, laneOf(Pipe::V)))) accessEach(instruction, count, epoch, clock);
+    if (count > 1 || !renew(dst, listOf(Use::Write, laneOf(Pipe::V)))) accessFirst(count, instruction, epoch, clock);
 }
 
 [[gnu::noinline]] void RaceDetector::search(Track& track, size_t list, Epoch known, const Region& region, Span hull,

@@ -17,7 +17,10 @@ public:
     // cores when the bytes were really fetched, which for a cached read is earlier than `clock`.
     void access(const Region& region, Span hull, const Stamp& stamp, const Clock& clock,
                 const RemoteClock::Pointer& remoteAtLoad);
-    // The same for all operands of a vector instruction, each of which is one run of this core's UB.
+    // The same for the operands of one instruction, whose stamps differ only in their use.
+    void accessAll(std::span<const Region> regions, const Span* hulls, bool onChipOnly, Stamp stamp,
+                   const Clock& clock);
+    // The same for a vector instruction whose operands are single runs of this core's UB.
     void accessRunsInUb(const machine::Instruction& instruction, Epoch epoch, const Clock& clock);
     // An access that only other cores can conflict with.
     void recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote);
@@ -43,7 +46,8 @@ private:
         std::vector<std::pair<CoreId, Track*>> neighbours;
     };
 
-    void accessEach(const machine::Instruction& instruction, size_t count, Epoch epoch, const Clock& clock);
+    void accessFirst(size_t count, const machine::Instruction& instruction, Epoch epoch, const Clock& clock);
+    Track& check(const Region& region, Span hull, const Stamp& stamp, const Clock& clock);
     Track& globalTrack(uint64_t address);
     Track& ownTrack(Space space);
     Track& visitedTrack(const Region& region);

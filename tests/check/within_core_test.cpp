@@ -35,6 +35,18 @@ TEST_F(OneCore, ComputeNeedsTheCopyToFinish) {
                                    }));
 }
 
+TEST_F(OneCore, WorkInPlaceRacesWithAnEarlierReadOfTheSameBytes) {
+    device.autoSync = false;
+    EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "Adds writes 1024 bytes of UB that Muls may still be reading",
+                                   [&](bool repaired) {
+                                       DataCopy(a, x, 256);
+                                       order<HardEvent::MTE2_V>();
+                                       Muls(b, a, 2.0F, 256);
+                                       if (repaired) PipeBarrier<PIPE_V>();
+                                       Adds(a, a, 1.0F, 256);
+                                   }));
+}
+
 TEST_F(OneCore, ALoopNeedsTheFlagBackAndRepeatsAreCounted) {
     const auto kernel = [&](bool repaired) {
         for (int i = 0; i < 4; ++i) {
