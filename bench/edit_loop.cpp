@@ -13,8 +13,7 @@ namespace belay::bench {
 namespace {
 
 namespace fs = std::filesystem;
-using compiler::Words;
-using compiler::operator+;
+using namespace compiler;
 
 struct Program {
     const char* name;
@@ -29,7 +28,7 @@ int main() { std::cout << "Hello, world\n"; }
 
 // The programs print their results, which would break up the table.
 void runSilently(const Words& command) {
-    compiler::report(compiler::runToolQuietly(Words{"sh", "-c", R"(exec "$@" >/dev/null)", "sh"} + command));
+    report(runToolQuietly(Words{"sh", "-c", R"(exec "$@" >/dev/null)", "sh"} + command));
 }
 
 void printRow(const Program& program, int rounds) {
@@ -37,10 +36,10 @@ void printRow(const Program& program, int rounds) {
     runSilently(Words{BELAY_COMMAND, "cc", "-o", "program"} + program.sources);
     runSilently(run);
 
-    const std::string kernel = compiler::readFile(program.sources[0]);
+    const std::string kernel = readFile(program.sources[0]);
     int edits = 0;
     const auto editAndRun = [&] {
-        compiler::writeFile(program.sources[0], fmt::format("{}\nint editNumber = {};\n", kernel, ++edits));
+        writeFile(program.sources[0], fmt::format("{}\nint editNumber = {};\n", kernel, ++edits));
         runSilently(run);
     };
     const auto buildHelloWorld = [] { runSilently({"g++", "-O1", "hello.cpp", "-o", "hello"}); };
@@ -53,15 +52,15 @@ void printRow(const Program& program, int rounds) {
 }
 
 void printTable(int rounds) {
-    const compiler::TemporaryFolder folder;
+    const TemporaryFolder folder;
     fs::copy(BELAY_EXAMPLES, folder.path(), fs::copy_options::recursive);
     fs::current_path(folder.path());
     setenv("BELAY_CACHE_DIR", (folder / "cache").c_str(), 1);
-    compiler::writeFile("hello.cpp", kHelloWorld);
-    compiler::writeFile("with_headers.asc",
-                        "#include <algorithm>\n#include <fstream>\n#include <iostream>\n#include <random>\n"
-                        "#include <string>\n" +
-                            compiler::readFile("vector_add.asc"));
+    writeFile("hello.cpp", kHelloWorld);
+    writeFile("with_headers.asc",
+              "#include <algorithm>\n#include <fstream>\n#include <iostream>\n#include <random>\n"
+              "#include <string>\n" +
+                  readFile("vector_add.asc"));
     runSilently({BELAY_COMMAND, "new", "blend"});
 
     const Program programs[] = {
