@@ -329,6 +329,13 @@ void requireShapes(Core& core, const Problem& problem) {
     core.requireRange("singleCoreK", problem.single.k, 1, INT32_MAX);
     core.requireRange("the least of M, N, Ka and Kb",
                       std::min({problem.orgM, problem.orgN, problem.orgKa, problem.orgKb}), 1, INT32_MAX);
+    // The blocks that a triangle skips touch no memory, so no bounds check would end a wild number of them.
+    if (problem.descriptor->coverage != Coverage::Whole) {
+        core.requireRange(
+            "the number of base blocks of a triangular C",
+            piecesOf(problem.single.m, problem.tiling.baseM) * piecesOf(problem.single.n, problem.tiling.baseN), 1,
+            1 << 20);
+    }
 }
 
 void prepare(Core& core, Problem& problem) {

@@ -20,9 +20,6 @@ namespace {
 using namespace AscendC;
 using namespace device;
 using enum ElementType;
-constexpr KernelType kVector = KernelType::Vector;
-constexpr KernelType kCube = KernelType::Cube;
-constexpr KernelType kMixed = KernelType::Mixed1To2;
 
 // Work that has to wait in its pipe's queue if a wait before it is not satisfied.
 void someWork() { copyBytes(ub(0), gm(0), 64); }

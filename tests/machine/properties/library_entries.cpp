@@ -10,7 +10,6 @@ namespace {
 using namespace AscendC;
 using namespace device;
 using enum ElementType;
-constexpr KernelType kVector = KernelType::Vector;
 
 Temporary temporary() {
     Temporary tmp;

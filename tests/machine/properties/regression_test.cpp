@@ -24,20 +24,14 @@ void expectOutcome(Arch arch, KernelType type, std::string_view text, void (*cal
     }
 }
 
-void multiplyAhead(CubeFormat format, int32_t rows) {
+void multiplyAhead(CubeFormat format, int32_t rows, matmul::Coverage coverage = matmul::Coverage::Whole) {
     using namespace belay::matmul;
     TPipe pipe;
     const auto matrix = [](CubeFormat as) {
         return MatrixType{TPosition::GM, as, Float, LayoutMode::NONE, false, false, false};
     };
-    const Descriptor descriptor{matrix(format),
-                                matrix(CubeFormat::ND),
-                                matrix(CubeFormat::ND),
-                                matrix(CubeFormat::ND),
-                                {},
-                                {},
-                                Coverage::Whole,
-                                true};
+    const Descriptor descriptor{
+        matrix(format), matrix(CubeFormat::ND), matrix(CubeFormat::ND), matrix(CubeFormat::ND), {}, {}, coverage, true};
     const TCubeTiling tiling{1, rows, 16, 16, 16, rows, 16, 16, 16, 16, 16, 1, 1};
     Registered<Handle> object{Handle(descriptor)};
     Session session;
@@ -57,6 +51,11 @@ TEST(Regression, MoreAsynchronousBlocksThanTheWorkspaceHolds) {
     expectOutcome(Arch::Dav2201, KernelType::Mixed1To1, "", [] { multiplyAhead(CubeFormat::ND, 500); });
     expectOutcome(Arch::Dav2201, KernelType::Mixed1To1, "the workspace writes",
                   [] { multiplyAhead(CubeFormat::ND, INT32_MAX); });
+}
+
+TEST(Regression, ATriangleOfEndlessSkippedBlocks) {
+    expectOutcome(Arch::Dav2201, KernelType::Mixed1To1, "a triangular C is 67108864",
+                  [] { multiplyAhead(CubeFormat::ND, 1 << 30, matmul::Coverage::UpperTriangle); });
 }
 
 // The checker inverts bytes that it has not seen written, to learn where they go.

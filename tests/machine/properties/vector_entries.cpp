@@ -20,7 +20,6 @@ namespace {
 using namespace AscendC;
 using namespace device;
 using enum ElementType;
-constexpr KernelType kVector = KernelType::Vector;
 
 ElementType numberType() { return typeAmong({Half, Half, Float, Float, Int16, Int32, Int64}); }
 

@@ -18,6 +18,10 @@ namespace belay::test {
 using device::KernelType;
 using device::Operand;
 
+inline constexpr KernelType kVector = KernelType::Vector;
+inline constexpr KernelType kCube = KernelType::Cube;
+inline constexpr KernelType kMixed = KernelType::Mixed1To2;
+
 struct Entry {
     const char* name;
     KernelType type;
