@@ -16,11 +16,13 @@ add_executable(bench_machine EXCLUDE_FROM_ALL machine.cpp)
 target_link_libraries(bench_machine PRIVATE bench_rows PkgConfig::BenchBlas)
 add_executable(bench_registers EXCLUDE_FROM_ALL registers.cpp)
 target_link_libraries(bench_registers PRIVATE bench_rows)
+add_executable(bench_scaling EXCLUDE_FROM_ALL scaling.cpp)
+target_link_libraries(bench_scaling PRIVATE bench_rows)
 
 # Further arguments go to the compiler.
 function(add_device_source target source)
     cmake_path(GET source STEM name)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
     add_custom_command(OUTPUT ${object}
         COMMAND belay cc ${ARGN} -O2 -fPIC -MD -MF ${object}.d -c ${source} -o ${object}
         DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
@@ -28,6 +30,7 @@ function(add_device_source target source)
 endfunction()
 
 add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
+add_device_source(bench_scaling ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
 add_device_source(bench_registers ${CMAKE_CURRENT_SOURCE_DIR}/register_kernels.asc --npu-arch=dav-3510)
 
 set(tutorial ${PROJECT_SOURCE_DIR}/../shared/programs/cmatinv_batched/src/cmatinv_batched)
@@ -46,4 +49,5 @@ target_compile_definitions(bench_edit_loop PRIVATE
 add_dependencies(bench_edit_loop belay)
 
 add_custom_target(bench
-    COMMAND bench_machine COMMAND bench_registers COMMAND bench_operators COMMAND bench_edit_loop USES_TERMINAL)
+    COMMAND bench_machine COMMAND bench_registers COMMAND bench_scaling COMMAND bench_edit_loop COMMAND bench_operators
+    USES_TERMINAL)

@@ -16,8 +16,15 @@ void launchStreamingAdd(float* x, float* y, float* z, uint32_t length, uint32_t 
                         uint64_t* heapBytes = nullptr);
 // c = a * b for square row-major matrices; a and b are half.
 void launchTiledMatmul(uint16_t* a, uint16_t* b, float* c);
-// On one core, adds y to x `times` times, one kShortVector instruction each.
-void launchShortAdds(float* x, float* y, uint32_t times);
+
+struct Adds {
+    uint32_t blocks;
+    uint32_t length;  // a multiple of kShortVector, up to kStreamTile
+    uint32_t times;
+    bool masked = false;  // the form of Add that takes a mask, repeats and strides
+};
+// Each block adds y to its own part of x again and again, in one instruction each time.
+void launchAdds(float* x, float* y, Adds adds);
 void launchEmpty();
 
 }  // namespace belay::bench

@@ -34,10 +34,11 @@ void tiledMatmul(const char* name) {
     require(std::equal(expected.begin(), expected.end(), c.data), "a wrong product");
 }
 
+template <bool masked>
 void shortAdds(const char* name) {
     constexpr uint32_t kTimes = 100000;
     const DeviceArray x(std::vector<float>(kShortVector, 0)), y(randomValues(kShortVector));
-    const auto launch = [&] { launchShortAdds(x.data, y.data, kTimes); };
+    const auto launch = [&] { launchAdds(x.data, y.data, {1, kShortVector, kTimes, masked}); };
     onDevice(false, launch).run();
     for (size_t i = 0; i < kShortVector; ++i) require(x.data[i] == y.data[i] * kTimes, "a wrong sum");
     const Contender calls{"non-inlined call", [&] {
@@ -87,7 +88,8 @@ void checkerMemory(const char* name) {
 constexpr Row kRows[] = {
     {"Streaming add, 8 KiB tiles, 48 MiB arrays", streaming},
     {"1024^3 fp16 product of 128^3 Mmad tiles", tiledMatmul},
-    {"One 64-element Add", shortAdds},
+    {"One 64-element Add", shortAdds<false>},
+    {"One 64-element Add with a mask and strides", shortAdds<true>},
     {"Empty launch on 48 cores, synchronised", emptyLaunch},
 #ifdef BELAY_HAS_TUTORIAL
     {"Tutorial CmatinvBatched, 3000 of order 8", tutorialInverse<8, 3000>},
