@@ -87,7 +87,7 @@ std::optional<Stamps> inputsIfCurrent(const std::string& key, const std::string&
 }
 
 // The files that were used, and the places where a new file would be used in their stead.
-std::set<std::string> filesBehindObject(const Toolchain& toolchain, const Translation& translation) {
+std::set<std::string> filesBehindObject(const Toolchain& toolchain, const Translation& translation, int64_t start) {
     const Arguments& arguments = toolchain.arguments();
     std::set<std::string> files(translation.filesRead.begin(), translation.filesRead.end());
     files.insert(translation.source.word);
@@ -101,7 +101,11 @@ std::set<std::string> filesBehindObject(const Toolchain& toolchain, const Transl
         const std::string prefix = origin.ends_with('/') ? origin : origin + "/";
         for (const std::string& file : translation.filesRead) {
             if (!file.starts_with(prefix)) continue;
-            for (const std::string& folder : searched) files.insert(folder + "/" + file.substr(prefix.size()));
+            for (const std::string& folder : searched) {
+                // One that was there and went unread hides nothing, such as op_kernel/add.cpp for op_host/add.cpp.
+                const std::string namesake = folder + "/" + file.substr(prefix.size());
+                if (access(namesake.c_str(), F_OK) != 0 || changedSince(namesake, start)) files.insert(namesake);
+            }
         }
     }
     return files;
@@ -164,7 +168,7 @@ private:
         // A mistake in one source does not waste the work on the others.
         for (const auto& [translation, object] : stale) {
             if (!translation->isDone) continue;
-            const Stamps inputs = stampsOf(filesBehindObject(toolchain_, *translation));
+            const Stamps inputs = stampsOf(filesBehindObject(toolchain_, *translation, start_));
             keep(translation->output, object, inputs);
             translation->output = object;
             addToProgram(inputs);

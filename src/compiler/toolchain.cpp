@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <cstring>
 
 #include "compiler/error.h"
@@ -208,7 +209,10 @@ void Toolchain::runLinker(Words command, const std::string& output) const {
     show(command += {"-o", output});
     const ToolResult result = runToolQuietly(command);
     for (const int cause : {ENOSPC, EDQUOT, EFBIG, EROFS}) {
-        if (result.status == 0 || !contains(result.text, std::strerror(cause))) continue;
+        // clang lets the limit on file size kill its linker.
+        const bool isCause = contains(result.text, std::strerror(cause)) ||
+                             (cause == EFBIG && contains(result.text, strsignal(SIGXFSZ)));
+        if (result.status == 0 || !isCause) continue;
         std::fputs(result.text.c_str(), stderr);
         throw Error("cannot write {}: {}", output, std::strerror(cause));
     }

@@ -52,6 +52,16 @@ TEST_F(Cache, AnEditCompilesOnlyTheSourcesThatItTouches) {
     EXPECT_EQ(compiled(), "part rest\n") << "a header that only reused objects had read";
 }
 
+TEST_F(Cache, SourcesOfOneNameAreKeptApart) {
+    write("include/value.h", "int part();\n#define VALUE part()\n");
+    write("kernel/main.asc", "int part() { return 5; }\n");
+    EXPECT_EQ(runMain("kernel/main.asc"), "5 2201 word\n");
+    EXPECT_EQ(compiled(), "main main\n");
+    write("kernel/main.asc", "int part() { return 6; }\n");
+    EXPECT_EQ(runMain("kernel/main.asc"), "6 2201 word\n");
+    EXPECT_EQ(compiled(), "main\n");
+}
+
 TEST_F(Cache, AnEditDuringTheBuildIsSeenByTheNextRun) {
     EXPECT_EQ(outputOf("AT_COMPILE='sed -i s/1/2/ include/value.h' " + kRunMain + "-- word"), "1 2201 word\n");
     EXPECT_EQ(outputOf("AT_LINK='sed -i s/2/3/ include/value.h' " + kRunMain + "-- word"), "2 2201 word\n");

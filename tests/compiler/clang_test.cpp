@@ -40,6 +40,12 @@ TEST_F(Clang, KeepsBuildsFilesAndCallsApart) {
     EXPECT_TRUE(mentions(withClang("belay run -O2 faults.asc -- other; true"), "faults.asc:11"));
 }
 
+TEST_F(Clang, ALinkPastTheLimitOnFileSizeNamesItsOutput) {
+    write("main.asc", "int main() {}\n");
+    EXPECT_TRUE(mentions(withClang("belay cc -c main.asc && ulimit -f 8 && ! belay cc main.o -o program"),
+                         "cannot write program: File too large"));
+}
+
 TEST_F(Clang, BuildsACMakeProject) {
     copyFrom("tests/cmake/fixtures");
     withClang(
