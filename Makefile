@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint install package test-aarch64 clean
+.PHONY: all demo test bench lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
 
 all:
 	cmake --preset default
@@ -18,6 +18,18 @@ test:
 	cmake --preset develop
 	cmake --build --preset test
 	ctest --preset test
+
+test-asan test-tsan: test-%:
+	@scripts/install-packages build test
+	cmake --preset $*
+	cmake --build --preset $*
+	ctest --preset $*
+
+test-sanitized-quick:
+	@scripts/install-packages build test
+	cmake --preset develop
+	cmake --build --preset sanitized-quick
+	ctest --preset sanitized-quick
 
 bench:
 	@scripts/install-packages build test

@@ -1,15 +1,18 @@
 # BELAY_SANITIZER=asan or tsan instruments the whole tree.
 set(BELAY_SANITIZER "" CACHE STRING "asan (with UBSan), tsan, or nothing")
 
-set(asan_flags -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr -fno-sanitize-recover=all)
+# Checks compile faster as calls.
+set(asan_flags -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr -fno-sanitize-recover=all
+    --param=asan-instrumentation-with-call-threshold=0)
 set(asan_definitions _GLIBCXX_ASSERTIONS)
 set(tsan_flags -fsanitize=thread)
 set(tsan_definitions BELAY_TSAN)
 # oneTBB is not instrumented, so its inline half must not be either; thread_pool.h states the ordering itself.
 # A fiber starts on one call stack and ends on another, which would unbalance TSan's copies of both.
+# Unoptimised, the two would call other files' instrumented copies of inline functions.
 function(belay_exempt_from_tsan)
     list(FILTER ARGN INCLUDE REGEX "/src/(numeric/thread_pool|machine/stack_switch)\\.cpp$")
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread SKIP_PRECOMPILE_HEADERS ON)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=thread;-O2" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # A sanitizer's runtime must be the first library of a program. Compilers look for the linker in COMPILER_PATH, so with
@@ -30,8 +33,8 @@ exec '${linker_${name}}' --push-state --no-as-needed '${runtime}' --pop-state \"
 endfunction()
 
 if(BELAY_SANITIZER MATCHES "^[at]san$")
-    # Checks compile faster as calls. g++ warns of paths that only the instrumentation adds.
-    add_compile_options(${${BELAY_SANITIZER}_flags} --param=asan-instrumentation-with-call-threshold=0 -w)
+    # g++ warns of paths that only the instrumentation adds.
+    add_compile_options(${${BELAY_SANITIZER}_flags} -w)
     add_compile_definitions(${${BELAY_SANITIZER}_definitions})
     add_link_options(${${BELAY_SANITIZER}_flags})
     belay_write_sanitizing_linkers(${PROJECT_BINARY_DIR}/linkers)

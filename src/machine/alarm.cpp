@@ -18,6 +18,8 @@ using std::chrono::nanoseconds;
 // Debuggers pass it on silently, and a stray one does nothing.
 constexpr int kSignal = SIGURG;
 constexpr auto kTick = std::chrono::microseconds(200);
+// In case a sanitizer or a debugger swallows a signal.
+constexpr auto kRetry = std::chrono::milliseconds(20);
 // Counted in ticks and not in time, so that a busy host takes nothing away.
 constexpr int kGraceTicks = 10;
 // The library calls the program's code for a callback, but also for its operator new, which soon returns.
@@ -56,8 +58,9 @@ bool maskSignal(int how) {
 
 void ringAfter(timer_t timer, nanoseconds delay) {
     const auto whole = std::chrono::floor<std::chrono::seconds>(delay);
-    const itimerspec once = {.it_interval = {}, .it_value = {whole.count(), (delay - whole).count()}};
-    timer_settime(timer, 0, &once, nullptr);
+    const itimerspec times = {.it_interval = {0, nanoseconds(kRetry).count()},
+                              .it_value = {whole.count(), (delay - whole).count()}};
+    timer_settime(timer, 0, &times, nullptr);
 }
 
 }  // namespace

@@ -12,6 +12,13 @@
 
 namespace belay::machine {
 
+// ThreadSanitizer blocks every signal while a handler runs, so a jump out of one has to restore the mask.
+#ifdef __SANITIZE_THREAD__
+constexpr int kSavesSignalMask = 1;
+#else
+constexpr int kSavesSignalMask = 0;
+#endif
+
 constinit thread_local Core* Core::callable_ = nullptr;
 
 Fiber::Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
@@ -34,7 +41,7 @@ void Fiber::resume() {
 }
 
 void Fiber::run() {
-    if (sigsetjmp(exit_, 0) == 0) {
+    if (sigsetjmp(exit_, kSavesSignalMask) == 0) {
         try {
             core_.runKernel();
         } catch (const std::bad_alloc&) {

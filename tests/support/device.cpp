@@ -4,6 +4,10 @@
 #include "numeric/arithmetic.h"
 #include "support/region_audit.h"
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateBenignRaceSized(const char* file, int line, const void* address, size_t size, const char* why);
+#endif
+
 namespace belay::test {
 
 Device::Device(Arch arch, KernelType kernelType, uint32_t blockCount)
@@ -13,6 +17,11 @@ void* Device::allocate(const void* bytes, size_t size) {
     constexpr size_t kAlignment = 64;
     const auto start = reinterpret_cast<uint64_t>(storage_.emplace_back(size + 2 * kAlignment).data());
     auto* data = reinterpret_cast<void*>(roundUp(start, kAlignment));
+#ifdef __SANITIZE_THREAD__
+    // The mark cannot be taken back, so the memory is never freed for other uses.
+    AnnotateBenignRaceSized(__FILE__, __LINE__, data, size, "kernels race and poll here on purpose");
+    new std::vector<std::byte>(std::move(storage_.back()));
+#endif
     if (size > 0) std::memcpy(data, bytes, size);
     allocations_.push_back({reinterpret_cast<uint64_t>(data), size, size, allocations_.size() + 1, 0});
     return data;

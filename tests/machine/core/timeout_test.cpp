@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
 #include "numeric/thread_pool.h"
@@ -7,6 +9,9 @@ namespace belay::test {
 namespace {
 
 using namespace AscendC;
+
+// ThreadSanitizer holds a signal back until the next atomic access.
+std::atomic<bool> forever = true;
 
 template <typename Kernel>
 std::optional<machine::Finding> faultWithin(double seconds, const Device& device, const Kernel& kernel) {
@@ -28,7 +33,7 @@ TEST(TimeLimit, StopsLoopsAroundCallsAtAnyThreadCount) {
         const auto x = device.upload(std::vector<int32_t>(6 * 4096));
         const auto fault = faultWithin(0.01, device, [&] {
             const LocalTensor<int32_t> tile(TPosition::VECIN, 0, 4096);
-            while (true) DataCopy(x[GetBlockIdx() * 4096], tile, 4096);
+            while (forever) DataCopy(x[GetBlockIdx() * 4096], tile, 4096);
         });
         ASSERT_TRUE(fault);
         EXPECT_EQ(fault->kind, Kind::Timeout);
@@ -48,7 +53,7 @@ TEST(TimeLimit, LeavesOtherOutcomesAlone) {
 
     // The fault may be why the first block never ends.
     const auto fault = faultWithin(0.01, device, [&] {
-        while (GetBlockIdx() == 0) seen.SetValue(0, 1);
+        while (forever && GetBlockIdx() == 0) seen.SetValue(0, 1);
         seen.SetValue(5, 1);
     });
     ASSERT_TRUE(fault);
