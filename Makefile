@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
+.PHONY: all demo test bench fuzz lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
 
 all:
 	cmake --preset default
@@ -35,6 +35,12 @@ bench:
 	@scripts/install-packages build test
 	cmake --preset develop
 	cmake --build --preset bench
+
+# Ten minutes, or FUZZ_SECONDS.
+fuzz:
+	@scripts/install-packages build test fuzz
+	cmake --preset develop
+	cmake --build --preset default --target fuzz
 
 lint:
 	@scripts/install-packages build test lint
