@@ -1,6 +1,7 @@
 # The quick part of the sanitizer runs. Only the code that handles threads, stacks, signals and users' text is compiled
 # again; the rest of the library is the ordinary build's objects. Only `ctest -C sanitized` runs it.
-if(BELAY_SANITIZER OR CMAKE_CROSSCOMPILING)
+# clang-tidy would check each of those files three times.
+if(BELAY_SANITIZER OR CMAKE_CROSSCOMPILING OR CMAKE_EXPORT_COMPILE_COMMANDS)
     return()
 endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
