@@ -57,6 +57,16 @@ std::string fromGbk(std::string text) {
     return inLeft == 0 ? converted : text;
 }
 
+// A line ends as it does for the compiler: with LF, CRLF or CR.
+bool readLine(std::istream& file, std::string& line) {
+    line.clear();
+    for (char next = 0; file.get(next); line += next) {
+        if (next == '\r' && file.peek() == '\n') file.get();
+        if (next == '\r' || next == '\n') return true;
+    }
+    return !line.empty();
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -81,10 +91,10 @@ std::vector<std::string> sourceLines(const std::string& path, int first, int las
     std::ifstream file(path, std::ios::binary);
     std::vector<std::string> lines;
     std::string text;
-    for (int number = 1; number <= last && std::getline(file, text); ++number) {
+    for (int number = 1; number <= last && readLine(file, text); ++number) {
         if (number < first) continue;
         if (number == 1 && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-        text.erase(text.find_last_not_of(" \t\r") + 1);
+        text.erase(text.find_last_not_of(" \t") + 1);
         text = printable(isUtf8(text) ? text : fromGbk(text));
         size_t end = text.find_first_not_of(" \t") + kLongestLine;
         if (!text.empty() && text.size() > end) {

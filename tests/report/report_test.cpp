@@ -74,6 +74,9 @@ TEST(Text, StaysPrintable) {
               "\\x1b[0m\t\xe4\xb8\xad\\xc0\\x80\\xed\\xa0\\x80\\xc2\\x9b\\xe4");
     const test::Workspace workspace;
     workspace.write("k.asc", "one\r\n  two; // \xd6\xd0\r\n");
+    workspace.write("mac.asc", "one\r\r  three;\rfour");
+    EXPECT_EQ(sourceLine(workspace.path() + "/mac.asc", 3), "three;");
+    EXPECT_EQ(sourceLine(workspace.path() + "/mac.asc", 4), "four");
     EXPECT_EQ(sourceLine(workspace.path() + "/k.asc", 2), "two; // \xe4\xb8\xad");
     EXPECT_EQ(sourceLine(workspace.path() + "/k.asc", 3), "");
 }
