@@ -124,7 +124,8 @@ uint64_t nextSerial(Core& core);
 
 // The constant fields of the object's type over those of `given`, which may be null. Refuses what cannot work.
 TCubeTiling mergeTiling(Core& core, const Descriptor& descriptor, const TCubeTiling* given);
-// The factors go by value: given references, g++ 12.2 at -O2 drops the call that computes `b`.
+// The factors go by value: given references, g++ 12.2 at -O2 drops the call that computes `b`. That is a
+// compiler bug: -fipa-modref misses that `b` is read, because it is only copied into the argument of a const function.
 Plan planFor(Core& core, const Descriptor& descriptor, const TCubeTiling& tiling, Factor a, Factor b);
 
 // Before a pass over C: the first checks its shapes, and the second its operands, and works out the rest.
