@@ -102,11 +102,11 @@ HWY_INLINE hn::Vec<D> loadFloats(D d, const float* from) {
 }
 template <class D>
 HWY_INLINE hn::Vec<D> loadFloats(D d, const Half* from) {
-    return widenHalf(d, hn::LoadU(hn::Rebind<uint16_t, D>(), &from->bits));
+    return widenHalf(d, hn::LoadU(hn::Rebind<uint16_t, D>(), reinterpret_cast<const uint16_t*>(from)));
 }
 template <class D>
 HWY_INLINE hn::Vec<D> loadFloats(D d, const BFloat16* from) {
-    return widenBFloat16(d, hn::LoadU(hn::Rebind<uint16_t, D>(), &from->bits));
+    return widenBFloat16(d, hn::LoadU(hn::Rebind<uint16_t, D>(), reinterpret_cast<const uint16_t*>(from)));
 }
 
 // Rounds to nearest even. A NaN stays a NaN, with a payload that depends on the target.
@@ -116,11 +116,11 @@ HWY_INLINE void storeFloats(D d, hn::Vec<D> value, float* to) {
 }
 template <class D>
 HWY_INLINE void storeFloats(D d, hn::Vec<D> value, Half* to) {
-    hn::StoreU(narrowToHalf(d, value), hn::Rebind<uint16_t, D>(), &to->bits);
+    hn::StoreU(narrowToHalf(d, value), hn::Rebind<uint16_t, D>(), reinterpret_cast<uint16_t*>(to));
 }
 template <class D>
 HWY_INLINE void storeFloats(D d, hn::Vec<D> value, BFloat16* to) {
-    hn::StoreU(narrowToBFloat16(d, value), hn::Rebind<uint16_t, D>(), &to->bits);
+    hn::StoreU(narrowToBFloat16(d, value), hn::Rebind<uint16_t, D>(), reinterpret_cast<uint16_t*>(to));
 }
 
 }  // namespace belay::numeric::HWY_NAMESPACE

@@ -112,9 +112,10 @@ Sharing sharingOf(Core& core, const QuantScheme& scheme, QuantizePolicy policy, 
 void followPolicy(Core& core, QuantOperands operands, const QuantScheme& scheme, const AscendC::QuantizeParams& shape) {
     const PolicyCall& kind = kPolicyCalls[static_cast<int>(scheme.call)];
     if (!kWorksInRegisters[core.arch().id]) core.unsupported("a quantisation policy");
-    const auto policy = static_cast<QuantizePolicy>(scheme.policy + kind.firstPolicy);
-    if (policy < kind.coarsest || policy > QuantizePolicy::PER_GROUP)
+    const int64_t ordinal = int64_t{scheme.policy} + kind.firstPolicy;
+    if (ordinal < static_cast<int64_t>(kind.coarsest) || ordinal > static_cast<int64_t>(QuantizePolicy::PER_GROUP))
         core.unsupported(fmt::format("the reserved policy {}", scheme.policy));
+    const auto policy = static_cast<QuantizePolicy>(ordinal);
     const bool whole = policy == QuantizePolicy::PER_TENSOR;
     const bool nibbles = bitsOf(operands.dst.type) == 4 || bitsOf(operands.src.type) == 4;
     if (scheme.hasOffset && (nibbles || kind.direction == Direction::Dequantize))

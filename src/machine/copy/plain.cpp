@@ -108,7 +108,8 @@ void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes) {
     const int unitBits = std::countr_zero(route->unit[core.arch().id]);
     const uint64_t units = bytes >> unitBits;
     if (units != 0 && !kHasLoopMode[core.arch().id]) return issueRun(core, *route, dst, src, units << unitBits);
-    copyUnits(core, *route, dst, src, 1, static_cast<int64_t>(units), 0, 0);
+    constexpr uint64_t kBeyondAnyBuffer = uint64_t{1} << 48;
+    copyUnits(core, *route, dst, src, 1, static_cast<int64_t>(std::min(units, kBeyondAnyBuffer)), 0, 0);
 }
 
 void copyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params) {

@@ -109,6 +109,7 @@ Order orderOf(ElementType type, const void* a, const void* b) {
 Mask compareRegister(ElementType type, CMPMODE mode, const void* a, const void* b) {
     static constexpr Order (*kByWidth[])(ElementType, const void*, const void*) = {
         orderOf<uint8_t>, orderOf<uint16_t>, orderOf<uint32_t>, orderOf<uint64_t>};
+    Core::running()->requireRange("mode", static_cast<int64_t>(mode), 0, static_cast<int64_t>(CMPMODE::NE));
     const Order order = kByWidth[std::countr_zero(bytesOf(type))](type, a, b);
     return maskFrom([&](uint32_t i) {
         const uint64_t less = order.less.words[i];

@@ -1,5 +1,6 @@
 #include "belay/ascendc/tensor_list.h"
 
+#include <cstring>
 #include <numeric>
 
 #include "machine/core.h"
@@ -14,7 +15,10 @@ constexpr uint32_t kUnchecked = UINT32_MAX;
 uint64_t wordAt(const TensorList& list, uint64_t index) {
     AscendC::GlobalTensor<uint64_t> words;
     words.SetGlobalBuffer(const_cast<uint64_t*>(list.words));
-    return words.GetValue(index);
+    // The list may lie at any address.
+    uint64_t word = 0;
+    std::memcpy(&word, accessScalar("GetValue", words.operand(index), sizeof word, ScalarAccess::Read), sizeof word);
+    return word;
 }
 
 // A list without shapes has one placeholder of two words.
