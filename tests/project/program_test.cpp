@@ -62,8 +62,14 @@ TEST_F(OperatorProject, NewRefusesBadNamesAndNeverOverwrites) {
 }
 
 TEST_F(OperatorProject, PythonCallsAKernelOnNumPyArrays) {
+#ifdef __SANITIZE_ADDRESS__
+    const std::string preload = "LD_PRELOAD=$(g++ -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0 ";
+#else
+    const std::string preload;
+#endif
     // Debian's NumPy belongs to Debian's Python.
-    const std::string output = outputOf("/usr/bin/python3 '" BELAY_SOURCE_DIR "/examples/from_python/leaky_relu.py'");
+    const std::string output =
+        outputOf(preload + "/usr/bin/python3 '" BELAY_SOURCE_DIR "/examples/from_python/leaky_relu.py'");
     EXPECT_EQ(output, "leaky_relu agrees with NumPy on 37 x 1001 values\n");
 }
 

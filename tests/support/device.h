@@ -66,6 +66,7 @@ std::byte* onChip(Space space, uint64_t address, uint64_t bytes);
 
 template <typename T, typename Value>
 void poke(const AscendC::LocalTensor<T>& tensor, const std::vector<Value>& values) {
+    if (values.empty()) return;
     const device::Operand at = tensor.operand();
     std::memcpy(onChip(at.space, at.address, values.size() * sizeof(Value)), values.data(),
                 values.size() * sizeof(Value));

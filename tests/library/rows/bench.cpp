@@ -23,7 +23,10 @@ void visitType(ElementType type, const Visit& visit) {
 Bytes encoded(ElementType type, const Values& values) {
     Bytes bytes(bytesOf(type, values.size()));
     visitType(type, [&]<typename T>(T) {
-        for (size_t i = 0; i < values.size(); ++i) reinterpret_cast<T*>(bytes.data())[i] = static_cast<T>(values[i]);
+        // Narrow integers wrap, which only a conversion between integers may.
+        using Via = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int64_t), int64_t, double>;
+        for (size_t i = 0; i < values.size(); ++i)
+            reinterpret_cast<T*>(bytes.data())[i] = static_cast<T>(static_cast<Via>(values[i]));
     });
     return bytes;
 }

@@ -25,7 +25,7 @@ public:
     explicit Image(Arch chip, size_t bytes = 28672) : arch(chip), before_(bytes) {
         for (size_t i = 0; i < bytes; i += 4) {
             const auto word = static_cast<uint32_t>(random());
-            std::memcpy(&before_[i], &word, sizeof(word));
+            std::memcpy(&before_[i], &word, std::min(sizeof(word), bytes - i));
         }
         after_ = before_;
     }
