@@ -309,8 +309,8 @@ TEST(Reduce, Refusals) {
     const auto tensor = ub<float>(0);
     EXPECT_TRUE(device.faults(Kind::OutOfBounds, "ReduceMax: sharedTmpBuffer writes",
                               [&] { ReduceMax(tensor, tensor, ub<float>(192 * 1024 - 32), 320); }));
-    EXPECT_TRUE(device.faults(Kind::OutOfBounds, "sharedTmpBuffer",
-                              [&] { ReduceSum(tensor, tensor, tensor, 64, INT32_MAX, 0); }));
+    EXPECT_TRUE(
+        device.faults(Kind::OutOfBounds, "sharedTmpBuffer", [&] { ReduceSum(tensor, tensor, tensor, 64, 100000, 0); }));
     EXPECT_TRUE(device.faults(Kind::BadParameter, "count is -1", [&] { ReduceSum(tensor, tensor, tensor, -1); }));
     EXPECT_TRUE(device.faults(Kind::BadParameter, "repeatTime is 256",
                               [&] { WholeReduceSum(tensor, tensor, 64, 256, 1, 1, 8); }));
