@@ -27,7 +27,9 @@ DeviceTensor::DeviceTensor(View view, const Values& values) : view_(std::move(vi
     if (view_.strides.empty()) view_.strides = stridesWithGap(view_.shape, 0);
     if (view_.storage.empty()) view_.storage = view_.shape;
     int64_t extent = view_.offset + 1;
-    for (size_t axis = 0; axis < view_.shape.size(); ++axis) extent += (view_.shape[axis] - 1) * view_.strides[axis];
+    // Views that are to be refused have strides that wrap.
+    for (size_t axis = 0; axis < view_.shape.size(); ++axis)
+        extent = static_cast<int64_t>(extent + static_cast<uint64_t>(view_.shape[axis] - 1) * view_.strides[axis]);
     if (view_.format != ACL_FORMAT_ND) extent = view_.offset + countOf(view_.storage);
     bytes_ =
         (std::max<int64_t>(1, view_.allocated != 0 ? view_.allocated : extent) * runtime::bitsOf(view_.type) + 7) / 8;
