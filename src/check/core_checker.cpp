@@ -31,10 +31,6 @@ std::string nameOf(Flag flag) {
     return fmt::format("{}_{} flag {}", machine::nameOf(flag.source), machine::nameOf(flag.destination), flag.id);
 }
 
-uint16_t timesSet(const machine::Core& core, Flag flag) {
-    return core.flags[indexOf(flag.source)][indexOf(flag.destination)][flag.id];
-}
-
 }  // namespace
 
 struct CoreChecker::Registers {
@@ -306,7 +302,7 @@ void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
     const Stamp stamp{0, instruction.site, instruction.api, id_, laneOf(flag.source), Use::Read, false, false};
     if (number >= lastSets_.size()) lastSets_.resize(number + 1, {flag, stamp});
     const auto last = lastSets_.begin() + static_cast<ptrdiff_t>(number);
-    if (timesSet(core_, flag) > 0) {
+    if (counterOf(core_, flag) > 0) {
         findings_.add(Kind::FlagMisuse, Severity::Error, stamp.site, last->second.site, id_, [&] {
             return Finding{
                 .message = fmt::format("{} sets {} while it is still set; the chip may hang", stamp.api, nameOf(flag)),
@@ -397,7 +393,7 @@ void CoreChecker::finish() {
     races_.share(true);
     if (machine::kHasMutexes[core_.arch().id]) reportHeldMutexes();
     for (const auto& set : lastSets_) {
-        if (timesSet(core_, set.first) == 0) continue;
+        if (counterOf(core_, set.first) == 0) continue;
         findings_.add(Kind::FlagMisuse, Severity::Warning, set.second.site, 0, id_, [&] {
             return Finding{
                 .message = fmt::format("{} leaves {} set when the kernel ends, and the next kernel will find it so",

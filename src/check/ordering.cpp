@@ -23,7 +23,7 @@ void Ordering::addFinished(Clock& clock, Pipe pipe) const {
     }
 }
 
-Clock& Ordering::tokenOf(machine::Flag flag) {
+[[gnu::always_inline]] inline Clock& Ordering::tokenOf(machine::Flag flag) {
     uint16_t& number = tokenNumbers_[laneOf(flag.source)][laneOf(flag.destination)][flag.id];
     if (number == 0) {
         tokens_.emplace_back();

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <utility>
 #include <vector>
 
+#include "machine/memory_at_hand.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::machine {
@@ -29,8 +31,27 @@ Cache& cache() {
 
 // The last memory of each kind that this thread used is still in its CPU's cache.
 thread_local const CoreMemory* lastUsed[2];
+[[gnu::tls_model("initial-exec")]] constinit thread_local MemoryAtHand* atHand = nullptr;
+
+void putInCache(std::unique_ptr<CoreMemory> memory) {
+    const std::lock_guard lock(cache().mutex);
+    try {
+        cache().spare.push_back(std::move(memory));
+    } catch (const std::bad_alloc&) {
+        memory.reset();
+    }
+}
 
 }  // namespace
+
+MemoryAtHand::MemoryAtHand() : outer_(std::exchange(atHand, this)) {}
+
+MemoryAtHand::~MemoryAtHand() {
+    atHand = outer_;
+    for (std::unique_ptr<CoreMemory>& memory : kept_) {
+        if (memory) putInCache(std::move(memory));
+    }
+}
 
 CoreMemory::CoreMemory(const chip::Architecture& arch, device::CoreKind kind)
     : stack_(kStackBytes, 1), arch_(arch.id), kind_(kind) {
@@ -45,11 +66,18 @@ CoreMemory::CoreMemory(const chip::Architecture& arch, device::CoreKind kind)
 }
 
 std::unique_ptr<CoreMemory> CoreMemory::acquire(const chip::Architecture& arch, device::CoreKind kind) {
+    const auto suits = [&](const std::unique_ptr<CoreMemory>& memory) {
+        return memory && memory->arch_ == arch.id && memory->kind_ == kind;
+    };
+    if (atHand != nullptr) {
+        if (auto* kept = std::ranges::find_if(atHand->kept_, suits); kept != std::end(atHand->kept_))
+            return std::move(*kept);
+    }
     std::unique_lock lock(cache().mutex);
     auto& spare = cache().spare;
     auto best = spare.rend();
     for (auto candidate = spare.rbegin(); candidate != spare.rend(); ++candidate) {
-        if ((*candidate)->arch_ != arch.id || (*candidate)->kind_ != kind) continue;
+        if (!suits(*candidate)) continue;
         const bool warm = candidate->get() == lastUsed[static_cast<int>(kind)];
         if (warm || best == spare.rend()) best = candidate;
         if (warm) break;
@@ -66,12 +94,12 @@ std::unique_ptr<CoreMemory> CoreMemory::acquire(const chip::Architecture& arch, 
 void CoreMemory::release(std::unique_ptr<CoreMemory> memory) {
     std::fill(std::begin(memory->reached_), std::end(memory->reached_), 0);
     lastUsed[static_cast<int>(memory->kind_)] = memory.get();
-    const std::lock_guard lock(cache().mutex);
-    try {
-        cache().spare.push_back(std::move(memory));
-    } catch (const std::bad_alloc&) {
-        memory.reset();
+    if (atHand != nullptr) {
+        for (std::unique_ptr<CoreMemory>& kept : atHand->kept_) {
+            if (!kept) return kept.swap(memory);
+        }
     }
+    putInCache(std::move(memory));
 }
 
 void CoreMemory::reach(Space space, uint64_t end) {

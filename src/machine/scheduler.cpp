@@ -9,6 +9,7 @@
 #include "machine/alarm.h"
 #include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
+#include "machine/memory_at_hand.h"
 #include "numeric/arithmetic.h"
 #include "numeric/thread_pool.h"
 
@@ -222,6 +223,7 @@ private:
 
     Scheduler& scheduler_;
     Alarm alarm_;
+    MemoryAtHand memoryAtHand_;
     std::vector<std::unique_ptr<Block>> blocks_;
     std::unique_ptr<Block> spare_;
     std::optional<Clock::time_point> graceEnd_;

@@ -17,12 +17,12 @@ public:
     void raise(machine::Core& core) {
         pass(core);
         id_ = machine::reserveEventId(core, event_);
-        machine::setFlag(core, machine::flagOf(event_, id_));
+        machine::setFlag(core, machine::flagOf(core, event_, id_));
     }
     // Before the next writer.
     void pass(machine::Core& core) {
         if (id_ < 0) return;
-        machine::waitFlag(core, machine::flagOf(event_, id_));
+        machine::waitFlag(core, machine::flagOf(core, event_, id_));
         machine::releaseEventId(core, event_, id_);
         id_ = -1;
     }

@@ -1,6 +1,7 @@
 #include "machine/copy/bursts.h"
 
 #include "machine/copy/atomic.h"
+#include "machine/copy/streams.h"
 #include "machine/copy/to_cube.h"
 
 namespace belay::machine {
@@ -28,10 +29,17 @@ struct Copy {
     AtomicMode atomic;
 };
 
+struct Run {
+    AtomicMode atomic;
+    std::optional<numeric::StreamPlan> plan;
+};
+
 constexpr Operation kRun{
     .name = "copy", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
         const Region& src = instruction.region(1);
-        instruction.parameters<AtomicMode>().store(destinationOf(instruction, core), core.at(src), src.run);
+        const auto& [atomic, plan] = instruction.parameters<Run>();
+        std::byte* const to = destinationOf(instruction, core);
+        plan ? numeric::copyStreaming(to, core.at(src), src.run, *plan) : atomic.store(to, core.at(src), src.run);
     }};
 
 constexpr Operation kCopy{
@@ -103,7 +111,10 @@ void Bursts::addLoopMode(Core& core, const Route& route) {
 
 void issueRun(Core& core, const Route& route, const Operand& dst, const Operand& src, uint64_t bytes) {
     Instruction instruction(kRun, route.pipe);
-    instruction.add("dst", dst, instruction.setParameters(atomicModeOf(core, route)).access(), bytes);
+    Run& run = instruction.setParameters(Run{atomicModeOf(core, route), std::nullopt});
+    if (route.from == Global) run.plan = followStream(core, src.address, bytes, Access::Read);
+    if (route.to == Global && !run.atomic.enabled()) run.plan = followStream(core, dst.address, bytes, Access::Write);
+    instruction.add("dst", dst, run.atomic.access(), bytes);
     instruction.reads("src", src, bytes);
     issueCopy(core, instruction);
 }

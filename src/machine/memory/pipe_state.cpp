@@ -22,13 +22,6 @@ constexpr int8_t kPresetMatmulFlags = 3;
 // The chip's library keeps a message to the cube core in the last bytes of UB.
 constexpr uint32_t kMessageBytes = 128;
 
-struct OpenPipe {
-    PipeState* state = nullptr;
-    void* object = nullptr;
-    std::optional<PipeState> fallback;
-    uint8_t* workspace = nullptr;
-};
-
 void clear(const Core& core, PipeState& pipe) {
     pipe.records.used = 0;
     for (size_t i = 0; i < kSpaceCount; ++i) pipe.arenas[i] = {0, 0, core.arch().capacity[i]};
@@ -89,47 +82,24 @@ void consumeFreeFlags(Core& core, device::Records& records) {
     for (uint32_t i = 0; i < std::min(records.used, records.capacity); ++i) consumeFreeFlag(core, records.first[i]);
 }
 
-uint8_t& eventsInUse(Core& core, HardEvent event) {
-    core.requireRange("event", static_cast<int>(event), 0, static_cast<int>(HardEvent::MAX) - 1);
-    return pipeStateOf(core).eventsInUse[static_cast<int>(event)];
-}
-
-int8_t lowestFreeId(Core& core, HardEvent event, uint8_t inUse) {
-    if (inUse == UINT8_MAX) {
-        const Flag flag = flagOf(event, 0);
-        core.fault(
-            Kind::Capacity,
-            fmt::format("{} needs a {}_{} event, and all {} are in use", core.api(), nameOf(flag.source),
-                        nameOf(flag.destination), kFlagIds),
-            "keep at most 8 buffers in the queues of one position; FreeAllEvent releases those of an idle queue");
-    }
-    return static_cast<int8_t>(std::countr_one(inUse));
-}
-
 }  // namespace
 
-PipeState& pipeStateOf(Core& core) {
+PipeState& fallbackPipeOf(Core& core) {
     OpenPipe& open = core.state<OpenPipe>();
-    if (open.state != nullptr) [[likely]]
-        return *open.state;
     if (!open.fallback) clear(core, open.fallback.emplace());
     return *open.fallback;
 }
 
+void refuseAnotherEvent(Core& core, HardEvent event) {
+    const Flag flag = flagOf(core, event, 0);
+    core.fault(Kind::Capacity,
+               fmt::format("{} needs a {}_{} event, and all {} are in use", core.api(), nameOf(flag.source),
+                           nameOf(flag.destination), kFlagIds),
+               "keep at most 8 buffers in the queues of one position; FreeAllEvent releases those of an idle queue");
+}
+
 Owner takeBuffer(Core& core, Space space, uint64_t bytes) {
     return takeFrom(core, &pipeStateOf(core), nullptr, space, padded(space, bytes));
-}
-
-int8_t reserveEventId(Core& core, HardEvent event) {
-    uint8_t& inUse = eventsInUse(core, event);
-    const int8_t id = lowestFreeId(core, event, inUse);
-    inUse |= 1U << id;
-    return id;
-}
-
-void releaseEventId(Core& core, HardEvent event, int8_t id) {
-    core.requireRange("id", id, 0, kFlagIds - 1);
-    eventsInUse(core, event) &= ~(1U << id);
 }
 
 }  // namespace belay::machine
@@ -148,7 +118,7 @@ void openPipe(PipeState& pipe, void* object) {
     core.state<OpenPipe>().object = object;
     if (core.kind() != CoreKind::Cube) return;
     for (int8_t i = 0; i < kPresetMatmulFlags; ++i) {
-        machine::setFlag(core, flagOf(HardEvent::M_MTE1, reserveEventId(core, HardEvent::M_MTE1)));
+        machine::setFlag(core, flagOf(core, HardEvent::M_MTE1, reserveEventId(core, HardEvent::M_MTE1)));
     }
 }
 
@@ -157,7 +127,7 @@ void closePipe(PipeState& pipe, bool drain) {
     Core& core = Core::enter("~TPipe");
     pipe.open = false;
     consumeFreeFlags(core, pipe.records);
-    for (int8_t id = 0; id < kPresetMatmulFlags; ++id) machine::waitFlag(core, flagOf(HardEvent::M_MTE1, id));
+    for (int8_t id = 0; id < kPresetMatmulFlags; ++id) machine::waitFlag(core, flagOf(core, HardEvent::M_MTE1, id));
     if (OpenPipe& open = core.state<OpenPipe>(); open.state == &pipe) {
         open.state = nullptr;
         open.object = nullptr;

@@ -38,7 +38,7 @@ constexpr Route kRoutes[] = {
     {Space::Global, Space::L0B, HardEvent::MTE2_M, HardEvent::M_MTE2},
 };
 
-const Route& routeOf(Core& core, const QueueKind& kind) {
+[[gnu::always_inline]] inline const Route& routeOf(Core& core, const QueueKind& kind) {
     const Space from = device::spaceOf(kind.source);
     const Space to = device::spaceOf(kind.destination);
     for (const Route& route : kRoutes) {
@@ -52,9 +52,9 @@ bool usesLocks(const Core& core) { return kHasMutexes[core.arch().id] && core.ki
 uint32_t lockOf(const TBufType& record) { return kMutexIds + record.owner.slot; }
 
 // Sets the event under a reserved ID, unless this core lacks one of its pipes.
-int8_t raise(Core& core, const TBufType& record, HardEvent event) {
-    Flag flag = flagOf(event, 0);
-    if (!core.hasPipe(flag.source) || !core.hasPipe(flag.destination)) return INVALID_TEVENTID;
+[[gnu::always_inline]] inline int8_t raise(Core& core, const TBufType& record, HardEvent event) {
+    Flag flag = flagOf(core, event, 0);
+    if (!exists(core, flag)) return INVALID_TEVENTID;
     if (usesLocks(core)) {
         release(core, lockOf(record), flag.source);
         return 0;
@@ -65,12 +65,12 @@ int8_t raise(Core& core, const TBufType& record, HardEvent event) {
     return id;
 }
 
-void consume(Core& core, const TBufType& record, HardEvent event, int8_t& id) {
+[[gnu::always_inline]] inline void consume(Core& core, const TBufType& record, HardEvent event, int8_t& id) {
     if (id == INVALID_TEVENTID) return;
     if (usesLocks(core)) {
-        acquire(core, lockOf(record), flagOf(event, id).destination);
+        acquire(core, lockOf(record), flagOf(core, event, id).destination);
     } else {
-        waitFlag(core, flagOf(event, id));
+        waitFlag(core, flagOf(core, event, id));
         releaseEventId(core, event, id);
     }
     id = INVALID_TEVENTID;
@@ -81,30 +81,32 @@ void misuse(Core& core, const char* problem, std::string fix, std::vector<Site> 
                 std::move(more));
 }
 
-void requireBuffers(Core& core, const QueueState& queue) {
-    if (queue.count == 0) {
-        core.fault(Kind::BadParameter, fmt::format("{}: the queue has no buffers", core.api()),
-                   "call InitBuffer for it before line $0");
+[[noreturn]] void refuseEmpty(Core& core) {
+    core.fault(Kind::BadParameter, fmt::format("{}: the queue has no buffers", core.api()),
+               "call InitBuffer for it before line $0");
+}
+
+[[gnu::cold]] void reportNotHeld(Core& core, const TBufType* record, bool ours) {
+    const std::vector<Leases::Entry>& leases = core.state<Leases>().entries;
+    if (ours) {
+        return misuse(core, "is given a tensor that was already freed",
+                      "free each tensor once, after its last use at line $0",
+                      {{{leases[record->owner.slot - 1].freedAt}, "FreeTensor", core.name(), "", "freed here"}});
     }
+    const bool known = std::any_of(leases.begin(), leases.end(), [&](const auto& e) { return e.record == record; });
+    misuse(core, known ? "is given a tensor of another queue" : "is given a tensor that came from no queue",
+           "pass each tensor to the queue whose AllocTensor gave it");
 }
 
 // Null, after a report, when the tensor is not one that the queue has given out and not yet taken back.
-TBufType* heldRecord(Core& core, QueueState& queue, AscendC::TBufHandle handle, int32_t lease) {
+[[gnu::always_inline]] inline TBufType* heldRecord(Core& core, QueueState& queue, AscendC::TBufHandle handle,
+                                                   int32_t lease) {
     auto* record = reinterpret_cast<TBufType*>(handle);
-    const std::vector<Leases::Entry>& leases = core.state<Leases>().entries;
     const bool ours = record >= queue.buffers && record < queue.buffers + queue.count;
-    if (!ours) {
-        const bool known = std::any_of(leases.begin(), leases.end(), [&](const auto& e) { return e.record == record; });
-        misuse(core, known ? "is given a tensor of another queue" : "is given a tensor that came from no queue",
-               "pass each tensor to the queue whose AllocTensor gave it");
-        return nullptr;
-    }
-    if (record->state == TBufState::FREE || (lease != device::kAnyLease && lease != record->owner.lease)) {
-        misuse(core, "is given a tensor that was already freed", "free each tensor once, after its last use at line $0",
-               {{{leases[record->owner.slot - 1].freedAt}, "FreeTensor", core.name(), "", "freed here"}});
-        return nullptr;
-    }
-    return record;
+    if (ours && record->state != TBufState::FREE && (lease == device::kAnyLease || lease == record->owner.lease))
+        return record;
+    reportNotHeld(core, record, ours);
+    return nullptr;
 }
 
 }  // namespace
@@ -131,7 +133,7 @@ using namespace machine;
 
 TBufType& allocBuffer(QueueState& queue) {
     Core& core = Core::enter("AllocTensor");
-    requireBuffers(core, queue);
+    if (queue.count == 0) refuseEmpty(core);
     for (uint32_t tried = 0; tried < queue.count; ++tried) {
         TBufType& record = queue.buffers[queue.cursor];
         queue.cursor = queue.cursor + 1 == queue.count ? 0 : queue.cursor + 1;
@@ -168,7 +170,7 @@ bool enqueueBuffer(QueueState& queue, const QueueKind& route, AscendC::TBufHandl
 
 TBufType& dequeueBuffer(QueueState& queue, AscendC::TBufHandle handle) {
     Core& core = Core::enter("DeQue");
-    requireBuffers(core, queue);
+    if (queue.count == 0) refuseEmpty(core);
     TBufType* record = nullptr;
     if (handle != nullptr) {
         record = heldRecord(core, queue, handle, kAnyLease);

@@ -6,29 +6,10 @@
 namespace belay::machine {
 namespace {
 
-using enum Pipe;
-
-// In the order of HardEvent.
-constexpr Pipe kPipes[][2] = {
-    {MTE2, MTE1}, {MTE1, MTE2}, {MTE1, M},    {M, MTE1},    {MTE2, V},   {V, MTE2},   {MTE3, V},   {V, MTE3}, {M, V},
-    {V, M},       {V, V},       {MTE3, MTE1}, {MTE1, MTE3}, {MTE1, V},   {MTE2, M},   {M, MTE2},   {V, MTE1}, {M, FIX},
-    {FIX, M},     {MTE3, MTE2}, {MTE2, MTE3}, {S, V},       {V, S},      {S, MTE2},   {MTE2, S},   {S, MTE3}, {MTE3, S},
-    {MTE2, FIX},  {FIX, MTE2},  {FIX, S},     {M, S},       {FIX, MTE3}, {MTE1, FIX}, {FIX, MTE1}, {FIX, FIX}};
-static_assert(std::size(kPipes) == static_cast<size_t>(AscendC::HardEvent::MAX));
-
-uint16_t& counterOf(Core& core, Flag flag) {
-    return core.flags[indexOf(flag.source)][indexOf(flag.destination)][flag.id];
-}
-
-// A flag is one bit on the chip. Counting lets a program that sets it twice run on to be told so.
-void raise(Core& core, Flag flag) {
-    uint16_t& counter = counterOf(core, flag);
-    if (counter != UINT16_MAX) ++counter;
-}
-
-constexpr Operation kSetFlag{.name = "SetFlag",
-                             .execute = [](const Instruction& set, Core& core) { raise(core, set.parameters<Flag>()); },
-                             .role = Role::SetFlag};
+constexpr Operation kSetFlag{
+    .name = "SetFlag",
+    .execute = [](const Instruction& set, Core& core) { raiseCounter(core, set.parameters<Flag>()); },
+    .role = Role::SetFlag};
 
 constexpr Operation kWaitFlag{
     .name = "WaitFlag",
@@ -43,15 +24,13 @@ constexpr Operation kWaitFlag{
 
 constexpr Operation kBarrier{.name = "PipeBarrier", .execute = [](const Instruction&, Core&) {}, .role = Role::Barrier};
 
-bool exists(const Core& core, Flag flag) { return core.hasPipe(flag.source) && core.hasPipe(flag.destination); }
-
 [[gnu::noinline]] void issueFlag(Core& core, const Operation& operation, Pipe pipe, Flag flag) {
     Instruction instruction(operation, pipe);
     instruction.setParameters(flag);
     core.issueInFull(instruction);
 }
 
-[[gnu::noinline]] void announceFlag(Core& core, const Operation& operation, Pipe pipe, Flag flag) {
+void announceFlag(Core& core, const Operation& operation, Pipe pipe, Flag flag) {
     Instruction instruction(operation, pipe);
     instruction.setParameters(flag);
     core.announce(instruction);
@@ -67,14 +46,8 @@ Flag flagBetween(Core& core, pipe_t source, pipe_t destination, int32_t id) {
 
 }  // namespace
 
-Flag flagOf(AscendC::HardEvent event, int32_t id) {
-    const auto index = static_cast<size_t>(event);
-    Core::running()->requireRange("event", static_cast<int64_t>(index), 0, std::size(kPipes) - 1);
-    return {kPipes[index][0], kPipes[index][1], static_cast<uint8_t>(id & (kFlagIds - 1))};
-}
-
 bool hasEvent(Pipe source, Pipe destination) {
-    return std::any_of(std::begin(kPipes), std::end(kPipes),
+    return std::any_of(std::begin(kEventPipes), std::end(kEventPipes),
                        [&](const auto& pair) { return pair[0] == source && pair[1] == destination; });
 }
 
@@ -84,15 +57,15 @@ Pipe pipeOf(Core& core, pipe_t pipe) {
     return pipe == PIPE_ALL ? Pipe::All : static_cast<Pipe>(pipe);
 }
 
-void setFlag(Core& core, Flag flag) {
+void setFlagInFull(Core& core, Flag flag) {
     if (!exists(core, flag)) return;
     if (flag.source == flag.destination) return barrier(core, flag.source);
     if (core.hasQueuedWork()) return issueFlag(core, kSetFlag, flag.source, flag);
     if (!core.quiet()) announceFlag(core, kSetFlag, flag.source, flag);
-    raise(core, flag);
+    raiseCounter(core, flag);
 }
 
-void waitFlag(Core& core, Flag flag) {
+void waitFlagInFull(Core& core, Flag flag) {
     if (!exists(core, flag) || flag.source == flag.destination) return;
     if (core.hasQueuedWork() || counterOf(core, flag) == 0) return issueFlag(core, kWaitFlag, flag.destination, flag);
     if (!core.quiet()) announceFlag(core, kWaitFlag, flag.destination, flag);
@@ -114,12 +87,12 @@ using machine::Core;
 
 void setFlag(AscendC::HardEvent event, int32_t id) {
     Core& core = Core::enter("SetFlag");
-    machine::setFlag(core, machine::flagOf(event, id));
+    machine::setFlag(core, machine::flagOf(core, event, id));
 }
 
 void waitFlag(AscendC::HardEvent event, int32_t id) {
     Core& core = Core::enter("WaitFlag");
-    machine::waitFlag(core, machine::flagOf(event, id));
+    machine::waitFlag(core, machine::flagOf(core, event, id));
 }
 
 void setFlag(pipe_t source, pipe_t destination, int32_t id) {

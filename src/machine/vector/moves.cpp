@@ -39,7 +39,7 @@ void copyListed(Core& core, const Region& dst, const Region& listed) {
 
 void orderPipes(Core& core, AscendC::HardEvent event) {
     if (core.quiet()) return;
-    const Flag flag = flagOf(event, device::allocEventId(event, false));
+    const Flag flag = flagOf(core, event, device::allocEventId(event, false));
     setFlag(core, flag);
     waitFlag(core, flag);
 }

@@ -566,5 +566,30 @@ TEST(DataCopy, RefusesWhatTheChipCannotDo) {
     EXPECT_TRUE(Device().faults(Unsupported, "needs a cube core", [&] { DataCopy(l1, ub, 8); }));
 }
 
+// Allocations of this size have their next tiles fetched, and are written past the cache.
+TEST(LargeAllocations, AreCopiedWholeAtAnyStrideAndAlignment) {
+    constexpr uint32_t kTile = 777;
+    constexpr uint32_t kTiles = 5501;
+    std::vector<int32_t> values(size_t{kTile} * kTiles + 1);
+    for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int32_t>(i * 2654435761U);
+    Device device(Arch::Dav2201, KernelType::Vector, 3);
+    const auto from = device.upload(values);
+    const auto to = device.upload(std::vector<int32_t>(values.size(), values[0]));
+    ASSERT_TRUE(device.runs([&] {
+        const LocalTensor<int32_t> tile(VECIN, 0, kTile + 7);
+        // The blocks take tiles in turn, and the second goes backwards.
+        const auto block = static_cast<uint32_t>(GetBlockIdx());
+        const uint32_t count = (kTiles - block + 2) / 3;
+        for (uint32_t i = 0; i < count; ++i) {
+            const uint32_t at = 1 + ((block == 1 ? count - 1 - i : i) * 3 + block) * kTile;
+            const DataCopyExtParams whole{1, kTile * sizeof(int32_t), 0, 0, 0};
+            DataCopy(tile, from[at], kTile - 1);
+            tile.SetValue(kTile - 1, values[at + kTile - 1]);
+            DataCopyPad(to[at], tile, whole);
+        }
+    }));
+    EXPECT_TRUE(Device::download(to) == values);
+}
+
 }  // namespace
 }  // namespace belay::test
