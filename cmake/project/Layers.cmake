@@ -10,6 +10,10 @@ target_link_options(belay_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,n
 set(common_headers <fmt/core.h> <algorithm> <array> <atomic> <bit> <cmath> <cstring> <deque> <functional> <map> <memory>
     <mutex> <optional> <span> <string> <vector>)
 set(layer_options -fno-semantic-interposition -fno-math-errno)
+# With this analysis g++ 12.2 can miss that an argument is read, and drop the call that computes it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT BELAY_FOR_CLANG_TIDY AND NOT BELAY_SANITIZER)
+    list(APPEND layer_options -fno-ipa-modref)
+endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/common_headers.cpp CONTENT "")
 add_library(belay_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
 target_compile_options(belay_common_headers PRIVATE ${layer_options})

@@ -108,6 +108,8 @@ Words Toolchain::codeFlags() const {
     } else {
         // The comments that excuse a fall-through are gone after preprocessing.
         flags += {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-Wno-implicit-fallthrough"};
+        // With this analysis g++ 12.2 can miss that an argument is read.
+        flags.emplace_back("-fno-ipa-modref");
     }
     return flags;
 }
