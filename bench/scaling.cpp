@@ -14,6 +14,7 @@ namespace belay::bench {
 namespace {
 
 constexpr size_t kTileOnEachCore = size_t{kVectorBlocks} * kStreamTile;
+constexpr uint32_t kTimes = 2000;
 
 // "VmRSS:" is what is resident now, and "VmHWM:" the most so far.
 double residentMegabytes(std::string_view field) {
@@ -116,16 +117,31 @@ void tenTimesTheBlocks() {
     });
 }
 
+void addInPlainLoops() {
+    numeric::parallelFor(kVectorBlocks, [](size_t) {
+        std::vector<float> sum(kStreamTile), step(kStreamTile, 1);
+        for (uint32_t i = 0; i < kTimes; ++i) addNatively(sum.data(), sum.data(), step.data(), kStreamTile);
+        require(sum.back() == kTimes, "a wrong sum");
+    });
+}
+
+// The plain loop shows what the host gives, which is less than two cores while they share one with other work.
 void twoThreads(std::string_view kernel, const std::function<void()>& launch) {
+    constexpr int kRounds = 21;
     const int threads = numeric::threadCount();
-    printBoth(fmt::format("Speed on two threads over one: {}", kernel), [&](bool checked) {
-        const auto on = [&](int count) {
-            return onDevice(checked, [&, count] {
-                numeric::setThreadCount(count);
-                launch();
-            });
+    const auto on = [](int count, const std::function<void()>& work) {
+        return [=] {
+            numeric::setThreadCount(count);
+            work();
         };
-        return ratioOf(on(1), on(2));
+    };
+    printBoth(fmt::format("Speed on two threads over one: {}", kernel), [&](bool checked) {
+        const std::vector<double> seconds = timeInterleaved({onDevice(checked, on(1, launch)),
+                                                             onDevice(checked, on(2, launch)),
+                                                             {"one", on(1, addInPlainLoops)},
+                                                             {"two", on(2, addInPlainLoops)}},
+                                                            kRounds);
+        return fmt::format("{:.2f}x (a plain loop: {:.2f}x)", seconds[0] / seconds[1], seconds[2] / seconds[3]);
     });
     numeric::setThreadCount(threads);
 }
@@ -135,7 +151,7 @@ void computeBoundKernels() {
     const DeviceArray a(std::vector<Half>(values.begin(), values.end()));
     const DeviceArray c(values), step(values);
     twoThreads("Mmad tiles", [&] { launchTiledMatmul(&a.data->bits, &a.data->bits, c.data); });
-    twoThreads("vector arithmetic", [&] { launchAdds(c.data, step.data, {kVectorBlocks, kStreamTile, 2000}); });
+    twoThreads("vector arithmetic", [&] { launchAdds(c.data, step.data, {kVectorBlocks, kStreamTile, kTimes}); });
 }
 
 }  // namespace
