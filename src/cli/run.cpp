@@ -50,7 +50,10 @@ struct Request {
         {"--soc", "BELAY_SOC", "SOC", "A SoC that `belay chips` lists"},
         {"--check", "BELAY_CHECK", "on|off", "Look for races and other mistakes; on by default", {"on", "off"}},
         {"--findings", "BELAY_FINDINGS", "FILE", "Write the findings as JSON"},
+        {"--baseline", "BELAY_BASELINE", "FILE", "Report and count only what this findings file lacks"},
         {"--suppress", "BELAY_SUPPRESS", "LIST", "Known findings to leave out, such as race:add.asc:18"},
+        {"--error-exitcode", "BELAY_ERROR_EXITCODE", "N", "Replaces status 0 after a fault or error; 66 by default"},
+        {"--new-memory", "BELAY_NEW_MEMORY", "poison|zero", "What new device memory holds", {"poison", "zero"}},
         {"--engine", "BELAY_ENGINE", "host|npu", "What runs the operators; host by default", {"host", "npu"}},
         {"--threads", "BELAY_THREADS", "N", "Threads to use; all CPUs by default"},
         {"--timeout", "BELAY_TIMEOUT", "SECONDS", "End a launch that runs longer; no limit by default"},
@@ -95,7 +98,7 @@ std::optional<Request> parseRequest(const Words& words, bool profiles) {
                                              fmt::format("{} ({})", setting.help, setting.variable))
             ->type_name(setting.placeholder);
     }
-    app.add_flag("--strict", request.strict, "Exit with 66, not 0, after any fault or error (BELAY_STRICT=1)");
+    app.add_flag("--strict", request.strict, "Count warnings as errors (BELAY_STRICT=1)");
     app.add_option("SOURCE", "Source files, or one built program")->type_name("")->expected(0, -1);
 
     // The compiler's flags follow other rules than ours, and their order among the files matters.

@@ -21,6 +21,7 @@ namespace {
 
 constexpr int kUsageStatus = 2;
 constexpr int kMostThreads = 1024;
+constexpr int kHighestStatus = 255;
 constexpr uint64_t kMostSlices = 2000000;
 
 std::atomic<const chip::Soc*> chosenSoc = nullptr;
@@ -99,7 +100,8 @@ Settings readEnvironment() {
     Settings read = {.check = choice("BELAY_CHECK", {"on", "off"}) == 0,
                      .strict = choice("BELAY_STRICT", {"0", "1"}) == 1,
                      .suppress = std::string(variable("BELAY_SUPPRESS")),
-                     .engine = static_cast<Engine>(choice("BELAY_ENGINE", {"host", "npu"}))};
+                     .engine = static_cast<Engine>(choice("BELAY_ENGINE", {"host", "npu"})),
+                     .newMemory = static_cast<NewMemory>(choice("BELAY_NEW_MEMORY", {"poison", "zero"}))};
     if (const std::string_view name = variable("BELAY_SOC"); !name.empty()) {
         read.soc = chip::findSoc(name);
         if (read.soc == nullptr) {
@@ -108,7 +110,10 @@ Settings readEnvironment() {
     }
     read.threads = static_cast<int>(number("BELAY_THREADS", 1, kMostThreads).value_or(0));
     read.timeoutSeconds = seconds("BELAY_TIMEOUT");
+    read.errorExitCode =
+        static_cast<int>(number("BELAY_ERROR_EXITCODE", 0, kHighestStatus).value_or(read.errorExitCode));
     read.findingsPath = absolutePath("BELAY_FINDINGS");
+    read.baselinePath = absolutePath("BELAY_BASELINE");
     read.profile = readProfileSettings();
     // The checker would follow values that are never computed.
     read.check &= !read.profile.timingOnly;

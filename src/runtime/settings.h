@@ -8,6 +8,7 @@
 namespace belay::runtime {
 
 enum class Engine : uint8_t { Host, Npu };
+enum class NewMemory : uint8_t { Poison, Zero };
 
 struct ProfileSettings {
     std::string folder = {};  // empty unless the timing model is on
@@ -25,10 +26,13 @@ struct ProfileSettings {
 struct Settings {
     const chip::Soc* soc = nullptr;  // null leaves the choice to the program's architecture
     bool check = true;
-    bool strict = false;
+    bool strict = false;     // warnings count too
+    int errorExitCode = 66;  // replaces status 0 after a finding that counts
     std::string findingsPath = {};
+    std::string baselinePath = {};
     std::string suppress = {};
     Engine engine = Engine::Host;
+    NewMemory newMemory = NewMemory::Poison;
     int threads = 0;            // 0 for the CPUs that the process may use
     double timeoutSeconds = 0;  // for each launch; 0 for no limit
     ProfileSettings profile = {};
