@@ -5,10 +5,13 @@
 #include "runtime/context.h"
 #include "runtime/handle_table.h"
 #include "runtime/memory.h"
+#include "runtime/overlap.h"
 #include "runtime/process.h"
 
 namespace belay::runtime {
 namespace {
+
+using Role = Operand::Role;
 
 // What an aclOpExecutor handle stands for. Queued work shares it, and reads only the plan.
 struct Executor {
@@ -39,8 +42,7 @@ Outcome checkInDeviceMemory(const std::string& what, const void* data, uint64_t 
 Outcome runJob(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace) {
     for (size_t index = 0; index < tensors.size(); ++index) {
         const Tensor& tensor = tensors[index];
-        if (Outcome failure =
-                checkInDeviceMemory("tensor " + std::to_string(index), tensor.data, *tensor.extentBytes()))
+        if (Outcome failure = checkInDeviceMemory(plan.operands[index].name, tensor.data, *tensor.extentBytes()))
             return failure;
         noteWritten(tensor.data, *tensor.extentBytes());
     }
@@ -48,12 +50,67 @@ Outcome runJob(const Plan& plan, std::span<const Tensor> tensors, std::span<std:
     return plan.job(tensors, workspace);
 }
 
-// The index only matters to operators that keep no tensor objects.
-aclnnStatus setAddress(const char* api, aclOpExecutor* handle, aclTensor* tensor, void* address) {
-    if (!executors().find(handle)) return refuseUnknown(ACLNN_ERR_INNER_NULLPTR, api, handle);
-    if (tensor == nullptr) return refuse(ACLNN_ERR_INNER_NULLPTR, "{}: the tensor is null", api);
-    tensor->data = address;
+// The plan's tensors at their present addresses.
+std::vector<Tensor> tensorsOf(const Plan& plan) {
+    std::vector<Tensor> tensors;
+    tensors.reserve(plan.operands.size());
+    for (const Operand& operand : plan.operands) {
+        Tensor& tensor = tensors.emplace_back(operand.descriptor);
+        if (operand.source) tensor.data = operand.source->data;
+    }
+    return tensors;
+}
+
+// A tensor whose address is not set yet passes.
+aclnnStatus checkOutputsApart(const Plan& plan, std::span<const Tensor> tensors) {
+    for (size_t out = 0; out < tensors.size(); ++out) {
+        if (plan.operands[out].role != Role::Output || tensors[out].data == nullptr) continue;
+        for (size_t other = 0; other < out; ++other) {
+            const InPlace rule = plan.operands[other].role == Role::Input ? plan.inPlace : InPlace::Never;
+            if (rule == InPlace::Freely || tensors[other].data == nullptr) continue;
+            if (rule == InPlace::SameElements && sameElements(tensors[out], tensors[other])) continue;
+            if (!overlap(tensors[out], tensors[other])) continue;
+            return refuse(ACLNN_ERR_PARAM_INVALID, "{}: {} shares memory with {}, but they must not overlap{}",
+                          plan.name, plan.operands[out].name, plan.operands[other].name,
+                          rule == InPlace::SameElements ? " unless they coincide element for element" : "");
+        }
+    }
     return ACLNN_SUCCESS;
+}
+
+aclnnStatus checkWorkspaceApart(const Plan& plan, std::span<const Tensor> tensors, void* workspace) {
+    if (plan.workspaceBytes == 0) return ACLNN_SUCCESS;
+    const Tensor scratch = bytesAt(workspace, plan.workspaceBytes);
+    for (size_t index = 0; index < tensors.size(); ++index) {
+        if (!overlap(scratch, tensors[index])) continue;
+        return refuse(ACLNN_ERR_PARAM_INVALID, "{}: the workspace shares memory with {}, but they must not overlap",
+                      plan.name, plan.operands[index].name);
+    }
+    return ACLNN_SUCCESS;
+}
+
+// `index` counts the operands of one role, or all of them. Some of the vendor's executors go by the index and others by
+// the tensor, so the two must agree.
+aclnnStatus setAddress(const char* api, aclOpExecutor* handle, std::optional<Role> role, size_t index,
+                       aclTensor* tensor, void* address) {
+    const std::shared_ptr<Executor> found = executors().find(handle);
+    if (!found) return refuseUnknown(ACLNN_ERR_INNER_NULLPTR, api, handle);
+    if (tensor == nullptr) return refuse(ACLNN_ERR_INNER_NULLPTR, "{}: the tensor is null", api);
+    const Plan& plan = found->plan;
+    const char* noun = !role ? "tensor" : role == Role::Input ? "input" : "output";
+    size_t count = 0;
+    for (const Operand& operand : plan.operands) {
+        if ((role && operand.role != role) || count++ != index) continue;
+        if (operand.source.get() != tensor) {
+            return refuse(ACLNN_ERR_PARAM_INVALID,
+                          "{}: {} {} of {} is {}, but the tensor is not the one that the first phase took for it", api,
+                          noun, index, plan.name, operand.name);
+        }
+        tensor->data = address;
+        return ACLNN_SUCCESS;
+    }
+    return refuse(ACLNN_ERR_PARAM_INVALID, "{}: index is {}, but {} has {} {}{}", api, index, plan.name, count, noun,
+                  count == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -63,12 +120,13 @@ aclnnStatus makeExecutor(Plan plan, uint64_t* workspaceSize, aclOpExecutor** exe
         return refuse(ACLNN_ERR_PARAM_NULLPTR, "{}: {} is null", plan.name,
                       executor == nullptr ? "executor" : "workspaceSize");
     }
-    for (size_t index = 0; index < plan.operands.size(); ++index) {
-        if (plan.operands[index].descriptor.extentBytes()) continue;
+    for (const Operand& operand : plan.operands) {
+        if (operand.descriptor.extentBytes()) continue;
         return refuse(ACLNN_ERR_PARAM_INVALID,
-                      "{}: tensor {} has a negative or oversized dimension, stride or offset, or a type without a size",
-                      plan.name, index);
+                      "{}: {} has a negative or oversized dimension, stride or offset, or a type without a size",
+                      plan.name, operand.name);
     }
+    if (const aclnnStatus status = checkOutputsApart(plan, tensorsOf(plan))) return status;
     *workspaceSize = plan.workspaceBytes;
     const auto made = std::make_shared<Executor>();
     made->plan = std::move(plan);
@@ -94,12 +152,9 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
     }
     if (!plan.job) return ACLNN_SUCCESS;
 
-    std::vector<Tensor> tensors;
-    tensors.reserve(plan.operands.size());
-    for (const Operand& operand : plan.operands) {
-        Tensor& tensor = tensors.emplace_back(operand.descriptor);
-        if (operand.source) tensor.data = operand.source->data;
-    }
+    std::vector<Tensor> tensors = tensorsOf(plan);
+    if (const aclnnStatus status = checkOutputsApart(plan, tensors)) return status;
+    if (const aclnnStatus status = checkWorkspaceApart(plan, tensors, workspace)) return status;
     const std::span scratch(static_cast<std::byte*>(workspace), plan.workspaceBytes);
     const aclError error = submit(stream, {.api = name,
                                            .frames = callerFrames(),
@@ -133,14 +188,14 @@ aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
     return executors().remove(executor) ? ACLNN_SUCCESS : refuseUnknown(ACLNN_ERR_INNER_NULLPTR, __func__, executor);
 }
 
-aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t /*index*/, aclTensor* tensor, void* addr) {
-    return setAddress(__func__, executor, tensor, addr);
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
+    return setAddress(__func__, executor, std::nullopt, index, tensor, addr);
 }
 
-aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t /*index*/, aclTensor* tensor, void* addr) {
-    return setAddress(__func__, executor, tensor, addr);
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
+    return setAddress(__func__, executor, Role::Input, index, tensor, addr);
 }
 
-aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t /*index*/, aclTensor* tensor, void* addr) {
-    return setAddress(__func__, executor, tensor, addr);
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
+    return setAddress(__func__, executor, Role::Output, index, tensor, addr);
 }

@@ -14,10 +14,15 @@ namespace belay::runtime {
 
 // A tensor that a job uses: its descriptor as of phase 1, and the object whose address is read at every phase 2.
 struct Operand {
-    Operand(const aclTensor* tensor) : Operand(tensor, *tensor) {}
-    // For a job that sees the tensor's memory in another shape, or as it was before phase 1 changed the descriptor.
-    Operand(const aclTensor* tensor, Tensor seenAs) : source(tensor->self), descriptor(std::move(seenAs)) {}
+    enum class Role : uint8_t { Input, Output };
 
+    Operand(Role use, const char* parameter, const aclTensor* tensor) : Operand(use, parameter, tensor, *tensor) {}
+    // For a job that sees the tensor's memory in another shape, or as it was before phase 1 changed the descriptor.
+    Operand(Role use, const char* parameter, const aclTensor* tensor, Tensor seenAs)
+        : role(use), name(parameter), source(tensor->self), descriptor(std::move(seenAs)) {}
+
+    Role role;
+    const char* name;
     std::shared_ptr<const aclTensor> source;
     Tensor descriptor;
 };
@@ -27,14 +32,19 @@ struct Operand {
 // A kernel that the job launches runs at once, and its fault fails the job.
 using Job = std::function<Outcome(std::span<const Tensor> tensors, std::span<std::byte> workspace)>;
 
+// How an output may share memory with an input.
+enum class InPlace : uint8_t { Never, SameElements, Freely };
+
 struct Plan {
-    const char* name;  // such as "aclnnMatmul"
-    std::vector<Operand> operands;
-    Job job;  // empty when there is nothing to do
+    const char* name;               // such as "aclnnMatmul"
+    std::vector<Operand> operands;  // inputs, then outputs, each in the order of the call
+    Job job;                        // empty when there is nothing to do
     uint64_t workspaceBytes = 0;
+    InPlace inPlace = InPlace::Never;
 };
 
 // Refuses null outputs with ACLNN_ERR_PARAM_NULLPTR, and a descriptor without extentBytes with ACLNN_ERR_PARAM_INVALID.
+// Both phases refuse an output that overlaps another tensor.
 aclnnStatus makeExecutor(Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
 
 // The whole of phase 2. `name` must be that of the plan. Call it straight from the public function.

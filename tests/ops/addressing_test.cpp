@@ -60,5 +60,27 @@ TEST_P(Addressing, ARepeatedPlanFollowsANewAddress) {
     aclDestroyAclOpExecutor(executor);
 }
 
+TEST_P(Addressing, TheIndexOfANewAddressMustNameItsTensor) {
+    const DeviceTensor self({ACL_FLOAT, {1, 2}}, {1, 2}), mat2({ACL_FLOAT, {2, 1}}, {10, 100}),
+        out({ACL_FLOAT, {1, 1}});
+    const DeviceTensor other({ACL_FLOAT, {2, 1}}, {7, 1000}), result({ACL_FLOAT, {1, 1}});
+    uint64_t size = 0;
+    aclOpExecutor* executor = nullptr;
+    ASSERT_EQ(aclnnMmGetWorkspaceSize(self, mat2, out, 0, &size, &executor), ACLNN_SUCCESS);
+    ASSERT_EQ(aclSetAclOpExecutorRepeatable(executor), ACLNN_SUCCESS);
+    EXPECT_TRUE(refused(aclSetTensorAddr(executor, 3, self, other.data()), 161002, "aclnnMm has 3 tensors"));
+    EXPECT_TRUE(refused(aclSetInputTensorAddr(executor, 2, out, other.data()), 161002, "has 2 inputs"));
+    EXPECT_TRUE(refused(aclSetOutputTensorAddr(executor, 2, out, other.data()), 161002, "has 1 output"));
+    EXPECT_TRUE(refused(aclSetInputTensorAddr(executor, 1, self, other.data()), 161002, "input 1 of aclnnMm is mat2"));
+    EXPECT_TRUE(refused(aclSetTensorAddr(executor, 0, other, other.data()), 161002, "tensor 0 of aclnnMm is self"));
+    EXPECT_EQ(aclSetTensorAddr(executor, 2, out, out.data()), ACLNN_SUCCESS);
+    EXPECT_EQ(aclSetInputTensorAddr(executor, 1, mat2, other.data()), ACLNN_SUCCESS);
+    EXPECT_EQ(aclSetOutputTensorAddr(executor, 0, out, result.data()), ACLNN_SUCCESS);
+    ASSERT_EQ(aclnnMm(nullptr, size, executor, nullptr), ACLNN_SUCCESS);
+    ASSERT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
+    EXPECT_EQ(result.values(), Values{2007});
+    aclDestroyAclOpExecutor(executor);
+}
+
 }  // namespace
 }  // namespace belay::test

@@ -178,7 +178,8 @@ aclOpExecutor* planIncrement(const aclTensor* tensor) {
     };
     uint64_t bytes = 1;
     aclOpExecutor* executor = nullptr;
-    EXPECT_EQ(runtime::makeExecutor({"increment", {tensor}, job}, &bytes, &executor), 0);
+    const runtime::Operand cell(runtime::Operand::Role::Input, "cell", tensor);
+    EXPECT_EQ(runtime::makeExecutor({"increment", {cell}, job}, &bytes, &executor), 0);
     EXPECT_EQ(bytes, 0U);
     return executor;
 }

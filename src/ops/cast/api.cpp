@@ -35,17 +35,17 @@ runtime::Plan planCast(const aclTensor* selfTensor, aclDataType dtype, const acl
             self->viewShape);
     self.requireUntiled();
     out.requireUntiled();
-    if (self->empty()) return {kName, {}, {}};
+    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                    {Role::Output, out.name, outTensor}};
+    if (self->empty()) return {kName, operands, {}};
 
     self.requireInsideAllocation();
     out.requireWritable();
-    if (runtime::bitsOf(dtype) != runtime::bitsOf(self->dataType) || out->strides != self->strides)
-        out.requireApartFrom(self);
     const auto job = [](std::span<const Tensor> tensors, std::span<std::byte>) {
         castOnHost(tensors[0], tensors[1]);
         return runtime::Outcome();
     };
-    return {kName, {selfTensor, outTensor}, job};
+    return {kName, operands, job, 0, InPlace::SameElements};
 }
 
 }  // namespace

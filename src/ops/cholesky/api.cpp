@@ -32,7 +32,9 @@ runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTen
     self.requireUntiled();
     require(out->storageFormat == self->storageFormat, "out has format {}, but must have that of self, {}",
             static_cast<int>(out->storageFormat), static_cast<int>(self->storageFormat));
-    if (self->empty()) return {kName, {}, {}};
+    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                    {Role::Output, out.name, outTensor}};
+    if (self->empty()) return {kName, operands, {}};
 
     const int64_t n = self->viewShape.back();
     require(self->viewShape[self->rank() - 2] == n, "self has shape {}, but its last two axes must be equal",
@@ -49,7 +51,7 @@ runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTen
             return runtime::jobFault(machine::Kind::Assert, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
                                      describe(*failure, matrices));
         };
-        return {kName, {selfTensor, outTensor}, job, workspaceBytes};
+        return {kName, operands, job, workspaceBytes, InPlace::SameElements};
     };
     if (runsOnNpu(kName)) {
         const CholeskyOnNpu onNpu(self.tensor, upper, out.tensor);

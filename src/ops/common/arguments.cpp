@@ -1,7 +1,7 @@
 #include "ops/common/arguments.h"
 
-#include "ops/common/elements.h"
 #include "runtime/memory.h"
+#include "runtime/overlap.h"
 #include "runtime/settings.h"
 
 namespace belay::ops {
@@ -57,13 +57,10 @@ void Argument::requireWritable() const {
                 "{} has strides {} for shape {}, but an output may have stride 0 only on an axis of size 1", name,
                 tensor.strides, tensor.viewShape);
     }
+    require(!runtime::overlapsItself(tensor),
+            "{} has strides {} for shape {}, but the elements of an output must not overlap", name, tensor.strides,
+            tensor.viewShape);
     requireInsideAllocation();
-}
-
-void Argument::requireApartFrom(const Argument& input) const {
-    if (tensor.data == nullptr || tensor.empty() || input->empty()) return;
-    require(firstElement(tensor) != firstElement(input.tensor),
-            "{} starts at the address of {}, but they must not overlap", name, input.name);
 }
 
 const chip::Architecture& currentArchitecture() { return *runtime::currentSoc().arch; }

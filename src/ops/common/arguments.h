@@ -14,7 +14,9 @@
 namespace belay::ops {
 
 using runtime::Dims;
+using runtime::InPlace;
 using runtime::Tensor;
+using Role = runtime::Operand::Role;
 
 template <typename... Args>
 void requireOr(aclError code, bool holds, fmt::format_string<Args...> format, Args&&... args) {
@@ -54,9 +56,8 @@ struct Argument {
     void requireUntiled() const;
     // An address that is not set yet passes: the second phase checks again.
     void requireInsideAllocation() const;
-    // Inside its allocation, and not broadcast.
+    // Inside its allocation, and with memory of its own for each element.
     void requireWritable() const;
-    void requireApartFrom(const Argument& input) const;
 
     const char* name;
     const Tensor& tensor;

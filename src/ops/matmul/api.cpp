@@ -181,13 +181,14 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
     if (self->rank() > 1) result.push_back(a.outers);
     if (mat2->rank() > 1) result.push_back(b.outers);
     checkOutShape(variant, out, result);
-    if (out->empty()) return {variant.name, {}, {}};
+    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                    {Role::Input, mat2.name, mat2Tensor},
+                                                    {Role::Output, out.name, outTensor}};
+    if (out->empty()) return {variant.name, operands, {}};
 
     out.requireWritable();
-    for (const Argument& input : {self, mat2}) {
-        input.requireInsideAllocation();
-        out.requireApartFrom(input);
-    }
+    self.requireInsideAllocation();
+    mat2.requireInsideAllocation();
     const Precision precision =
         precisionOf(result.empty() ? kKeepType : cubeMath, self->dataType, mat2->dataType, out->dataType);
     const Matmul matmul{a.outers,
@@ -203,7 +204,7 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
         multiplyOnHost(matmul, tensors[0], tensors[1], tensors[2]);
         return runtime::Outcome();
     };
-    runtime::Plan plan = {variant.name, {selfTensor, mat2Tensor, outTensor}, job};
+    runtime::Plan plan = {variant.name, operands, job};
     if (runsOnNpu(variant.name, lackedByMatmulKernel(matmul, out->dataType))) planMatmulOnNpu(matmul, plan);
     return plan;
 }

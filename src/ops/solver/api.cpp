@@ -7,6 +7,7 @@
 #include "ops/solver/kernel.h"
 #include "ops/solver/npu.h"
 #include "runtime/memory.h"
+#include "runtime/overlap.h"
 
 namespace belay::ops {
 namespace {
@@ -41,6 +42,32 @@ Matrix matrixArgument(const char* name, T* data, int64_t count, int64_t rows, in
     return {reinterpret_cast<float*>(data), rows, columns, pitch * kFloats, kFloats};
 }
 
+Tensor floatsOf(const Matrix& matrix, int64_t count = 1) {
+    return {.dataType = ACL_FLOAT,
+            .viewShape = {count * matrix.rows, matrix.columns * matrix.parts},
+            .strides = {matrix.pitch, 1},
+            .data = matrix.data};
+}
+
+Tensor integersArgument(const char* name, int32_t* data, int64_t count) {
+    requireBuffer(name, data, count * sizeof(int32_t));
+    return runtime::bytesAt(data, count * sizeof(int32_t));
+}
+
+void requireApart(const Argument& a, const Argument& b) {
+    requireOr(ACL_ERROR_INVALID_PARAM, !runtime::overlap(a.tensor, b.tensor),
+              "{} shares memory with {}, but they must not overlap", a.name, b.name);
+}
+
+// The vendor's solver has all of A on the device before it writes, so there Ainv may lie anywhere in A.
+void invertFromCopy(const Matrix& in, const Matrix& out, int64_t count, int32_t* info) {
+    const int64_t rowFloats = in.columns * in.parts;
+    std::vector<float> copy(count * in.rows * rowFloats);
+    for (int64_t row = 0; row < count * in.rows; ++row)
+        std::copy_n(in.data + row * in.pitch, rowFloats, &copy[row * rowFloats]);
+    invertOnHost({copy.data(), in.rows, in.columns, rowFloats, in.parts}, out, count, info);
+}
+
 // `check` returns the work, which starts once the stream is idle. The solver also prints its refusals.
 template <typename Check>
 aclError solverCall(const char* api, aclsolverHandle_t handle, const Check& check) {
@@ -63,8 +90,11 @@ aclError factor(const char* api, aclsolverHandle_t handle, int64_t m, int64_t n,
         requireRange("m", m, 1, kMaxOrder);
         requireRange("n", n, 1, kMaxOrder);
         const Matrix matrix = matrixArgument("A", a, 1, m, n, "lda", lda);
-        requireBuffer("ipiv", ipiv, std::min(m, n) * sizeof(int32_t));
-        requireBuffer("info", info, sizeof(int32_t));
+        const Tensor pivots = integersArgument("ipiv", ipiv, std::min(m, n));
+        const Tensor status = integersArgument("info", info, 1);
+        requireApart({"ipiv", pivots}, {"A", floatsOf(matrix)});
+        requireApart({"info", status}, {"A", floatsOf(matrix)});
+        requireApart({"info", status}, {"ipiv", pivots});
         return [=] {
             noteHostEngine(api);
             *info = factorOnHost(matrix, ipiv);
@@ -78,7 +108,7 @@ aclError invert(const char* api, aclsolverHandle_t handle, int64_t n, T* a, int6
     return solverCall(api, handle, [&] {
         requireRange("n", n, 1, kMaxOrder);
         const Matrix matrix = matrixArgument("A", a, 1, n, n, "lda", lda);
-        requireBuffer("info", info, sizeof(int32_t));
+        requireApart({"info", integersArgument("info", info, 1)}, {"A", floatsOf(matrix)});
         return [=] {
             noteHostEngine(api);
             invertOnHost(matrix, matrix, 1, info);
@@ -96,10 +126,13 @@ aclError invertBatch(const char* api, int64_t lowestOrder, aclsolverHandle_t han
         const Matrix out = matrixArgument("Ainv", inverse, count, n, n, "lda_inv", inverseLda);
         requireOr(ACL_ERROR_INVALID_PARAM, a != inverse || lda == inverseLda,
                   "lda_inv is {}, but must equal lda, {}, when Ainv is A", inverseLda, lda);
-        requireBuffer("info", info, count * sizeof(int32_t));
+        const Tensor status = integersArgument("info", info, count);
+        requireApart({"info", status}, {"A", floatsOf(in, count)});
+        requireApart({"info", status}, {"Ainv", floatsOf(out, count)});
+        const bool shifted = a != inverse && runtime::overlap(floatsOf(in, count), floatsOf(out, count));
         return [=] {
             if (runsOnNpu(api)) return invertOnNpu(api, in, out, count, info, streamOf(handle));
-            invertOnHost(in, out, count, info);
+            (shifted ? invertFromCopy : invertOnHost)(in, out, count, info);
             return ACL_SUCCESS;
         };
     });

@@ -61,9 +61,9 @@ uint64_t paddedElements(const Dims& shape, size_t maxRank, int64_t c0) {
 }
 
 // `plan` is that of the host engine. Its operands are the tensor before and after.
-aclnnStatus planOnEitherEngine(runtime::Plan plan, bool inPlace, uint64_t* workspaceSize, aclOpExecutor** executor) {
+aclnnStatus planOnEitherEngine(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
     if (runsOnNpu(plan.name, lackedByPackKernel(plan.operands[0].descriptor, plan.operands[1].descriptor))) {
-        planPackOnNpu(inPlace, plan);
+        planPackOnNpu(plan.inPlace == InPlace::Freely, plan);
     }
     return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
 }
@@ -76,7 +76,8 @@ aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, ac
     require(weight->storageFormat == ACL_FORMAT_ND, "mmWeightRef has storage format {}, but must be ND (2){}",
             static_cast<int>(weight->storageFormat), isNz(weight->storageFormat) ? "; it is NZ already" : "");
     weight.requireRank(2, weight->dataType == ACL_INT8 ? kMaxRank : rules().maxWeightRank);
-    if (weight->empty()) return runtime::makeExecutor({kName, {}, {}}, workspaceSize, executor);
+    std::vector<runtime::Operand> operands = {{Role::Input, weight.name, tensor}, {Role::Output, weight.name, tensor}};
+    if (weight->empty()) return runtime::makeExecutor({kName, operands, {}}, workspaceSize, executor);
 
     Tensor packed = *tensor;
     packed.storageFormat = ACL_FORMAT_FRACTAL_NZ;
@@ -92,8 +93,9 @@ aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, ac
         packNzInPlaceOnHost(tensors[0], tensors[1], workspace.data(), bytes);
         return Outcome();
     };
+    operands.back().descriptor = packed;
     const aclnnStatus status =
-        planOnEitherEngine({kName, {tensor, {tensor, packed}}, job, bytes}, true, workspaceSize, executor);
+        planOnEitherEngine({kName, operands, job, bytes, InPlace::Freely}, workspaceSize, executor);
     if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*tensor) = packed;
     return status;
 }
@@ -190,15 +192,15 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
             result.viewShape, source->viewShape);
     source.requireInsideAllocation();
     Argument("dstTensor", result).requireInsideAllocation();
-    target.requireApartFrom(source);
 
     const auto job = [move = toNz ? packNzOnHost : unpackNzOnHost](std::span<const Tensor> tensors,
                                                                    std::span<std::byte>) {
         move(tensors[0], tensors[1]);
         return Outcome();
     };
-    const aclnnStatus status = planOnEitherEngine({"aclnnNpuFormatCast", {srcTensor, {dstTensor, result}}, job}, false,
-                                                  workspaceSize, executor);
+    const std::vector<runtime::Operand> operands = {{Role::Input, source.name, srcTensor},
+                                                    {Role::Output, target.name, dstTensor, result}};
+    const aclnnStatus status = planOnEitherEngine({"aclnnNpuFormatCast", operands, job}, workspaceSize, executor);
     if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*dstTensor) = result;
     return status;
 }
