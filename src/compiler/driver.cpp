@@ -90,7 +90,7 @@ std::exception_ptr Build::translateAll() {
     return failures.empty() ? nullptr : failures.front();
 }
 
-void Build::link() const {
+void Build::link(const Words& moreFlags) const {
     const Goal goal = toolchain_.arguments().goal;
     Words inputs;
     auto translation = translations_.begin();
@@ -99,7 +99,7 @@ void Build::link() const {
         inputs.push_back(input.isSource() ? (translation++)->output : input.word);
     }
     if (goal == Goal::Link) {
-        toolchain_.runLinker(toolchain_.linkCommand(inputs), output_.empty() ? "a.out" : output_);
+        toolchain_.runLinker(toolchain_.linkCommand(inputs + moreFlags), output_.empty() ? "a.out" : output_);
     } else if (goal == Goal::StaticLibrary) {
         toolchain_.run(Words{"ar", "qcs", folder_ / "library.a"} + inputs);
         writeFile(output_, readFile(folder_ / "library.a"));

@@ -21,7 +21,7 @@ public:
     // Every translation that is not yet done runs, so that one build shows the errors of all files. Returns the first
     // failure, if any.
     [[nodiscard]] std::exception_ptr translateAll();
-    void link() const;
+    void link(const Words& moreFlags = {}) const;
 
 private:
     const Toolchain& toolchain_;

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 #include <map>
-#include <set>
 
+#include "compiler/dependencies.h"
 #include "compiler/driver.h"
 #include "compiler/error.h"
 
@@ -15,20 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The files that something was built from, each with its stamp at that time.
-using Stamps = std::map<std::string, std::string>;
+// What something was built from, each with its stamp at that time.
+using Stamps = std::map<Dependency, std::string>;
 
 constexpr const char* kNeverCurrent = "unknown";
 
 int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
-
-// Differs after any change to the file, even one that restores its modification time.
-std::string stampOf(const std::string& path) {
-    struct stat status = {};
-    if (stat(path.c_str(), &status) != 0) return "absent";
-    return fmt::format("{} {} {} {}", status.st_ino, status.st_size, nanoseconds(status.st_mtim),
-                       nanoseconds(status.st_ctim));
-}
 
 // Waits for the clock that stamps files to tick. Files changed earlier have earlier times than the result.
 int64_t nextFileTime() {
@@ -54,83 +46,48 @@ std::string keyOf(const Toolchain& toolchain, const Words& commandLine) {
     const std::string here = fs::current_path(error);
     if (error) throw Error("cannot find the current folder: {}", error.message());
     Words fields = {here, toolchain.installation().prefix, toolchain.hostCompiler()};
-    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
+                             "GCC_EXEC_PREFIX", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH", "LD_RUN_PATH"}) {
         fields.push_back(environmentVariable(name));
     }
-    fields.push_back(std::to_string(commandLine.size()));
+    const Words words = commandLine + withWordsPassedOn(commandLine);
+    fields.push_back(std::to_string(words.size()));
     std::string key;
-    for (const std::string& field : fields += commandLine) key.append(field).push_back('\0');
+    for (const std::string& field : fields += words) key.append(field).push_back('\0');
     return key;
 }
 
-// A manifest is the key, then a path and a stamp for each file, and last the stamp of the product itself. So one that
-// was cut short, or whose product was, does not match.
+// A manifest is the key, then each dependency and its stamp, and last the stamp of the product itself. So one that was
+// cut short, or whose product was, does not match.
 std::string manifestOf(const std::string& key, const Stamps& inputs, const std::string& product) {
     std::string manifest = key;
-    for (const auto& [file, stamp] : inputs) manifest.append(file).append(1, '\0').append(stamp).append(1, '\0');
+    for (const auto& [input, stamp] : inputs) {
+        manifest.append(1, static_cast<char>(input.kind)).append(input.subject).append(1, '\0');
+        manifest.append(stamp).append(1, '\0');
+    }
     return manifest + stampOf(product);
 }
 
 // Nothing unless the product and all its inputs are as the manifest says.
-std::optional<Stamps> inputsIfCurrent(const std::string& key, const std::string& product) {
+std::optional<Stamps> inputsIfCurrent(const Toolchain& toolchain, const std::string& key, const std::string& product) {
     const std::string manifest = tryReadFile(product + ".manifest").value_or("");
     if (!manifest.starts_with(key)) return std::nullopt;
     const std::vector<std::string_view> fields = split(std::string_view(manifest).substr(key.size()), '\0');
     if (fields.size() % 2 == 0 || fields.back() != stampOf(product)) return std::nullopt;
     Stamps inputs;
     for (size_t i = 0; i + 1 < fields.size(); i += 2) {
-        const std::string file(fields[i]);
-        if (stampOf(file) != fields[i + 1]) return std::nullopt;
-        inputs.emplace_hint(inputs.end(), file, fields[i + 1]);
+        if (fields[i].empty()) return std::nullopt;
+        Dependency input = {static_cast<Dependency::Kind>(fields[i][0]), std::string(fields[i].substr(1))};
+        if (stampOf(input, toolchain) != fields[i + 1]) return std::nullopt;
+        inputs.emplace_hint(inputs.end(), std::move(input), fields[i + 1]);
     }
     return inputs;
-}
-
-// The files that were used, and the places where a new file would be used in their stead.
-std::set<std::string> filesBehindObject(const Toolchain& toolchain, const Translation& translation, int64_t start) {
-    const Arguments& arguments = toolchain.arguments();
-    std::set<std::string> files(translation.filesRead.begin(), translation.filesRead.end());
-    files.insert(translation.source.word);
-    Words searched;
-    for (const Input& input : arguments.inputs) {
-        if (input.isSource() && !std::ranges::count(searched, folderOf(input.word)))
-            searched.push_back(folderOf(input.word));
-    }
-    for (const char* flag : {"-iquote", "-I", "-isystem"}) searched += valuesOf(arguments.preprocessorFlags, flag);
-    for (const std::string& origin : searched + Words{toolchain.headerFolder()}) {
-        const std::string prefix = origin.ends_with('/') ? origin : origin + "/";
-        for (const std::string& file : translation.filesRead) {
-            if (!file.starts_with(prefix)) continue;
-            for (const std::string& folder : searched) {
-                // One that was there and went unread hides nothing, such as op_kernel/add.cpp for op_host/add.cpp.
-                const std::string namesake = folder + "/" + file.substr(prefix.size());
-                if (access(namesake.c_str(), F_OK) != 0 || changedSince(namesake, start)) files.insert(namesake);
-            }
-        }
-    }
-    return files;
-}
-
-std::set<std::string> filesBehindLink(const Toolchain& toolchain) {
-    std::set<std::string> files;
-    Words flags;
-    for (const Input& input : toolchain.arguments().inputs) {
-        if (input.kind == Input::Kind::LinkerFlag) flags.push_back(input.word);
-        if (input.kind == Input::Kind::LinkerFile) files.insert(input.word);
-    }
-    for (const std::string& folder : valuesOf(flags, "-L")) {
-        for (const std::string& name : valuesOf(flags, "-l")) {
-            if (name.starts_with(':')) files.insert(folder + "/" + name.substr(1));
-            for (const char* type : {"a", "so"}) files.insert(fmt::format("{}/lib{}.{}", folder, name, type));
-        }
-    }
-    return files;
 }
 
 class Rebuild {
 public:
     Rebuild(const Toolchain& toolchain, const std::string& key, const CacheEntry& entry)
-        : toolchain_(toolchain), key_(key), entry_(entry), start_(nextFileTime()) {}
+        : toolchain_(toolchain), key_(key), entry_(entry), start_(nextFileTime()), finder_(toolchain) {}
 
     void run(const std::string& program) {
         std::error_code ignored;
@@ -144,8 +101,8 @@ public:
         const TemporaryFolder work(entry_.path());
         Build build(toolchain_, work / "program", work.path());
         translate(build);
-        build.link();
-        addToProgram(stampsOf(filesBehindLink(toolchain_)));
+        build.link({"-Xlinker", "--dependency-file=" + work / "link.d"});
+        addToProgram(stampsOf(finder_.ofLink(tryReadFile(work / "link.d").value_or(""), entry_.path())));
         keep(work / "program", program, behindProgram_);
     }
 
@@ -156,7 +113,7 @@ private:
         for (Translation& translation : build.translations()) {
             const std::string object =
                 entry_ / fmt::format("objects/{}-{}", index++, withExtension(nameOf(translation.source.word), ".o"));
-            if (std::optional<Stamps> inputs = inputsIfCurrent(key_, object)) {
+            if (std::optional<Stamps> inputs = inputsIfCurrent(toolchain_, key_, object)) {
                 translation.output = object;
                 translation.isDone = true;
                 addToProgram(*inputs);
@@ -168,7 +125,7 @@ private:
         // A mistake in one source does not waste the work on the others.
         for (const auto& [translation, object] : stale) {
             if (!translation->isDone) continue;
-            const Stamps inputs = stampsOf(filesBehindObject(toolchain_, *translation, start_));
+            const Stamps inputs = stampsOf(finder_.ofObject(*translation));
             keep(translation->output, object, inputs);
             translation->output = object;
             addToProgram(inputs);
@@ -176,20 +133,19 @@ private:
         if (failure) std::rethrow_exception(failure);
     }
 
-    Stamps stampsOf(std::set<std::string> files) const {
-        files.insert({toolchain_.installation().command(), toolchain_.hostCompiler()});
+    Stamps stampsOf(const Dependencies& inputs) const {
         Stamps stamps;
-        for (const std::string& file : files) {
-            const std::string stamp = stampOf(file);
-            // The compiler may have seen either version, and standard input has none.
-            stamps[file] = changedSince(file, start_) || file == "-" ? kNeverCurrent : stamp;
+        for (const Dependency& input : inputs) {
+            const std::string stamp = stampOf(input, toolchain_).value_or(kNeverCurrent);
+            // The tools may have seen either version.
+            stamps[input] = changedSince(input.subject, start_) ? kNeverCurrent : stamp;
         }
         return stamps;
     }
 
     void addToProgram(const Stamps& inputs) {
-        for (const auto& [file, stamp] : inputs) {
-            const auto [known, isNew] = behindProgram_.emplace(file, stamp);
+        for (const auto& [input, stamp] : inputs) {
+            const auto [known, isNew] = behindProgram_.emplace(input, stamp);
             if (known->second != stamp) known->second = kNeverCurrent;
         }
     }
@@ -203,6 +159,7 @@ private:
     const std::string& key_;
     const CacheEntry& entry_;
     const int64_t start_;
+    DependencyFinder finder_;
     Stamps behindProgram_;
 };
 
@@ -216,7 +173,7 @@ CachedProgram buildWithCache(const Toolchain& toolchain, const Words& commandLin
     const std::string key = keyOf(toolchain, commandLine);
     CacheEntry entry(key);
     std::string program = entry / ("bin/" + (name.empty() ? "program" : name));
-    if (!inputsIfCurrent(key, program)) {
+    if (!inputsIfCurrent(toolchain, key, program)) {
         entry.beginChange();
         Rebuild(toolchain, key, entry).run(program);
         entry.endChange();

@@ -50,6 +50,25 @@ bool onlyHostObjects(std::string_view diagnostics) {
     return found;
 }
 
+// Turns the "(2 + __belay_name_FORMAT_ND)" of belay/graph/keep_names.h back into FORMAT_ND.
+std::string withNamesRestored(std::string_view text) {
+    constexpr std::string_view kMarker = " + __belay_name_";
+    std::string restored;
+    restored.reserve(text.size());
+    for (size_t at = text.find(kMarker); at != text.npos; at = text.find(kMarker)) {
+        const size_t open = text.rfind('(', at);
+        const size_t close = text.find(')', at);
+        if (open == text.npos || close == text.npos) break;
+        restored.append(text.substr(0, open));
+        // Parentheses need no blank to keep them apart from a word.
+        if (!restored.empty() && std::isalnum(static_cast<unsigned char>(restored.back()))) restored += ' ';
+        restored.append(text.substr(0, close).substr(at + kMarker.size()));
+        text.remove_prefix(close + 1);
+        if (!text.empty() && std::isalnum(static_cast<unsigned char>(text.front()))) restored += ' ';
+    }
+    return restored.append(text);
+}
+
 }  // namespace
 
 Installation Installation::ofThisProgram() { return {folderOf(folderOf(resolveLinks("/proc/self/exe")))}; }
@@ -136,9 +155,12 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
     }
     if (!arguments_.tilingHeaders.empty()) command += {"-include", headerFolder_ + "/belay/project/shared_records.h"};
     for (const std::string& header : arguments_.tilingHeaders) command += {"-include", header};
-    // Without these macros, #if would find every type equal to every other.
+    // Without these macros, an #if before the kernel's headers would find every type equal to every other.
     const Words defined = valuesOf(arguments_.preprocessorFlags, "-D");
-    if (std::any_of(defined.begin(), defined.end(), [](auto& macro) { return macro.starts_with("ORIG_DTYPE_"); })) {
+    const bool isOperatorKernel = std::ranges::any_of(defined, [](auto& m) { return m.starts_with("ORIG_DTYPE_"); });
+    if (isOperatorKernel) command.emplace_back("-DBELAY_TYPE_ID(number,name)=number");
+    if (isOperatorKernel ||
+        std::ranges::any_of(defined, [](auto& m) { return contains(m, "=DT_") || contains(m, "=FORMAT_"); })) {
         command += {"-include", headerFolder_ + "/belay/project/type_ids.h"};
     }
     command += codeFlags();
@@ -204,7 +226,7 @@ std::string Toolchain::runPreprocessor(const Words& command) const {
     show(command);
     ToolResult result = runToolForOutput(command);
     if (result.status != 0) throw ToolFailure{result.status};
-    return std::move(result.text);
+    return withNamesRestored(result.text);
 }
 
 void Toolchain::runLinker(Words command, const std::string& output) const {

@@ -27,6 +27,71 @@ TEST_F(Cache, RebuildsExactlyWhenSomethingChanged) {
     EXPECT_EQ(compiled(), "main\n") << "another compiler";
 }
 
+// The program prints 1 after `before`, and 2 after `change`.
+struct Change {
+    const char* name;
+    const char* variables;
+    const char* flags;
+    const char* before;
+    const char* change;
+    bool isKept = true;
+
+    friend std::ostream& operator<<(std::ostream& out, const Change& each) { return out << each.name; }
+};
+
+const Change kChanges[] = {
+    {"BesideAnIncluderThatComesSecond", "", "",
+     R"(value 1 include/v.h; lines '#include "v.h"' >a/k.h; header '#include "v.h"' '#include "../a/k.h"')",
+     "value 2 a/v.h"},
+    {"InAFolderOfCpathThatWasMissing", "CPATH=new:a", "", "value 1 a/v.h; header '#include <v.h>'",
+     "mkdir new; value 2 new/v.h"},
+    {"BeforeAFolderThatIsSearchedLast", "", "-Wp,-Ia -idirafter b", "value 1 b/v.h; header '#include <v.h>'",
+     "value 2 a/v.h"},
+    {"BehindIncludeNext", "", "-Ia -Ib", "value 1 b/value.h; header '#include_next <value.h>'", "value 2 a/value.h"},
+    {"ForcedInclude", "", "-Ia -include v.h", "value 1 a/v.h; header", "value 2 v.h"},
+    {"ATestedHeaderGoes", "", "", "touch include/flag; choose '!__has_include( <flag> )'", "rm include/flag"},
+    {"ATestThroughMacros", "", "'-DTEXT(x)=#x'", "choose '__has_include(TEXT(flag))'", "touch include/flag"},
+    {"AnIncludeThroughAMacro", "", "-Ia -Ib '-DNAME=<v.h>'", "value 1 b/v.h; header '#include NAME'", "value 2 a/v.h"},
+    {"AnEmbeddedFile", "", "",
+     R"-(printf 1 >byte; header 'asm(".data; byte_: .incbin \"byte\"; .text");' 'extern "C" char byte_;' \
+        "#define VALUE (byte_ - '0')")-",
+     "printf 2 >byte", false},
+    {"AnArchiveInALinkerFlag", "", "-Wl,--start-group,a/liby.a,--end-group", "library 1 a", "library 2 a"},
+    {"AnArchiveEarlierOnLibraryPath", "LIBRARY_PATH=new:b", "-ly", "library 1 b", "mkdir new; library 2 new"},
+    {"ASharedLibraryBesideAnArchive", "LD_LIBRARY_PATH=a", "-Wl,-L,a,-ly", "library 1 a",
+     "library 2 b; gcc -shared y.o -o a/liby.so"},
+    {"AnArchiveBehindAScript", "", "script.ld", "library 1 a; lines 'INPUT(a/liby.a)' >script.ld", "library 2 a"},
+    {"AMemberOfAThinArchive", "", "thin.a", "library 1 a; ar rcsT thin.a y.o", "library 2 a", false},
+    {"TheLinkersResponseFile", "", "-Wl,@words", "library 1 a; library 2 b; lines a/liby.a >words",
+     "lines b/liby.a >words"},
+    {"TheCompilerBehindAWrapper", "PATH=$PWD/a:$PATH", "", "choose 'defined(OTHER)'",
+     R"(lines '#!/bin/sh' "exec $(command -v g++) -DOTHER"' "$@"' >a/g++; chmod +x a/g++)"},
+};
+
+class CacheChange : public Command, public testing::WithParamInterface<Change> {};
+INSTANTIATE_TEST_SUITE_P(, CacheChange, testing::ValuesIn(kChanges), testing::PrintToStringParamName());
+
+TEST_P(CacheChange, IsSeen) {
+    write("steps", R"-(mkdir -p a b
+lines() { printf '%s\n' "$@"; }
+header() { lines "$@" >include/value.h; }
+value() { lines '#pragma once' '#undef VALUE' "#define VALUE $1" >$2; }
+choose() { header "#if $1" '#define VALUE 2' '#else' '#define VALUE 1' '#endif'; }
+library() {
+    lines "int y(void) { return $1; }" | gcc -x c -c - -o y.o; ar rcs $2/liby.a y.o
+    grep -q extern include/value.h || header 'extern "C" int y();' '#define VALUE y()'
+}
+)-");
+    const Change& each = GetParam();
+    const std::string command = fmt::format("{} {}{} -- word", each.variables, kRunMain, each.flags);
+    outputOf(fmt::format(". ./steps; {}", each.before));
+    EXPECT_EQ(outputOf(command), "1 2201 word\n");
+    EXPECT_EQ(outputOf(command), "1 2201 word\n");
+    EXPECT_EQ(builds(), each.isKept ? 1U : 2U);
+    outputOf(fmt::format(". ./steps; {}", each.change));
+    EXPECT_EQ(outputOf(command), "2 2201 word\n");
+}
+
 TEST_F(Cache, AnEditCompilesOnlyTheSourcesThatItTouches) {
     write("include/value.h", "int part();\nint rest();\n#define VALUE (part() + rest() + 100)\n");
     write("include/shared.h", "#define SHARED 10\n");
