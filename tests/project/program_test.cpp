@@ -39,6 +39,37 @@ TEST_F(OperatorProject, TypeMacrosDecideAnIf) {
     EXPECT_EQ(outputOf("belay cc -E -P -DORIG_DTYPE_X=DT_BF16 k.cpp | tail -n 1"), "brain\n");
 }
 
+TEST_F(OperatorProject, FormatMacrosDecideAnIfBeforeAnyHeader) {
+    write("k.cpp", "#if FORMAT_W == FORMAT_NCHW\nplain\n#elif FORMAT_W == FORMAT_NDC1HWC0\ntiled FORMAT_W\n#endif\n");
+    const std::string command = "belay cc -E -P -DFORMAT_W=FORMAT_NDC1HWC0 k.cpp";
+    EXPECT_EQ(outputOf(command + " | tail -n 1"), "tiled FORMAT_NDC1HWC0\n");
+    EXPECT_EQ(outputOf(command + " -DORIG_DTYPE_W=DT_INT8 | tail -n 1"), "tiled 32\n");
+}
+
+TEST_F(OperatorProject, TypeMacrosAndEnumeratorsShareAFile) {
+    const std::string kernel = "#include \"kernel_type.h\"\n";
+    const std::string host = "#include \"graph/types.h\"\n#include \"tiling/matmul/matmul_tiling.h\"\n";
+    const std::string uses = R"(
+#if DT_INT64 != 9 || DT_FLOAT6_E2M3 != 39 || FORMAT_FRACTAL_NZ != 29 || FORMAT_NYUV_A != 46 || !defined(DT_FLOAT)
+#error the macros are wrong
+#endif
+static_assert(DT_BF16 == 27 && ge::DT_BF16 == 27 && AscendC::FORMAT_ND == 2 && ge::FORMAT_FRACTAL_ZN_LSTM == 38);
+static_assert(static_cast<int>(matmul_tiling::DataType::DT_HIFLOAT8) == 34);
+enum class Own { FORMAT_ND = 7 };
+static_assert(static_cast<int>(Own::FORMAT_ND) == 7);
+using namespace AscendC;
+using namespace ge;
+constexpr ge::Format kFormat = FORMAT_NHWC;
+#define TEXT(x) #x
+#define EXPANDED(x) TEXT(x)
+static_assert(sizeof(EXPANDED(DT_INT8)) == sizeof("DT_INT8"));
+)";
+    write("kernel_first.asc", kernel + host + uses);
+    write("host_first.asc", host + kernel + uses);
+    for (const char* flags : {"", "-DORIG_DTYPE_X=DT_FLOAT -DFORMAT_X=FORMAT_ND"})
+        EXPECT_EQ(outputOf(std::string("belay cc -fsyntax-only -Wall -Wextra -Werror *_first.asc ") + flags), "");
+}
+
 TEST_F(OperatorProject, NewWritesOneThatBuildsAndPasses) {
     outputOf("belay new scaled_add2");
     EXPECT_EQ(outputOf("grep -rilE 'op_?name' scaled_add2; grep -c 'OP_ADD(ScaledAdd2)' scaled_add2/op_host/*"), "1\n");

@@ -30,6 +30,7 @@
 #include "belay/ascendc/tensor_operators.h"
 #include "belay/ascendc/tensor_trait.h"
 #include "belay/ascendc/tiny_float.h"
+#include "belay/ascendc/type_names.h"
 #include "belay/ascendc/utilities.h"
 #include "belay/ascendc/vector_bilinear.h"
 #include "belay/ascendc/vector_cast.h"

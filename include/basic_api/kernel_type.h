@@ -1,0 +1,2 @@
+#pragma once
+#include "belay/ascendc/type_names.h"
