@@ -1,11 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-belay_layer(cli STANDALONE USES compiler chip LIBRARIES CLI11::CLI11)
+belay_layer(cli STANDALONE USES compiler os chip LIBRARIES CLI11::CLI11)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise and parses only a few words.
 set_source_files_properties(run.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # The command does not load libbelay.so, so that it starts at once; the programs that it builds do.
 add_executable(belay)
-target_link_libraries(belay PRIVATE belay_cli belay_compiler belay_chip)
+target_link_libraries(belay PRIVATE belay_cli belay_compiler belay_os belay_chip)
 add_dependencies(belay belay_shared)

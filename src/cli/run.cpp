@@ -4,10 +4,13 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/supervisor.h"
 #include "cli/target.h"
 #include "compiler/error.h"
+#include "compiler/files.h"
 #include "compiler/process.h"
 #include "compiler/program_cache.h"
 
@@ -15,6 +18,9 @@ namespace belay::cli {
 namespace {
 
 using compiler::Error;
+
+constexpr int kDefaultErrorStatus = 66;
+constexpr int kHighestStatus = 255;
 
 constexpr const char* kFooter = R"(Flags of `belay cc`, such as -I, -D, -O, -g, -l and -L, go to the build.
 Words after -- go to the program. Each option but --arch sets the variable beside it, which any built program reads.
@@ -24,7 +30,8 @@ constexpr const char* kRunExamples = R"(
 Examples:
   belay run add.asc
   belay run --arch dav-3510 -DTILE=256 main.cpp kernel.asc -- input.bin
-  belay run --strict --timeout 10 --findings findings.json ./build/demo)";
+  belay run --strict --timeout 10 --findings findings.json ./build/demo
+  belay run --findings known.json ./test.sh; belay run --baseline known.json ./test.sh)";
 
 constexpr const char* kProfileExamples = R"(
 Examples:
@@ -132,6 +139,37 @@ bool isPositiveDecimal(const std::string& text) {
     return error == std::errc() && end == last && std::isfinite(value) && value > 0;
 }
 
+int errorStatus(const Request& request) {
+    const std::optional<std::string>& option = request.valueOf("--error-exitcode");
+    const std::string text = option.value_or(compiler::environmentVariable("BELAY_ERROR_EXITCODE"));
+    if (!option && text.empty()) return kDefaultErrorStatus;
+    int status = 0;
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, status);
+    if (error != std::errc() || end != last || status < 0 || status > kHighestStatus) {
+        throw Error("{} is '{}'; it must be a number from 0 to {}",
+                    option ? "--error-exitcode" : "BELAY_ERROR_EXITCODE", text, kHighestStatus);
+    }
+    return status;
+}
+
+// The one that this command starts anew. Empty if there is none, or if it may hold findings that have to stay.
+std::string newFindingsFile(const Request& request) {
+    std::error_code ignored;
+    const std::string path = request.valueOf("--findings").value_or("");
+    const std::string baseline =
+        request.valueOf("--baseline").value_or(compiler::environmentVariable("BELAY_BASELINE"));
+    const bool isTaken = std::filesystem::equivalent(path, baseline, ignored) ||
+                         std::filesystem::equivalent(path, compiler::environmentVariable("BELAY_FINDINGS"), ignored);
+    return isTaken ? "" : path;
+}
+
+// A script's processes may start in other folders.
+void makeAbsolute(const char* variable) {
+    const std::string path = compiler::environmentVariable(variable);
+    if (!path.empty()) setenv(variable, std::filesystem::absolute(path).c_str(), 1);
+}
+
 void exportSettings(const Request& request) {
     if (const auto& timeout = request.valueOf("--timeout"); timeout && !isPositiveDecimal(*timeout)) {
         throw Error("--timeout is '{}'; it must be a number of seconds above 0, such as 10 or 0.5", *timeout);
@@ -150,6 +188,8 @@ void exportSettings(const Request& request) {
         }
         setenv(setting.variable, setting.value->c_str(), 1);
     }
+    makeAbsolute("BELAY_FINDINGS");
+    makeAbsolute("BELAY_BASELINE");
     if (request.strict) setenv("BELAY_STRICT", "1", 1);
     if (request.timingOnly) setenv("BELAY_TIMING_ONLY", "1", 1);
     if (request.profiles && request.valueOf("--out")->empty()) throw Error("--out needs the name of a folder");
@@ -160,15 +200,17 @@ bool isBuiltProgram(const std::string& word) {
            !compiler::isOneOf(compiler::extensionOf(word), {".o", ".a", ".so"});
 }
 
-[[noreturn]] void start(const std::string& program, const Request& request) {
+Words commandOf(const std::string& program, const Request& request) {
     Words command = {program};
     command.insert(command.end(), request.programArguments.begin(), request.programArguments.end());
-    compiler::become(command);
+    return command;
 }
 
 void buildAndRun(const std::optional<Request>& request) {
     if (!request) return;
     if (request->build.empty()) throw Error("`{}` needs source files or a built program", request->command());
+    const int statusAfterError = errorStatus(*request);
+    const std::string findingsFile = newFindingsFile(*request);
     exportSettings(*request);
     const std::optional<std::string>& soc = request->valueOf("--soc");
 
@@ -182,7 +224,7 @@ void buildAndRun(const std::optional<Request>& request) {
         }
         if (!request->arch.empty()) throw Error("--arch is fixed when a program is built, and {} already is", program);
         if (soc) socNamed(*soc);
-        start(program, *request);
+        supervise(commandOf(program, *request), statusAfterError, findingsFile);
     }
 
     Words commandLine = compiler::expandResponseFiles(request->build);
@@ -199,7 +241,7 @@ void buildAndRun(const std::optional<Request>& request) {
                     request->command());
     }
     const compiler::CachedProgram program = compiler::buildWithCache(toolchain, commandLine);
-    start(program.path, *request);
+    compiler::become(commandOf(program.path, *request));
 }
 
 }  // namespace

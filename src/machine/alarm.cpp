@@ -65,7 +65,9 @@ void ringAfter(timer_t timer, nanoseconds delay) {
 
 }  // namespace
 
-Alarm::Alarm(const LaunchRequest& request) : request_(request) { alarmOfThread.store(this, std::memory_order_release); }
+Alarm::Alarm(const LaunchRequest& request) : request_(request), thread_(gettid()) {
+    alarmOfThread.store(this, std::memory_order_release);
+}
 
 Alarm::~Alarm() {
     alarmOfThread.store(nullptr, std::memory_order_release);
@@ -85,19 +87,30 @@ bool Alarm::createTimer(clockid_t clock, std::optional<timer_t>& timer) {
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = kSignal;
     event.sigev_value.sival_ptr = &timerMark;
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = thread_;
     timer_t created = {};
     if (timer_create(clock, &event, &created) != 0) return false;
     timer = created;
+    return true;
+}
+
+bool Alarm::createOwnTimer(clockid_t clock, std::optional<timer_t>& timer) {
+    if (!createTimer(clock, timer)) return false;
     signalWasBlocked_ |= maskSignal(SIG_UNBLOCK);
     return true;
 }
 
 bool Alarm::setDeadline(Clock::time_point deadline) {
     deadline_ = deadline;
-    if (!createTimer(CLOCK_MONOTONIC, deadlineTimer_)) return false;
+    if (!createOwnTimer(CLOCK_MONOTONIC, deadlineTimer_)) return false;
     ringAfter(*deadlineTimer_, std::max<nanoseconds>(deadline - Clock::now(), kTick));
     return true;
+}
+
+void Alarm::expireNow() {
+    if (!deadlineTimer_ && !createTimer(CLOCK_MONOTONIC, deadlineTimer_)) return;
+    deadline_ = Clock::now();
+    ringAfter(*deadlineTimer_, kTick);
 }
 
 void Alarm::grantGrace() {
@@ -108,7 +121,7 @@ void Alarm::grantGrace() {
 // The thread's own clock stands still in a debugger.
 void Alarm::shareThread() {
     Alarm& alarm = *alarmOfThread;
-    if (!alarm.turnTimer_ && alarm.createTimer(CLOCK_THREAD_CPUTIME_ID, alarm.turnTimer_))
+    if (!alarm.turnTimer_ && alarm.createOwnTimer(CLOCK_THREAD_CPUTIME_ID, alarm.turnTimer_))
         ringAfter(*alarm.turnTimer_, kTick);
 }
 
@@ -120,7 +133,7 @@ void Alarm::onSignal(int signal, siginfo_t* info, void* context) {
 }
 
 void Alarm::ring(const void* context) {
-    const bool late = Clock::now() >= deadline_;
+    const bool late = Clock::now() >= deadline_.load();
     expired_ = late;
     Fiber* fiber = Fiber::running();
     const bool due = fiber != nullptr && (late ? --graceTicks_ < 0 : turnTimer_.has_value());

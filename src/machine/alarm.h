@@ -27,6 +27,8 @@ public:
 
     // From then on, a core that runs is stopped for good. False if the system has no timer to give.
     [[nodiscard]] bool setDeadline(Clock::time_point deadline);
+    // The same with a deadline of this moment. Any thread may call it.
+    void expireNow();
     bool expired() const { return expired_.load(std::memory_order_relaxed); }
     // Lets the next core run for a moment although the time is up.
     void grantGrace();
@@ -37,15 +39,17 @@ public:
 private:
     static void onSignal(int signal, siginfo_t* info, void* context);
     bool createTimer(clockid_t clock, std::optional<timer_t>& timer);
+    bool createOwnTimer(clockid_t clock, std::optional<timer_t>& timer);
     void ring(const void* context);
 
     const LaunchRequest& request_;
+    const pid_t thread_;
     Span kernelCode_ = {};
     std::optional<timer_t> deadlineTimer_;
     std::optional<timer_t> turnTimer_;
-    Clock::time_point deadline_ = Clock::time_point::max();
     bool signalWasBlocked_ = false;
     // Shared with the handler.
+    std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
     std::atomic<bool> expired_ = false;
     std::atomic<int> graceTicks_ = 0;
     std::atomic<int> doubtfulTicks_ = 0;

@@ -90,6 +90,7 @@ public:
     void run() {
         catchKernelCrashes();
         if (scheduler_.deadline_ && !alarm_.setDeadline(*scheduler_.deadline_)) return refuseWithoutTimer();
+        const std::stop_callback onStop(scheduler_.stop_, [this] { alarm_.expireNow(); });
         bool changedSinceSignal = false;
         while (!blocks_.empty() || startBlock()) {
             const uint64_t epoch = scheduler_.epoch_;
@@ -232,8 +233,9 @@ private:
     uint32_t lateTurns_ = 0;
 };
 
-Scheduler::Scheduler(const LaunchRequest& request)
+Scheduler::Scheduler(const LaunchRequest& request, const std::stop_token& stop)
     : request_(request),
+      stop_(stop),
       residentLimit_(request.kernel.type == KernelType::Vector ? request.soc->vectorCores : request.soc->cubeCores),
       workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})),
       blockLimit_(request.blocks) {}
@@ -347,11 +349,18 @@ Finding Scheduler::describeTimeout() {
     Finding finding{.kind = Kind::Timeout, .kernel = request_.kernel.name, .sites = takeWaits()};
     // A core that runs is more likely the cause than one that waits for it.
     std::ranges::stable_partition(finding.sites, [](const Site& site) { return !site.note.starts_with("waits"); });
-    finding.message = fmt::format("the launch did not end within {} s: {} {} not finished", request_.timeoutSeconds,
-                                  waits_.size(), waits_.size() == 1 ? "core has" : "cores have");
+    const bool stopped = stop_.stop_requested();
+    finding.message =
+        fmt::format("the launch {}: {} {} not finished",
+                    stopped ? "was stopped" : fmt::format("did not end within {} s", request_.timeoutSeconds),
+                    waits_.size(), waits_.size() == 1 ? "core has" : "cores have");
     if (blockLimit_ < request_.blocks) {
         finding.message +=
             fmt::format(", and {} of the {} blocks never started", request_.blocks - blockLimit_, request_.blocks);
+    }
+    if (stopped) {
+        finding.severity = Severity::Warning;
+        return finding;
     }
     finding.fix = fmt::format("{}raise --timeout or BELAY_TIMEOUT, which counts the host's time and not the chip's",
                               finding.sites.empty() ? "" : "make the loop around line $0 end; if it is only slow, ");
@@ -373,6 +382,10 @@ Finding Scheduler::describeDeadlock() {
     return finding;
 }
 
-LaunchResult runLaunch(const LaunchRequest& request) { return Scheduler(request).run(); }
+LaunchResult runLaunch(const LaunchRequest& request, const std::stop_token& stop) {
+    return Scheduler(request, stop).run();
+}
+
+LaunchResult runLaunch(const LaunchRequest& request) { return runLaunch(request, {}); }
 
 }  // namespace belay::machine

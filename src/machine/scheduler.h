@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <stop_token>
 
 #include "machine/launch.h"
 #include "machine/state_bag.h"
@@ -22,9 +23,12 @@ uint32_t coresPerBlock(device::KernelType type, device::CoreKind kind);
 // at any instruction of a line.
 void foldCores(std::vector<Site>& sites, const std::function<bool(const Site&, const Site&)>& atSamePlace);
 
+// A launch that is stopped ends as it does at its time limit, but with a warning for a fault.
+LaunchResult runLaunch(const LaunchRequest& request, const std::stop_token& stop);
+
 class Scheduler {
 public:
-    explicit Scheduler(const LaunchRequest& request);
+    Scheduler(const LaunchRequest& request, const std::stop_token& stop);
 
     LaunchResult run();
 
@@ -56,6 +60,7 @@ private:
     Finding describeTimeout();
 
     const LaunchRequest& request_;
+    const std::stop_token& stop_;
     uint32_t residentLimit_;
     uint32_t workers_;
 

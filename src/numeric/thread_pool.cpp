@@ -32,23 +32,27 @@ std::unique_ptr<Pool>& pool() {
     return *instance;
 }
 
+std::atomic<bool> poolHasStarted = false;
+bool poolIsParents = false;
+
 // oneTBB does not recover from a thread that it cannot start, as under an address-space limit.
 bool hasRoomForThreads() {
-    static std::atomic<bool> hadRoom = false;
-    if (hadRoom) return true;
+    if (poolHasStarted) return true;
     const size_t bytes = (size_t{8} << 20) * pool()->threads;
     void* room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room != MAP_FAILED) hadRoom = munmap(room, bytes) == 0;
-    return hadRoom;
+    if (room != MAP_FAILED) poolHasStarted = munmap(room, bytes) == 0;
+    return poolHasStarted;
 }
 
 }  // namespace
 
-int threadCount() { return pool()->threads; }
+int threadCount() { return poolIsParents ? 1 : pool()->threads; }
 
 void setThreadCount(int threads) {
-    if (threads != threadCount()) pool() = std::make_unique<Pool>(threads);
+    if (!poolIsParents && threads != threadCount()) pool() = std::make_unique<Pool>(threads);
 }
+
+void leaveThreadsToParent() { poolIsParents = poolHasStarted; }
 
 void runTasks(size_t count, void (*task)(const void*, size_t), const void* context) {
     if (count <= 1 || threadCount() == 1 || !hasRoomForThreads()) {

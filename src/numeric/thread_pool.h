@@ -13,6 +13,8 @@ namespace belay::numeric {
 int threadCount();
 // Not to be called while parallel work runs.
 void setThreadCount(int threads);
+// For a forked child. oneTBB cannot start again there, so if it had started, the child works on one thread.
+void leaveThreadsToParent();
 
 void runTasks(size_t count, void (*task)(const void* context, size_t index), const void* context);
 

@@ -1,8 +1,8 @@
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Libdw REQUIRED IMPORTED_TARGET GLOBAL libdw)
+pkg_check_modules(Libdw REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
 
-belay_layer(report USES chip machine timing LIBRARIES PkgConfig::Libdw nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+belay_layer(report USES os chip machine timing LIBRARIES PkgConfig::Libdw nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # The profile's page becomes one string literal.
 foreach(part html css js)

@@ -6,10 +6,15 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "os/tally.h"
+#include "report/source_text.h"
+
 namespace belay::report {
 namespace {
 
 using machine::Severity;
+
+constexpr size_t kMostEntriesNamed = 5;
 
 bool wantsColour(std::FILE* output) {
     const char* refusal = std::getenv("NO_COLOR");
@@ -20,45 +25,111 @@ bool wantsColour(std::FILE* output) {
 
 std::string identityOf(const LocatedFinding& located) {
     const machine::Finding& finding = located.finding;
-    std::vector<std::string> places;
-    for (const auto& calls : located.calls) {
-        if (!calls.empty()) places.push_back(fmt::format("{}:{}", calls[0].file, calls[0].line));
+    std::string places;
+    for (size_t site = 0; site < finding.sites.size(); ++site) {
+        if (located.calls[site].empty()) continue;
+        places += fmt::format("\n{} {}", finding.sites[site].api, finding.sites[site].pipe);
+        for (const SourceLocation& call : located.calls[site]) places += fmt::format(" {}:{}", call.file, call.line);
     }
     // Without a line, only the message tells two findings apart.
-    return fmt::format("{}\n{}\n{}\n{}\n{}", nameOf(finding.kind), nameOf(finding.severity), finding.kernel,
-                       fmt::join(places, "\n"), places.empty() ? finding.message : "");
+    return fmt::format("{}\n{}\n{}\n{}", nameOf(finding.kind), nameOf(finding.severity), finding.kernel,
+                       places.empty() ? finding.message : places);
+}
+
+os::Fact matchOf(const Suppression& suppression) { return os::factNamed(suppression.text); }
+
+std::string describe(const RecordedFinding& entry) {
+    std::string text = entry.kind;
+    if (!entry.kernel.empty()) text += " in kernel " + entry.kernel;
+    if (entry.sites.empty() || entry.sites[0].calls.empty()) return text;
+    const SourceLocation& place = entry.sites[0].calls[0].location;
+    return fmt::format("{} at {}:{}", text, place.file, place.line);
 }
 
 }  // namespace
 
-FindingsLog::FindingsLog(std::FILE* output, std::vector<Suppression> suppressions)
-    : output_(output), suppressions_(std::move(suppressions)) {}
+FindingsLog::FindingsLog(std::FILE* output, std::vector<Suppression> suppressions, Baseline baseline)
+    : output_(output),
+      suppressions_(std::move(suppressions)),
+      findingsBySuppression_(suppressions_.size()),
+      baseline_(std::move(baseline)) {}
 
-void FindingsLog::add(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
-    LocatedFinding located = locate(std::move(finding), launchFrames);
+bool FindingsLog::suppresses(const LocatedFinding& located) {
+    bool suppressed = false;
+    for (size_t index = 0; index < suppressions_.size(); ++index) {
+        if (!suppressions_[index].matches(located)) continue;
+        ++findingsBySuppression_[index];
+        os::tell(matchOf(suppressions_[index]));
+        suppressed = true;
+    }
+    return suppressed;
+}
+
+FindingsLog::Fate FindingsLog::add(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
+    const LocatedFinding located = locate(std::move(finding), launchFrames);
     std::string identity = identityOf(located);
     const std::lock_guard lock(mutex_);
-    if (std::ranges::any_of(suppressions_, [&](const Suppression& known) { return known.matches(located); })) {
-        suppressed_.insert(std::move(identity));
-        return;
+    if (const auto seen = byIdentity_.find(identity); seen != byIdentity_.end()) {
+        if (seen->second.fate != Fate::Printed) return seen->second.fate;
+        findings_[seen->second.index].count += located.finding.count;
+        return Fate::Repeated;
     }
-    const auto [entry, isNew] = indexByIdentity_.try_emplace(std::move(identity), findings_.size());
-    if (!isNew) {
-        findings_[entry->second].finding.count += located.finding.count;
-        return;
+    const bool accepted = baseline_.accepts(located);
+    const Seen seen = {suppresses(located) ? Fate::Suppressed
+                       : accepted          ? Fate::InBaseline
+                                           : Fate::Printed,
+                       findings_.size()};
+    if (seen.fate == Fate::Printed) {
+        std::fputs(toText(located, wantsColour(output_)).c_str(), output_);
+        std::fflush(output_);
+        const std::string id = fmt::format("{:016x}", std::hash<std::string>()(identity));
+        severities_.reserve(findings_.size() + 1);
+        findings_.push_back({toJson(located, id), located.finding.count});
+        severities_.push_back(located.finding.severity);
     }
-    std::fputs(toText(located, wantsColour(output_)).c_str(), output_);
-    std::fflush(output_);
-    findings_.push_back(std::move(located));
+    byIdentity_.emplace(std::move(identity), seen);
+    return seen.fate;
+}
+
+void FindingsLog::clear() {
+    const std::lock_guard lock(mutex_);
+    byIdentity_.clear();
+    severities_.clear();
+    findings_.clear();
 }
 
 uint64_t FindingsLog::faultsAndErrors() const {
     const std::lock_guard lock(mutex_);
     uint64_t times = 0;
-    for (const LocatedFinding& located : findings_) {
-        if (located.finding.severity != Severity::Warning) times += located.finding.count;
+    for (size_t index = 0; index < findings_.size(); ++index) {
+        if (severities_[index] != Severity::Warning) times += findings_[index].count;
     }
     return times;
+}
+
+std::string FindingsLog::remarks() const {
+    const std::lock_guard lock(mutex_);
+    std::string text;
+    for (size_t index = 0; index < suppressions_.size(); ++index) {
+        const Suppression& suppression = suppressions_[index];
+        if (!os::wasTold(matchOf(suppression))) {
+            text += fmt::format("belay: the suppression '{}' matched nothing\n", suppression.text);
+        } else if (suppression.line != 0 && findingsBySuppression_[index] > 1) {
+            text +=
+                fmt::format("belay: the suppression '{}' hides {} different findings; --baseline tells them apart\n",
+                            suppression.text, findingsBySuppression_[index]);
+        }
+    }
+    const std::vector<const RecordedFinding*> gone = baseline_.unmatched();
+    if (!gone.empty()) {
+        text +=
+            fmt::format("belay: {} finding{} of the baseline did not occur\n", gone.size(), gone.size() > 1 ? "s" : "");
+    }
+    for (size_t index = 0; index < std::min(gone.size(), kMostEntriesNamed); ++index) {
+        text += fmt::format("  {}\n", describe(*gone[index]));
+    }
+    if (gone.size() > kMostEntriesNamed) text += fmt::format("  and {} more\n", gone.size() - kMostEntriesNamed);
+    return printable(text);
 }
 
 std::string FindingsLog::closingLine() const {
@@ -67,22 +138,29 @@ std::string FindingsLog::closingLine() const {
     for (const Severity severity : {Severity::Fault, Severity::Error, Severity::Warning}) {
         uint64_t distinct = 0;
         uint64_t times = 0;
-        for (const LocatedFinding& located : findings_) {
-            if (located.finding.severity != severity) continue;
+        for (size_t index = 0; index < findings_.size(); ++index) {
+            if (severities_[index] != severity) continue;
             ++distinct;
-            times += located.finding.count;
+            times += findings_[index].count;
         }
         if (distinct == 0) continue;
         parts.push_back(fmt::format("{} {}{}", distinct, nameOf(severity), distinct > 1 ? "s" : ""));
         if (times > distinct) parts.back() += fmt::format(" ({} times)", times);
     }
-    if (!suppressed_.empty()) parts.push_back(fmt::format("{} suppressed", suppressed_.size()));
+    const auto addLeftOut = [&](Fate fate, const char* how) {
+        const auto count = std::ranges::count(byIdentity_, fate, [](const auto& entry) { return entry.second.fate; });
+        if (count != 0) parts.push_back(fmt::format("{} {}", count, how));
+    };
+    addLeftOut(Fate::Suppressed, "suppressed");
+    addLeftOut(Fate::InBaseline, "in the baseline");
     return parts.empty() ? "" : fmt::format("belay: {}\n", fmt::join(parts, ", "));
 }
 
-std::string FindingsLog::json() const {
+std::error_code FindingsLog::saveTo(const FindingsFile& file) {
     const std::lock_guard lock(mutex_);
-    return toJson(findings_);
+    if (const std::error_code error = file.add(findings_)) return error;
+    for (Contribution& finding : findings_) finding.saved = finding.count;
+    return {};
 }
 
 }  // namespace belay::report

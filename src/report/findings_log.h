@@ -1,14 +1,15 @@
-// Everything found in one run.
+// Everything that one process has found.
 #pragma once
 
 #include <cstdio>
-#include <mutex>
 #include <span>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
+#include "os/fork_safe.h"
+#include "report/baseline.h"
+#include "report/findings_file.h"
 #include "report/located_finding.h"
 #include "report/suppression.h"
 
@@ -17,25 +18,41 @@ namespace belay::report {
 // Thread-safe.
 class FindingsLog {
 public:
-    FindingsLog(std::FILE* output, std::vector<Suppression> suppressions);
+    enum class Fate : uint8_t { Printed, Repeated, Suppressed, InBaseline };
 
-    // Prints the finding, unless it is suppressed or one of the same kind, kernel and lines came before.
-    void add(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
+    FindingsLog(std::FILE* output, std::vector<Suppression> suppressions, Baseline baseline = {});
+
+    // Prints the finding, unless it is left out or one of the same kind, kernel, calls and lines came before.
+    Fate add(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
+    // For a forked child.
+    void clear();
 
     // Repeats count.
     uint64_t faultsAndErrors() const;
-    bool hasFaultOrError() const { return faultsAndErrors() != 0; }
+    // Lines about the suppressions and the entries of the baseline that have matched nothing, or too much.
+    std::string remarks() const;
     // Such as "belay: 1 fault, 2 errors (48 times), 1 suppressed\n". Empty when nothing was found.
     std::string closingLine() const;
-    std::string json() const;
+    // Adds what the file has not been given yet.
+    std::error_code saveTo(const FindingsFile& file);
 
 private:
+    struct Seen {
+        Fate fate;
+        size_t index = 0;  // of one that was printed
+    };
+
+    bool suppresses(const LocatedFinding& located);
+
     std::FILE* output_;
     std::vector<Suppression> suppressions_;
-    mutable std::mutex mutex_;
-    std::vector<LocatedFinding> findings_;
-    std::unordered_map<std::string, size_t> indexByIdentity_;
-    std::unordered_set<std::string> suppressed_;
+    std::vector<size_t> findingsBySuppression_;
+    Baseline baseline_;
+    mutable os::ForkSafe<> mutex_;
+    std::unordered_map<std::string, Seen> byIdentity_;
+    // Those that were printed, in both.
+    std::vector<machine::Severity> severities_;
+    std::vector<Contribution> findings_;
 };
 
 }  // namespace belay::report

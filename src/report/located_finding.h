@@ -1,4 +1,4 @@
-// A finding whose sites have become source lines, and its two written forms.
+// A finding whose sites have become source lines, and its text.
 #pragma once
 
 #include <optional>
@@ -31,6 +31,5 @@ const char* nameOf(machine::Kind kind);
 const char* nameOf(machine::Severity severity);
 
 std::string toText(const LocatedFinding& located, bool colour);
-std::string toJson(std::span<const LocatedFinding> findings);
 
 }  // namespace belay::report

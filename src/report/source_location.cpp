@@ -5,7 +5,11 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <libelf.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +17,9 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <tuple>
+
+#include "os/fork_safe.h"
 
 namespace belay::report {
 namespace {
@@ -100,19 +107,73 @@ bool isKernelSource(Dwarf_Die* unit) {
     return name != nullptr && std::string_view(name).ends_with(".asc");
 }
 
-// Only the binary itself is read. libdwfl would also search for separate debug files, over the network if told to.
-std::vector<Unit> readUnits(const std::string& path) {
-    std::vector<Unit> units;
-    // Both stay open for later findings.
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    Dwarf* dwarf = file < 0 ? nullptr : dwarf_begin(file, DWARF_C_READ);
-    Dwarf_CU* unit = nullptr;
-    Dwarf_Die root;
-    while (dwarf != nullptr && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
-        if (!isBelay(path) || isKernelSource(&root)) units.emplace_back(root);
+// A program or library, as its file was when this object was made. Only the binary itself is read: libdwfl would also
+// search for separate debug files, over the network if told to.
+class Binary {
+public:
+    explicit Binary(std::string path) : path_(std::move(path)) {
+        // A mapping outlasts a program that closes every descriptor.
+        const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+        if (fstat(file, &status_) == 0)
+            image_ = mmap(nullptr, status_.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file, 0);
+        close(file);
     }
-    return units;
-}
+    ~Binary() {
+        dwarf_end(dwarf_);
+        elf_end(elf_);
+        if (image_ != MAP_FAILED) munmap(image_, status_.st_size);
+    }
+    Binary(const Binary&) = delete;
+    Binary& operator=(const Binary&) = delete;
+
+    // A build that overwrites the file in place changes its time.
+    bool isReplaced() const {
+        struct stat now = {};
+        const auto version = [](const struct stat& file) {
+            return std::tie(file.st_dev, file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+        };
+        return stat(path_.c_str(), &now) == 0 && version(now) != version(status_);
+    }
+
+    const Calls& userCallsAt(Dwarf_Addr pc) {
+        auto known = calls_.find(pc);
+        if (known == calls_.end()) known = calls_.emplace(pc, resolve(pc)).first;
+        return known->second;
+    }
+
+private:
+    void readUnits() {
+        elf_version(EV_CURRENT);
+        elf_ = elf_memory(static_cast<char*>(image_), status_.st_size);
+        dwarf_ = elf_ == nullptr ? nullptr : dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
+        Dwarf_CU* unit = nullptr;
+        Dwarf_Die root;
+        while (dwarf_ != nullptr && dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
+            if (!isBelay(path_) || isKernelSource(&root)) units_.emplace_back(root);
+        }
+    }
+
+    Calls resolve(Dwarf_Addr pc) {
+        if (elf_ == nullptr && image_ != MAP_FAILED) readUnits();
+        for (Unit& unit : units_) {
+            Calls calls = unit.holds(pc) ? unit.callsAt(pc) : Calls();
+            if (calls.empty()) continue;
+            std::erase_if(calls, [](const SourceLocation& call) { return call.line == 0 || !isUserFile(call.file); });
+            return calls;
+        }
+        if (isBelay(path_)) return {};
+        std::error_code ignored;
+        return {{.file = fmt::format("{}+{:#x}", std::filesystem::weakly_canonical(path_, ignored).string(), pc)}};
+    }
+
+    std::string path_;
+    struct stat status_ = {};
+    void* image_ = MAP_FAILED;
+    Elf* elf_ = nullptr;
+    Dwarf* dwarf_ = nullptr;
+    std::vector<Unit> units_;
+    std::map<Dwarf_Addr, Calls> calls_;
+};
 
 const link_map* moduleOf(uintptr_t address) {
     Dl_info info;
@@ -138,32 +199,34 @@ public:
         const Dwarf_Addr pc = address - 1 - module->l_addr;
 
         const std::lock_guard lock(mutex_);
-        const auto [known, isNew] = calls_.try_emplace({path, pc});
-        if (isNew) known->second = resolve(path, pc);
-        return known->second;
+        return binaries_.try_emplace(path, path).first->second.userCallsAt(pc);
+    }
+
+    bool keep(machine::CallSite address) {
+        const link_map* module = moduleOf(address);
+        // The system keeps the program's own file.
+        if (module == nullptr || module->l_name[0] == '\0') return false;
+        const std::string path = module->l_name;
+        const std::lock_guard lock(mutex_);
+        if (const auto kept = binaries_.find(path); kept != binaries_.end() && kept->second.isReplaced())
+            binaries_.erase(kept);
+        return binaries_.try_emplace(path, path).second;
     }
 
 private:
-    Calls resolve(const std::string& path, Dwarf_Addr pc) {
-        const auto [module, isNew] = modules_.try_emplace(path);
-        if (isNew) module->second = readUnits(path);
-        for (Unit& unit : module->second) {
-            Calls calls = unit.holds(pc) ? unit.callsAt(pc) : Calls();
-            if (calls.empty()) continue;
-            std::erase_if(calls, [](const SourceLocation& call) { return call.line == 0 || !isUserFile(call.file); });
-            return calls;
-        }
-        if (isBelay(path)) return {};
-        std::error_code ignored;
-        return {{.file = fmt::format("{}+{:#x}", std::filesystem::weakly_canonical(path, ignored).string(), pc)}};
-    }
-
-    std::mutex mutex_;
-    std::map<std::string, std::vector<Unit>> modules_;
-    std::map<std::pair<std::string, Dwarf_Addr>, Calls> calls_;
+    os::ForkSafe<> mutex_;
+    std::map<std::string, Binary> binaries_;
 };
 
+// Never destroyed: findings arrive until the last exit handler.
+Resolver& resolver() {
+    static auto* instance = new Resolver;
+    return *instance;
+}
+
 }  // namespace
+
+bool keepLinesOf(machine::CallSite code) { return resolver().keep(code); }
 
 bool isUserFile(std::string_view path) {
     const auto startsPath = [&](const char* prefix) { return path.starts_with(prefix); };
@@ -176,11 +239,9 @@ bool isUserFile(std::string_view path) {
 }
 
 std::vector<SourceLocation> userCalls(std::span<const machine::CallSite> frames) {
-    // Never destroyed: findings arrive until the last exit handler.
-    static auto* resolver = new Resolver;
     Calls calls;
     for (const machine::CallSite frame : frames) {
-        std::ranges::move(resolver->userCallsAt(frame), std::back_inserter(calls));
+        std::ranges::move(resolver().userCallsAt(frame), std::back_inserter(calls));
     }
     // A binary's offset stands in only where no line is known.
     const auto hasLine = [](const SourceLocation& call) { return call.line != 0; };

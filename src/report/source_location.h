@@ -19,6 +19,10 @@ struct SourceLocation {
 // The calls that lie in the user's code, inlined ones included, innermost first. Thread-safe.
 std::vector<SourceLocation> userCalls(std::span<const machine::CallSite> frames);
 
+// Holds on to the file of a module that has just been loaded, so that its lines outlast the file's removal or
+// replacement. False if it does so already.
+bool keepLinesOf(machine::CallSite code);
+
 // False for Belay's headers and the system's.
 bool isUserFile(std::string_view path);
 

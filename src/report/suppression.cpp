@@ -21,6 +21,7 @@ std::string_view take(std::string_view& rest, char separator) {
 
 Suppression parseEntry(std::string_view entry) {
     Suppression suppression;
+    suppression.text = entry;
     std::string_view rest = entry;
     if (const std::string_view kind = take(rest, ':'); kind != "*") {
         const auto names = kindNames();

@@ -14,6 +14,7 @@ struct Suppression {
     std::optional<machine::Kind> kind;  // any when empty
     std::string file;                   // a glob for the last components of the path; any place when empty
     int line = 0;                       // any when 0
+    std::string text;                   // as the user wrote it
 
     // True when any line of any site matches, callers included. Never true for a fault.
     bool matches(const LocatedFinding& located) const;

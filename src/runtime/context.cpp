@@ -9,6 +9,7 @@
 #include "runtime/handle_table.h"
 #include "runtime/host_races.h"
 #include "runtime/memory.h"
+#include "runtime/verdict.h"
 
 namespace belay::runtime {
 namespace {
@@ -25,7 +26,7 @@ struct OwnedStream {
     aclrtContext context;
 };
 
-std::mutex deviceMutex;
+os::ForkSafe<>& deviceMutex = immortal<os::ForkSafe<>>();
 aclrtContext defaultContext = nullptr;
 uint64_t deviceReferences = 0;
 thread_local aclrtContext threadContext = nullptr;
@@ -56,6 +57,7 @@ aclrtStream addStream(aclrtContext handle, Context& context) {
 }
 
 aclrtContext addContext() {
+    noteDeviceUse();
     const auto context = std::make_shared<Context>();
     aclrtContext handle = contexts().add(context);
     try {
@@ -161,6 +163,7 @@ aclError findStreamToSubmit(const char* api, aclrtStream handle, std::shared_ptr
 }
 
 aclError submit(aclrtStream handle, Task task) {
+    noteOperator();
     std::shared_ptr<Stream> stream;
     if (const aclError error = findStreamToSubmit(task.api, handle, stream)) return error;
     stream->submit(std::move(task));

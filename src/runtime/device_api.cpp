@@ -8,6 +8,7 @@
 #include "belay/acl/device.h"
 #include "belay/acl/tensor.h"
 #include "belay/narrow_float.h"
+#include "os/fork_safe.h"
 #include "report/source_text.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
@@ -132,9 +133,9 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
 aclError aclrtGetHardwareSyncAddr(void** addr) try {
     constexpr uint64_t kBytes = 4096;
     if (const aclError error = requireContext(__func__)) return error;
-    static std::mutex mutex;
+    static auto* const mutex = new os::ForkSafe<>;
     static void* block = nullptr;
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(*mutex);
     if (block == nullptr) block = allocate(Location::Device, kBytes, kBytes, 0);
     if (block == nullptr) return refuseAllocation(__func__, Location::Device, kBytes, kBytes);
     return answer(__func__, addr, block);

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "os/fork_safe.h"
 #include "runtime/immortal.h"
 #include "runtime/moment.h"
 
@@ -35,7 +36,7 @@ public:
     }
 
 private:
-    mutable std::mutex mutex_;
+    mutable os::ForkSafe<> mutex_;
     std::unordered_map<void*, std::shared_ptr<Object>> objects_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "os/fork_safe.h"
 #include "runtime/immortal.h"
 #include "runtime/process.h"
 
@@ -29,7 +30,7 @@ struct StreamWatch {
 };
 
 struct Watches {
-    std::mutex mutex;
+    os::ForkSafe<> mutex;
     std::map<const Stream*, StreamWatch> byStream;
 
     void dropUpTo(const Stream* stream, Ticket ticket) {
@@ -112,6 +113,11 @@ void forgetStream(const Stream& stream) {
     const std::lock_guard lock(watches().mutex);
     watches().byStream.erase(&stream);
     for (auto& [other, watch] : watches().byStream) watch.waitsFor.erase(&stream);
+}
+
+void forgetLaunches() {
+    const std::lock_guard lock(watches().mutex);
+    for (auto& [stream, watch] : watches().byStream) watch.launches.clear();
 }
 
 void checkHostAccess(const HostAccess& access, const Stream* stream) {

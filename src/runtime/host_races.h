@@ -21,6 +21,7 @@ void noteSynchronized(const Stream& stream, Ticket ticket);
 // Work that is queued on the stream from now on comes after the mark.
 void noteStreamWaits(const Stream& stream, const Mark& mark);
 void forgetStream(const Stream& stream);
+void forgetLaunches();
 
 struct HostAccess {
     enum class Action : uint8_t { Read, Write, Free };

@@ -8,6 +8,7 @@
 #include "belay/ascendc/pipe.h"
 #include "belay/project/kernel.h"
 #include "machine/core.h"
+#include "os/fork_safe.h"
 #include "runtime/immortal.h"
 #include "runtime/memory.h"
 
@@ -37,7 +38,7 @@ struct KeyedBody {
 
 // From KERNEL_TASK_TYPE. The address of a kernel's name tells it from any other of that name.
 struct KeyedTypes {
-    std::mutex mutex;
+    os::ForkSafe<> mutex;
     std::map<std::pair<const char*, uint64_t>, device::KernelType> types;
 };
 

@@ -7,9 +7,12 @@
 #include "runtime/host_races.h"
 #include "runtime/keyed_launch.h"
 #include "runtime/memory.h"
+#include "runtime/modules.h"
 #include "runtime/process.h"
 #include "runtime/profiling.h"
 #include "runtime/settings.h"
+#include "runtime/undefined_bytes.h"
+#include "runtime/verdict.h"
 
 namespace belay::runtime {
 namespace {
@@ -50,17 +53,18 @@ struct Launch {
         if (checker) request.observers = {checker.get()};
         std::optional<ProfiledLaunch> profiled;
         if (settings().profile.on()) profiled.emplace(request);
-        machine::LaunchResult result = machine::runLaunch(request);
+        machine::LaunchResult result = machine::runLaunch(request, runningTask()->stop);
         if (!result.output.empty()) printKernelOutput(result.output);
         if (checker) {
-            for (machine::Finding& finding : checker->takeFindings(request.kernel.name))
-                reportFinding(std::move(finding), frames);
+            std::vector<machine::Finding> findings = checker->takeFindings(request.kernel.name);
+            reportFindings(findings, frames);
         }
         if (watch) noteLaunchEnded(*watch, std::move(checker));
         if (profiled && !result.fault) profiled->report();
         profiled.reset();
         if (!result.fault) return std::nullopt;
 
+        noteWorkFailed();
         machine::Finding& fault = *result.fault;
         if (fault.kernel.empty()) fault.kernel = request.kernel.name;
         if (fault.kind == machine::Kind::Timeout) machine::foldCores(fault.sites, onSameLine);
@@ -115,6 +119,8 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
                                  .soc = &currentSoc()},
                      .arguments = {body.arguments, release},
                      .frames = frames};
+    noteLaunch();
+    if (!insideQueuedWork()) holdModuleOf(reinterpret_cast<const void*>(body.run[0]));
     attachExtras(launch.request.kernel, launch.request.body, launch.arguments);
     if (checkConfiguration(kernel, config) == ACL_SUCCESS && start(std::move(launch), config.stream) == ACL_SUCCESS)
         return;

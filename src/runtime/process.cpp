@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -8,107 +9,113 @@
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
-#include <stdexcept>
 
 #include "numeric/thread_pool.h"
-#include "report/findings_log.h"
-#include "report/source_text.h"
-#include "report/whole_file.h"
+#include "os/fork_safe.h"
+#include "os/imports.h"
+#include "report/source_location.h"
+#include "runtime/modules.h"
 #include "runtime/profiling.h"
 #include "runtime/settings.h"
 #include "runtime/stream.h"
+#include "runtime/verdict.h"
 
 namespace belay::runtime {
 namespace {
 
-constexpr int kStrictStatus = 66;
 constexpr int kCannotWriteStatus = 74;
+constexpr int kStatusBits = 0xFF;
 
 pid_t loadingProcess = 0;
-std::atomic<uint64_t> reported = 0;
+pid_t thisProcess = 0;
 std::atomic<bool> outputWasLost = false;
 
-// A forked child has none of the stream threads, and the findings are its parent's to report.
-bool isForkedChild() { return getpid() != loadingProcess; }
-
-// Never destroyed, like all of the runtime's state: static destructors may still call it.
-report::FindingsLog& findingsLog() {
-    static auto* log = [] {
-        try {
-            return new report::FindingsLog(stderr, report::parseSuppressions(settings().suppress));
-        } catch (const std::invalid_argument& error) {
-            refuseToStart(fmt::format("BELAY_SUPPRESS: {}", error.what()));
-        }
-    }();
-    return *log;
-}
-
-// Returns what went wrong, if anything.
-std::optional<std::string> writeFindingsFile(const std::string& text) {
-    const std::string& path = settings().findingsPath;
-    const std::error_code error = report::writeWholeFile(path, text);
-    if (!error) return std::nullopt;
-    return fmt::format("cannot write the findings to {}: {}", path, error.message());
-}
-
-void drainAtExit() {
-    if (!isForkedChild()) drainStreams();
-}
+// False in a child of vfork or clone, which has its parent's state and runs no fork handler.
+bool ownsRuntime() { return getpid() == thisProcess; }
 
 // Returns the status that replaces 0.
 int writeResults() try {
     drainStreams();
     std::cout.flush();
     std::fflush(nullptr);
-    const bool profiled = !settings().profile.on() || finishProfiling();
-    std::fputs(findingsLog().closingLine().c_str(), stderr);
-    int replacement = settings().strict && findingsLog().hasFaultOrError() ? kStrictStatus : 0;
-    if (replacement == 0 && (!profiled || outputWasLost)) replacement = kCannotWriteStatus;
-    if (!settings().findingsPath.empty()) {
-        if (const auto problem = writeFindingsFile(findingsLog().json())) {
-            std::fprintf(stderr, "belay: %s\n", report::printable(*problem).c_str());
-            if (replacement == 0) replacement = kCannotWriteStatus;
-        }
-    }
-    return replacement;
+    const bool profiled = !settings().profile.on() || thisProcess != loadingProcess || finishProfiling();
+    const bool saved = closeVerdict();
+    if (const int status = verdictStatus()) return status;
+    return profiled && saved && !outputWasLost ? 0 : kCannotWriteStatus;
 } catch (const std::bad_alloc&) {
     std::fputs("belay: cannot write the results of the run: the host is out of memory\n", stderr);
-    return kCannotWriteStatus;
+    return verdictStatus() != 0 ? verdictStatus() : kCannotWriteStatus;
 }
 
 // Registered before the program's own handlers, so it runs after them.
 void finish(int status, void* /*unused*/) {
-    if (isForkedChild()) return;
+    if (!ownsRuntime()) return;
     const int replacement = writeResults();
     std::fflush(stderr);
-    if (replacement != 0 && (status & 0xFF) == 0) _exit(replacement);
+    // glibc goes on with the handlers that remain, those of a host that loaded Belay late.
+    if (replacement != 0 && (status & kStatusBits) == 0) std::exit(replacement);
+}
+
+// These ways out run no handler that is told the status, and may be taken in a signal handler.
+int judged(int status) { return (status & kStatusBits) == 0 && ownsRuntime() ? verdictStatus() : status; }
+[[noreturn]] void exitAtOnce(int status) { _exit(judged(status)); }
+[[noreturn]] void exitQuickly(int status) { std::quick_exit(judged(status)); }
+
+void redirectProgramCalls() {
+    const os::Redirection redirections[] = {{"_exit", reinterpret_cast<void*>(&exitAtOnce)},
+                                            {"_Exit", reinterpret_cast<void*>(&exitAtOnce)},
+                                            {"quick_exit", reinterpret_cast<void*>(&exitQuickly)},
+                                            {"dlclose", reinterpret_cast<void*>(&closeModule)}};
+    os::redirectImports(redirections);
+}
+
+void prepareFork() {
+    streamsSettle();
+    os::HeldAcrossFork::lockAll();
+}
+
+void startChild() {
+    thisProcess = getpid();
+    outputWasLost = false;
+    os::HeldAcrossFork::renewAll();
+    numeric::leaveThreadsToParent();
+    restartStreamsInChild();
+    restartVerdictInChild();
 }
 
 [[gnu::constructor]] void start() {
-    loadingProcess = getpid();
-    findingsLog();
+    loadingProcess = thisProcess = getpid();
+    openVerdict();
     if (settings().threads != 0) numeric::setThreadCount(settings().threads);
-    // Fails before a long run and not after it, and leaves no earlier run's findings behind a crash.
-    if (!settings().findingsPath.empty()) {
-        if (const auto problem = writeFindingsFile("")) refuseToStart(*problem);
-    }
     if (settings().profile.on()) startProfiling();
     on_exit(finish, nullptr);
+    pthread_atfork(prepareFork, os::HeldAcrossFork::unlockAll, startChild);
+    redirectProgramCalls();
 
     // exit destroys its thread's objects first, so queued work ends before any static object that it may use.
     struct Drain {
-        ~Drain() { drainAtExit(); }
+        ~Drain() {
+            if (ownsRuntime()) drainStreams();
+        }
     };
     static thread_local const Drain drain;
 }
 
 }  // namespace
 
-void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
+void noteLoaded(machine::CallSite code) {
+    if (report::keepLinesOf(code)) redirectProgramCalls();
+}
+
+void reportFindings(std::span<machine::Finding> findings, std::span<const machine::CallSite> launchFrames) {
+    if (findings.empty()) return;
     // Keeps the order when both outputs go to one file.
     std::fflush(stdout);
-    findingsLog().add(std::move(finding), launchFrames);
-    ++reported;
+    logFindings(findings, launchFrames);
+}
+
+void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
+    reportFindings({&finding, 1}, launchFrames);
 }
 
 void printKernelOutput(const std::string& text) {
@@ -125,10 +132,6 @@ void reportLostLaunch(const char* kernel, const std::exception& error) noexcept 
         std::fprintf(stderr, "belay: kernel %s was not launched: the host is out of memory\n", kernel);
     }
 }
-
-uint64_t findingsReported() { return reported; }
-
-uint64_t faultsAndErrorsSoFar() { return findingsLog().faultsAndErrors(); }
 
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure) {
     reportFinding({.kind = kind,

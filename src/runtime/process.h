@@ -1,4 +1,4 @@
-// What the runtime does when the process starts and ends, and the findings that it gathers in between.
+// What the runtime does when the process starts, forks and ends, and the findings that it gathers in between.
 #pragma once
 
 #include <span>
@@ -9,8 +9,12 @@
 
 namespace belay::runtime {
 
-// Prints the finding unless it is a repeat, and keeps it for BELAY_FINDINGS and BELAY_STRICT.
+// From the constructor of a module that `belay cc` has built.
+void noteLoaded(machine::CallSite code);
+
+// Prints the finding unless it is a repeat, and keeps it for the findings file and the exit status.
 void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
+void reportFindings(std::span<machine::Finding> findings, std::span<const machine::CallSite> launchFrames);
 
 // Writes what a launch printed. If it cannot, it says why, and the program's status 0 becomes 74.
 void printKernelOutput(const std::string& text);
@@ -21,7 +25,7 @@ void reportLostLaunch(const char* kernel, const std::exception& error) noexcept;
 // How often reportFinding has been called, for repeats and suppressed findings too.
 uint64_t findingsReported();
 
-// Repeats count, and suppressed findings do not.
+// Repeats count, and findings that are suppressed or in the baseline do not.
 uint64_t faultsAndErrorsSoFar();
 
 // Reports a fault at a host call, and gives the Failure for that call or its stream to return.

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "os/fork_safe.h"
 #include "report/profile/folder.h"
 #include "report/profile/formats.h"
 #include "report/source_text.h"
@@ -21,7 +22,7 @@ constexpr auto kQuietStart = std::chrono::seconds(1);
 constexpr auto kProgressInterval = std::chrono::milliseconds(200);
 
 struct Session {
-    std::mutex mutex;
+    os::ForkSafe<> mutex;
     report::ProfileFolder folder{settings().profile.folder, settings().profile.asSimulator};
     std::map<std::string, double> lastTimes;  // by kernel
     uint64_t launches = 0;

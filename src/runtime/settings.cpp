@@ -15,6 +15,7 @@
 
 #include "belay/launch_abi.h"
 #include "report/source_text.h"
+#include "runtime/process.h"
 
 namespace belay::runtime {
 namespace {
@@ -138,6 +139,8 @@ void setCurrentSoc(const chip::Soc& soc) { chosenSoc = &soc; }
 
 void setChecking(bool check) { const_cast<Settings&>(settings()).check = check; }
 
+void setErrorExitCode(int status) { const_cast<Settings&>(settings()).errorExitCode = status; }
+
 void setProfiling(bool profile) {
     const_cast<Settings&>(settings()).profile = {.folder = profile ? "." : "", .launches = 0};
 }
@@ -159,6 +162,7 @@ void refuseToStart(const std::string& reason) {
 
 void belay::device::registerArchitecture(uint16_t arch) {
     using namespace runtime;
+    noteLoaded(BELAY_API_CALLER);
     static std::atomic<uint16_t> registered = 0;
     const uint16_t earlier = registered.exchange(arch);
     if (earlier == arch) return;

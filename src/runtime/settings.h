@@ -48,6 +48,8 @@ void setCurrentSoc(const chip::Soc& soc);
 void setChecking(bool check);
 // For benchmarks of the timing model, likewise. Launches are timed, and none is reported.
 void setProfiling(bool profile);
+// For tests that provoke findings.
+void setErrorExitCode(int status);
 // For tests of both engines, likewise. The operators' kernels are built without auto-sync; this turns it on for them.
 void setEngine(Engine engine, bool autoSync = false);
 bool operatorsUseAutoSync();

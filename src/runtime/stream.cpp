@@ -1,20 +1,29 @@
 #include "runtime/stream.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "belay/launch_abi.h"
+#include "os/interrupt.h"
 
 namespace belay::runtime {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr size_t kQueueDepth = 2048;
 constexpr std::chrono::microseconds kHeadStart(500);
+// How long a kernel that may be endless can hold up a fork, a dlclose or Ctrl-C, and the end of a program that has
+// given up waiting for it.
+constexpr std::chrono::seconds kSettlingTime(1);
+constexpr std::chrono::seconds kOverdueTime(2);
+constexpr const char* kOverdueReason = "a synchronise has timed out on it, and the program is ending its use";
 
 thread_local Task* currentTask = nullptr;
 
 struct OpenStreams {
-    std::mutex mutex;
+    os::ForkSafe<> mutex;
     std::vector<std::shared_ptr<Stream>> all;
 };
 
@@ -23,11 +32,30 @@ OpenStreams& openStreams() {
     return *streams;
 }
 
+std::vector<std::shared_ptr<Stream>> allStreams() {
+    const std::lock_guard lock(openStreams().mutex);
+    return openStreams().all;
+}
+
+void abandonStreams(const char* reason) {
+    for (const auto& stream : allStreams()) stream->abandon(reason);
+}
+
+void onInterrupt() try {
+    if (!streamsSettle()) abandonStreams("the program was interrupted");
+} catch (const std::bad_alloc&) {
+    std::fputs("belay: cannot stop the queued work: the host is out of memory\n", stderr);
+}
+
+Outcome dropped(const Task& task) {
+    return Failure{ACL_ERROR_RT_INTERNAL_ERROR, fmt::format("{}: the work was abandoned before its turn", task.api)};
+}
+
 Outcome execute(Task& task) {
     Task* const outer = std::exchange(currentTask, &task);
     Outcome outcome;
     try {
-        outcome = task.run();
+        outcome = task.run ? task.run() : dropped(task);
     } catch (const std::exception& error) {
         outcome = failureOf(task.api, error);
     }
@@ -48,7 +76,7 @@ std::shared_ptr<Stream> Stream::create() {
 }
 
 Ticket Stream::submit(Task task) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock<std::mutex> lock(mutex_);
     task.queuedAt = nextMoment();
     const Task& queued = queue_.emplace_back(std::move(task));
     const Ticket ticket = ++submitted_;
@@ -88,17 +116,55 @@ bool Stream::reached(Ticket ticket) const {
 }
 
 bool Stream::wait(Ticket ticket, Deadline deadline) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock<std::mutex> lock(mutex_);
     // A thread with a deadline takes no task, because it could not leave one half done.
-    if (deadline) return progress_.wait_until(lock, *deadline, [&] { return completed_ >= ticket; });
+    if (deadline) {
+        if (progress_.wait_until(lock, *deadline, [&] { return completed_ >= ticket; })) return true;
+        overdue_ = std::max(overdue_, ticket);
+        overdueSince_ = *deadline;
+        return false;
+    }
     while (completed_ < ticket) {
         if (canRunNext()) {
             runNext(lock);
         } else {
+            os::followInterrupts(onInterrupt);
             progress_.wait(lock);
         }
     }
     return true;
+}
+
+bool Stream::reachedBy(Ticket ticket, Clock::time_point time) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    return progress_.wait_until(lock, time, [&] { return completed_ >= ticket; });
+}
+
+bool Stream::staysOverdue() {
+    std::unique_lock<std::mutex> lock(mutex_);
+    return !progress_.wait_until(lock, overdueSince_ + kOverdueTime, [&] { return completed_ >= overdue_; });
+}
+
+void Stream::abandon(const char* reason) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    if (std::max(completed_, abandoned_) == submitted_) return;
+    std::stop_source running = std::exchange(stop_, {});
+    abandoned_ = submitted_;
+    lock.unlock();
+    std::fprintf(stderr, "belay: a stream's unfinished work is abandoned: %s\n", reason);
+    running.request_stop();
+}
+
+void Stream::restart() {
+    // Their destructors would wait for the parent's threads.
+    new (&server_) std::thread;
+    new (&progress_) std::condition_variable;
+    new (&wakeServer_) std::condition_variable;
+    stop_ = {};
+    busy_ = serverAsleep_ = false;
+    if (std::exchange(completed_, submitted_) == submitted_) return;
+    queue_.clear();
+    failure_ = {ACL_ERROR_RT_INTERNAL_ERROR, "work that was unfinished at the fork goes on only in the parent process"};
 }
 
 Outcome Stream::takeFailure() {
@@ -107,7 +173,8 @@ Outcome Stream::takeFailure() {
 }
 
 void Stream::close() {
-    std::unique_lock lock(mutex_);
+    if (staysOverdue()) abandon(kOverdueReason);
+    std::unique_lock<std::mutex> lock(mutex_);
     closed_ = true;
     std::thread server = std::move(server_);
     lock.unlock();
@@ -119,11 +186,12 @@ void Stream::close() {
 }
 
 void Stream::serve() {
-    std::unique_lock lock(mutex_);
+    std::unique_lock<std::mutex> lock(mutex_);
     while (!closed_) {
         const Ticket seen = submitted_;
         wakeServer_.wait_for(lock, kHeadStart, [&] { return closed_; });
         if (completed_ < seen) {
+            os::followInterrupts(onInterrupt);
             while (canRunNext()) runNext(lock);
         }
         if (submitted_ == seen && queue_.empty()) {
@@ -137,7 +205,10 @@ void Stream::runNext(std::unique_lock<std::mutex>& lock) {
     Task task = std::move(queue_.front());
     queue_.pop_front();
     busy_ = true;
+    task.stop = stop_.get_token();
+    const bool abandoned = completed_ < abandoned_;
     lock.unlock();
+    if (abandoned) task.run = nullptr;
     Outcome outcome = execute(task);
     lock.lock();
     if (outcome) failure_ = std::move(outcome);
@@ -157,10 +228,24 @@ std::vector<Mark> workUsingMemory(Moment allocatedAt) {
 
 void drainStreams() {
     if (insideQueuedWork()) return;
-    std::unique_lock lock(openStreams().mutex);
-    const auto streams = openStreams().all;
-    lock.unlock();
-    for (const auto& stream : streams) stream->wait(stream->lastTicket(), std::chrono::steady_clock::time_point::max());
+    const auto streams = allStreams();
+    // An overdue stream may only be waiting for the one that is stuck.
+    if (std::ranges::any_of(streams, &Stream::staysOverdue)) abandonStreams(kOverdueReason);
+    for (const auto& stream : streams) stream->reachedBy(stream->lastTicket(), Clock::time_point::max());
+}
+
+bool streamsSettle() noexcept try {
+    if (insideQueuedWork()) return false;
+    std::vector<Mark> ends;
+    for (const auto& stream : allStreams()) ends.push_back({stream, stream->lastTicket()});
+    const Clock::time_point limit = Clock::now() + kSettlingTime;
+    return std::ranges::all_of(ends, [&](const Mark& end) { return end.stream->reachedBy(end.ticket, limit); });
+} catch (const std::bad_alloc&) {
+    return false;
+}
+
+void restartStreamsInChild() {
+    for (const auto& stream : openStreams().all) stream->restart();
 }
 
 aclError deadlineAfter(const char* api, int32_t milliseconds, Deadline& deadline) {

@@ -7,9 +7,11 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <thread>
 #include <vector>
 
+#include "os/fork_safe.h"
 #include "runtime/call_site.h"
 #include "runtime/errors.h"
 #include "runtime/moment.h"
@@ -27,6 +29,7 @@ struct Task {
     std::function<Outcome()> run;
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
+    std::stop_token stop = {};
 };
 
 // The task that this thread is running, or null.
@@ -45,24 +48,36 @@ public:
     Ticket lastMemoryUseAfter(Moment moment) const;
 
     bool reached(Ticket ticket) const;
-    // False when the deadline came first.
+    // False when the deadline came first. The work up to the ticket is then overdue.
     bool wait(Ticket ticket, Deadline deadline = {});
+    // The same for the runtime's own waits, which make nothing overdue.
+    bool reachedBy(Ticket ticket, std::chrono::steady_clock::time_point time);
+    // Gives overdue work a last while, and says whether it is still unfinished.
+    bool staysOverdue();
+    // Stops the running kernel and drops the queued work, and says that it does so for this reason.
+    void abandon(const char* reason);
     // The latest failure, which is then forgotten.
     Outcome takeFailure();
-    // Finishes the queued work and ends the thread.
+    // Finishes the queued work, or abandons it if it stays overdue, and ends the thread.
     void close();
+    // For a forked child, which has neither the thread nor the unfinished work.
+    void restart();
 
 private:
     void serve();
     void runNext(std::unique_lock<std::mutex>& lock);
     bool canRunNext() const { return !busy_ && !queue_.empty(); }
 
-    mutable std::mutex mutex_;
+    mutable os::ForkSafe<> mutex_;
     std::condition_variable progress_;
     std::condition_variable wakeServer_;
     std::deque<Task> queue_;
     Ticket submitted_ = 0;
     Ticket completed_ = 0;
+    Ticket abandoned_ = 0;
+    Ticket overdue_ = 0;
+    std::chrono::steady_clock::time_point overdueSince_;
+    std::stop_source stop_;
     Ticket lastMemoryUse_ = 0;
     Moment lastMemoryUseAt_ = 0;
     Outcome failure_;
@@ -84,8 +99,12 @@ struct Mark {
 // The ends of the unfinished work, on any stream, that may use memory which was allocated at the moment.
 std::vector<Mark> workUsingMemory(Moment allocatedAt);
 
-// Waits for every stream, and runs nothing on the calling thread, which may be exiting.
+// Waits for every stream, and runs nothing on the calling thread, which may be exiting. If work stays overdue, all
+// work is abandoned.
 void drainStreams();
+// Waits a short while for every stream, and says whether their work has ended.
+bool streamsSettle() noexcept;
+void restartStreamsInChild();
 
 // Whether the caller is itself queued work, which would wait for ever for its own stream.
 bool insideQueuedWork();

@@ -1,8 +1,10 @@
 // The calls on streams and events.
 #include "belay/acl/stream.h"
+#include "os/fork_safe.h"
 #include "runtime/context.h"
 #include "runtime/handle_table.h"
 #include "runtime/host_races.h"
+#include "runtime/modules.h"
 #include "runtime/profiling.h"
 #include "runtime/settings.h"
 
@@ -20,7 +22,7 @@ struct Record {
 
 struct Event {
     bool timed = true;
-    std::mutex mutex;
+    belay::os::ForkSafe<> mutex;
     std::optional<Record> latest;
 };
 
@@ -145,6 +147,7 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) t
     if (fn == nullptr) return refuseNull(__func__, "fn");
     std::shared_ptr<Stream> queue;
     if (const aclError error = findStreamToSubmit(__func__, stream, queue)) return error;
+    holdModuleOf(reinterpret_cast<const void*>(fn));
     queue->submit({.api = __func__, .run = [fn, args, before = Mark{queue, queue->lastTicket()}] {
                        tellReached(before);
                        fn(args);

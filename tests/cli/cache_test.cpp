@@ -167,7 +167,7 @@ TEST_F(Cache, ConcurrentRunsSurviveEachOthersEvictions) {
 TEST_F(Cache, ARunningProgramKeepsItsLinesWhenItsEntryGoes) {
     copyFrom("examples");
     outputOf("sed -i 's|^int main() {|#include <cstdlib>\\n& system(\"rm -r cache\");|' missing_flag.asc");
-    EXPECT_TRUE(mentions(outputOf("belay run missing_flag.asc"), "missing_flag.asc:21 in scale: Muls"));
+    EXPECT_TRUE(mentions(reportOf("belay run missing_flag.asc"), "missing_flag.asc:21 in scale: Muls"));
 }
 
 TEST_F(Cache, DropsWhatWasUsedLongestAgoAndNothingElse) {

@@ -18,7 +18,7 @@ TEST_F(Command, RunGivesABuiltProgramItsSettingsAndPassesOnItsStatus) {
     const Outcome outcome =
         run("chmod +x program; belay run --soc Ascend910B4 --check=off --strict program --findings f.json "
             "--engine npu --threads 3 --timeout 2.5 -- --help -x --");
-    EXPECT_EQ(outcome.output, "Ascend910B4 off 1 f.json npu 3 2.5 --help -x --\n");
+    EXPECT_EQ(outcome.output, "Ascend910B4 off 1 " + path() + "/f.json npu 3 2.5 --help -x --\n");
     EXPECT_EQ(outcome.status, 7);
 }
 

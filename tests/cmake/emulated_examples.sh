@@ -12,12 +12,13 @@ build() {
     BELAY_CXX=$compiler "${emulator[@]}" "$belay" cc --sysroot="$sysroot" "${@:2}" "$tree/$source" -o "$folder/program"
 }
 
-# expect PATTERN [ARGUMENT]: the program that was built last succeeds, and prints something that matches.
+# expect PATTERN [ARGUMENT]: the program that was built last exits with $wanted, and prints something that matches.
+wanted=0
 expect() {
     local output status=0
     output=$("${emulator[@]}" "$folder/program" "${@:2}" 2>&1) || status=$?
-    [[ $status = 0 && $output = *$1* ]] && return
-    printf '%s: wanted status 0 and "%s", but got status %s and:\n%s\n' "$source" "$1" $status "$output"
+    [[ $status = "$wanted" && $output = *$1* ]] && return
+    printf '%s: wanted status %s and "%s", but got status %s and:\n%s\n' "$source" "$wanted" "$1" $status "$output"
     exit 1
 }
 
@@ -29,7 +30,7 @@ expect "sums are correct"
 build examples/cube_matmul.asc --npu-arch=dav-3510
 expect "products are correct"
 build examples/missing_flag.asc
-expect "SetFlag and WaitFlag<HardEvent::MTE2_V> between lines 16 and 21"
+wanted=66 expect "SetFlag and WaitFlag<HardEvent::MTE2_V> between lines 16 and 21"
 build examples/cholesky.cpp
 BELAY_ENGINE=npu BELAY_STRICT=1 expect "  -8    5    3"
 build tests/compiler/fixtures/two_builds.asc
@@ -38,6 +39,7 @@ build tests/cmake/fixtures/unfused.asc -O2
 expect "rounded twice"
 
 build tests/compiler/fixtures/runaway.asc --npu-arch=dav-3510 -O2
+wanted=66
 expect "reaches address 0x1230*$(marked read)*next: 42" read
 expect "jumps to address 0x1230*$(marked call)*next: 42" call
 expect "divided by zero*$(marked divide)*next: 42" divide

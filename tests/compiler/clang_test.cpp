@@ -25,7 +25,7 @@ TEST_F(Clang, RunsTheExamplesAndNamesTheLinesOfAFinding) {
     EXPECT_EQ(withClang("belay run --strict -Wall -Wextra vector_add.asc"),
               "Ascend910B1: z[1001] = 501.5; 262144 of 262144 sums are correct\n");
     EXPECT_TRUE(mentions(outputOf("cat cache/programs/*/bin/vector_add | grep -ao 'clang version'"), "clang"));
-    const std::string finding = withClang("belay run -O2 missing_flag.asc");
+    const std::string finding = withClang("belay run -O2 missing_flag.asc; [ $? = 66 ]");
     EXPECT_TRUE(mentions(finding, "missing_flag.asc:21 in scale: Muls"));
     EXPECT_TRUE(mentions(finding, "missing_flag.asc:16 in scale: DataCopy"));
 }

@@ -17,7 +17,7 @@ protected:
 
     void expectReport(const Case& one, const std::string& options) const {
         SCOPED_TRACE(fmt::format("{} {}", one.kernel, options));
-        const std::string output = outputOf(fmt::format("belay run {} program -- {}", options, one.kernel));
+        const std::string output = reportOf(fmt::format("belay run {} program -- {}", options, one.kernel));
         const int line = std::stoi(outputOf(fmt::format("grep -n '// {}$' runaway.asc", one.comment)));
         EXPECT_TRUE(mentions(output, one.before));
         const size_t site = output.find(fmt::format("runaway.asc:{} in ", line));
@@ -56,8 +56,8 @@ TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
     }
     // Ascend950PR_9589 has 64 vector cores.
     expectReport({"many", "spin", "36 of the 100 blocks never started", "as do 63 more cores"}, "--timeout 0.02");
-    EXPECT_TRUE(mentions(outputOf("belay profile --timeout 0.02 program -- compute"), "fault: timeout"));
-    EXPECT_TRUE(mentions(outputOf("BELAY_TIMEOUT=.01 ./program code"), "507034 code: 0\nnext: 42\n"));
+    EXPECT_TRUE(mentions(reportOf("belay profile --timeout 0.02 program -- compute"), "fault: timeout"));
+    EXPECT_TRUE(mentions(reportOf("BELAY_TIMEOUT=.01 ./program code"), "507034 code: 0\nnext: 42\n"));
     for (const char* value : {"0", "-1", "1e3", "inf", "nan", "2s", " 2"})
         EXPECT_TRUE(mentions(errorOf(fmt::format("BELAY_TIMEOUT='{}' ./program", value)), "seconds above 0"));
     EXPECT_EQ(outputOf("belay run program -- relay"), "relay: 6\nnext: 42\n");

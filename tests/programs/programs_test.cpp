@@ -42,7 +42,7 @@ TEST(Examples, GiveTheRightAnswersAndNoFindings) {
 
 TEST(Examples, TheMissingFlagIsNamedWithItsLines) {
     const Workspace folder;
-    const Outcome outcome = folder.run("belay run --strict --findings found.json " + kExamples + "missing_flag.asc");
+    const Outcome outcome = folder.run("belay run --findings found.json " + kExamples + "missing_flag.asc");
     EXPECT_EQ(outcome.status, 66);
     const json found = findingsIn(folder);
     ASSERT_EQ(found.size(), 1U) << outcome.output;
@@ -54,7 +54,8 @@ TEST(Examples, TheMissingFlagIsNamedWithItsLines) {
     EXPECT_TRUE(mentions(
         folder.outputOf("belay run --strict --suppress race:missing_flag.asc " + kExamples + "missing_flag.asc"),
         "suppressed"));
-    EXPECT_EQ(folder.outputOf("belay run --strict --check off " + kExamples + "missing_flag.asc"), "");
+    EXPECT_EQ(folder.outputOf("belay run --strict --check off " + kExamples + "missing_flag.asc"),
+              "belay: nothing was checked: the checker is off, so only faults were caught\n");
 }
 
 TEST(Mistakes, LandOnTheirLinesAndLeaveTheProcessRunning) {
@@ -77,7 +78,7 @@ TEST(Mistakes, LandOnTheirLinesAndLeaveTheProcessRunning) {
         for (const Case& expected : cases) {
             SCOPED_TRACE(flags + " " + expected.name);
             const std::string output =
-                folder.outputOf(std::string("BELAY_FINDINGS=found.json ./mistakes ") + expected.name);
+                folder.reportOf(std::string("BELAY_FINDINGS=found.json ./mistakes ") + expected.name);
             EXPECT_TRUE(mentions(output, fmt::format("statuses {} 0, value 7\n", expected.status)));
             const json found = findingsIn(folder);
             ASSERT_EQ(found.size(), 1U) << output;
@@ -98,7 +99,7 @@ protected:
 
     // The fix of each race that the command reports, without its line numbers.
     std::set<std::string> racesOf(const std::string& arguments) const {
-        folder.outputOf("belay run --findings found.json " + arguments);
+        folder.outputOf("belay run --error-exitcode 0 --findings found.json " + arguments);
         std::set<std::string> fixes;
         for (const json& finding : findingsIn(folder)) {
             const std::string fix = finding.at("fix");

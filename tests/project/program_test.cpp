@@ -10,7 +10,7 @@ class OperatorProject : public testing::Test, public Workspace {};
 
 TEST_F(OperatorProject, KernelsGetTheirKeyTilingWorkspaceAndCores) {
     copyFrom("tests/project/fixtures");
-    const std::string output = outputOf("belay run -O0 --kernel-test --tiling-data=stamp_tiling.h stamp.cpp");
+    const std::string output = reportOf("belay run -O0 --kernel-test --tiling-data=stamp_tiling.h stamp.cpp");
     for (const char* line : {
              "record: 1129 2129 -7 -7\n",
              "workspace: 16777216 16777216 -7 -7\n",

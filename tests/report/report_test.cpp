@@ -40,6 +40,12 @@ public:
         return text;
     }
 
+    std::string json() {
+        const test::Workspace folder;
+        EXPECT_FALSE(findings.saveTo(FindingsFile(folder.path() + "/f.json", "run")));
+        return folder.outputOf("cat f.json");
+    }
+
 private:
     std::FILE* file_ = std::tmpfile();
 
@@ -85,8 +91,9 @@ TEST(Log, MergesRepeatsOfTheSameLines) {
     Log log;
     const int line = __LINE__ + 1;
     const machine::CallSite copies[] = {here(), here()};
-    log.findings.add(race(copies[0], inlined()));
-    log.findings.add(race(copies[1], inlined()));
+    const machine::CallSite other = inlined();
+    log.findings.add(race(copies[0], other));
+    log.findings.add(race(copies[1], other));
     const std::string text = log.text();
     EXPECT_EQ(text.rfind("belay: error: race in kernel scale"), 0U);
     EXPECT_EQ(text.find('\x1b'), std::string::npos);
@@ -94,10 +101,18 @@ TEST(Log, MergesRepeatsOfTheSameLines) {
     EXPECT_TRUE(mentions(text, "| const machine::CallSite copies[]"));
     EXPECT_TRUE(mentions(text, "called from "));
     EXPECT_TRUE(mentions(text, fmt::format("fix: between {} and {}, not $2\n", kInlinedLine, line)));
-    EXPECT_TRUE(mentions(log.findings.json(), "\"count\": 4"));
-    EXPECT_TRUE(mentions(log.findings.json(), R"("a\u001b[2J \"message\" \ufffd")"));
+    EXPECT_TRUE(mentions(log.json(), "\"count\": 4"));
+    EXPECT_TRUE(mentions(log.json(), R"("a\u001b[2J \"message\" \ufffd")"));
     log.findings.add(race(here(), inlined(), Severity::Warning));
     EXPECT_EQ(log.findings.closingLine(), "belay: 1 error (4 times), 1 warning (2 times)\n");
+}
+
+TEST(Log, KeepsApartWhatDiffersOnlyInACaller) {
+    Log log;
+    const machine::CallSite first = here();
+    log.findings.add(race(first, inlined()));
+    log.findings.add(race(first, inlined()));
+    EXPECT_EQ(log.findings.closingLine(), "belay: 2 errors (4 times)\n");
 }
 
 TEST(Log, SuppressesByKindAndPlace) {
@@ -110,10 +125,10 @@ TEST(Log, SuppressesByKindAndPlace) {
     for (const auto& [rule, suppressed] : cases) {
         Log log(rule);
         log.findings.add(race(here(), inlined()));
-        EXPECT_EQ(log.findings.hasFaultOrError(), !suppressed) << rule;
+        EXPECT_EQ(log.findings.faultsAndErrors() == 0, suppressed) << rule;
         EXPECT_EQ(log.text().empty(), suppressed) << rule;
         log.findings.add(race(here(), inlined(), Severity::Fault));
-        EXPECT_TRUE(log.findings.hasFaultOrError()) << rule;
+        EXPECT_NE(log.findings.faultsAndErrors(), 0U) << rule;
     }
     for (const char* rule : {"races", "race:a.asc:x", "race:a.asc:0", "race::3", "race:a.asc:1:2"}) {
         EXPECT_THROW(parseSuppressions(rule), std::invalid_argument) << rule;

@@ -32,12 +32,12 @@ TEST(Process, SettingsAndExit) {
         {"BELAY_THREADS=0 $P", 2, "a number from 1"},
         {"BELAY_SUPPRESS=rase $P", 2, "'rase' is not a kind"},
         {"BELAY_FINDINGS=f.json $P && cat f.json", 0, "\"findings\": []"},
-        {"BELAY_FINDINGS=f.json $P overrun >log 2>&1 && cat f.json", 0, "\"kind\": \"out-of-bounds\""},
-        {"BELAY_STRICT=1 $P", 0, "done"},
-        {"BELAY_STRICT=1 $P race", 66, "donebelay: 1 error\n"},
-        {"BELAY_STRICT=1 $P race fail", 3, "belay: 1 error\n"},
-        {"BELAY_STRICT=1 BELAY_SUPPRESS='race:*' $P race", 0, "belay: 1 suppressed\n"},
-        {"BELAY_STRICT=1 BELAY_SUPPRESS='*' $P overrun", 66, "data[4096] = 1;"},
+        {"BELAY_FINDINGS=f.json $P overrun >log 2>&1; cat f.json", 0, "\"kind\": \"out-of-bounds\""},
+        {"$P", 0, "done"},
+        {"$P race", 66, "donebelay: 1 error\n"},
+        {"$P race fail", 3, "belay: 1 error\n"},
+        {"BELAY_SUPPRESS='race:*' $P race", 0, "belay: 1 suppressed\n"},
+        {"BELAY_SUPPRESS='*' $P overrun", 66, "data[4096] = 1;"},
     });
 }
 
@@ -47,14 +47,15 @@ TEST(Process, UnwritableOutputIsNamedAndNeverCutShort) {
         {"BELAY_FINDINGS=no/f.json $P", 2, "no/f.json: No such file or directory"},
         {"mkdir folder; BELAY_FINDINGS=folder $P", 2, "folder: Is a directory"},
         {"BELAY_FINDINGS=/dev/full $P", 74, "cannot write the findings to /dev/full: No space left"},
-        {"ulimit -f 1; BELAY_FINDINGS=f.json $P overrun race", 74, "f.json: File too large"},
+        {"ulimit -f 1; BELAY_FINDINGS=f.json $P overrun race", 66, "f.json: File too large"},
+        {"ulimit -f 1; BELAY_ERROR_EXITCODE=0 BELAY_FINDINGS=f.json $P overrun race", 74, "f.json: File too large"},
         {"wc -c f.json", 0, "0 f.json"},
         {"BELAY_PROFILE=f.json/p $P print", 2, "f.json/p: Not a directory"},
         {"ulimit -f 16; BELAY_PROFILE=p $P print", 74, "p/report.html: File too large"},
         {"echo p/*", 0, "p/OpBasicInfo.csv p/PipeUtilization.csv p/trace.json\n"},
         {"touch p/probe; BELAY_PROFILE=p $P print print", 74, "p/probe/0: Not a directory"},
         {"$P print >/dev/full", 74, "cannot write a kernel's output to standard output: No space left"},
-        {"$P overrun print 2>/dev/full", 0, "from the kernel\ndone"},
+        {"$P overrun print 2>/dev/full", 66, "from the kernel\ndone"},
     });
 }
 

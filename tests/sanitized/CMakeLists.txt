@@ -7,8 +7,9 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-    ${src}/numeric/thread_pool.cpp ${src}/machine/*.cpp ${src}/machine/sync/*.cpp ${src}/check/*.cpp ${src}/runtime/*.cpp)
-set(their_objects "/thread_pool\\.cpp|belay_(check|machine|runtime)\\.dir/(\\./)?(sync/)?[^/]+$")
+    ${src}/os/*.cpp ${src}/numeric/thread_pool.cpp ${src}/machine/*.cpp ${src}/machine/sync/*.cpp ${src}/check/*.cpp
+    ${src}/runtime/*.cpp)
+set(their_objects "/thread_pool\\.cpp|belay_(os|check|machine|runtime)\\.dir/(\\./)?(sync/)?[^/]+$")
 file(GLOB rewriter_sources CONFIGURE_DEPENDS ${src}/compiler/*.cpp ../compiler/rewriter_test.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS ../machine/core/*.cpp ../check/between_cores_test.cpp ../support/*.cpp)
 file(GLOB runtime_sources CONFIGURE_DEPENDS ../runtime/*.cpp)

@@ -62,6 +62,13 @@ public:
         return outcome.output;
     }
 
+    // The same for a program that would succeed but for a fault or an error.
+    std::string reportOf(const std::string& command) const {
+        const Outcome outcome = run(command);
+        EXPECT_EQ(outcome.status, 66) << command << "\n" << outcome.output;
+        return outcome.output;
+    }
+
 private:
     std::string path_;
 };

@@ -1,0 +1,1 @@
+belay_layer(os LIBRARIES ${CMAKE_DL_LIBS})

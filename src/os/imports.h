@@ -1,0 +1,18 @@
+// Steps between the program and the C library. Defining a function would not do: a host such as Python has bound its
+// calls before it loads Belay.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace belay::os {
+
+struct Redirection {
+    std::string_view function;
+    void* replacement;
+};
+
+// Redirects the calls that every module loaded so far makes, except the one that holds this code.
+void redirectImports(std::span<const Redirection> redirections);
+
+}  // namespace belay::os
