@@ -73,7 +73,8 @@ Factor factorOf(const MatmulRequest& request, bool isLeft) {
             !isLeft && request.sparse,
             isInL1(type.pos),
             scaled,
-            scaled && isInL1(scales != TPosition::MAX ? scales : type.pos)};
+            scaled && isInL1(scales != TPosition::MAX ? scales : type.pos),
+            !isLeft && !(scales != TPosition::MAX ? request.scaleBIsTrans : type.isTrans)};
 }
 
 // One axis's share of a core.

@@ -72,7 +72,6 @@ int32_t set(T& field, const T& value) {
     return 0;
 }
 
-// Scales take the same room in L1 whatever their format and transposition.
 int32_t setScales(const char* api, TPosition& field, TPosition position, CubeFormat format) {
     if (position == TPosition::TSCM && format != CubeFormat::NZ) return fail(api, "scales in TSCM must be NZ");
     return set(field, position);
@@ -131,11 +130,13 @@ int32_t MatmulApiTilingBase::SetBiasType(TPosition pos, CubeFormat type, DataTyp
     return set(request_.bias, {pos, type, dataType});
 }
 
+// The scales of A take the same room whichever way they lie, in the vendor's tiler too.
 int32_t MatmulApiTilingBase::SetScaleAType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
     return setScales("SetScaleAType", request_.scaleA, scalePos, scaleType);
 }
 
-int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool /*isScaleTrans*/) {
+int32_t MatmulApiTilingBase::SetScaleBType(TPosition scalePos, CubeFormat scaleType, bool isScaleTrans) {
+    request_.scaleBIsTrans = isScaleTrans;
     return setScales("SetScaleBType", request_.scaleB, scalePos, scaleType);
 }
 

@@ -200,6 +200,24 @@ TEST(MatmulTiler, AScaledTilingLeavesRoomForItsScales) {
     EXPECT_GT(cached, 0);
 }
 
+// Blocks of 16 by 64 take 1024 bytes each and 32 for their scales, which untransposed scales of B pad to 64.
+TEST(MatmulTiler, UntransposedScalesOfBTakeWholeBlocks) {
+    const auto fits = [](bool isScaleTrans, int32_t l1Bytes) {
+        MatmulApiTiling tiler(platformOf("Ascend950PR_9589"));
+        tiler.SetAType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT8_E5M2);
+        tiler.SetBType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT8_E5M2, true);
+        tiler.SetScaleBType(TPosition::GM, CubeFormat::ND, isScaleTrans);
+        tiler.SetMadType(MatrixMadType::MXMODE);
+        tiler.SetOrgShape(16, 16, 64);
+        tiler.SetBufferSpace(l1Bytes);
+        TCubeTiling tiling;
+        return tiler.GetTiling(tiling) == 0;
+    };
+    EXPECT_TRUE(fits(true, 2048 + 64));
+    EXPECT_FALSE(fits(false, 2048 + 64));
+    EXPECT_TRUE(fits(false, 2048 + 96));
+}
+
 TEST(MatmulTiler, SaysWhyThereIsNoTiling) {
     const auto with = [](const auto& change) {
         MultiCoreMatmulTiling tiler = halfTiler(512, 512, 4096, 2);

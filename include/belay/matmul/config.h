@@ -34,7 +34,7 @@ enum class DecompressionMode {
 };
 
 // Programs initialise this by position. The switches for preloading, caching, bank placement and the
-// scalar unit's overhead change only the chip's speed, and are accepted without effect.
+// scalar unit's overhead change only the chip's speed. A call that one of them switches off is refused.
 struct MatmulConfig {
     bool doNorm = false;
     bool doBasicBlock = false;

@@ -27,16 +27,18 @@ struct Factor {
     bool inL1 = false;
     bool isScaled = false;
     bool scalesInL1 = false;
+    bool padsScales = false;  // to whole blocks along the outer axis
 
     // Scales are measured in the elements that they cover.
     constexpr bool holdsScales() const { return type == ElementType::Fp8E8M0; }
     constexpr Factor scales(bool alongK = false) const {
-        return {ElementType::Fp8E8M0, alongK, false, false, scalesInL1};
+        return {ElementType::Fp8E8M0, alongK, false, false, scalesInL1, false, false, padsScales};
     }
 
     // Transposition works on squares of whole fractals.
     constexpr int64_t square() const { return fractalWidth(type) > kFractalRows ? fractalWidth(type) : kFractalRows; }
     constexpr int64_t outerUnit() const {
+        if (holdsScales() && padsScales) return square();
         return isVector ? 1 : rowsAlongK && !holdsScales() ? square() : kFractalRows;
     }
     constexpr int64_t kUnit() const {

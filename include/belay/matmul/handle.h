@@ -39,6 +39,7 @@ struct Batch {
     uint32_t strideA;
     uint32_t strideB;
     bool partialSum;
+    uint32_t strideC = 0;
 };
 
 // Whether a call from a vector core waits for its result, leaves that to a later call, or never waits.

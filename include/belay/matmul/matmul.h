@@ -188,7 +188,6 @@ struct MatmulApiConfig {
     static constexpr MatmulConfig Config = ToMatmulConfig(MM_CFG);
 };
 
-// matrixStrideC is reserved in every batch call: the chip does not read it either.
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy), typename = void>
 class MatmulImpl
@@ -199,9 +198,10 @@ public:
     template <template <typename> class Tensor>
     BELAY_INLINE void IterateBatch(const Tensor<typename C_TYPE::T>& c, bool enPartialSum, uint8_t enAtomic,
                                    bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                   uint32_t /*matrixStrideC*/ = 0) {
+                                   uint32_t matrixStrideC = 0) {
         this->handle_.iterateBatch(this->to(c, enAtomic, enSequentialWrite),
-                                   {0, 0, matrixStrideA, matrixStrideB, enPartialSum}, true, belay::matmul::Wait::Now);
+                                   {0, 0, matrixStrideA, matrixStrideB, enPartialSum, matrixStrideC}, true,
+                                   belay::matmul::Wait::Now);
     }
 };
 
@@ -231,19 +231,20 @@ public:
 
     template <bool sync = true, bool waitIterateBatch = false, template <typename> class Tensor>
     BELAY_INLINE void IterateBatch(const Tensor<DstT>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
-                                   uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                   uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false, uint8_t enAtomic = 0) {
+                                   uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t matrixStrideC = 0,
+                                   bool enPartialSum = false, uint8_t enAtomic = 0) {
         this->handle_.iterateBatch(this->to(c, enAtomic, enSequentialWrite),
-                                   {batchA, batchB, matrixStrideA, matrixStrideB, enPartialSum}, false,
+                                   {batchA, batchB, matrixStrideA, matrixStrideB, enPartialSum, matrixStrideC}, false,
                                    this->waitOf(sync, waitIterateBatch));
     }
 
     template <bool sync = true, bool waitIterateBatch = false>
     BELAY_INLINE void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
-                                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                    uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false, uint8_t enAtomic = 0) {
-        this->handle_.iterateNBatch(batchLoop, {batchA, batchB, matrixStrideA, matrixStrideB, enPartialSum}, enAtomic,
-                                    enSequentialWrite, this->waitOf(sync, waitIterateBatch));
+                                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0, uint32_t matrixStrideC = 0,
+                                    bool enPartialSum = false, uint8_t enAtomic = 0) {
+        this->handle_.iterateNBatch(batchLoop,
+                                    {batchA, batchB, matrixStrideA, matrixStrideB, enPartialSum, matrixStrideC},
+                                    enAtomic, enSequentialWrite, this->waitOf(sync, waitIterateBatch));
     }
 
     // enSequentialWrite is reserved in these.

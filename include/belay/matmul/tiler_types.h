@@ -1,6 +1,7 @@
 // The vocabulary of the host's Matmul tilers.
 #pragma once
 
+#include "belay/graph/keep_names.h"
 #include "belay/matmul/cube_tiling.h"
 #include "belay/tiling/platform.h"
 #include "belay/tiling/tiling_data.h"
@@ -100,9 +101,11 @@ struct MatmulRequest {
     matmul_tiling::MatTilingType b;
     matmul_tiling::MatTilingType c;
     matmul_tiling::MatTilingType bias;
-    // Of the scales, only their place matters to a tiling. MAX stands for the place of their factor.
+    // Of the scales, only their place and the way that those of B lie matter to a tiling. MAX stands for the place of
+    // their factor.
     matmul_tiling::TPosition scaleA = matmul_tiling::TPosition::MAX;
     matmul_tiling::TPosition scaleB = matmul_tiling::TPosition::MAX;
+    bool scaleBIsTrans = true;
     MatmulAxis m;
     MatmulAxis n;
     MatmulAxis k;

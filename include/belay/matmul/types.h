@@ -30,6 +30,7 @@ struct ScaleType {
     bool present = false;
     AscendC::TPosition position = AscendC::TPosition::GM;
     CubeFormat format = CubeFormat::ND;
+    bool transposable = true;
 };
 
 struct MatrixType {
@@ -46,8 +47,8 @@ struct MatrixType {
 template <typename Type, typename = void>
 inline constexpr ScaleType kScaleType = {};
 template <typename Type>
-inline constexpr ScaleType kScaleType<Type, std::void_t<decltype(Type::scalePosition)>> = {true, Type::scalePosition,
-                                                                                           Type::scaleFormat};
+inline constexpr ScaleType kScaleType<Type, std::void_t<decltype(Type::scalePosition)>> = {
+    true, Type::scalePosition, Type::scaleFormat, Type::isScaleTrans};
 
 template <typename Type, typename = void>
 inline constexpr bool kIsSparse = false;

@@ -46,6 +46,15 @@ void moveTo(Source& source, const Stack& stack, bool inFractals, int64_t loopSta
     source.pitch = inFractals ? stack.s : stack.pitch();
 }
 
+// The vendor reserves the argument, and the chip puts the results where it would without it.
+void requireOwnStride(Core& core, const Problem& problem, const Batch& batch, bool inUb) {
+    if (batch.strideC == 0 || resultsOf(problem, batch) == 1) return;
+    const int64_t stride = resultStack(problem, inUb).offsetOf(1);
+    if (batch.strideC == stride) return;
+    core.unsupported(fmt::format("a matrixStrideC of {}", batch.strideC),
+                     fmt::format("pass 0: the chip puts these results {} elements apart whatever it says", stride));
+}
+
 }  // namespace
 
 int64_t Stack::pitch() const {
@@ -59,7 +68,7 @@ int64_t Stack::offsetOf(int64_t matrix) const {
     return matrix * size;
 }
 
-void requireBatch(Core& core, const Problem& problem, const Batch& batch) {
+void requireBatch(Core& core, const Problem& problem, const Batch& batch, bool inUb) {
     const Descriptor& d = *problem.descriptor;
     const TCubeTiling& t = problem.tiling;
     if (d.a.layout == LayoutMode::NONE || d.a.layout != d.b.layout || d.c.layout == LayoutMode::NONE) {
@@ -75,13 +84,13 @@ void requireBatch(Core& core, const Problem& problem, const Batch& batch) {
         const bool interleaved = type->layout == LayoutMode::BSNGD || type->layout == LayoutMode::SBNGD;
         if (interleaved && type->format == CubeFormat::NZ) core.unsupported("CubeFormat::NZ in BSNGD or SBNGD");
     }
-    if (d.a.layout == LayoutMode::NORMAL && d.c.layout == LayoutMode::NORMAL) return;
     const int64_t least = std::min({t.ALayoutInfoB, t.ALayoutInfoN, t.ALayoutInfoG, t.BLayoutInfoB, t.BLayoutInfoN,
                                     t.BLayoutInfoG, t.CLayoutInfoB, t.CLayoutInfoN, t.CLayoutInfoG});
-    if (least < 1) {
+    if (least < 1 && (d.a.layout != LayoutMode::NORMAL || d.c.layout != LayoutMode::NORMAL)) {
         core.refuse(Kind::BadParameter,
                     "an axis of the tiling's layouts is {}: call SetALayout, SetBLayout and SetCLayout", least);
     }
+    requireOwnStride(core, problem, batch, inUb);
 }
 
 int64_t resultsOf(const Problem& problem, const Batch& batch) {

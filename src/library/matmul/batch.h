@@ -20,7 +20,7 @@ struct Stack {
     int64_t offsetOf(int64_t matrix) const;
 };
 
-void requireBatch(Core& core, const Problem& problem, const Batch& batch);
+void requireBatch(Core& core, const Problem& problem, const Batch& batch, bool inUb);
 // The matrices of C that one batch gives.
 int64_t resultsOf(const Problem& problem, const Batch& batch);
 Stack resultStack(const Problem& problem, bool inUb);

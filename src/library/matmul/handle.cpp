@@ -50,6 +50,9 @@ void Handle::setOrgShape(int m, int n, int ka, int kb, int kc) {
     const Call call(*this, "Matmul::SetOrgShape");
     call.core.requireRange("orgKc", kc, 0, INT32_MAX);
     Problem& problem = call.object.restart();
+    const bool isSame = m == problem.orgM && n == problem.orgN && ka == problem.orgKa && kb == problem.orgKb &&
+                        (kc == problem.orgKc || (kc == n && problem.orgKc == 0));
+    call.object.requireEnabled(call.core, isSame || problem.config().enableSetOrgShape, "enableSetOrgShape");
     problem.orgM = m;
     problem.orgN = n;
     problem.orgKa = ka;
@@ -58,8 +61,12 @@ void Handle::setOrgShape(int m, int n, int ka, int kb, int kc) {
 }
 
 void Handle::setSingleShape(const char* api, int m, int n, int k) {
-    Shape& single = Call(*this, api).object.restart().single;
-    single = {m != -1 ? m : single.m, n != -1 ? n : single.n, k != -1 ? k : single.k};
+    const Call call(*this, api);
+    Shape& single = call.object.restart().single;
+    const Shape wanted = {m != -1 ? m : single.m, n != -1 ? n : single.n, k != -1 ? k : single.k};
+    const bool isSame = wanted.m == single.m && wanted.n == single.n && wanted.k == single.k;
+    call.object.requireEnabled(call.core, isSame || descriptor_.constants.cfg.enableSetTail, "enableSetTail");
+    single = wanted;
 }
 
 void Handle::setInput(Input input, const Operand& tensor, uint32_t localBytes, bool transposed) {
@@ -87,11 +94,15 @@ void Handle::setBatchNum(int32_t a, int32_t b) {
 }
 
 void Handle::setUserInfo(uint64_t tilingPtr) {
-    Call(*this, "Matmul::SetUserDefInfo").object.problem.userInfo = tilingPtr;
+    const Call call(*this, "Matmul::SetUserDefInfo");
+    call.object.requireEnabled(call.core, descriptor_.constants.cfg.enableSetDefineData, "enableSetDefineData");
+    call.object.problem.userInfo = tilingPtr;
 }
 
 void Handle::setUserData(uint64_t dataPtr) {
-    Call(*this, "Matmul::SetSelfDefineData").object.problem.userData = dataPtr;
+    const Call call(*this, "Matmul::SetSelfDefineData");
+    call.object.requireEnabled(call.core, descriptor_.constants.cfg.enableSetDefineData, "enableSetDefineData");
+    call.object.problem.userData = dataPtr;
 }
 
 void Handle::setHf32(bool enable, int32_t roundMode) {

@@ -44,6 +44,17 @@ Role roleOf(Core& core, const Descriptor& descriptor) {
     return descriptor.constants.cfg.enableMixDualMaster ? Role::Worker : Role::Bystander;
 }
 
+void requireScaleWay(Core& core, const ScaleType& scales, bool left, bool transposed) {
+    const char* const argument = left ? "isTransposeScaleA" : "isTransposeScaleB";
+    if (transposed && !scales.transposable) {
+        core.refuse(Kind::BadParameter,
+                    "{} is true, but isScaleTrans (SCALE_ISTRANS) is false in its MatmulTypeWithScale", argument);
+    }
+    if (scales.format == CubeFormat::NZ && transposed == left) {
+        core.refuse(Kind::BadParameter, "{} is {}, but must be {} for scales in NZ", argument, transposed, !transposed);
+    }
+}
+
 }  // namespace
 
 Object::Object(Core& core, const Descriptor& descriptor) : role(roleOf(core, descriptor)) {
@@ -85,6 +96,16 @@ void Object::init(Core& core, const TCubeTiling* tiling) {
     if (role == Role::Client && reachesUb(core)) localFactors_.reserve(core, problem, plan);
 }
 
+void Object::requireEnabled(Core& core, bool isEnabled, const char* option) const {
+    if (isEnabled || role != Role::Client || problem.config().enableMixDualMaster) return;
+    core.refuse(Kind::BadParameter, "{} in the object's MatmulConfig leaves this call out of the cube core's code",
+                option);
+}
+
+void Object::requireMode(Core& core, uint8_t modes) const {
+    requireEnabled(core, (problem.config().iterateMode & modes) != 0, "iterateMode");
+}
+
 Problem& Object::restart() {
     begun_ = false;
     return problem;
@@ -96,6 +117,8 @@ void Object::setInput(Core& core, Input input, Operand tensor, uint32_t localByt
     if (isScale(input) && !d.a.scales.present) {
         core.refuse(Kind::BadParameter, "A and B are not declared with MatmulTypeWithScale");
     }
+    if (isScale(input)) requireScaleWay(core, (isLeft(input) ? d.a : d.b).scales, isLeft(input), transposed);
+    if (input == Input::Quant) requireEnabled(core, problem.config().enableQuantVector, "enableQuantVector");
     const bool isFactor = input <= Input::B || isScale(input);
     if (isFactor || input == Input::Bias) {
         const Space declared = device::spaceOf((isFactor ? typeOf(d, input) : d.bias).position);
@@ -125,7 +148,7 @@ void Object::setInput(Core& core, Input input, Operand tensor, uint32_t localByt
 
 void Object::setScalar(Core& core, Input input, uint64_t bits) {
     problem.sourceOf(input) = {.form = Source::Form::Scalar, .bits = bits};
-    if (input == Input::Quant) return;
+    if (input == Input::Quant) return requireEnabled(core, problem.config().enableQuantVector, "enableQuantVector");
     const MatrixType& type = input == Input::A ? problem.descriptor->a : problem.descriptor->b;
     core.requireType(type.element, {{ElementType::Half, ElementType::Float}, {ElementType::Half, ElementType::Float}});
     if (device::spaceOf(type.position) == Space::L1) core.unsupported("a scalar for a factor that is declared in L1");
@@ -245,6 +268,7 @@ Operand Object::workspaceOperand(Core& core) const {
 
 bool Object::iterate(Core& core, bool sync, bool partialSum, const Operand* accumulator) {
     if (role == Role::Bystander) return false;
+    requireMode(core, ITERATE_MODE_NORMAL);
     const Turn turn = turnOfBlock(core, Turn::Hold);
     if ((accumulator != nullptr) != (problem.descriptor->c.position == AscendC::TPosition::CO1)) {
         core.refuse(Kind::BadParameter, "it takes a tensor for the result if C is declared in CO1, and only then");
@@ -290,6 +314,7 @@ Operand Object::awaitNext(Core& core, const char* producer) {
 }
 
 Operand Object::nextBlock(Core& core) {
+    requireEnabled(core, problem.config().enableGetTensorC, "enableGetTensorC");
     if (onDemand_) core.refuse(Kind::BadParameter, "the results need a place: call SetWorkspace first");
     const Operand blocks = awaitNext(core, "Iterate");
     return advancedBy(blocks, (partsTaken_ - 1) * blockElements(problem));
@@ -297,6 +322,7 @@ Operand Object::nextBlock(Core& core) {
 
 void Object::getTensorC(Core& core, const Destination& to, bool sync) {
     if (role == Role::Bystander) return;
+    requireEnabled(core, problem.config().enableGetTensorC, "enableGetTensorC");
     if (problem.config().scheduleType == ScheduleType::OUTER_PRODUCT && to.sequential) {
         core.unsupported("enSequentialWrite with ScheduleType::OUTER_PRODUCT");
     }
@@ -324,6 +350,8 @@ void Object::getTensorC(Core& core, const Destination& to, bool sync) {
 
 void Object::iterateAll(Core& core, const Destination& to, Wait wait, bool fake) {
     if (role == Role::Bystander) return;
+    // dav-2201 serves it with the code of Iterate.
+    requireMode(core, reachesUb(core) ? ITERATE_MODE_ALL : ITERATE_MODE_ALL | ITERATE_MODE_NORMAL);
     const bool dual = problem.config().enableMixDualMaster;
     const Turn turn = dual || sharesBothFactors() ? Turn::Joint : Turn::Plain;
     const bool onlyWaits = role == Role::Client && (dual || (turn == Turn::Joint && core.place().subBlock != 0));
@@ -341,10 +369,11 @@ void Object::iterateAll(Core& core, const Destination& to, Wait wait, bool fake)
 
 void Object::iterateBatch(Core& core, const Destination& to, const Batch& batch, Wait wait) {
     if (role == Role::Bystander) return;
+    requireMode(core, ITERATE_MODE_BATCH);
     requireOwnTurn(core);
     begin(core);
-    requireBatch(core, problem, batch);
     const bool inUb = to.tensor.space == Space::UB;
+    requireBatch(core, problem, batch, inUb);
     deliver(
         core, to, inUb && role == Role::Client, wait, Turn::Plain,
         [=](Core& cube, const Problem& sent, const Output& output) { runBatch(cube, sent, batch, 0, output, inUb); });
@@ -353,13 +382,14 @@ void Object::iterateBatch(Core& core, const Destination& to, const Batch& batch,
 void Object::iterateNBatch(Core& core, uint32_t loops, const Batch& batch, Destination to, Wait wait) {
     if (role == Role::Bystander) return;
     if (!problem.config().isNBatch) core.refuse(Kind::BadParameter, "isNBatch is false in the object's MatmulConfig");
+    requireMode(core, ITERATE_MODE_N_BATCH);
     requireOwnTurn(core);
     begin(core);
-    requireBatch(core, problem, batch);
+    const bool inUb = device::spaceOf(problem.descriptor->c.position) == Space::UB;
+    requireBatch(core, problem, batch, inUb);
     core.requireRange("batchLoop", loops, 1, UINT16_MAX);
     core.requireRange("enAtomic", to.atomic, 0, kMaxAtomicMode);
     const Output output{.tensor = workspaceOperand(core), .atomic = to.atomic, .sequential = to.sequential};
-    const bool inUb = device::spaceOf(problem.descriptor->c.position) == Space::UB;
     parts_.clear();
     partsTaken_ = 0;
     for (uint32_t loop = 0; loop < loops; ++loop) {

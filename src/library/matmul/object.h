@@ -21,6 +21,8 @@ public:
     void close(Core& core);
     // For a change after which iteration starts again.
     Problem& restart();
+    // The cube core drops, without a word, the requests that the MatmulConfig has switched off.
+    void requireEnabled(Core& core, bool isEnabled, const char* option) const;
     void setInput(Core& core, Input input, Operand tensor, uint32_t localBytes, bool transposed);
     void setScalar(Core& core, Input input, uint64_t bits);
     void setHf32(Core& core, bool enable, bool tiesAway);
@@ -42,6 +44,7 @@ public:
     uint8_t subBlock = 0;
 
 private:
+    void requireMode(Core& core, uint8_t modes) const;
     // What the cube core does, given the problem as it was at the call.
     using Job = std::function<void(Core&, const Problem&)>;
 

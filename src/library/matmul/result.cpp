@@ -144,16 +144,19 @@ void writeResult(Core& core, const Problem& problem, const Tile& tile, const Sum
                                                                   : CO2Layout::ROW_MAJOR;
     const bool toUb = dst.space == Space::UB;
     const bool hooked = problem.hooks.copyOut != nullptr && dst.space == Space::Global;
+    // dav-3510 counts the stride of NZ in elements, and dav-2201 in blocks.
+    const int64_t stride =
+        place.stride * (layout == CO2Layout::NZ && core.arch().id == chip::Arch::Dav3510 ? fractalWidth(dst.type) : 1);
     if (!hooked && (layout == CO2Layout::COLUMN_MAJOR || (toUb && reachesUb(core)))) {
         AscendC::FixpipeFieldsArch3510 params;
-        fill(params, core, problem, tile, sums, place.stride * (layout == CO2Layout::NZ ? fractalWidth(dst.type) : 1));
+        fill(params, core, problem, tile, sums, stride);
         if (output.halving == Halving::ByRows) params.mSize += params.mSize % 2;
         params.dualDstCtl = static_cast<uint8_t>(output.halving);
         params.subBlockId = toUb && output.subBlock != 0;
         device::fixpipe(dst, sums.values, sums.quantFactors, {layout, toUb}, params, {1, 0, 0, 1});
     } else {
         AscendC::FixpipeParamsV220 params;
-        fill(params, core, problem, tile, sums, place.stride);
+        fill(params, core, problem, tile, sums, stride);
         if (hooked) {
             callHook(core, problem, tile, sums, dst, params);
         } else {

@@ -429,11 +429,17 @@ TEST_P(MatmulCalls, ANormalBatchBroadcastsTheShorterFactor) {
     cGm = uploadAs<float>(device, Matrix(4 * kM, kN));
     tiling.isBias = 1;
     using Stacked = Nd<half, false, LayoutMode::NORMAL>;
-    EXPECT_TRUE((isSilent<MatmulImpl<Stacked, Stacked, Nd<float, false, LayoutMode::NORMAL>, Nd<float>>>([&](auto& mm) {
-        mm.SetBias(biasGm);
-        mm.SetBatchNum(4, 2);
-        mm.IterateBatch(cGm, false, 0, false);
-    })));
+    const auto withStride = [&](uint32_t matrixStrideC) {
+        return kernelOf<MatmulImpl<Stacked, Stacked, Nd<float, false, LayoutMode::NORMAL>, Nd<float>>>(
+            [this, matrixStrideC](auto& mm) {
+                mm.SetBias(biasGm);
+                mm.SetBatchNum(4, 2);
+                mm.IterateBatch(cGm, false, 0, false, 0, 0, matrixStrideC);
+            });
+    };
+    EXPECT_TRUE(device.faults(Kind::Unsupported, "matrixStrideC", withStride(kM * kN + 8)));
+    EXPECT_TRUE(device.isSilent(withStride(kM * kN)));
+    EXPECT_TRUE(device.isSilent(withStride(0)));
     Matrix expected(4 * kM, kN);
     for (int i = 0; i < 4; ++i) {
         const Matrix row = rows.part(i, 0, 1, kN);
@@ -469,6 +475,34 @@ TEST_P(MatmulCalls, BatchesOfInterleavedHeadsFollowOneAnother) {
             product(queries.part(i / 3 * kM, i % 3 * kK, kM, kK), keys.part(i / 3 * kN, 0, kN, kK).transposed()));
     }
     EXPECT_TRUE(holds(cGm, expected));
+}
+
+constexpr MatmulConfig kLean = [] {
+    MatmulConfig config = CFG_NORM;
+    config.enableSetTail = config.enableSetOrgShape = config.enableQuantVector = false;
+    config.enableSetDefineData = config.enableGetTensorC = false;
+    config.iterateMode = ITERATE_MODE_ALL;
+    return config;
+}();
+
+TEST_P(MatmulCalls, ACallThatTheConfigSwitchesOffIsRefused) {
+    using Lean = Matmul<Nd<half>, Nd<half>, Nd<float>, Nd<float>, kLean>;
+    mix(KernelType::Mixed1To1);
+    const auto refuses = [&](const char* option, const std::function<void(Lean&)>& calls) {
+        return device.faults(Kind::BadParameter, option, kernelOf<Lean>(calls));
+    };
+    EXPECT_TRUE(refuses("enableSetTail", [](auto& mm) { mm.SetTail(kM - 1); }));
+    EXPECT_TRUE(refuses("enableSetOrgShape", [](auto& mm) { mm.SetOrgShape(kM, kN + 8, kK); }));
+    EXPECT_TRUE(refuses("enableQuantVector", [](auto& mm) { mm.SetQuantScalar(1); }));
+    EXPECT_TRUE(refuses("enableSetDefineData", [](auto& mm) { mm.SetUserDefInfo(1); }));
+    EXPECT_TRUE(refuses("enableGetTensorC", [&](auto& mm) { mm.GetTensorC(cGm); }));
+    EXPECT_TRUE(refuses("iterateMode", [](auto& mm) { mm.Iterate(); }));
+    EXPECT_TRUE(isSilent<Lean>([&](auto& mm) {
+        mm.SetTail(kM, kN);
+        mm.SetOrgShape(kM, kN, kK);
+        mm.IterateAll(cGm);
+    }));
+    EXPECT_TRUE(holds(cGm, product(a, b)));
 }
 
 TEST_P(MatmulCalls, MisuseIsRefusedWithItsCause) {

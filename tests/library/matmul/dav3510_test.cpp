@@ -55,6 +55,30 @@ struct Stored {
     }
 };
 
+TEST(ScaledMatmul, ScalesAreTransposedOnlyAsTheirTypeAllows) {
+    CheckedDevice device(k3510, KernelType::Cube);
+    const auto scales = device.upload(std::vector<fp8_e8m0_t>(64));
+    const TCubeTiling tiling = plainTiling(32, 32, 64, 32, 32, 64);
+    const auto setting = [&]<CubeFormat format, bool transposable>(bool left, bool transposed) {
+        return [&, left, transposed] {
+            using Scaled = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t, false,
+                                               TPosition::GM, format, transposable>;
+            TPipe pipe;
+            MatmulImpl<Scaled, Scaled, MatmulType<TPosition::GM, CubeFormat::ND, float>> mm;
+            mm.Init(&tiling, &pipe);
+            left ? mm.SetTensorScaleA(scales, transposed) : mm.SetTensorScaleB(scales, transposed);
+        };
+    };
+    for (const bool left : {true, false}) {
+        EXPECT_TRUE((device.isSilent(setting.operator()<CubeFormat::ND, true>(left, true))));
+        EXPECT_TRUE((device.isSilent(setting.operator()<CubeFormat::ND, false>(left, false))));
+        EXPECT_TRUE(
+            (device.faults(Kind::BadParameter, "isScaleTrans", setting.operator()<CubeFormat::ND, false>(left, true))));
+        EXPECT_TRUE(
+            (device.faults(Kind::BadParameter, "scales in NZ", setting.operator()<CubeFormat::NZ, true>(left, left))));
+    }
+}
+
 class ScaledTrial : Dice {
 public:
     using Dice::Dice;
@@ -89,7 +113,7 @@ private:
         if (type.position == TPosition::VECOUT) laid = padded(laid, 1, width);
         store(laid, type.element, type.position, type.transposable);
 
-        const bool scalesAlongK = oneIn(2);
+        const bool scalesAlongK = oneIn(2) && type.scales.format != CubeFormat::NZ;
         const bool inUb = type.scales.position == TPosition::VECOUT;
         if (type.scales.format == CubeFormat::NZ) {
             const Matrix whole = padded(codes, 16, 1);
