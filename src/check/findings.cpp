@@ -38,8 +38,15 @@ std::vector<Finding> Findings::take(const char* kernel) {
     std::vector<Finding> findings;
     for (auto& [key, entry] : entries_) {
         // Where there is no order at all, the cache is the lesser problem.
-        const auto& [kind, site, other] = key;
-        if (kind == Kind::StaleCache && entries_.contains({Kind::Race, site, other})) continue;
+        const auto& [kind, site, other, variant] = key;
+        const auto isAsSevere = [severity = entry.finding.severity](const auto& race) {
+            return race.second.finding.severity <= severity;
+        };
+        if (kind == Kind::StaleCache &&
+            std::any_of(entries_.lower_bound({Kind::Race, site, other, 0}),
+                        entries_.upper_bound({Kind::Race, site, other, UINT64_MAX}), isAsSevere)) {
+            continue;
+        }
         entry.finding.kernel = kernel;
         entry.finding.count = entry.count;
         findings.push_back(std::move(entry.finding));

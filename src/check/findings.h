@@ -37,11 +37,13 @@ struct Place {
 
 class Findings {
 public:
-    // `describe` returns the Finding. A finding of higher severity replaces one between the same sites.
+    // `describe` returns the Finding. A finding of higher severity replaces one between the same sites,
+    // unless their variants differ.
     template <typename Describe>
-    void add(Kind kind, Severity severity, CallSite site, CallSite other, CoreId core, Describe&& describe) {
-        Entry& entry = entries_[{kind, std::min(site, other), std::max(site, other)}];
-        const uint64_t count = entry.count + 1;
+    void add(Kind kind, Severity severity, CallSite site, CallSite other, CoreId core, Describe&& describe,
+             uint64_t repeats = 1, uint64_t variant = 0) {
+        Entry& entry = entries_[{kind, std::min(site, other), std::max(site, other), variant}];
+        const uint64_t count = entry.count + repeats;
         if (entry.count == 0 || std::tie(severity, core) < std::tie(entry.finding.severity, entry.core)) {
             entry = {describe(), core};
             entry.finding.kind = kind;
@@ -62,7 +64,7 @@ private:
         uint64_t count = 0;
     };
 
-    std::map<std::tuple<Kind, CallSite, CallSite>, Entry> entries_;
+    std::map<std::tuple<Kind, CallSite, CallSite, uint64_t>, Entry> entries_;
 };
 
 }  // namespace belay::check

@@ -77,6 +77,7 @@ bool wantsVerdict() {
 // Null if something was checked, or if nobody would expect it.
 const char* whyNothingWasChecked() {
     if (!os::wasTold(os::Fact::Launched)) {
+        if (failedHere) return nullptr;
         if (ranOperator)
             return wantsVerdict() ? "no kernel was launched; operators have them with --engine npu" : nullptr;
         const bool expected = wantsVerdict() || (usedDevice && !settings().profile.on());
