@@ -174,6 +174,51 @@ void issueToNz(Core& core, const Route& route, const Operand& dst, const Operand
     issueCopy(core, instruction);
 }
 
+// The part of a row that does not fill a panel of two blocks is always laid out as if dstNzNStride were 2.
+void issueWithPackedTail(Core& core, const Route& route, const Operand& dst, const Operand& src, ToNz layout) {
+    if (layout.panelBytes == kBlockBytes) return issueToNz(core, route, dst, src, layout);
+    ToNz tail = layout;
+    tail.rowBytes = layout.tailBytes();
+    tail.rows.dstStride = static_cast<int64_t>(layout.panelBytes);
+    layout.rowBytes -= tail.rowBytes;
+    issueToNz(core, route, dst, src, layout);
+    issueToNz(core, route, dst.advanced(layout.wholePanels() * layout.panelStride), src.advanced(layout.rowBytes),
+              tail);
+}
+
+// No instruction does this copy. The vendor's library composes it of padded copies, which depart from the reference.
+void issueIntoUb(Core& core, const Route& route, const Operand& dst, const Operand& src, const Nd2NzParams& params,
+                 ToNz layout) {
+    constexpr uint64_t kRowsAtOnce = 255;
+    if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
+    const auto warn = [&](const char* departure, const char* fix) {
+        if (core.quiet()) return;
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    fmt::format("{}: into UB, the chip's library {}", core.api(), departure), fix);
+    };
+    const uint64_t dstOffset = static_cast<uint16_t>(params.dstNzMatrixStride) * layout.elementBytes;
+    const uint64_t srcOffset = static_cast<uint16_t>(params.srcNdMatrixStride) * layout.elementBytes;
+    if (params.ndNum > 1 || dstOffset != 0 || srcOffset != 0) {
+        warn("copies one matrix, and moves both of its ends by the matrix strides",
+             "make a call for each matrix, with ndNum 1 and both matrix strides 0");
+    }
+    layout.matrices = {1, 0, 0};
+    const auto panelBytes = static_cast<int64_t>(layout.panelBytes);
+    const bool isNarrow = panelBytes == kBlockBytes;
+    if (params.nValue > 1 && layout.rows.dstStride != panelBytes &&
+        (isNarrow || layout.tailBytes() != 0 || params.nValue > kRowsAtOnce)) {
+        warn("does not keep to dstNzNStride", "leave no room between the rows, or use DataCopyPad");
+    }
+    if (isNarrow) layout.rows.dstStride = std::max<int64_t>(params.dstNzNStride / kBlockBytes, 1) * kBlockBytes;
+    if (params.nValue > kRowsAtOnce && params.srcDValue != params.dValue)
+        warn("steps over each 255 rows by dValue, and not by srcDValue", "copy at most 255 rows in a call");
+    for (uint64_t row = 0; row < params.nValue; row += kRowsAtOnce) {
+        layout.rows.count = std::min(kRowsAtOnce, params.nValue - row);
+        issueWithPackedTail(core, route, dst.advanced(dstOffset + row * layout.panelBytes),
+                            src.advanced(srcOffset + row * layout.rowBytes), layout);
+    }
+}
+
 const Route* routeOfOneMatrix(Core& core, const Operand& dst, const Operand& src, const Nd2NzParams& params) {
     core.requireSpace("dst", dst, Space::L1);
     const Route* route = routeFor(core, dst, src);
@@ -191,7 +236,10 @@ void copyNdToNz(const Operand& dst, const Operand& src, const Nd2NzParams& param
     Core& core = Core::enter("DataCopy");
     const Route* route =
         src.space == Space::Global ? routeFor(core, dst, src) : routeOfOneMatrix(core, dst, src, params);
-    if (route != nullptr) issueToNz(core, *route, dst, src, layoutOf(core, dst, params, false, smallC0));
+    if (route == nullptr) return;
+    const ToNz layout = layoutOf(core, dst, params, false, smallC0);
+    if (dst.space == Space::UB) return issueIntoUb(core, *route, dst, src, params, layout);
+    issueToNz(core, *route, dst, src, layout);
 }
 
 void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params, bool smallC0) {

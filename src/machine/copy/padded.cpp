@@ -75,8 +75,10 @@ Bursts burstsOf(Core& core, const Route& route, const DataCopyExtParams& params,
     } else if (params.blockCount <= 1) {
         globalGap = localGap = 0;
     } else {
-        core.requireRange(inward ? "srcStride" : "dstStride", globalGap, inward ? -length : 0, (int64_t{1} << 40) - 1);
-        if (mode == PaddingMode::Normal) core.requireRange(inward ? "dstStride" : "srcStride", localGap, 0, UINT16_MAX);
+        // The instruction takes the distances between the starts of bursts, so a gap may be as negative as those allow.
+        core.requireRange(inward ? "srcStride" : "dstStride", globalGap, -length, (int64_t{1} << 40) - 1);
+        if (mode == PaddingMode::Normal)
+            core.requireRange(inward ? "dstStride" : "srcStride", localGap, -padded / kBlockBytes, UINT16_MAX);
     }
     const int64_t global = length + globalGap;
     const int64_t local = mode == PaddingMode::Compact ? length : padded + localGap * kBlockBytes;

@@ -218,7 +218,7 @@ void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operan
 
 }  // namespace
 
-// srcNdStride reaches the instruction as it is, so each chip counts it in its own unit.
+// srcNdStride and dstStride reach the instruction as they are, so each chip counts them in its own units.
 void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
              const AscendC::FixpipeParamsV220& params) {
     Core& core = Core::enter("Fixpipe");
@@ -231,7 +231,8 @@ void fixpipe(const Operand& dst, const Operand& src, const Operand* table, Ascen
     if (layout != CO2Layout::NZ && params.ndNum > 1) {
         core.requireRange("srcNdStride", params.srcNdStride, 0, kMaxSrcMatrixStride[arch]);
     }
-    const int64_t dstStride = strideInBytes(dst, layout, params.dstStride);
+    const int64_t dstStride =
+        kOnly3510[arch] ? params.dstStride * sizeOf(dst) : strideInBytes(dst, layout, params.dstStride);
     runFixpipe(core, targetOf(core, dst, config, kWhole, false), src, table,
                {layout, params.nSize, params.mSize, params.srcStride, dstStride, params.quantPre, params.reluEn,
                 params.isChannelSplit, params.unitFlag},
@@ -252,14 +253,13 @@ void fixpipe(const Operand& dst, const Operand& src, const Operand* table, Ascen
     }
     if (params.preReluMode == AscendC::ReluMode::NORMAL_RELU && !params.reluEn && !core.quiet()) {
         core.notice(Kind::BadParameter, Severity::Warning,
-                    fmt::format("{}: preReluMode applies ReLU here, but the chip reads only reluEn", core.api()),
+                    fmt::format("{}: preReluMode asks for ReLU, but the chip reads only reluEn", core.api()),
                     "set reluEn");
     }
     core.requireRange("srcNzC0Stride", matrices.srcNzC0Stride, 1, params.unitFlag != 0 ? 1 : UINT16_MAX);
     runFixpipe(core, targetOf(core, dst, config, params.dualDstCtl, params.subBlockId), src, table,
                {config.format, params.nSize, params.mSize, params.srcStride, params.dstStride * sizeOf(dst),
-                params.quantPre, params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU,
-                params.isChannelSplit, params.unitFlag, params.dualDstCtl},
+                params.quantPre, params.reluEn, params.isChannelSplit, params.unitFlag, params.dualDstCtl},
                {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride,
                 matrices.srcNzC0Stride * kSumRowBytes},
                params.deqScalar);

@@ -82,6 +82,28 @@ void loadMatrix(Core& core, const Operand& dst, const Operand& src, const Ascend
                                     {kFractal, params.srcStride * kFractal}, bits));
 }
 
+// dav-3510 has only the instruction for matrices, and its library takes each repeat as a column of one.
+void loadAsMatrix(Core& core, Pipe pipe, const Operand& dst, const Operand& src,
+                  const AscendC::LoadData2DParams& params, FractalWalk walk) {
+    int64_t firstColumn = params.startIndex;
+    if (firstColumn != 0 && walk.transposedBits != 0 && dst.space == Space::L0B) {
+        warnOfNoEffect(core, "startIndex", "on this chip when transposing into L0B");
+        firstColumn = 0;
+    }
+    const bool fromGlobal = src.space == Space::Global;
+    if (params.srcStride != 1 && (firstColumn != 0 || fromGlobal) && !core.quiet()) {
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    fmt::format("{}: on {}, startIndex counts steps of srcStride{}", core.api(), core.arch().name,
+                                fromGlobal ? ", and a repeat from global memory moves srcStride fractals" : ""),
+                    "use LoadData2DParamsV2");
+    }
+    if (fromGlobal) {
+        walk = FractalWalk::ofMatrix(static_cast<uint8_t>(params.srcStride), params.repeatTimes,
+                                     {kFractal, walk.dst.inner}, {kFractal, walk.src.inner}, 0);
+    }
+    issueWalk(core, pipe, dst, src.advanced(firstColumn * params.srcStride * kFractal), walk);
+}
+
 // `srcUnit` is what startIndex and srcStride count, in fractals.
 void loadSquares(Core& core, const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params,
                  int64_t srcUnit, int64_t srcFracGap) {
@@ -93,7 +115,8 @@ void loadSquares(Core& core, const Operand& dst, const Operand& src, const Ascen
         requireFeature(core, kOnly2201, "L0A", "use LoadData with LoadData2DParamsV2 and ifTranspose");
         if (src.type == Int4) core.unsupported("int4b_t into L0A");
     }
-    const int64_t step = (params.addrMode != 0 ? -kFractal : kFractal) * params.srcStride * srcUnit;
+    if (params.addrMode != 0) warnOfNoEffect(core, "addrMode", "on a transposing load");
+    const int64_t step = kFractal * params.srcStride * srcUnit;
     issueWalk(core, Pipe::MTE1, dst, src.advanced(params.startIndex * srcUnit * kFractal),
               {.inner = params.repeatTimes,
                .dst = {.inner = (params.dstGap + 1) * kFractal, .inSquare = (params.dstFracGap + 1) * kFractal},
@@ -137,18 +160,20 @@ void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
         core.unsupported(fmt::format("ifTranspose with {}", nameOf(src.type)), "use LoadDataWithTranspose");
     }
     int64_t step = params.srcStride * kFractal;
-    if (params.addrMode != 0 && dst.space == Space::L1) {
+    if (params.addrMode != 0 && dst.space == Space::L1 && kOnly2201[core.arch().id]) {
         step = -step;
     } else if (params.addrMode != 0) {
-        warnOfNoEffect(core, "addrMode", "except from global memory to L1");
+        warnOfNoEffect(core, "addrMode", "except from global memory to L1 on dav-2201");
     }
     int64_t gap = params.dstGap;
     if (gap != 0 && bits != 0 && dst.space == Space::L0A && kOnly3510[core.arch().id]) {
         warnOfNoEffect(core, "dstGap", "on this chip when transposing into L0A");
         gap = 0;
     }
-    issueWalk(core, pipe, dst, src.advanced(params.startIndex * kFractal),
-              {.inner = params.repeatTimes, .dst = {(gap + 1) * kFractal}, .src = {step}, .transposedBits = bits});
+    const FractalWalk walk{
+        .inner = params.repeatTimes, .dst = {(gap + 1) * kFractal}, .src = {step}, .transposedBits = bits};
+    if (kOnly3510[core.arch().id]) return loadAsMatrix(core, pipe, dst, src, params, walk);
+    issueWalk(core, pipe, dst, src.advanced(params.startIndex * kFractal), walk);
 }
 
 void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params) {

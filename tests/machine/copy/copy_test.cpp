@@ -305,7 +305,17 @@ TEST(DataCopy, ConvertsNdToNz) {
                 const size_t c0 = arch == k2201 && to == VECIN && type == Float ? 16 : 32 / size;
                 for (Nd2NzParams p : kMatrices) {
                     if (p.ndNum == 2) p.dstNzMatrixStride = 4096 / size;
-                    if (c0 * size == 64) p.dstNzNStride = 2, p.dstNzC0Stride = 2 * p.nValue + 1;
+                    if (to == VECIN) {
+                        const auto blocks = static_cast<uint16_t>(c0 * size / 32);
+                        p = {std::min<uint16_t>(p.ndNum, 1),
+                             p.nValue,
+                             p.dValue,
+                             0,
+                             p.srcDValue,
+                             static_cast<uint16_t>(blocks * p.nValue + 1),
+                             blocks,
+                             0};
+                    }
                     EXPECT_TRUE(gives({arch, to, GM, type}, inNz(p, size, c0),
                                       [&](Operand dst, Operand src) { device::copyNdToNz(dst, src, p, false); }))
                         << nameOf(type) << " " << p.nValue << "x" << p.dValue;
@@ -313,6 +323,30 @@ TEST(DataCopy, ConvertsNdToNz) {
             }
         }
     }
+}
+
+// As traced through the vendor's source.
+TEST(DataCopy, NdToNzIntoUbDepartsFromTheReference) {
+    const auto check = [](Arch arch, ElementType type, const Nd2NzParams& p, const Expected& expected) {
+        EXPECT_TRUE(gives({arch, VECIN, GM, type}, expected,
+                          [&](Operand dst, Operand src) { device::copyNdToNz(dst, src, p, false); }))
+            << p.nValue << "x" << p.dValue;
+    };
+    for (const Arch arch : kArchs) {
+        Expected secondOnly;
+        for (size_t row = 0; row < 3; ++row) secondOnly.copy(640 + 32 * row, 200 + 42 * row, 32);
+        check(arch, Half, {2, 3, 16, 100, 21, 1, 2, 320}, secondOnly);
+        Expected manyRows;
+        for (size_t row = 0; row < 259; ++row)
+            manyRows.copy(32 * row, row < 255 ? 38 * row : 32 * 255 + 38 * (row - 255), 32);
+        check(arch, Half, {1, 259, 16, 0, 19, 1, 1, 0}, manyRows);
+    }
+    Expected packedTail;
+    for (size_t row = 0; row < 3; ++row) {
+        packedTail.copy(160 * row, 108 * row, 64);
+        packedTail.copy(640 + 64 * row, 64 + 108 * row, 32);
+    }
+    check(k2201, Float, {1, 3, 24, 0, 27, 20, 5, 0}, packedTail);
 }
 
 TEST(DataCopy, TransposesAndPacksSmallRowsOnDav3510) {

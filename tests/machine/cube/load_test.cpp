@@ -116,10 +116,28 @@ TEST(LoadData2D, TransposesEachFractal) {
     }
 }
 
+// As traced through the vendor's source.
+TEST(LoadData2D, TakesRepeatsAsColumnsOnDav3510) {
+    const Bytes source = noise(12 * 512);
+    Device device = cubeOf(Arch::Dav3510);
+    const auto global = device.upload(source);
+    EXPECT_TRUE(device.runs([&] {
+        const LocalTensor<uint8_t> l1(TPosition::A1, 0, 0);
+        const LocalTensor<uint8_t> l0(TPosition::B2, 0, 0);
+        LoadData(l1, global, {1, 3, 2, 0, 2, false, 1});
+        for (int i = 0; i < 3; ++i) EXPECT_EQ(peek(l1[i * 1536], 1024), slice(source, (2 + 2 * i) * 512, 1024));
+        poke(l1, source);
+        LoadData(l0, l1, {2, 2, 3, 0, 0, false, 0});
+        for (int i = 0; i < 2; ++i) EXPECT_EQ(peek(l0[i * 512], 512), slice(source, (6 + 3 * i) * 512, 512));
+        LoadData(l0.ReinterpretCast<half>(), l1.ReinterpretCast<half>(), {2, 1, 3, 0, 0, true, 0});
+        EXPECT_EQ(peek(l0[32], 2), slice(source, 2, 2));
+    }));
+}
+
 TEST(LoadData2D, ReadsGlobalMemoryInEitherDirection) {
     const Bytes source = noise(12 * 512);
     for (const auto& [arch, position, descending] :
-         {std::tuple{Arch::Dav2201, TPosition::A1, true}, std::tuple{Arch::Dav3510, TPosition::A1, false},
+         {std::tuple{Arch::Dav2201, TPosition::A1, true}, std::tuple{Arch::Dav2201, TPosition::A1, false},
           std::tuple{Arch::Dav2201, TPosition::B2, false}}) {
         Device device = cubeOf(arch);
         const auto global = device.upload(source);
@@ -226,17 +244,17 @@ void expectProductsOfTransposedSquares() {
 
 TEST(LoadDataWithTranspose, FeedsMmadOnEverySimdTarget) { forEachSimdTarget(expectProductsOfTransposedSquares); }
 
-TEST(LoadDataWithTranspose, JoinsDistantFractalsAndWalksBackwards) {
+TEST(LoadDataWithTranspose, JoinsDistantFractalsAndNeverWalksBackwards) {
     const Bytes source = noise(8 * 512);
     EXPECT_TRUE(cubeOf(Arch::Dav3510).runs([&] {
         const LocalTensor<uint8_t> src(TPosition::B1, 0, 0);
         const LocalTensor<uint8_t> dst(TPosition::B2, 0, 0);
         poke(src, source);
-        LoadDataWithTranspose(dst, src, LoadData2dTransposeParamsV2(3, 2, 2, 1, 0, 3, 1));
+        LoadDataWithTranspose(dst, src, LoadData2dTransposeParamsV2(1, 2, 2, 1, 0, 3, 1));
         Bytes expected(2048);
         for (int i = 0; i < 2048; ++i) {
             const int row = i % 32;
-            expected[i] = source[(3 - 2 * (i / 1024) + row / 16 * 4) * 512 + row % 16 * 32 + i % 1024 / 32];
+            expected[i] = source[(1 + 2 * (i / 1024) + row / 16 * 4) * 512 + row % 16 * 32 + i % 1024 / 32];
         }
         EXPECT_EQ(peek(dst, 2048), expected);
     }));

@@ -257,7 +257,8 @@ TEST(Fixpipe, ConvertsInEveryModeAndLayout) {
                     const LocalTensor<uint64_t> workspace(TPosition::C1, 32, 0);
                     for (int j = 0; j < n; ++j) poke(workspace[j], std::vector{Channel{mode.to, j}.parameter()});
                     const device::Operand table = workspace.operand();
-                    FixpipeParamsV220 params(n, kM, 16, nz ? 8 * width * size / 32 : 310, relu);
+                    const int nzStride = arch == Arch::Dav3510 ? 8 * width : 8 * width * size / 32;
+                    FixpipeParamsV220 params(n, kM, 16, nz ? nzStride : 310, relu);
                     params.quantPre = perColumn ? mode.perColumn : mode.scalar;
                     params.deqScalar = Channel{mode.to, 4}.parameter();
                     device::fixpipe(dst, operandAt(TPosition::CO1, mode.from), perColumn ? &table : nullptr,
