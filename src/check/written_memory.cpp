@@ -1,81 +1,223 @@
 #include "check/written_memory.h"
 
+#include <utility>
+
 #include "check/byte_set.h"
 
 namespace belay::check {
 namespace {
 
-constexpr uint64_t kBlock = 32;
+constexpr uint64_t kLine = 64;
+constexpr uint64_t kAll = ~uint64_t{0};
+// A store of -1 through a raw pointer looks like poison, but its neighbours seldom all do.
+constexpr uint64_t kNeighbourhood = 512;
+
+uint64_t* zeroedWords(uint64_t bits) { return static_cast<uint64_t*>(std::calloc(bits / 64 + 1, sizeof(uint64_t))); }
+
+uint64_t load(uint64_t& word) { return std::atomic_ref(word).load(std::memory_order_acquire); }
+
+// Other threads may be writing bytes of the line that the caller has no interest in.
+[[gnu::no_sanitize("thread")]] uint64_t changedInLine(uint64_t address, const std::byte* expected, size_t step) {
+    uint64_t changed = 0;
+    for (uint64_t i = 0; i < kLine / sizeof(uint64_t); ++i) {
+        uint64_t before = 0;
+        std::memcpy(&before, expected + i * step, sizeof(before));
+        changed |= nonZeroBytes(reinterpret_cast<const volatile uint64_t*>(address)[i] ^ before) << (i * 8);
+    }
+    return changed;
+}
+
+uint64_t changedInLine(uint64_t address, unsigned char expected) {
+    std::byte word[sizeof(uint64_t)];
+    std::memset(word, expected, sizeof(word));
+    return changedInLine(address, word, 0);
+}
 
 }  // namespace
 
-WrittenBlocks::WrittenBlocks(const machine::Allocation& allocation)
+WrittenBlocks::WrittenBlocks(const machine::Allocation& allocation, unsigned char newByte)
     : allocation_(allocation),
-      words_(static_cast<uint64_t*>(std::calloc(allocation.size / kBlock / 64 + 1, sizeof(uint64_t))), std::free) {
-    complete_ = words_ == nullptr;
+      newByte_(newByte),
+      wholeLines_(zeroedWords(allocation.size / kLine), std::free),
+      bytes_(zeroedWords(allocation.size), std::free) {
+    // Without room for the bits nothing is known to be unwritten.
+    if (wholeLines_ && bytes_) return;
+    allocation_.requested = allocation_.size;
+    complete_ = true;
+}
+
+void WrittenBlocks::markInLine(uint64_t line, uint64_t bits) {
+    if ((unmarkedInLine(line) & bits) == 0) return;
+    if ((std::atomic_ref(bytes_[line]).fetch_or(bits) | bits) == kAll)
+        std::atomic_ref(wholeLines_[line / 64]).fetch_or(uint64_t{1} << (line % 64));
 }
 
 void WrittenBlocks::mark(Span bytes) {
-    if (complete_ || bytes.begin >= bytes.end) return;
-    const Span offsets{bytes.begin - allocation_.begin, bytes.end - allocation_.begin};
-    if (offsets.begin == 0 && offsets.end >= allocation_.requested) {
-        complete_ = true;
-        return;
-    }
-    anyWord(offsets.begin / kBlock, (offsets.end + kBlock - 1) / kBlock, [&](uint64_t index, uint64_t bits) {
-        const std::atomic_ref word(words_[index]);
-        if ((word.load(std::memory_order_relaxed) & bits) != bits) word.fetch_or(bits, std::memory_order_relaxed);
+    if (bytes.begin >= bytes.end) return;
+    auto [begin, end] = offsetsOf(bytes);
+    if (hasPages_) forgetStored({begin, end});
+    if (begin == 0 && end >= allocation_.requested) complete_ = true;
+    if (complete_) begin = std::max(begin, allocation_.requested);
+    if (begin >= end) return;
+    const uint64_t first = (begin + kLine - 1) / kLine;
+    const uint64_t last = end / kLine;
+    if (begin % kLine != 0) markInLine(begin / kLine, bitRange(begin % kLine, std::min(end, first * kLine) - begin));
+    if (end % kLine != 0 && last >= first) markInLine(last, bitRange(0, end % kLine));
+    if (first >= last) return;
+    anyWord(first, last, [&](uint64_t index, uint64_t bits) {
+        if ((load(wholeLines_[index]) & bits) != bits) std::atomic_ref(wholeLines_[index]).fetch_or(bits);
         return false;
     });
 }
 
 void WrittenBlocks::markRegion(const Region& region) {
-    if (!complete_) region.forEachRun([&](uint64_t begin, uint64_t bytes) { mark({begin, begin + bytes}); });
+    if (!mayHoldUndefined(region.hull())) return;
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) { mark({begin, begin + bytes}); });
 }
 
-bool WrittenBlocks::allMarked(Span bytes) const {
-    const auto lacks = [&](uint64_t index, uint64_t bits) {
-        return (std::atomic_ref(words_[index]).load(std::memory_order_relaxed) & bits) != bits;
-    };
-    return complete_ || !anyWord((bytes.begin - allocation_.begin) / kBlock,
-                                 (bytes.end - allocation_.begin + kBlock - 1) / kBlock, lacks);
-}
-
-bool WrittenBlocks::isUnwritten(uint64_t address) const {
-    if (allMarked({address, address + 1})) return false;
-    const auto* block = reinterpret_cast<const uint64_t*>(address / kBlock * kBlock);
-    return (block[0] | block[1] | block[2] | block[3]) == 0;
-}
-
-bool WrittenBlocks::holdsUnwritten(const Region& region, Span hull) const {
-    return !allMarked(hull) && unwrittenIn(region).bytes > 0;
-}
-
-Overlap WrittenBlocks::unwrittenIn(const Region& region) const {
-    Overlap unwritten;
-    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
-        const uint64_t end = begin + bytes;
-        if (allMarked({begin, end})) return;
-        for (uint64_t block = begin / kBlock * kBlock; block < end; block += kBlock) {
-            if (isUnwritten(block)) unwritten.add(std::max(block, begin), std::min(block + kBlock, end));
-        }
-    });
-    return unwritten;
-}
-
-uint64_t WrittenBlocks::unwrittenBytes(uint64_t address, uint64_t wanted) const {
-    uint64_t bytes = 0;
-    for (const uint64_t offset : {uint64_t{0}, kBlock}) {
-        if ((wanted & bitRange(offset, kBlock)) != 0 && isUnwritten(address + offset))
-            bytes |= bitRange(offset, kBlock);
+void WrittenBlocks::markUndefined(Span bytes, const std::byte* values, Origin origin) {
+    const std::lock_guard lock(mutex_);
+    for (auto [at, end] = offsetsOf(bytes); at < end;) {
+        Page& page = pages_[at / kPageBytes];
+        const uint64_t first = at % kPageBytes;
+        const uint64_t count = std::min(end - at, kPageBytes - first);
+        anyWord(first, first + count, [&](uint64_t index, uint64_t bits) {
+            page.bits[index] |= bits;
+            return false;
+        });
+        std::memcpy(page.values + first, values, count);
+        page.origin = origin;
+        values += count;
+        at += count;
     }
-    return bytes;
+    hasPages_ = !pages_.empty();
+}
+
+void WrittenBlocks::forgetStored(Span offsets) {
+    const std::lock_guard lock(mutex_);
+    auto page = pages_.lower_bound(offsets.begin / kPageBytes);
+    while (page != pages_.end() && page->first * kPageBytes < offsets.end) {
+        const uint64_t start = page->first * kPageBytes;
+        auto& words = page->second.bits;
+        anyWord(std::max(offsets.begin, start) - start, std::min(offsets.end - start, kPageBytes),
+                [&](uint64_t index, uint64_t bits) {
+                    words[index] &= ~bits;
+                    return false;
+                });
+        page = std::ranges::all_of(words, std::logical_not()) ? pages_.erase(page) : std::next(page);
+    }
+    hasPages_ = !pages_.empty();
+}
+
+uint64_t WrittenBlocks::unmarkedInLine(uint64_t line) const {
+    const uint64_t start = line * kLine;
+    const uint64_t known = complete_ && start < allocation_.requested ? allocation_.requested - start : 0;
+    if (known >= kLine || start + known >= allocation_.size) return 0;
+    if (((load(wholeLines_[line / 64]) >> (line % 64)) & 1) != 0) return 0;
+    return ~load(bytes_[line]) & bitRange(known, std::min(kLine, allocation_.size - start) - known);
+}
+
+bool WrittenBlocks::allMarked(Span offsets) const {
+    const uint64_t begin = complete_ ? std::max(offsets.begin, allocation_.requested) : offsets.begin;
+    const uint64_t end = offsets.end;
+    if (begin >= end) return true;
+    const uint64_t first = begin / kLine;
+    const uint64_t last = (end - 1) / kLine;
+    if ((unmarkedInLine(first) & bitRange(begin % kLine, std::min(end, (first + 1) * kLine) - begin)) != 0)
+        return false;
+    if (last > first && (unmarkedInLine(last) & bitRange(0, end - last * kLine)) != 0) return false;
+    const auto lacks = [&](uint64_t index, uint64_t bits) { return (load(wholeLines_[index]) & bits) != bits; };
+    return last <= first + 1 || !anyWord(first + 1, last, lacks);
+}
+
+bool WrittenBlocks::mayHoldUndefined(Span bytes) const {
+    const Span offsets = offsetsOf(bytes);
+    if (!allMarked(offsets)) return true;
+    if (!hasPages_) return false;
+    const std::lock_guard lock(mutex_);
+    const auto page = pages_.lower_bound(offsets.begin / kPageBytes);
+    return page != pages_.end() && page->first * kPageBytes < offsets.end;
+}
+
+void WrittenBlocks::lookForUnseenStores(Span offsets) {
+    if (complete_ || offsets.begin >= offsets.end) return;
+    const bool found = anyWord(offsets.begin, offsets.end, [&](uint64_t line, uint64_t) {
+        if (unmarkedInLine(line) == 0) return false;
+        const uint64_t changed = changedInLine(allocation_.begin + line * kLine, newByte_);
+        // A store that is seen is marked before it lands, so the marks are read after the values.
+        return (changed & unmarkedInLine(line)) != 0;
+    });
+    if (found) complete_ = true;
+}
+
+uint64_t WrittenBlocks::undefinedInLine(uint64_t line, uint64_t wanted) const {
+    const uint64_t address = allocation_.begin + line * kLine;
+    uint64_t undefined = unmarkedInLine(line) & wanted;
+    if (undefined != 0 && (changedInLine(address, newByte_) & undefined) != 0) undefined = 0;
+    if (!hasPages_) return undefined;
+    const std::lock_guard lock(mutex_);
+    const auto page = pages_.find(line * kLine / kPageBytes);
+    if (page == pages_.end()) return undefined;
+    const uint64_t offset = line * kLine % kPageBytes;
+    const uint64_t stored = page->second.bits[offset / kLine] & wanted;
+    const bool kept = (changedInLine(address, page->second.values + offset, sizeof(uint64_t)) & stored) == 0;
+    return kept ? undefined | stored : undefined;
+}
+
+void WrittenBlocks::forEachUndefined(const Region& region, const std::function<void(Span, uint64_t)>& visit) {
+    bool first = true;
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
+        Span offsets = offsetsOf({begin, begin + bytes});
+        if (allMarked(offsets)) return;
+        if (std::exchange(first, false)) {
+            offsets = {offsets.begin - std::min(offsets.begin, kNeighbourhood),
+                       std::min(offsets.end + kNeighbourhood, allocation_.size)};
+        }
+        lookForUnseenStores(offsets);
+    });
+    uint64_t position = 0;
+    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
+        const uint64_t start = std::exchange(position, position + bytes);
+        if (!mayHoldUndefined({begin, begin + bytes})) return;
+        Span stretch = {};
+        const auto flush = [&] {
+            if (stretch.end != 0) visit(stretch, start + stretch.begin - begin);
+        };
+        const Span offsets = offsetsOf({begin, begin + bytes});
+        anyWord(offsets.begin, offsets.end, [&](uint64_t line, uint64_t wanted) {
+            forEachStretch(undefinedInLine(line, wanted), [&](uint64_t offset, uint64_t count) {
+                const uint64_t address = allocation_.begin + line * kLine + offset;
+                if (address != stretch.end) {
+                    flush();
+                    stretch.begin = address;
+                }
+                stretch.end = address + count;
+            });
+            return false;
+        });
+        flush();
+    });
+}
+
+Overlap WrittenBlocks::undefinedIn(const Region& region) {
+    Overlap undefined;
+    forEachUndefined(region, [&](Span stretch, uint64_t) { undefined.add(stretch.begin, stretch.end); });
+    return undefined;
+}
+
+std::optional<WrittenBlocks::Origin> WrittenBlocks::originOf(uint64_t address) const {
+    const uint64_t offset = address - allocation_.begin;
+    const std::lock_guard lock(mutex_);
+    const auto page = pages_.find(offset / kPageBytes);
+    if (page == pages_.end() || ((page->second.bits[offset % kPageBytes / 64] >> (offset % 64)) & 1) == 0)
+        return std::nullopt;
+    return page->second.origin;
 }
 
 std::shared_ptr<WrittenBlocks> WrittenMemory::of(const machine::Allocation& allocation) {
     const std::lock_guard lock(mutex_);
     std::shared_ptr<WrittenBlocks>& blocks = byId_[allocation.id];
-    if (!blocks) blocks = std::make_shared<WrittenBlocks>(allocation);
+    if (!blocks) blocks = std::make_shared<WrittenBlocks>(allocation, newByte_);
     return blocks;
 }
 

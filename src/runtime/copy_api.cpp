@@ -12,6 +12,7 @@
 #include "runtime/memory.h"
 #include "runtime/pages.h"
 #include "runtime/process.h"
+#include "runtime/undefined_bytes.h"
 
 using namespace belay;
 using namespace belay::runtime;
@@ -36,7 +37,6 @@ struct Transfer {
     void run() const {
         for (uint64_t row = 0; row < rows; ++row) {
             char* to = static_cast<char*>(dst) + row * dstPitch;
-            noteWritten(to, width);
             if (src == nullptr) {
                 std::memset(to, value, width);
             } else {
@@ -110,6 +110,21 @@ void checkAgainstLaunches(const Call& call, const Transfer& transfer, const std:
     check(src, HostAccess::Action::Read, transfer.src, transfer.srcPitch);
 }
 
+Rows rowsOf(const std::optional<Block>& block, const void* address, uint64_t pitch) {
+    const bool onDevice = block && block->location == Location::Device;
+    return {onDevice ? std::optional(block->allocation) : std::nullopt, reinterpret_cast<uint64_t>(address), pitch};
+}
+
+void carryOut(const Transfer& transfer, const HostTransfer& seen) {
+    followTransfer(seen, [&] {
+        const std::optional<machine::Allocation>& to = seen.dst.allocation;
+        const bool dense = transfer.rows == 1 || transfer.dstPitch == transfer.width;
+        if (to && dense && !to->holds(seen.src.address, seen.src.address))
+            prepareToOverwrite(transfer.dst, transfer.rows * transfer.width);
+        transfer.run();
+    });
+}
+
 aclError perform(const Call& call, const Transfer& transfer) try {
     std::optional<Block> dst;
     std::optional<Block> src;
@@ -119,13 +134,19 @@ aclError perform(const Call& call, const Transfer& transfer) try {
         if (const aclError error = checkRange(call, transfer, {"reads", transfer.src, transfer.srcPitch}, src))
             return error;
     }
+    const HostTransfer seen = {.api = call.api,
+                               .site = call.site,
+                               .dst = rowsOf(dst, transfer.dst, transfer.dstPitch),
+                               .src = rowsOf(src, transfer.src, transfer.srcPitch),
+                               .width = transfer.width,
+                               .rows = transfer.rows};
     if (call.stream) {
         std::shared_ptr<Stream> stream;
         if (const aclError error = findStreamToSubmit(call.api, *call.stream, stream)) return error;
         checkAgainstLaunches(call, transfer, dst, src, stream.get());
         const Ticket ticket =
-            stream->submit({.api = call.api, .frames = {call.site}, .usesMemory = true, .run = [transfer] {
-                                transfer.run();
+            stream->submit({.api = call.api, .frames = {call.site}, .usesMemory = true, .run = [transfer, seen] {
+                                carryOut(transfer, seen);
                                 return Outcome();
                             }});
         // As on the chip, a transfer with memory that is not page-locked ends before the call returns.
@@ -139,7 +160,7 @@ aclError perform(const Call& call, const Transfer& transfer) try {
     if (!insideQueuedWork()) {
         for (const Mark& work : workUsingMemory(oldest)) work.wait();
     }
-    transfer.run();
+    carryOut(transfer, seen);
     return ACL_SUCCESS;
 } catch (const std::exception& error) {
     return refuseException(call.api, error);

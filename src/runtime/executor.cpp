@@ -1,5 +1,6 @@
 #include "runtime/executor.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/context.h"
@@ -7,6 +8,7 @@
 #include "runtime/memory.h"
 #include "runtime/overlap.h"
 #include "runtime/process.h"
+#include "runtime/undefined_bytes.h"
 
 namespace belay::runtime {
 namespace {
@@ -39,14 +41,27 @@ Outcome checkInDeviceMemory(const std::string& what, const void* data, uint64_t 
                     fmt::format("{}: {} takes {} bytes at {}", task.api, what, bytes, where));
 }
 
+// For the last tensor, of which the job writes every element.
+void prepareOutput(std::span<const Tensor> tensors) {
+    const Tensor& out = tensors.back();
+    const auto isRead = [&](const Tensor& other) { return overlap(out, other); };
+    if (out.offset != 0 || !out.contiguous() || isTiled(out.storageFormat)) return;
+    if (std::ranges::none_of(tensors.first(tensors.size() - 1), isRead))
+        prepareToOverwrite(out.data, *out.extentBytes());
+}
+
 Outcome runJob(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace) {
     for (size_t index = 0; index < tensors.size(); ++index) {
         const Tensor& tensor = tensors[index];
         if (Outcome failure = checkInDeviceMemory(plan.operands[index].name, tensor.data, *tensor.extentBytes()))
             return failure;
-        noteWritten(tensor.data, *tensor.extentBytes());
     }
     if (Outcome failure = checkInDeviceMemory("the workspace", workspace.data(), workspace.size())) return failure;
+    for (size_t index = 0; index < tensors.size(); ++index) {
+        const Operand& operand = plan.operands[index];
+        operand.role == Role::Input ? checkOperatorInput(operand, tensors[index]) : noteOperatorOutput(tensors[index]);
+    }
+    if (!tensors.empty() && plan.operands.back().role == Role::Output) prepareOutput(tensors);
     return plan.job(tensors, workspace);
 }
 
@@ -168,6 +183,7 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
 }
 
 Failure jobFault(machine::Kind kind, aclError code, std::string message) {
+    noteWorkFailed();
     const Task* task = runningTask();
     if (task == nullptr) return hostFault(kind, "", callerFrames(), {code, std::move(message)});
     return hostFault(kind, task->api, task->frames, {code, std::move(message)});

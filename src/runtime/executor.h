@@ -12,6 +12,9 @@
 
 namespace belay::runtime {
 
+// The triangles include the diagonal.
+enum class MatrixPart : uint8_t { Whole, Lower, Upper };
+
 // A tensor that a job uses: its descriptor as of phase 1, and the object whose address is read at every phase 2.
 struct Operand {
     enum class Role : uint8_t { Input, Output };
@@ -25,6 +28,7 @@ struct Operand {
     const char* name;
     std::shared_ptr<const aclTensor> source;
     Tensor descriptor;
+    MatrixPart read = MatrixPart::Whole;  // of an input
 };
 
 // Runs on the stream, perhaps many times and on several streams at once. `tensors` are the job's own copies, in the

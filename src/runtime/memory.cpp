@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "check/written_memory.h"
+#include "os/fork_safe.h"
 #include "runtime/immortal.h"
 #include "runtime/pages.h"
+#include "runtime/poison_tile.h"
 #include "runtime/settings.h"
 #include "runtime/stream.h"
 
@@ -24,6 +26,7 @@ constexpr uint64_t kMostFreedBytes = 256 << 20;
 struct Entry {
     Block block;
     Pages pages;
+    std::vector<bool> replacedTiles = {};
 };
 
 // A freed block that earlier work may still use.
@@ -40,7 +43,7 @@ public:
         if (onDevice ? !reserveDeviceBytes(size) : size > kLargestHostBlock) return nullptr;
         collect();
         std::optional<Pages> pages = onDevice ? takeCached(roundUp(size, pageSize())) : std::nullopt;
-        if (pages) clear(*pages);
+        if (pages) renew(*pages);
         const auto map = onDevice ? mapDevicePages : mapHostPages;
         if (!pages) pages = map(size);
         if (!pages && dropCache()) pages = map(size);
@@ -100,6 +103,11 @@ public:
         return entry != nullptr ? std::optional(entry->block) : std::nullopt;
     }
 
+    void prepareToOverwrite(uint64_t begin, uint64_t end) {
+        const std::unique_lock lock(mutex_);
+        if (Entry* entry = entryAt(begin)) replaceTiles(entry->pages, begin, end, entry->replacedTiles);
+    }
+
     uint64_t deviceBytes() const { return deviceBytes_; }
 
 private:
@@ -149,8 +157,10 @@ private:
 
     void retire(const Entry& entry) {
         writtenMemory().forget(entry.block.allocation);
-        if (entry.pages.backing == Pages::Backing::Heap || entry.pages.bytes() > kMostFreedBytes / 2)
-            return discard(entry.pages);
+        // Tiles are cheaper to map again than to fill.
+        const bool reusable =
+            entry.pages.backing != Pages::Backing::Heap && entry.pages.backing != Pages::Backing::Tiled;
+        if (!reusable || entry.pages.bytes() > kMostFreedBytes / 2) return discard(entry.pages);
         cache_.push_back(entry.pages);
         cachedBytes_ += entry.pages.bytes();
         while (cache_.size() > kMostCachedBlocks || cachedBytes_ > kMostFreedBytes) {
@@ -165,7 +175,7 @@ private:
         unmap(pages);
     }
 
-    std::shared_mutex mutex_;  // taken before those of the streams
+    os::ForkSafe<std::shared_mutex> mutex_;  // taken before those of the streams
     std::map<uint64_t, Entry> entries_;
     std::list<HeldBlock> held_;
     std::vector<Pages> cache_;  // oldest first
@@ -216,7 +226,17 @@ void noteWritten(const void* address, uint64_t bytes) {
     }
 }
 
-check::WrittenMemory& writtenMemory() { return immortal<check::WrittenMemory>(); }
+void prepareToOverwrite(const void* address, uint64_t bytes) {
+    const auto begin = reinterpret_cast<uint64_t>(address);
+    if (bytes >= kTileBytes) heap().prepareToOverwrite(begin, begin + bytes);
+}
+
+check::WrittenMemory& writtenMemory() {
+    struct OfNewBytes : check::WrittenMemory {
+        OfNewBytes() : WrittenMemory(newByte()) {}
+    };
+    return immortal<OfNewBytes>();
+}
 
 uint64_t deviceBytesTotal() { return currentSoc().hbmBytes != 0 ? currentSoc().hbmBytes : kUnpublishedDeviceBytes; }
 uint64_t deviceBytesInUse() { return heap().deviceBytes(); }

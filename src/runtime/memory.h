@@ -39,8 +39,10 @@ void collectFreedBlocks();
 std::optional<Block> findBlock(uint64_t address);
 // The live device allocation that holds the address.
 std::optional<machine::Allocation> findAllocation(const void* address);
-// For the checker: the host or an operator writes these bytes, which may or may not be device memory.
+// For the checker: the host writes these bytes, which may or may not be device memory.
 void noteWritten(const void* address, uint64_t bytes);
+// Makes a large write faster. The bytes lie in one block, and hold anything at all until they are written.
+void prepareToOverwrite(const void* address, uint64_t bytes);
 check::WrittenMemory& writtenMemory();
 
 uint64_t deviceBytesTotal();

@@ -11,15 +11,7 @@
 namespace belay::test {
 namespace {
 
-constexpr size_t kMiB = 1 << 20;
-
-size_t residentBytes() {
-    size_t pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    return pages * getpagesize();
-}
-
-TEST_F(Runtime, BlocksAreAlignedPaddedAndClearedEachTime) {
+TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
     using chip::Arch;
     for (const auto& [arch, policy, size, padded] : {std::tuple{Arch::Dav3510, 0, 33U, 64U},
                                                      {Arch::Dav2201, 6, 33U, 64U},
@@ -30,7 +22,7 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndClearedEachTime) {
         ASSERT_EQ(aclrtMalloc(&data, size, static_cast<aclrtMemMallocPolicy>(policy)), 0);
         EXPECT_EQ(reinterpret_cast<uintptr_t>(data) % 64, 0U);
         EXPECT_EQ(runtime::findAllocation(data)->size, padded);
-        for (size_t i = 0; i < padded; ++i) ASSERT_EQ(*(data + i), 0);
+        for (size_t i = 0; i < padded; ++i) ASSERT_EQ(*(data + i), 0xFF);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded), 0);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded + 1), 107000);
         EXPECT_EQ(aclrtFree(data + 1), 107000);
@@ -41,24 +33,10 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndClearedEachTime) {
     }
 }
 
-TEST_F(Runtime, AHugeBlockIsZeroWithoutBeingResident) {
-    const size_t before = residentBytes();
-    const size_t size = 6000 * kMiB + 5;
-    uint8_t* data = deviceArray(size);
-    EXPECT_EQ(*(data + size - 1), 0);
-    EXPECT_LT(residentBytes(), before + 32 * kMiB);
-    EXPECT_EQ(aclrtMemset(data + 3, size, 7, 17 * kMiB), 0);
-    EXPECT_EQ(*(data + 2), 0);
-    EXPECT_EQ(std::count(data + 3, data + 3 + 17 * kMiB, 7), 17 * kMiB);
-    EXPECT_EQ(*(data + 3 + 17 * kMiB), 0);
-    aclrtFree(data);
-    EXPECT_EQ(aclrtMemset(data, size, 0, 1), 107000);
-}
-
 TEST_F(Runtime, MoreBlocksThanMappingsStillWork) {
     std::vector<uint8_t*> blocks(34'000);
     for (uint8_t*& block : blocks) ASSERT_EQ(aclrtMalloc(&block, 8), 0);
-    EXPECT_EQ(*(blocks.back()), 0);
+    EXPECT_EQ(*(blocks.back()), 0xFF);
     std::thread([] {}).join();  // needs a mapping for its stack
     for (uint8_t* block : blocks) ASSERT_EQ(aclrtFree(block), 0);
 }

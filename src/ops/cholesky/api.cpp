@@ -32,8 +32,9 @@ runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTen
     self.requireUntiled();
     require(out->storageFormat == self->storageFormat, "out has format {}, but must have that of self, {}",
             static_cast<int>(out->storageFormat), static_cast<int>(self->storageFormat));
-    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
-                                                    {Role::Output, out.name, outTensor}};
+    std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                              {Role::Output, out.name, outTensor}};
+    operands[0].read = upper ? runtime::MatrixPart::Upper : runtime::MatrixPart::Lower;
     if (self->empty()) return {kName, operands, {}};
 
     const int64_t n = self->viewShape.back();
