@@ -23,7 +23,11 @@ constexpr Architecture kArchitectures[] = {
      .mallocPadding = 32,
      .vectorPipeInOrder = false,
      .crossCoreWaitPerPipe = false,
-     .crossCoreModes = 0b00111},
+     .crossCoreModes = 0b00111,
+     .callsLoadMask = true,
+     .estimatesReciprocals = true,
+     .initResetsControl = false,
+     .scratchBytes = 8 * kKiB},
     {.id = Arch::Dav3510,
      .name = "dav-3510",
      .defaultSoc = "Ascend950PR_9589",
@@ -37,7 +41,11 @@ constexpr Architecture kArchitectures[] = {
      .mallocPadding = 0,
      .vectorPipeInOrder = true,
      .crossCoreWaitPerPipe = true,
-     .crossCoreModes = 0b10111},
+     .crossCoreModes = 0b10111,
+     .callsLoadMask = false,
+     .estimatesReciprocals = false,
+     .initResetsControl = true,
+     .scratchBytes = 0},
 };
 
 constexpr const Architecture* k2201 = &kArchitectures[0];

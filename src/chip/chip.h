@@ -39,6 +39,11 @@ struct Architecture {
     bool vectorPipeInOrder;     // the hardware orders dependent vector instructions
     bool crossCoreWaitPerPipe;  // a cross-core wait stops the named pipe and not the scalar unit
     uint8_t crossCoreModes;     // bit n is set when mode n exists
+    // A vector call passes its count or its mask's length through the mask register, and not as a value.
+    bool callsLoadMask;
+    bool estimatesReciprocals;  // Reciprocal and Rsqrt are instructions with 8 bits of precision
+    bool initResetsControl;     // InitSocState resets CTRL, but for its bit 48, and the scale of SetDeqScale(half)
+    uint32_t scratchBytes;      // at the end of UB, which Select and AddDeqRelu overwrite without a word
 
     constexpr uint32_t capacityOf(Space space) const { return capacity[indexOf(space)]; }
 };

@@ -3,10 +3,13 @@
 
 #include <deque>
 
+#include "machine/cube/hf32.h"
 #include "machine/cube/unit_flag.h"
 #include "machine/fiber.h"
 #include "machine/scheduler.h"
 #include "machine/sync/auto_sync.h"
+#include "machine/vector/cast_dequant.h"
+#include "machine/vector/saturation.h"
 
 namespace belay::machine {
 namespace {
@@ -100,6 +103,7 @@ bool Core::announce(Instruction& instruction) {
     for (const Region& region : instruction.regions()) check(region);
     for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, wasQueued);
     skipped ? cube::passUnitFlags(instruction, *this) : instruction.operation->execute(instruction, *this);
+    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->executed();
     executing_ = nullptr;
 }
 
@@ -206,6 +210,10 @@ void Core::expose(const Operand& operand) {
 void Core::resetControlRegisters() {
     mask = {};
     controlRegisters_.clear();
+    if (!arch_.initResetsControl) return;
+    state<Saturation>() = {.narrowFloats = state<Saturation>().narrowFloats};
+    state<Hf32Register>() = {};
+    state<DeqScale>().factor = DeqScale{}.factor;
 }
 
 void Core::print(std::string_view text) {

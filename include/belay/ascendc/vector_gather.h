@@ -100,7 +100,6 @@ BELAY_BY_OFFSETS(Scatter, scatter, uint8_t)
 template <typename T>
 BELAY_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
                           uint8_t repeatTime, const GatherRepeatParams& repeatParams) {
-    ResetMask();
     belay::device::gatherBlocks(dst.operand(), src.operand(), offset.operand(), repeatTime,
                                 {repeatParams.dstBlkStride, repeatParams.dstRepStride});
 }
@@ -108,7 +107,6 @@ BELAY_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
 template <typename T>
 BELAY_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime,
                        const BrcbRepeatParams& repeatParams) {
-    ResetMask();
     belay::device::broadcastToBlocks(dst.operand(), src.operand(), repeatTime,
                                      {repeatParams.dstBlkStride, repeatParams.dstRepStride});
 }

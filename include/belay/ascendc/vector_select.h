@@ -41,6 +41,7 @@ struct Comparison {
     LaneChoice lanes;
     Strides src0 = {};
     Strides src1 = {};
+    bool isSetMask = true;  // of two tensors into a third, where it concerns only bits in Normal mode
 };
 
 // The bits of all repeats follow one another, so dst has no strides. dav-2201 compares whole repeats, whatever the
@@ -55,7 +56,6 @@ struct Selection {
     AscendC::SELMODE mode;
     LaneChoice lanes;
     AscendC::BinaryRepeatParams strides = {};
-    bool isSetMask = true;  // dav-2201 sets the mask regardless
 };
 
 void select(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0, const Operand& src1);
@@ -88,8 +88,9 @@ template <typename T, typename U, bool isSetMask = true>
 BELAY_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                           CMPMODE cmpMode, belay::device::MaskArgument mask, uint8_t repeatTime,
                           const BinaryRepeatParams& repeatParams) {
-    belay::device::compare(belay::device::comparison(cmpMode, mask.repeated<T, isSetMask>(repeatTime), repeatParams),
-                           dst.operand(), src0.operand(), src1.operand());
+    belay::device::Comparison how = belay::device::comparison(cmpMode, mask.repeated<T>(repeatTime), repeatParams);
+    how.isSetMask = isSetMask;
+    belay::device::compare(how, dst.operand(), src0.operand(), src1.operand());
 }
 
 template <typename T, bool isSetMask = true>
@@ -142,12 +143,13 @@ BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMas
                           src1.operand());
 }
 
+// On both chips Select obeys its mask argument, whatever isSetMask says.
 template <typename T, typename U, bool isSetMask = true>
 BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                          const LocalTensor<T>& src1, SELMODE selMode, belay::device::MaskArgument mask,
                          uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {
-    belay::device::select({selMode, mask.repeated<T>(repeatTime), repeatParams, isSetMask}, dst.operand(),
-                          selMask.operand(), src0.operand(), src1.operand());
+    belay::device::select({selMode, mask.repeated<T>(repeatTime), repeatParams}, dst.operand(), selMask.operand(),
+                          src0.operand(), src1.operand());
 }
 
 template <typename = BinaryDefaultType, typename U, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T,
@@ -163,7 +165,7 @@ template <typename = BinaryDefaultType, typename U, bool isSetMask = true,
 BELAY_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Left& src0, const Right& src1,
                          SELMODE selMode, belay::device::MaskArgument mask, uint8_t repeatTime,
                          const BinaryRepeatParams& repeatParams) {
-    belay::device::selectWithScalar({selMode, mask.repeated<T>(repeatTime), repeatParams, isSetMask}, dst.operand(),
+    belay::device::selectWithScalar({selMode, mask.repeated<T>(repeatTime), repeatParams}, dst.operand(),
                                     selMask.operand(),
                                     belay::device::tensorAndScalar<config.scalarTensorIndex>(src0, src1));
 }

@@ -3,11 +3,11 @@
 
 #include "belay/library/math_call.h"
 
-// The two flags trade accuracy for speed in half. Here every choice computes in float.
+// Here half is computed in float, whatever highPrecision says.
 #define BELAY_GELU(Name)                                                                                \
     template <typename T, bool highPrecision = false, bool highPerformance = false, typename... Extent> \
     BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Extent... extent) {    \
-        BELAY_EVALUATE(Name, src.GetSize(), (false), src);                                              \
+        BELAY_EVALUATE(Name, src.GetSize(), (false, 0, 0, highPerformance), src);                       \
     }
 
 namespace AscendC {

@@ -56,9 +56,10 @@ using SourceOf = typename TensorOrScalar<T>::Parameter;
 struct MathCall {
     MathFunction function;
     Extent extent;
-    bool reusesSource = false;  // lowers the least temporary buffer; the source is never written
-    int algorithm = 0;          // the function's own enumerator
-    uint32_t terms = 0;         // of Exp's series, or Fmod's iterations
+    bool reusesSource = false;     // lowers the least temporary buffer; the source is never written
+    int algorithm = 0;             // the function's own enumerator
+    uint32_t terms = 0;            // of Exp's series, or Fmod's iterations
+    bool highPerformance = false;  // multiplies by Reciprocal in place of a division
 };
 
 void evaluate(const MathCall& call, const Operand& dst, std::initializer_list<Source> sources);

@@ -54,8 +54,8 @@ void compute(const RegisterCall& call);
 void load(const RegisterCall& call, const volatile void* from);
 // The other way round. `held` is null unless the store is unaligned.
 void store(const RegisterCall& call, const volatile void* to, vector_align* held);
-void primeLoad(vector_align& ureg);
-void loadPrimed(const RegisterCall& call, const volatile void* from, const vector_align& ureg);
+void primeLoad(vector_align& ureg, const volatile void* from);
+void loadPrimed(const RegisterCall& call, const volatile void* from, vector_align& ureg);
 void storeSqueezedRest(const RegisterCall& call, const volatile void* to, vector_align& held);
 int64_t squeezedBytes();
 void clearSqueezedBytes();

@@ -97,10 +97,10 @@ BELAY_INLINE void LoadAlign(MaskReg& mask, P*& srcAddr, int32_t offset) {
     LoadAlign<T, dist>(mask, belay::device::postAddress<postMode>(srcAddr, offset));
 }
 
-// The chip fetches the first block here. Belay leaves that to the load, which names the same address.
+// The chip fetches the first block here. Belay leaves that to the load, which must start in that block.
 template <typename T = DefaultType, typename P>
-BELAY_INLINE void LoadUnAlignPre(UnalignRegForLoad& ureg, P* /*srcAddr*/, AddrReg /*areg*/ = {}) {
-    belay::device::primeLoad(ureg);
+BELAY_INLINE void LoadUnAlignPre(UnalignRegForLoad& ureg, P* srcAddr, AddrReg areg = {}) {
+    belay::device::primeLoad(ureg, belay::device::movedBy(srcAddr, areg.bytes));
 }
 template <typename T = DefaultType, BELAY_REG_OPERANDS>
 BELAY_INLINE void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, P* srcAddr) {
@@ -112,9 +112,10 @@ BELAY_INLINE void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, P*& srcAddr, u
     using namespace belay::device;
     LoadUnAlign(dstReg, ureg, updatedAddress<postMode>(srcAddr, static_cast<int32_t>(postUpdateStride) * kSizeOf<P>));
 }
-// The reference gives `inc` no meaning.
+// One page of the reference calls `inc` unused, and another adds it to the offset.
 template <typename T = DefaultType, BELAY_REG_OPERANDS>
-BELAY_INLINE void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, P*& srcAddr, AddrReg& areg, uint32_t /*inc*/) {
+BELAY_INLINE void LoadUnAlign(U& dstReg, UnalignRegForLoad& ureg, P*& srcAddr, AddrReg& areg, uint32_t inc) {
+    if (inc != 0) belay::device::unsupported("LoadUnAlign", "with an inc other than 0 is not supported");
     LoadUnAlign(dstReg, ureg, belay::device::movedBy(srcAddr, areg.bytes));
 }
 template <typename T = DefaultType, BELAY_REG_OPERANDS>

@@ -33,6 +33,8 @@ struct vector_align {
     uint8_t begin = 0;
     uint8_t end = 0;
     bool primed = false;  // for loading
+    // Until the first load, 1 more than the number of the block of UB that LoadUnAlignPre fetched.
+    uint16_t fetched = 0;
 };
 
 using vector_s8 = belay::device::Vector<int8_t>;

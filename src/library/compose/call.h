@@ -1,6 +1,8 @@
 // One call of the high-level library: its name in findings, and the room that it has for intermediate values.
 #pragma once
 
+#include <utility>
+
 #include "belay/library/temporary.h"
 #include "machine/core.h"
 
@@ -15,7 +17,13 @@ using machine::Kind;
 class Call {
 public:
     explicit Call(const char* api, void* site = __builtin_return_address(0))
-        : routine_(api, reinterpret_cast<uintptr_t>(site)), core_(*Core::running()) {}
+        : routine_(api, reinterpret_cast<uintptr_t>(site)),
+          core_(*Core::running()),
+          held_(std::exchange(core_.mask, {})) {}
+    // The vendor's routines end with a reset mask, but never touch it on a chip where they work in registers.
+    ~Call() { core_.mask = core_.arch().callsLoadMask ? machine::MaskRegister{} : held_; }
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
 
     Core& core() const { return core_; }
     // False on the cube core of a mixed kernel, where the call does nothing.
@@ -24,6 +32,7 @@ public:
 private:
     device::Routine routine_;
     Core& core_;
+    machine::MaskRegister held_;
 };
 
 // Hands out the temporary buffer, and then the register file. The vendor's routines get by with less room than ours

@@ -36,8 +36,14 @@ Value formulas::floor(const Inputs& in) { return floorOf(in[0]); }
 Value formulas::ceil(const Inputs& in) { return convert(ElementType::Float, in[0], RoundMode::CAST_CEIL); }
 Value formulas::trunc(const Inputs& in) { return truncated(in[0]); }
 Value formulas::rint(const Inputs& in) { return nearestWhole(in[0]); }
-Value formulas::fma(const Inputs& in) { return in[0] * in[1] + in[2]; }
 Value formulas::axpy(const Inputs& in) { return in[0] * in.scalar(1) + in[2]; }
+
+Value formulas::fma(const Inputs& in) {
+    // The instruction overwrites its first factor, so that is a copy.
+    Value result = in[0] * 1.0;
+    apply(VectorOp::FusedMulAdd, result.operand(), in[1].operand(), in[2].operand(), result.piece().lanes());
+    return result;
+}
 
 Value formulas::frac(const Inputs& in) {
     const Value x = in[0];

@@ -27,6 +27,17 @@ Value scaledErfc(const Value& size) {
     return polynomial((size - 2.0) / shifted, kErfc) / shifted;
 }
 
+// Where the vendor's routine starts to take them from Reciprocal.
+constexpr double kStirlingBegin = 5.8;
+
+// The negative powers of Stirling's series.
+Value stirlingTerms(const Value& x) {
+    Value inverse = 1.0 / x;
+    if (Core::running()->arch().estimatesReciprocals)
+        inverse = where(compare(x, LT, kStirlingBegin), std::move(inverse), apply(VectorOp::Reciprocal, x));
+    return polynomial(square(inverse), {1 / 1260.0, -1 / 360.0, 1 / 12.0}) * inverse;
+}
+
 Value lgammaOfPositive(const Value& x) {
     const Value logarithm = log(x);
     Value small = [&] {
@@ -36,7 +47,7 @@ Value lgammaOfPositive(const Value& x) {
         return where(belowOne, fitted - logarithm, fitted);
     }();
     // Stirling's series. The constant is (log(2 pi) - 1)/2.
-    Value large = polynomial(1.0 / square(x), {1 / 1260.0, -1 / 360.0, 1 / 12.0}) / x + 0.41893853320467274;
+    Value large = stirlingTerms(x) + 0.41893853320467274;
     large = (x - 0.5) * (logarithm - 1.0) + std::move(large);
     return where(compare(x, LT, 4.0), std::move(small), std::move(large));
 }

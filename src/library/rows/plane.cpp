@@ -74,7 +74,7 @@ void sweep(const std::array<Plane, n>& planes, Extent extent, VectorCall call, c
         issueAt(0, 0);
     } else if (byRows) {
         core.mask.counter = spread;
-        call.lanes = {spread ? LaneChoice::Form::Prefix : LaneChoice::Form::Count, 1, {extent.columns, 0}};
+        call.lanes = {spread ? LaneChoice::Form::Bits : LaneChoice::Form::Count, 1, {extent.columns, 0}};
         for (size_t i = 0; i < n; ++i) call.strides[i] = alongOneRow(planes[i], lanes);
         for (uint64_t row = 0; row < extent.rows; ++row) issueAt(row, 0);
     } else {

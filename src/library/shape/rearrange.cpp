@@ -106,7 +106,6 @@ void rearrange(const Operand& dst, const Operand& src, std::span<const MoveAxis>
         }
     }
     issueWalks(core, dst, src, run, {merged, rank});
-    core.mask = {};
     settle();
 }
 

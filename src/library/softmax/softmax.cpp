@@ -108,7 +108,6 @@ bool replaceRows(const Operand& results, const Operand& max, uint32_t maxBits, u
             fillWithBits(from(results, column * shape.srcM + row * width), valueBits, width);
         replaced = true;
     }
-    core.mask = {};
     return replaced;
 }
 

@@ -28,6 +28,14 @@ device::Comparison comparisonOf(AscendC::CMPMODE mode, const device::BuiltinCall
     return {call.api, mode, byRegister(call.repeats), call.src0, call.src1};
 }
 
+// For a builtin whose call on tensors resets the mask.
+template <typename Call>
+void keepingMask(const Call& call) {
+    const machine::MaskRegister held = BuiltinScope::core().mask;
+    call();
+    BuiltinScope::core().mask = held;
+}
+
 // Where the calls on tensors leave it to their signatures.
 void requireSameType(device::TypedPointer a, device::TypedPointer b) {
     if (a.type != b.type) BuiltinScope::core().unsupported(fmt::format("{} with {}", nameOf(a.type), nameOf(b.type)));
@@ -131,13 +139,15 @@ void vgather(TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t 
 void vgatherb(TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t dstBlock,
               uint8_t repeats) {
     const Dav2201Scope scope(__func__);
-    device::gatherBlocks(inUb(dst), atOffset(base, dst.type), inUb(offsets), repeats, {dstBlock, dstRepeat});
+    keepingMask([&] {
+        device::gatherBlocks(inUb(dst), atOffset(base, dst.type), inUb(offsets), repeats, {dstBlock, dstRepeat});
+    });
 }
 
 void vbrcb(TypedPointer dst, TypedPointer src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src);
-    device::broadcastToBlocks(inUb(dst), inUb(src), repeats, {dstBlock, dstRepeat});
+    keepingMask([&] { device::broadcastToBlocks(inUb(dst), inUb(src), repeats, {dstBlock, dstRepeat}); });
 }
 
 void vcopy(TypedPointer dst, TypedPointer src, uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock,

@@ -42,6 +42,8 @@ void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bi
     }
     if (!core.serves(CoreKind::Vector)) return;
     core.requireType(dst.type, kTypes);
+    // The value is staged by a Duplicate with a count.
+    if (core.arch().callsLoadMask) core.mask = {};
     const AtomicMode atomic = AtomicMode::of(core);
     const auto size = static_cast<int64_t>(bytesOf(dst.type));
     Instruction instruction(kFill, Pipe::MTE3);

@@ -1,6 +1,7 @@
 // The parameters, modes and regions of Mmad.
 #include "belay/ascendc/mmad.h"
 
+#include "machine/cube/hf32.h"
 #include "machine/cube/product.h"
 #include "machine/cube/unit_flag.h"
 #include "machine/vector/saturation.h"
@@ -22,11 +23,6 @@ constexpr int64_t kMaxSize = 4095;
 constexpr int64_t kSelfOrderingFractals = 10;
 
 enum class Form : uint8_t { Plain, Sparse, Scaled };
-
-struct Hf32Register {
-    bool enabled = false;
-    bool tiesTowardZero = false;
-};
 
 void executeMmad(const Instruction& instruction, Core& core) {
     compute(instruction.parameters<CubeProduct>(), core);
@@ -113,7 +109,7 @@ Factor leftFactor(Core& core, const Operand& fm, const AscendC::MmadParams& para
 
 OperandRounding roundingOf(Core& core, ElementType type) {
     if (type != Float) return OperandRounding::None;
-    const auto& hf32 = core.controlRegister<Hf32Register>();
+    const auto& hf32 = core.state<Hf32Register>();
     if (!hf32.enabled) return OperandRounding::None;
     return hf32.tiesTowardZero ? OperandRounding::Hf32NearestZero : OperandRounding::Hf32NearestEven;
 }
@@ -197,10 +193,8 @@ void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, co
     multiply(core, dst, fm, filter, nullptr, params, Form::Sparse);
 }
 
-void setHf32(bool enabled) { Core::enter("SetHF32Mode").controlRegister<Hf32Register>().enabled = enabled; }
+void setHf32(bool enabled) { Core::enter("SetHF32Mode").state<Hf32Register>().enabled = enabled; }
 
-void setHf32Ties(bool towardZero) {
-    Core::enter("SetHF32TransMode").controlRegister<Hf32Register>().tiesTowardZero = towardZero;
-}
+void setHf32Ties(bool towardZero) { Core::enter("SetHF32TransMode").state<Hf32Register>().tiesTowardZero = towardZero; }
 
 }  // namespace belay::device

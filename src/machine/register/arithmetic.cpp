@@ -172,7 +172,7 @@ void logarithm(const RegisterCall& call, Core& core) {
         double x = isFloat ? loadElement<float>(call.in[0], i) : static_cast<float>(loadElement<half>(call.in[0], i));
         if (std::abs(x) < smallestKept) x = 0;
         const double y = call.op == RegisterOp::Log2 ? std::log2(x) : std::log10(x);
-        isFloat ? storeElement(static_cast<float>(y), result, i)
+        isFloat ? storeElement(withChipNan(static_cast<float>(y)), result, i)
                 : storeElement(toNarrowFloat<half>(y, mode), result, i);
     });
     std::memcpy(call.out[0], result, kRegisterBytes);

@@ -40,7 +40,7 @@ void sumGroups(const RegisterCall& call, Core& core, void* result) {
         if constexpr (std::is_integral_v<T>) {
             setLane(result, i, std::max(sizeof(T), sizeof(uint32_t)), values[i]);
         } else {
-            storeElement(static_cast<T>(values[i]), result, i);
+            storeElement(static_cast<T>(withChipNan(values[i])), result, i);
         }
     }
 }
@@ -72,6 +72,7 @@ void extremeOfGroups(const RegisterCall& call, void* result) {
             best = value;
             index = i;
         }
+        if constexpr (std::is_floating_point_v<Value>) best = withChipNan(best);
         storeElement(static_cast<T>(best), result, group);
         if (call.op <= RegisterOp::ReduceMin) setLane(result, 1, sizeof(T), index);
     }

@@ -99,26 +99,12 @@ void unzip(void* even, void* odd, const void* from, uint32_t laneBytes) {
     kByWidth[std::countr_zero(laneBytes)](even, odd, from);
 }
 
-HWY_INLINE Floats fused(Floats a, Floats b, Floats c) {
-#if HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64
-    return hn::MulAdd(a, b, c);
-#else
-    // Here MulAdd rounds twice.
-    const hn::ScalableTag<float> d;
-    float lanes[3][hn::MaxLanes(d)];
-    hn::StoreU(a, d, lanes[0]);
-    hn::StoreU(b, d, lanes[1]);
-    hn::StoreU(c, d, lanes[2]);
-    for (size_t i = 0; i < hn::MaxLanes(d); ++i) lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
-    return hn::LoadU(d, lanes[0]);
-#endif
-}
-
 template <typename T>
 void multiplyAddAs(void* dst, const void* a, const void* b, const void* c, bool saturates) {
     for (size_t i = 0; i < kRegisterBytes / sizeof(T); i += hn::MaxLanes(hn::ScalableTag<float>())) {
-        const Floats sum = fused(loadAsFloats(static_cast<const T*>(a) + i), loadAsFloats(static_cast<const T*>(b) + i),
-                                 loadAsFloats(static_cast<const T*>(c) + i));
+        const Floats sum =
+            fusedFor<T>(loadAsFloats(static_cast<const T*>(a) + i), loadAsFloats(static_cast<const T*>(b) + i),
+                        loadAsFloats(static_cast<const T*>(c) + i));
         storeFromFloats(sum, saturates, static_cast<T*>(dst) + i);
     }
 }

@@ -1,6 +1,8 @@
 // Which bytes of UB a load or a store touches, and moving them.
 #include "machine/register/transfer.h"
 
+#include <utility>
+
 #include "machine/register/function.h"
 
 namespace belay::machine {
@@ -323,14 +325,16 @@ void store(const RegisterCall& call, const volatile void* to, vector_align* held
     if (admit(core)) storeTo(call, core, addressOf(to, core), held);
 }
 
-void primeLoad(vector_align& ureg) {
+void primeLoad(vector_align& ureg, const volatile void* from) {
     Core& core = Core::enter("LoadUnAlignPre");
     ureg.primed = true;
-    if (admit(core) && isWatched(core))
+    if (!admit(core)) return;
+    ureg.fetched = static_cast<uint16_t>(addressOf(from, core) / kBlock + 1);
+    if (isWatched(core))
         WatchedScope(core).announce({RegisterOp::LoadUnAlignPre, {}, {}, {}, {}, {}, nullptr, 0}, &ureg);
 }
 
-void loadPrimed(const RegisterCall& call, const volatile void* from, const vector_align& ureg) {
+void loadPrimed(const RegisterCall& call, const volatile void* from, vector_align& ureg) {
     Core& core = Core::enter("LoadUnAlign");
     if (!admit(core)) return;
     const uint64_t address = addressOf(from, core);
@@ -338,6 +342,13 @@ void loadPrimed(const RegisterCall& call, const volatile void* from, const vecto
         core.fault(Kind::BadParameter,
                    fmt::format("LoadUnAlign starts inside a block, at byte {} of UB, but ureg holds nothing", address),
                    "call LoadUnAlignPre with the same ureg and address first");
+    }
+    const uint64_t fetched = std::exchange(ureg.fetched, 0);
+    if (fetched != 0 && fetched != address / kBlock + 1 && address % kBlock != 0) {
+        core.fault(Kind::BadParameter,
+                   fmt::format("LoadUnAlign starts at byte {} of UB, but ureg holds the block at byte {}", address,
+                               (fetched - 1) * kBlock),
+                   "give LoadUnAlignPre the same address");
     }
     loadFrom(call, core, address, &ureg);
 }

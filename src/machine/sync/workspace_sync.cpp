@@ -169,7 +169,10 @@ void passToken(const Operand& workspace, const Operand& scratch, bool mixed, int
 
 void initBlockOrder(const Operand& workspace, const Operand& scratch) {
     Core& core = Core::enter("InitDetermineComputeWorkspace");
-    if (core.serves(CoreKind::Vector)) beginTurn(core, workspace, scratch);
+    if (!core.serves(CoreKind::Vector)) return;
+    beginTurn(core, workspace, scratch);
+    // Here and in NotifyNextBlock, the chip's library calls Duplicate with a count.
+    if (core.arch().callsLoadMask && core.index() == 0) core.mask = {};
 }
 
 void waitPreviousBlock(const Operand& workspace, const Operand& scratch) {
@@ -185,6 +188,7 @@ void notifyNextBlock(const Operand& workspace, const Operand& scratch) {
     if (!core.serves(CoreKind::Vector)) return;
     meetingsOf(core).arrive(core, Pipe::S, {workspace.address, beginTurn(core, workspace, scratch) + 1});
     ++core.state<BlockOrder>().rounds;
+    if (core.arch().callsLoadMask) core.mask = {};
 }
 
 void arriveAtGroup(BarrierGroup& group, uint32_t index) {

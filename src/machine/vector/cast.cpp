@@ -238,12 +238,9 @@ void cast(const VectorCall& call, const Operand& dst, const Operand& src) {
     }
 
     const bool scales = at(kConversions, dst.type, src.type).kernel == nullptr;
-    const uint64_t scale = scales ? core.state<DeqScale>().bits : 0;
+    const uint64_t scale = scales ? core.state<DeqScale>().factor : 0;
     const LanewiseCall lanewise{
         kernel, &dst, &src, nullptr, {call.strides[0], call.strides[1], {}}, {scale, mode.packed()}, false};
-    // The chip reads a whole repeat before it writes any of it, so one repeat may widen in place.
-    if (bitsOf(dst.type) > bitsOf(src.type) && src.address - dst.address < kRepeatBytes) [[unlikely]]
-        return issueByRepeats(core, kCast, lanewise, chooseLanes(core, call.lanes, lanewise.perRepeat()));
     issueLanewise(core, kCast, lanewise, call.lanes);
 }
 

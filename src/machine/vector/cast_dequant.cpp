@@ -2,8 +2,10 @@
 #include "machine/vector/cast_dequant.h"
 
 #include "belay/ascendc/vector_cast.h"
+#include "machine/sync/flags.h"
 #include "machine/vector/cast_scalar.h"
 #include "machine/vector/elementwise.h"
+#include "machine/vector/library_scratch.h"
 #include "machine/vector/saturation.h"
 
 namespace belay::machine {
@@ -91,17 +93,55 @@ void issueQuantize(Core& core, const VectorCall& call, const Operand& dst, const
     core.issue(instruction);
 }
 
+float scaledSum(const void* src0, const void* src1, size_t i, const uint64_t* scalars) {
+    const auto sum = static_cast<int32_t>(loadElement<uint32_t>(src0, i) + loadElement<uint32_t>(src1, i));
+    return static_cast<float>(sum) * static_cast<float>(scalarOf<Half>(scalars));
+}
+
 void addDequantizeReluKernel(void* dst, const void* src0, const void* src1, size_t count, const uint64_t* scalars) {
     const KernelMode mode = KernelMode::of(scalars);
-    const float scale = scalarOf<Half>(scalars);
     for (size_t i = 0; i < count; ++i) {
-        const auto sum = static_cast<int32_t>(loadElement<uint32_t>(src0, i) + loadElement<uint32_t>(src1, i));
-        const float scaled = static_cast<float>(sum) * scale;
+        const float scaled = scaledSum(src0, src1, i, scalars);
         storeElement(toNarrowFloat<Half>(scaled <= 0 ? 0 : scaled, mode), dst, i);
     }
 }
 
+void scaledSumKernel(void* dst, const void* src0, const void* src1, size_t count, const uint64_t* scalars) {
+    for (size_t i = 0; i < count; ++i) storeElement(scaledSum(src0, src1, i, scalars), dst, i);
+}
+
 constexpr Operation kAddDequantizeRelu{"vadddeqrelu", Flow::Lanewise, executeLanewise};
+
+// The library composes the call of steps. They leave the scaled sums in src0 as floats and in src1 as halves, and zeros
+// in the scratch area.
+void finishAsSteps(Core& core, const LanewiseCall& call, const LaneChoice& choice) {
+    const Lanes lanes = chooseLanes(core, choice, call.perRepeat());
+    if (lanes.repeats == 0) return;
+    const device::Routine routine(core.api(), core.site());
+    const uint64_t sums = lanes.count != 0 ? lanes.count : lanes.repeats * lanes.perRepeat;
+    fillLibraryScratch(core, ElementType::Int32, 0, sums);
+    const auto overwrite = [&](Operand source, ElementType type, LanewiseCall step) {
+        const Span result{call.dst->address, call.dst->address + bytesOf(call.dst->type, sums)};
+        if (result.overlaps({source.address, source.address + bytesOf(type, sums)})) return;
+        source.type = type;
+        step.dst = &source;
+        step.strides[0] = {1, static_cast<uint16_t>(lanes.perRepeat / lanesPerBlock(type))};
+        issueLanewise(core, kAddDequantizeRelu, step, choice);
+        barrier(core, Pipe::V);
+    };
+    LanewiseCall step = call;
+    step.kernel = scaledSumKernel;
+    overwrite(*call.src0, ElementType::Float, step);
+    step = {castKernel<Half, float>, nullptr, call.src0, nullptr, {}, {0, call.scalars[1]}, false};
+    overwrite(*call.src1, ElementType::Half, step);
+    core.mask.counter = false;
+    if (choice.form == LaneChoice::Form::MaskInRegister) core.mask = {};
+}
+
+void setScale(Core& core, uint64_t bits, const device::Owner& owner = {}, bool isTensor = false) {
+    DeqScale& scale = core.state<DeqScale>();
+    scale = {bits, owner, isTensor, core.arch().initResetsControl ? scale.factor : static_cast<uint16_t>(bits)};
+}
 
 }  // namespace
 }  // namespace belay::machine
@@ -113,6 +153,7 @@ using namespace machine;
 void dequantize(const VectorCall& call, const Operand& dst, const Operand& src, bool scalePerLane, bool secondHalf) {
     Core& core = Core::enter(call.api);
     if (!core.serves(CoreKind::Vector)) return;
+    loadMaskBits(core, call.lanes);
     if (src.type == ElementType::Int32 && dst.type == ElementType::Half) {
         const Routine routine(call.api, core.site());
         return cast(call, dst, src);
@@ -133,15 +174,20 @@ void addDequantizeRelu(const VectorCall& call, const Operand& dst, const Operand
                                 &src0,
                                 &src1,
                                 {call.strides[0], call.strides[1], call.strides[2]},
-                                {core.state<DeqScale>().bits, mode.packed()},
+                                {core.state<DeqScale>().factor, mode.packed()},
                                 false};
     issueLanewise(core, kAddDequantizeRelu, lanewise, call.lanes);
+    if (core.arch().scratchBytes != 0) finishAsSteps(core, lanewise, call.lanes);
 }
 
-void setDeqScale(uint64_t bits) { Core::enter("SetDeqScale").state<DeqScale>() = {bits}; }
+void setDeqScale(uint64_t bits) {
+    Core& core = Core::enter("SetDeqScale");
+    if (!core.arch().initResetsControl) return setScale(core, bits);
+    core.state<DeqScale>().factor = static_cast<uint16_t>(bits);
+}
 
 void setDeqScale(float scale, int16_t offset, bool isSigned) {
-    Core::enter("SetDeqScale").state<DeqScale>() = {pack(scale, offset, isSigned)};
+    setScale(Core::enter("SetDeqScale"), pack(scale, offset, isSigned));
 }
 
 void setDeqScale(const Operand& table, const AscendC::VdeqInfo& scales) {
@@ -156,7 +202,7 @@ void setDeqScale(const Operand& table, const AscendC::VdeqInfo& scales) {
             accessScalar("SetDeqScale", table.advanced(i * sizeof(uint64_t)), sizeof(uint64_t), ScalarAccess::Write);
         storeElement(pack(scales.vdeqScale[i], scales.vdeqOffset[i], scales.vdeqSignMode[i]), entry, 0);
     }
-    core.state<DeqScale>() = {table.address / kBlockBytes, table.owner, table.viaTensor};
+    setScale(core, table.address / kBlockBytes, table.owner, table.viaTensor);
 }
 
 }  // namespace belay::device

@@ -23,6 +23,11 @@ void storeElement(T value, void* elements, size_t index) {
     std::memcpy(static_cast<std::byte*>(elements) + index * sizeof(T), &value, sizeof(T));
 }
 
+// Arithmetic keeps neither the sign nor the payload of a NaN. This one narrows to 0x7FFF.
+inline constexpr int32_t kChipNan = 0x7FFFFFFF;
+
+inline float withChipNan(float value) { return std::isnan(value) ? std::bit_cast<float>(kChipNan) : value; }
+
 inline double roundToIntegral(double value, Rounding rounding) {
     switch (rounding) {
         case Rounding::Down:
@@ -57,7 +62,7 @@ T toNarrowFloat(double value, const KernelMode& mode) {
         const double largest = Format::decode(Format::kLargest);
         value = std::clamp(value, -largest, largest);
     }
-    return T::fromBits(Format::encode(value, mode.rounding));
+    return T::fromBits(std::isnan(value) ? Format::kNan : Format::encode(value, mode.rounding));
 }
 
 // To float or double, from an integer or a double.
@@ -100,7 +105,11 @@ To convertElement(From value, const KernelMode& mode) {
 template <typename To, typename From>
 void castKernel(void* dst, const void* src, const void*, size_t count, const uint64_t* scalars) {
     const KernelMode mode = KernelMode::of(scalars);
-    for (size_t i = 0; i < count; ++i) storeElement(convertElement<To>(loadElement<From>(src, i), mode), dst, i);
+    for (size_t i = 0; i < count; ++i) {
+        To value = convertElement<To>(loadElement<From>(src, i), mode);
+        if constexpr (std::is_same_v<To, float>) value = withChipNan(value);
+        storeElement(value, dst, i);
+    }
 }
 
 }  // namespace belay::machine

@@ -1,4 +1,6 @@
 // Compare, Compares and the compare register.
+#include "machine/vector/compare.h"
+
 #include "belay/ascendc/vector_select.h"
 #include "machine/vector/lane_bits.h"
 #include "numeric/convert.h"
@@ -134,7 +136,9 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
     requireCountFor(core, src0.type, how.lanes);
     const uint32_t perRepeat = lanesPerRepeat(src0.type);
     const bool whole = dst != nullptr && kComparesWholeRepeats[core.arch().id];
-    const Lanes lanes = whole ? wholeRepeats(core, how.lanes, perRepeat) : chooseLanes(core, how.lanes, perRepeat);
+    LaneChoice choice = how.lanes;
+    if (!how.isSetMask && choice.form == Form::Bits && !core.mask.counter) choice.form = Form::MaskInRegister;
+    const Lanes lanes = whole ? wholeRepeats(core, choice, perRepeat) : chooseLanes(core, choice, perRepeat);
     if (lanes.repeats == 0) return;
     Instruction instruction(kCompare, Pipe::V);
     const uint8_t sources = src1 != nullptr ? 2 : 1;
@@ -151,6 +155,31 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
 }
 
 }  // namespace
+
+bool isComparison(const Instruction& instruction) { return instruction.operation == &kCompare; }
+
+void forEachCompared(const Instruction& comparison, const std::function<void(const ComparedBlock&)>& visit) {
+    const Work& work = comparison.parameters<Work>();
+    const ElementType type = comparison.region(0).type;
+    const uint32_t perBlock = lanesPerBlock(type);
+    // The register keeps the last repeat.
+    const bool intoRegister = !writes(comparison.regions().back().access);
+    for (uint64_t repeat = intoRegister ? work.lanes.repeats - 1 : 0; repeat < work.lanes.repeats; ++repeat) {
+        const LaneMask& mask = work.lanes.maskOf(repeat);
+        for (uint32_t lane = 0; lane < std::min(mask.end(), work.lanes.perRepeat); lane += perBlock) {
+            const auto on =
+                static_cast<uint32_t>(mask.words[lane / 64] >> (lane % 64) & ((uint64_t{1} << perBlock) - 1));
+            if (on == 0) continue;
+            const uint64_t firstBit = (intoRegister ? 0 : repeat * work.lanes.perRepeat) + lane;
+            for (size_t i = 0; i < work.sources; ++i) {
+                const uint64_t offset = repeat * repeatBytesOf(work.lanes, type, work.strides[i]) +
+                                        uint64_t{lane} / perBlock * work.strides[i].block * kBlockBytes;
+                visit({comparison.region(i).address + offset, bytesOf(type), firstBit, on});
+            }
+            if (work.scalarInElement) visit({comparison.region(1).address, 0, firstBit, on});
+        }
+    }
+}
 
 void issueRegisterLoad(Core& core, const char* name, const Operand& src, uint64_t bytes) {
     Instruction instruction(kLoad, Pipe::V);

@@ -24,8 +24,10 @@ struct Features {
     bool shiftsAnyDistance;
     bool roundsShifts;
     bool logicCountsShorts;  // And and Or take 32-bit tensors, but count 16-bit elements
+    bool fusesProducts;      // a multiply-add of tensors rounds once
 };
-constexpr chip::PerArch<Features> kFeatures = {{false, false, false, true, true}, {true, true, true, false, false}};
+constexpr chip::PerArch<Features> kFeatures = {{false, false, false, true, true, false},
+                                               {true, true, true, false, false, true}};
 
 constexpr auto kSignatures = [] {
     ByTypes<Signature> signatures{};
@@ -38,6 +40,17 @@ constexpr auto kSignatures = [] {
 }();
 
 std::array<Operation, kVectorOps> operations;
+
+const ElementwiseRow& rowOf(const chip::Architecture& arch, VectorOp op) {
+    if (op == VectorOp::Reciprocal && arch.estimatesReciprocals) return elementwiseTable.reciprocalEstimate;
+    if (op == VectorOp::Rsqrt && arch.estimatesReciprocals) return elementwiseTable.inverseRootEstimate;
+    if (kFeatures[arch.id].fusesProducts) {
+        if (op == VectorOp::FusedMulAdd) return elementwiseTable.fusedMulAdd;
+        if (op == VectorOp::MulAddDst) return elementwiseTable.fusedMulAddDst;
+        if (op == VectorOp::MulAddRelu) return elementwiseTable.fusedMulAddRelu;
+    }
+    return elementwiseTable.rows[static_cast<size_t>(op)];
+}
 
 // What `issue` would work out for a call on one common type, with no options and no saturation.
 struct Preset {
@@ -98,7 +111,7 @@ void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, 
 
 [[gnu::noinline]] void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0,
                              const Operand* src1, const Operand* element) {
-    const ElementwiseRow& row = elementwiseTable.rows[static_cast<size_t>(op)];
+    const ElementwiseRow& row = rowOf(core.arch(), op);
     const Signature signature = at(kSignatures, dst.type, src0.type);
     if (((row.signatures[core.arch().id] >> signature) & 1) == 0) [[unlikely]]
         return issueAsOtherType(core, op, call, dst, src0, src1);
@@ -158,8 +171,8 @@ void issue(Core& core, VectorOp op, const VectorCall& call, const Operand& dst, 
 
 void preparePresets(VectorOp op) {
     if (op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight) return;
-    const ElementwiseRow& row = elementwiseTable.rows[static_cast<size_t>(op)];
     for (const chip::Architecture& arch : chip::architectures()) {
+        const ElementwiseRow& row = rowOf(arch, op);
         for (const Signature signature : {F16, BF16, F32, I16, U16, I32, U32}) {
             if (((row.signatures[arch.id] >> signature) & 1) == 0) continue;
             const ElementType type = typesOf(signature).dst;
@@ -174,10 +187,16 @@ template <typename T>
 void multiplyLong(const Instruction& instruction, Core& core) {
     using Product = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
     const auto operand = [&](size_t index) { return core.at(instruction.region(index)); };
-    for (size_t i = 0; i < instruction.region(0).run / sizeof(T); ++i) {
-        const Product product = Product{loadElement<T>(operand(2), i)} * loadElement<T>(operand(3), i);
-        storeElement(static_cast<T>(product), operand(0), i);
-        storeElement(static_cast<T>(product >> 32), operand(1), i);
+    const size_t count = instruction.region(0).run / sizeof(T);
+    Product products[kRepeatBytes / sizeof(T)];
+    for (size_t first = 0; first < count; first += std::size(products)) {
+        const size_t lanes = std::min(std::size(products), count - first);
+        for (size_t i = 0; i < lanes; ++i)
+            products[i] = Product{loadElement<T>(operand(2), first + i)} * loadElement<T>(operand(3), first + i);
+        for (size_t i = 0; i < lanes; ++i) {
+            storeElement(static_cast<T>(products[i]), operand(0), first + i);
+            storeElement(static_cast<T>(products[i] >> 32), operand(1), first + i);
+        }
     }
 }
 

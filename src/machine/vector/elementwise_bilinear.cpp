@@ -1,4 +1,6 @@
 // BilinearInterpolation, as one instruction. The chip's library composes it of a gather, a product and sums.
+#include <utility>
+
 #include "belay/ascendc/vector_bilinear.h"
 #include "machine/vector/cast_scalar.h"
 #include "machine/vector/elementwise_table.h"
@@ -91,8 +93,9 @@ void interpolate(const Operand& dst, const Operand& src, const Operand& offsets,
         core.refuse(Kind::Misaligned, "vROffset is {}, which is not a multiple of {}", shape.dstElementsPerRepeat,
                     kLanesPerBlock);
     }
-    core.mask.counter = false;
+    const bool counter = std::exchange(core.mask.counter, false);
     const Lanes lanes = chooseLanes(core, shape.lanes, kLanes);
+    core.mask.counter = counter && !core.arch().callsLoadMask;
     if (lanes.repeats == 0) return;
 
     const uint64_t products = lanes.repeats * shape.terms;

@@ -89,11 +89,27 @@ void executeIndices(const Instruction& instruction, Core& core) {
 
 constexpr Operation kIndices{"vci", Flow::Lanewise, executeIndices};
 
+// That of the last Adds, if there is one. They take the first repeat block by block, and then whole repeats.
+void leaveMaskOfAdds(Core& core, const LaneChoice& choice, const Lanes& lanes, uint32_t perBlock) {
+    const uint32_t length = lanes.mask.end();
+    if (lanes.repeats > 1) {
+        if (choice.form == LaneChoice::Form::Count) {
+            core.mask.bits = lanes.lastMask;
+        } else {
+            applyMask(core, choice);
+        }
+    } else if (choice.form != LaneChoice::Form::Bits &&
+               (length > perBlock || (choice.form == LaneChoice::Form::Prefix && length < perBlock))) {
+        core.mask.bits = LaneMask::prefix((length - 1) % perBlock + 1);
+    }
+}
+
 void issueIndices(Core& core, const VectorCall& call, const Operand& dst) {
     core.requireType(dst.type, kIndexTypes);
     if (!kMaskedIndices.contains(dst.type)) requireCountForm(core, call.lanes, dst.type);
-    const Lanes lanes = chooseLanes(core, call.lanes, lanesPerRepeat(dst.type));
+    const Lanes lanes = chooseLanesOfSteps(core, call.lanes, lanesPerRepeat(dst.type));
     if (lanes.repeats == 0) return;
+    if (kAddsUpIndices[core.arch().id]) leaveMaskOfAdds(core, call.lanes, lanes, lanesPerBlock(dst.type));
     const bool byBlocks = kAddsUpIndices[core.arch().id] && call.lanes.form != LaneChoice::Form::Bits;
     const KernelMode mode{.dst = dst.type, .src = dst.type, .saturates = core.state<Saturation>().narrowFloats};
     Instruction instruction(kIndices, Pipe::V);

@@ -32,8 +32,9 @@ struct FloatLanes {
     static HWY_INLINE Floats broadcast(Src scalar) { return splat(scalar); }
     HWY_INLINE void store(Floats result, Dst* to) const { storeFromFloats(result, mode.saturates, to); }
 
-    // The chip fuses nothing: it rounds every intermediate result to the wider of the two types.
+    // Unless it fuses a multiply-add, the chip rounds every intermediate result to the wider of the two types.
     HWY_INLINE Floats rounded(Floats value) const {
+        if constexpr (std::is_same_v<Wider, float>) return value;
         Wider lanes[hn::MaxLanes(Tag())];
         storeFromFloats(value, mode.saturates, lanes);
         return loadAsFloats(lanes);
@@ -136,8 +137,7 @@ struct RowBuilder {
 
 // One row of the table. dav-3510 has the signatures of dav-2201 and those that it adds.
 template <Inputs inputs, SignatureSet dav2201, SignatureSet dav3510Adds, typename Arithmetic>
-HWY_INLINE void define(ElementwiseTable& table, device::VectorOp op, const char* name, Arithmetic) {
-    ElementwiseRow& row = table.rows[static_cast<size_t>(op)];
+HWY_INLINE void define(ElementwiseRow& row, const char* name, Arithmetic) {
     row.name = name;
     row.inputs = inputs;
     row.signatures = {dav2201, dav2201 | dav3510Adds};

@@ -8,6 +8,7 @@
 
 #include <limits>
 
+#include "machine/vector/cast_scalar.h"
 #include "numeric/narrow_simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -33,6 +34,10 @@ HWY_INLINE Words splatWord(int32_t value) { return hn::Set(hn::ScalableTag<int32
 HWY_INLINE Words asWords(Floats value) { return hn::BitCast(hn::ScalableTag<int32_t>(), value); }
 HWY_INLINE Floats asFloats(Words bits) { return hn::BitCast(hn::ScalableTag<float>(), bits); }
 HWY_INLINE Floats zeroForNan(Floats value) { return hn::IfThenElseZero(value == value, value); }
+
+HWY_INLINE Floats withChipNan(Floats value) {
+    return hn::IfThenElse(hn::Eq(value, value), value, asFloats(splatWord(kChipNan)));
+}
 
 // NaN wins, and +0 is above -0.
 template <Vector V>
@@ -76,6 +81,63 @@ HWY_INLINE Floats positivePart(Floats value) { return hn::IfThenElseZero(value >
 HWY_INLINE Floats magnitude(Floats value) { return hn::AndNot(splat(-0.0F), value); }
 HWY_INLINE Floats negated(Floats value) { return hn::Xor(splat(-0.0F), value); }
 HWY_INLINE Floats reciprocal(Floats value) { return splat(1) / value; }
+
+HWY_INLINE Floats fused(Floats a, Floats b, Floats c) {
+#if HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64
+    return hn::MulAdd(a, b, c);
+#else
+    // Here MulAdd rounds twice.
+    const hn::ScalableTag<float> d;
+    float lanes[3][hn::MaxLanes(d)];
+    hn::StoreU(a, d, lanes[0]);
+    hn::StoreU(b, d, lanes[1]);
+    hn::StoreU(c, d, lanes[2]);
+    for (size_t i = 0; i < hn::MaxLanes(d); ++i) lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+    return hn::LoadU(d, lanes[0]);
+#endif
+}
+
+// a * b + c of T, such that storing it as a T is the only rounding. An inexact sum gets an odd last bit, which keeps it
+// off the ties of a narrower type.
+template <typename T>
+HWY_INLINE Floats fusedFor(Floats a, Floats b, Floats c) {
+    const Floats sum = fused(a, b, c);
+    if constexpr (std::is_same_v<T, float>) return sum;
+    const Floats product = a * b;
+    const Floats added = sum - product;
+    const Floats lost = (product - (sum - added)) + (c - added);
+    const Words towardZero = asWords(sum) + hn::ShiftRight<31>(hn::Xor(asWords(sum), asWords(lost)));
+    return hn::IfThenElse(magnitude(lost) > splat(0), asFloats(hn::Or(towardZero, splatWord(1))), sum);
+}
+
+// The estimates are those of Arm's FRECPE and FRSQRTE. Each takes the middle of the interval that the first fraction
+// bits of its argument name, and rounds the function's value there to 8 fraction bits.
+inline constexpr int kFractionBits = 23;
+
+// Of a normal number. Any other stays as it is.
+template <int bits>
+HWY_INLINE Floats middleOfInterval(Floats value) {
+    constexpr int32_t kStep = 1 << (kFractionBits - bits);
+    const Floats middle = asFloats(hn::Or(hn::And(asWords(value), splatWord(-kStep)), splatWord(kStep / 2)));
+    return hn::IfThenElse(hn::And(magnitude(value) > splat(0), magnitude(value) < splat(kInfinity)), middle, value);
+}
+
+HWY_INLINE Floats roundedEstimate(Floats value) {
+    constexpr int32_t kStep = 1 << (kFractionBits - 8);
+    const Floats rounded = asFloats(hn::And(asWords(value) + splatWord(kStep / 2), splatWord(-kStep)));
+    return hn::IfThenElse(hn::Eq(value, value), rounded, value);
+}
+
+HWY_INLINE Floats reciprocalEstimate(Floats value) {
+    // Keeps both the argument and the quotient normal.
+    const Floats scale = hn::IfThenElse(magnitude(value) < splat(1), splat(0x1p24F), splat(0x1p-24F));
+    return roundedEstimate(reciprocal(middleOfInterval<8>(value * scale))) * scale;
+}
+
+HWY_INLINE Floats inverseRootEstimate(Floats value) {
+    const Floats scale = hn::IfThenElse(value < splat(1), splat(0x1p12F), splat(1));
+    return roundedEstimate(reciprocal(hn::Sqrt(middleOfInterval<7>(value * scale * scale)))) * scale;
+}
 
 // The sign bit decides, so -0 is multiplied too.
 HWY_INLINE Floats leaky(Floats value, Floats slope) {
@@ -215,7 +277,7 @@ HWY_INLINE void storeFromFloats(Floats value, bool saturates, T* to) {
             if (saturates) [[unlikely]]
                 value = clamped(value, -kLargest<T>, kLargest<T>);
         }
-        numeric::HWY_NAMESPACE::storeFloats(d, value, to);
+        numeric::HWY_NAMESPACE::storeFloats(d, withChipNan(value), to);
     }
 }
 

@@ -48,13 +48,38 @@ void fill(void* dst, const void*, const void*, size_t count, const uint64_t* sca
     for (size_t i = 0; i < left; ++i) bytes[i] = static_cast<uint8_t>(pattern >> (i % 8 * 8));
 }
 
+// Rounded as an instruction of its own would, but never saturated.
+template <typename Dst, typename Src>
+HWY_INLINE Floats rootOf(FloatLanes<Dst, Src> x) {
+    x.mode.saturates = false;
+    return x.rounded(hn::Sqrt(x.flushed(x.a)));
+}
+
+template <typename Dst, typename Src>
+HWY_INLINE Floats fusedOf(const FloatLanes<Dst, Src>&, Floats a, Floats b, Floats c) {
+    return fusedFor<Dst>(a, b, c);
+}
+
+// Integers have nothing to fuse.
+template <typename Value>
+HWY_INLINE Value fusedOf(const WideLanes& x, Value a, Value b, Value c) {
+    return x.rounded(a * b) + c;
+}
+
 // The arithmetic is generic: `x` holds SIMD vectors or single elements.
 // clang-format off
-#define BELAY_ROW(op, name, inputs, dav2201, dav3510Adds, ...) \
-    define<inputs, dav2201, dav3510Adds>(table, device::VectorOp::op, name, [](const auto& x) HWY_ATTR { return __VA_ARGS__; })
+#define BELAY_DEFINE(row, name, inputs, dav2201, dav3510Adds, ...) \
+    define<inputs, dav2201, dav3510Adds>(row, name, [](const auto& x) HWY_ATTR { return __VA_ARGS__; })
+#define BELAY_ROW(op, ...) BELAY_DEFINE(table.rows[static_cast<size_t>(device::VectorOp::op)], __VA_ARGS__)
 
 void describe(ElementwiseTable& table) {
     table.fill = fill;
+    BELAY_DEFINE(table.reciprocalEstimate, "vrec", kUnary, kReals, kNone, reciprocalEstimate(x.a));
+    BELAY_DEFINE(table.inverseRootEstimate, "vrsqrt", kUnary, kReals, kNone, inverseRootEstimate(x.a));
+    BELAY_DEFINE(table.fusedMulAdd, "vmadd", kBinaryAndDst, kReals, kOrdered, fusedOf(x, x.a, x.dst, x.b));
+    BELAY_DEFINE(table.fusedMulAddDst, "vmla", kBinaryAndDst, kReals | kOf<F16toF32>, kLongs, fusedOf(x, x.a, x.b, x.dst));
+    BELAY_DEFINE(table.fusedMulAddRelu, "vmaddrelu", kBinaryAndDst, kReals, kLongs, relu(x.rounded(fusedOf(x, x.a, x.dst, x.b))));
+
     BELAY_ROW(Abs, "vabs", kUnary, kReals, (kOf<I8, I16, I32, I64, C32toF16, C64toF32>), magnitude(x.a));
     BELAY_ROW(Exp, "vexp", kUnary, kReals, kNone, x.flushed(exponential(x.a)));
     BELAY_ROW(Ln, "vln", kUnary, kReals, kNone, logarithm(x.flushed(x.a)));
@@ -62,7 +87,7 @@ void describe(ElementwiseTable& table) {
     BELAY_ROW(Not, "vnot", kUnary, kShorts, kIntegers, inverted(x.a));
     BELAY_ROW(Reciprocal, "vrec", kUnary, kReals, kLongs, x.flushed(reciprocal(x.flushed(x.a))));
     BELAY_ROW(Relu, "vrelu", kUnary, kReals | kOf<I32>, kOf<I64>, relu(x.a));
-    BELAY_ROW(Rsqrt, "vrsqrt", kUnary, kReals, kNone, reciprocal(hn::Sqrt(x.flushed(x.a))));
+    BELAY_ROW(Rsqrt, "vrsqrt", kUnary, kReals, kNone, reciprocal(rootOf(x)));
     BELAY_ROW(Sqrt, "vsqrt", kUnary, kReals, kNone, hn::Sqrt(x.flushed(x.a)));
     BELAY_ROW(Truncate, "vtrc", kUnary, kNone, kReals | kOf<BF16>, roundToIntegral(x.a, x.mode.rounding));
 

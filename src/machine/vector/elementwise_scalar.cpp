@@ -89,7 +89,7 @@ void ComplexLanes::store(ComplexFloat result, void* elements, size_t index) cons
     const size_t count = mode.dst == mode.src ? 2 : 1;
     for (size_t i = 0; i < count; ++i) {
         if (mode.src == Complex64) {
-            storeElement(parts[i], elements, index * count + i);
+            storeElement(withChipNan(parts[i]), elements, index * count + i);
         } else {
             storeElement(toNarrowFloat<belay::Half>(parts[i], mode), elements, index * count + i);
         }

@@ -77,6 +77,13 @@ inline constexpr size_t kVectorOps = static_cast<size_t>(device::VectorOp::Count
 
 struct ElementwiseTable {
     std::array<ElementwiseRow, kVectorOps> rows;
+    // In place of Reciprocal and Rsqrt, on a chip that estimates them.
+    ElementwiseRow reciprocalEstimate;
+    ElementwiseRow inverseRootEstimate;
+    // In place of FusedMulAdd, MulAddDst and MulAddRelu, on a chip that does not round their products.
+    ElementwiseRow fusedMulAdd;
+    ElementwiseRow fusedMulAddDst;
+    ElementwiseRow fusedMulAddRelu;
     // Writes scalars[0] to every element.
     LaneKernel fill;
 };

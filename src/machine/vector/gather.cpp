@@ -19,6 +19,7 @@ constexpr chip::PerArch<bool> kIndexesNarrowly{false, true};
 struct OffsetRule {
     uint32_t base;
     uint32_t forbidden;  // bits that no offset may have
+    uint32_t perRepeat;  // the units that one repeat moves
 };
 
 [[noreturn]] void refuseOffset(Core& core, const Region& offsets, const uint32_t* addresses, const OffsetRule& rule,
@@ -61,11 +62,42 @@ void resolveOffsets(Instruction& instruction, Core& core) {
     listed.scatteredAt(addresses, count);
 }
 
+bool overlapsItself(const Instruction& instruction) {
+    return instruction.region(kInOrder).hull().overlaps(instruction.region(kListed).hull());
+}
+
+// Reads all units of a repeat before it writes any.
+void moveByRepeats(const Instruction& instruction, Core& core) {
+    const Region& listed = instruction.region(kListed);
+    const uint64_t unit = listed.run;
+    const uint32_t perRepeat = instruction.parameters<OffsetRule>().perRepeat;
+    const bool gathers = listed.access == Access::Read;
+    std::byte* const ub = core.at(Space::UB, 0);
+    std::byte stage[kRepeatBytes];
+    uint64_t targets[kRepeatBytes];
+    uint32_t staged = 0;
+    const auto flush = [&] {
+        for (uint32_t i = 0; i < staged; ++i) std::memcpy(ub + targets[i], stage + i * unit, unit);
+        staged = 0;
+    };
+    const uint32_t* next = listed.offsets;
+    instruction.region(kInOrder).forEachRun([&](uint64_t address, uint64_t bytes) {
+        for (uint64_t inOrder = address; inOrder < address + bytes; inOrder += unit, ++next) {
+            std::memcpy(stage + staged * unit, ub + (gathers ? *next : inOrder), unit);
+            targets[staged++] = gathers ? inOrder : *next;
+            if (staged == perRepeat) flush();
+        }
+    });
+    flush();
+}
+
 void executeGather(const Instruction& instruction, Core& core) {
+    if (overlapsItself(instruction)) return moveByRepeats(instruction, core);
     copyListed(core, instruction.region(kInOrder), instruction.region(kListed));
 }
 
 void executeScatter(const Instruction& instruction, Core& core) {
+    if (overlapsItself(instruction)) return moveByRepeats(instruction, core);
     const Region& dst = instruction.region(kListed);
     std::byte* const ub = core.at(Space::UB, 0);
     const uint32_t* next = dst.offsets;
@@ -103,7 +135,7 @@ constexpr Operation kBroadcast{.name = "Brcb", .flow = Flow::Moved, .execute = e
 
 // Adds the operand that offsets index, in units of `unit` bytes from `base`.
 void addListed(Core& core, Instruction& instruction, const char* name, const Operand& operand, Access access,
-               uint32_t base, uint32_t unit) {
+               uint32_t base, uint32_t unit, uint32_t perRepeat) {
     addInUb(core, instruction, name, operand, access, unit);
     const uint32_t origin = static_cast<uint32_t>(operand.address) + base;
     if (origin % unit != 0) {
@@ -111,7 +143,7 @@ void addListed(Core& core, Instruction& instruction, const char* name, const Ope
                     name, origin, unit);
     }
     const bool narrow = kIndexesNarrowly[core.arch().id] && unit <= 2;
-    instruction.setParameters(OffsetRule{origin, (unit - 1) | (narrow ? ~((unit << 16) - 1) : 0)});
+    instruction.setParameters(OffsetRule{origin, (unit - 1) | (narrow ? ~((unit << 16) - 1) : 0), perRepeat});
 }
 
 void addLaneOffsets(Core& core, Instruction& instruction, const char* name, const Operand& offsets,
@@ -133,7 +165,24 @@ Lanes chooseIndexedLanes(Core& core, ElementType type, const chip::PerArch<TypeS
     if (!core.serves(CoreKind::Vector)) return {};
     core.requireType(type, types);
     if (bitsOf(type) == 8 && choice.form != LaneChoice::Form::Count) core.unsupported("8-bit elements with a mask");
-    return chooseLanes(core, choice, lanesPerRepeat(type));
+    return chooseLanesOfSteps(core, choice, lanesPerRepeat(type));
+}
+
+// Whatever mask its last step had. Where there are no steps, a length is loaded all the same, in Normal mode.
+void leaveGatherMask(Core& core, const LaneChoice& choice, const Lanes& lanes) {
+    if (!core.arch().callsLoadMask) {
+        if (choice.form == LaneChoice::Form::Prefix && !core.mask.counter)
+            core.mask.bits = LaneMask::prefix(choice.mask[0]);
+    } else if (choice.form != LaneChoice::Form::Count) {
+        applyMask(core, choice);
+    } else if (lanes.repeats != 0) {
+        core.mask.bits = lanes.lastMask;
+    }
+}
+
+// The instructions on whole blocks ignore the mask, but the library turns all of its bits on for them.
+void resetMaskBits(Core& core) {
+    if (core.arch().callsLoadMask) core.mask.bits = MaskRegister{}.bits;
 }
 
 }  // namespace
@@ -148,13 +197,14 @@ void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint
             uint16_t dstRepeatStride) {
     Core& core = Core::enter("Gather");
     const Lanes lanes = chooseIndexedLanes(core, dst.type, kMovedTypes, choice);
+    leaveGatherMask(core, choice, lanes);
     if (lanes.repeats == 0) return;
     core.requireRange("count", static_cast<int64_t>(lanes.count), 0,
                       kMaxGatherRepeats[core.arch().id] * lanes.perRepeat - 1);
     core.requireRange("the number of repeats", static_cast<int64_t>(lanes.repeats), 0, UINT16_MAX);
     Instruction instruction(kGather, Pipe::V);
     addLanes(core, instruction, "dst", dst, Access::Write, lanes, {1, dstRepeatStride});
-    addListed(core, instruction, "src", src, Access::Read, base, bytesOf(dst.type));
+    addListed(core, instruction, "src", src, Access::Read, base, bytesOf(dst.type), lanes.mask.count());
     addLaneOffsets(core, instruction, "srcOffset", offsets, lanes);
     core.issue(instruction);
 }
@@ -166,7 +216,7 @@ void scatter(const Operand& dst, const Operand& src, const Operand& offsets, uin
     if (lanes.repeats == 0) return;
     Instruction instruction(kScatter, Pipe::V);
     addLanes(core, instruction, "src", src, Access::Read, lanes, {1, srcRepeatStride});
-    addListed(core, instruction, "dst", dst, Access::Write, base, bytesOf(dst.type));
+    addListed(core, instruction, "dst", dst, Access::Write, base, bytesOf(dst.type), lanes.mask.count());
     addLaneOffsets(core, instruction, "dstOffset", offsets, lanes);
     core.issue(instruction);
 }
@@ -176,10 +226,11 @@ void gatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets
     Core& core = Core::enter("Gatherb");
     if (!core.serves(CoreKind::Vector)) return;
     core.requireType(dst.type, kTypes);
+    resetMaskBits(core);
     if (repeats == 0) return;
     Instruction instruction(kGatherBlocks, Pipe::V);
     addWholeBlocks(core, instruction, dst, repeats, dstStrides);
-    addListed(core, instruction, "src", src, Access::Read, 0, kBlockBytes);
+    addListed(core, instruction, "src", src, Access::Read, 0, kBlockBytes, kBlocksPerRepeat);
     addInUb(core, instruction, "offset", offsets, Access::Read, sizeof(uint32_t) * repeats * kBlocksPerRepeat);
     core.issue(instruction);
 }
@@ -188,6 +239,7 @@ void broadcastToBlocks(const Operand& dst, const Operand& src, uint8_t repeats, 
     Core& core = Core::enter("Brcb");
     if (!core.serves(CoreKind::Vector)) return;
     core.requireType(dst.type, kMovedTypes);
+    resetMaskBits(core);
     if (repeats == 0) return;
     Instruction instruction(kBroadcast, Pipe::V);
     instruction.setParameters(addWholeBlocks(core, instruction, dst, repeats, dstStrides));

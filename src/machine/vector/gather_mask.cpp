@@ -9,7 +9,6 @@ namespace {
 enum : size_t { kDst, kSrc, kBits };
 
 constexpr chip::PerArch<TypeSet> kTypes{kMoved16And32, kMoved8 | kMoved16And32};
-constexpr chip::PerArch<bool> kLeavesLengthInMask{true, false};
 
 // A built-in pattern keeps one element in every `period`, starting with element `first`.
 struct BuiltIn {
@@ -20,6 +19,11 @@ constexpr BuiltIn kBuiltIns[] = {{2, 0}, {2, 1}, {4, 0}, {4, 1}, {4, 2}, {4, 3},
 
 struct KeptCount {
     uint64_t elements = 0;
+};
+
+// How many elements the list holds after each 256 bytes of the source that add to it.
+struct ListEnds {
+    std::vector<uint32_t> all;
 };
 
 struct Keeping {
@@ -72,6 +76,8 @@ void resolveKept(Instruction& instruction, Core& core) {
     // One more than fits, which makes dst overflow.
     const uint64_t most = core.memory().capacity(Space::UB) / size + 1;
     uint32_t* const list = addressList(core, std::min(most, uint64_t{keeping.length} * keeping.repeats) + 8);
+    std::vector<uint32_t>& ends = core.state<ListEnds>().all;
+    ends.assign(1, 0);
     uint32_t kept = 0;
     for (uint64_t repeat = 0; repeat < keeping.repeats && kept < most; ++repeat) {
         const uint8_t* const bits =
@@ -85,15 +91,31 @@ void resolveKept(Instruction& instruction, Core& core) {
                 const uint64_t block = repeat * keeping.src.repeat + byte / kBlockBytes * keeping.src.block;
                 list[kept++] = static_cast<uint32_t>(std::min<uint64_t>(block * kBlockBytes + byte % kBlockBytes, ~0U));
             }
+            const bool isLast = (lane + 8) * size % kRepeatBytes == 0 || lane + 8 >= keeping.length;
+            if (isLast && kept != ends.back()) ends.push_back(kept);
         }
     }
     src.scatteredAt(list, kept);
     instruction.region(kDst).run = kept * size;
 }
 
+// Reads all that it keeps of 256 bytes before it writes any of it.
+void copyStaged(Core& core, const Region& dst, const Region& src) {
+    const std::vector<uint32_t>& ends = core.state<ListEnds>().all;
+    std::byte stage[kRepeatBytes];
+    for (size_t step = 1; step < ends.size(); ++step) {
+        const uint32_t first = ends[step - 1];
+        for (uint32_t i = first; i < ends[step]; ++i)
+            std::memcpy(stage + (i - first) * src.run, core.at(src) + src.offsets[i], src.run);
+        std::memcpy(core.at(dst) + first * src.run, stage, (ends[step] - first) * src.run);
+    }
+}
+
 void executeListed(const Instruction& instruction, Core& core) {
-    copyListed(core, instruction.region(kDst), instruction.region(kSrc));
-    noteKept(instruction.region(kDst), core);
+    const Region& dst = instruction.region(kDst);
+    const Region& src = instruction.region(kSrc);
+    (dst.run != 0 && dst.hull().overlaps(src.hull()) ? copyStaged : copyListed)(core, dst, src);
+    noteKept(dst, core);
 }
 
 constexpr Operation kKeepEvenly{.name = "GatherMask", .flow = Flow::Moved, .execute = executeEvenly};
@@ -104,6 +126,14 @@ constexpr Operation kKeepListed{
 bool isEven(const Keeping& keeping) {
     const uint32_t period = keeping.builtIn.period;
     return period != 0 && keeping.src.block == 1 && keeping.length % period == 0 && keeping.length > period;
+}
+
+// Whether packing element by element could overwrite one that is still to be read.
+bool mayOvertake(const Keeping& keeping, uint64_t dst, uint64_t src, uint64_t size) {
+    const uint64_t packed = size * keeping.length / keeping.builtIn.period;
+    const uint64_t step = uint64_t{keeping.src.repeat} * kBlockBytes;
+    const Span read{src, src + (keeping.repeats - 1) * step + size * keeping.length};
+    return read.overlaps({dst, dst + packed * keeping.repeats}) && (dst > src || step < packed);
 }
 
 void describeEvenly(const Keeping& keeping, Region& dst, Region& src) {
@@ -132,7 +162,7 @@ void issueKeep(Core& core, const Operand& dst, const Operand& src, const device:
         core.refuse(Kind::BadParameter, "src1Pattern holds {}, but must be as wide as the {} of src0",
                     nameOf(pattern.bits->type), nameOf(src.type));
     }
-    const bool even = isEven(keeping) && repeats != 0;
+    const bool even = isEven(keeping) && repeats != 0 && !mayOvertake(keeping, dst.address, src.address, size);
     Instruction instruction(even ? kKeepEvenly : kKeepListed, Pipe::V);
     instruction.setParameters(keeping);
     Region& written = addInUb(core, instruction, "dst", dst, Access::Write, 0);
@@ -143,6 +173,15 @@ void issueKeep(Core& core, const Operand& dst, const Operand& src, const device:
             .times(repeats, int64_t{pattern.repeatStride} * kBlockBytes);
     }
     core.issue(instruction);
+}
+
+// Without an instruction for it, the library holds a built-in pattern in the mask register.
+void leavePattern(Core& core, ElementType type, const device::KeepPattern& pattern) {
+    if (pattern.bits != nullptr || bitsOf(type) == 8) return;
+    const auto [period, first] = kBuiltIns[pattern.builtIn - 1];
+    if (period == 1) return;
+    const uint64_t word = ~uint64_t{0} / ((1U << period) - 1) << first;
+    core.mask.bits = {{word, bitsOf(type) == 16 ? word : 0}};
 }
 
 uint64_t readKept(Core& core) {
@@ -169,10 +208,14 @@ uint64_t gatherMask(const Operand& dst, const Operand& src, const KeepPattern& p
                     uint16_t repeats, Strides srcStrides) {
     Core& core = Core::enter("GatherMask");
     if (!core.serves(CoreKind::Vector)) return 0;
-    const LaneMask before = core.mask.bits;
+    const MaskRegister before = core.mask;
     core.mask = {{{length, 0}}, counter};
     issueKeep(core, dst, src, pattern, repeats, srcStrides);
-    core.mask = {kLeavesLengthInMask[core.arch().id] ? core.mask.bits : before, false};
+    core.mask.counter = false;
+    if (!core.arch().callsLoadMask) {
+        core.mask = before;
+        leavePattern(core, src.type, pattern);
+    }
     return readKept(core);
 }
 

@@ -25,14 +25,28 @@ void copyElements(void* dst, const void* src, const void*, size_t count, const u
     std::memmove(dst, src, (count * scalars[0] + 7) / 8);
 }
 
+// Up to eight blocks, which are all read before any is written.
+void moveBlocks(std::byte* dst, const std::byte* src, uint64_t bytes, const Rows& rows) {
+    if (rows.dst.block == 1 && rows.src.block == 1) {
+        std::memmove(dst, src, bytes);
+        return;
+    }
+    std::byte stage[kRepeatBytes];
+    const auto lengthAt = [&](uint64_t at) { return std::min<uint64_t>(kBlockBytes, bytes - at); };
+    for (uint64_t at = 0; at < bytes; at += kBlockBytes)
+        std::memcpy(stage + at, src + at * rows.src.block, lengthAt(at));
+    for (uint64_t at = 0; at < bytes; at += kBlockBytes)
+        std::memcpy(dst + at * rows.dst.block, stage + at, lengthAt(at));
+}
+
 void executeRows(const Instruction& instruction, Core& core) {
     const Rows rows = instruction.parameters<Rows>();
-    const uint64_t piece = rows.dst.block == 1 && rows.src.block == 1 ? rows.bytes : kBlockBytes;
     for (uint64_t row = 0; row < rows.count; ++row) {
         std::byte* const dst = core.at(instruction.region(0)) + row * rows.dst.repeat * kBlockBytes;
         const std::byte* const src = core.at(instruction.region(1)) + row * rows.src.repeat * kBlockBytes;
-        for (uint64_t done = 0; done < rows.bytes; done += piece) {
-            std::memmove(dst + done * rows.dst.block, src + done * rows.src.block, std::min(piece, rows.bytes - done));
+        for (uint64_t done = 0; done < rows.bytes; done += kRepeatBytes) {
+            moveBlocks(dst + done * rows.dst.block, src + done * rows.src.block,
+                       std::min<uint64_t>(kRepeatBytes, rows.bytes - done), rows);
         }
     }
 }
@@ -83,8 +97,8 @@ void copyLanes(const Operand& dst, const Operand& src, const LaneChoice& lanes,
     const uint32_t perRepeat = lanesPerRepeat(dst.type);
     if (core.mask.counter && !counted) {
         chooseLanes(core, lanes, perRepeat);
-        return issueRows(core, dst, src,
-                         {bytesOf(dst.type, core.mask.bits.words[0]), lanes.repeats, dstStrides, srcStrides});
+        const uint64_t length = applyMask(core, lanes).bits.words[0];
+        return issueRows(core, dst, src, {bytesOf(dst.type, length), lanes.repeats, dstStrides, srcStrides});
     }
     issueLanewise(core, kCopy,
                   {.kernel = copyElements,

@@ -16,7 +16,6 @@ struct StridedWork {
     DenseWork common;
     Lanes lanes;
     Strides strides[3];
-    bool stagesDst;
 };
 
 // Whether an operand's lanes follow one another through all repeats.
@@ -36,7 +35,7 @@ void executeStrided(const Instruction& instruction, Core& core, const uint64_t* 
     const Region& dst = instruction.region(0);
     const LaneKernel kernel = work.common.kernel;
     alignas(64) std::byte stages[3][kRepeatBytes];
-    const bool inPlace = !work.stagesDst && work.lanes.mask.isPrefix() && work.lanes.lastMask.isPrefix() &&
+    const bool inPlace = work.lanes.mask.isPrefix() && work.lanes.lastMask.isPrefix() &&
                          (work.strides[0].block == 1 || work.lanes.mask.end() <= lanesPerBlock(dst.type));
     for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
         const LaneMask& mask = work.lanes.maskOf(repeat);
@@ -48,7 +47,12 @@ void executeStrided(const Instruction& instruction, Core& core, const uint64_t* 
         };
         const std::byte* src0 = work.common.sources > 0 ? lanesOf(1) : nullptr;
         const std::byte* src1 = work.common.sources > 1 ? lanesOf(2) : nullptr;
-        if (inPlace) {
+        const auto isOvertaken = [&](const std::byte* src, size_t i) {
+            return src != nullptr &&
+                   overtakes(reinterpret_cast<uintptr_t>(start(0)), bytesOf(dst.type, mask.end()),
+                             reinterpret_cast<uintptr_t>(src), bytesOf(instruction.region(i).type, mask.end()));
+        };
+        if (inPlace && !isOvertaken(src0, 1) && !isOvertaken(src1, 2)) {
             kernel(start(0), src0, src1, mask.end(), scalars);
             continue;
         }
@@ -56,6 +60,34 @@ void executeStrided(const Instruction& instruction, Core& core, const uint64_t* 
         kernel(stages[0], src0, src1, mask.end(), scalars);
         scatterRepeat(start(0), dst.type, work.strides[0].block, mask, stages[0]);
     }
+}
+
+void executeStaged(const Instruction& instruction, Core& core, const uint64_t* scalars) {
+    const auto& work = instruction.parameters<DenseWork>();
+    const Region& dst = instruction.region(0);
+    alignas(64) std::byte stage[kRepeatBytes];
+    for (uint64_t done = 0; done < work.count; done += work.stagedLanes) {
+        const uint64_t lanes = std::min<uint64_t>(work.stagedLanes, work.count - done);
+        const auto start = [&](size_t i) {
+            const Region& region = instruction.region(i);
+            return core.at(region) + bytesOf(region.type, done);
+        };
+        if (dst.access == Access::Update) std::memcpy(stage, start(0), bytesOf(dst.type, lanes));
+        work.kernel(stage, start(1), work.sources > 1 ? start(2) : nullptr, lanes, scalars);
+        std::memcpy(start(0), stage, bytesOf(dst.type, lanes));
+    }
+}
+
+// Of a dense call. With a count, 8-bit elements fill whole repeats too.
+uint16_t stagedLanesOf(const LanewiseCall& call, const Lanes& lanes) {
+    const uint64_t count = activeLanes(lanes);
+    const auto isOvertaken = [&](const Operand* src) {
+        return src != nullptr &&
+               overtakes(call.dst->address, bytesOf(call.dst->type, count), src->address, bytesOf(src->type, count));
+    };
+    if (!isOvertaken(call.src0) && !isOvertaken(call.src1)) return 0;
+    if (lanes.count == 0) return static_cast<uint16_t>(lanes.mask.end());
+    return static_cast<uint16_t>(kRepeatBytes * 8 / std::max(bitsOf(call.dst->type), bitsOf(call.src0->type)));
 }
 
 // Adds dst, the sources and the scalar's element, in that order.
@@ -76,14 +108,17 @@ DenseWork addOperands(Core& core, Instruction& instruction, const LanewiseCall& 
     return {call.kernel, {call.scalars[0], call.scalars[1]}, lanes.count, sources};
 }
 
-void issueStrided(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes,
-                  bool stagesDst) {
+void issueStrided(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes) {
     Instruction instruction(operation, Pipe::V);
-    instruction.setParameters(StridedWork{addOperands(core, instruction, call, lanes),
-                                          lanes,
-                                          {call.strides[0], call.strides[1], call.strides[2]},
-                                          stagesDst});
+    instruction.setParameters(StridedWork{
+        addOperands(core, instruction, call, lanes), lanes, {call.strides[0], call.strides[1], call.strides[2]}});
     core.issue(instruction);
+}
+
+[[noreturn]] void refuseExpandedCount(Core& core, uint64_t count) {
+    core.fault(Kind::BadParameter,
+               fmt::format("{}: the count in the mask register is {}, the bits of a mask's length", core.api(), count),
+               "in Counter mode, set the count with SetVectorMask<T, MaskMode::COUNTER> and pass isSetMask = false");
 }
 
 template <size_t bytes>
@@ -105,29 +140,37 @@ Lanes countedLanes(uint64_t count, uint32_t perRepeat) {
 }
 
 Lanes chooseLanes(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
-    MaskRegister& mask = core.mask;
-    if (choice.form == Form::Count) {
-        core.requireRange("count", static_cast<int64_t>(choice.mask[0]), 0, kMaxCount);
-        mask = {};
-        Lanes lanes = countedLanes(choice.mask[0], perRepeat);
-        lanes.count = choice.mask[0];
-        return lanes;
-    }
-    if (choice.form == Form::Bits || (choice.form == Form::Prefix && mask.counter)) {
-        mask.bits = {{choice.mask[0], choice.mask[1]}};
-    } else if (choice.form == Form::Prefix) {
-        core.requireRange("mask", static_cast<int64_t>(choice.mask[0]), 0, kMaxCount);
-        mask.bits = LaneMask::prefix(choice.mask[0]);
-    }
+    const bool counted =
+        choice.form == Form::Count || (choice.form == Form::CountInRegister && !core.arch().callsLoadMask);
+    if (counted || choice.form == Form::Prefix)
+        core.requireRange(counted ? "count" : "mask", static_cast<int64_t>(choice.mask[0]), 0, kMaxCount);
+    const MaskRegister mask = applyMask(core, choice);
     Lanes lanes{};
     if (mask.counter) {
-        core.requireRange("the count in the mask register", static_cast<int64_t>(mask.bits.words[0]), 0, kMaxCount);
-        lanes = countedLanes(mask.bits.words[0], perRepeat);
+        const uint64_t count = mask.bits.words[0];
+        if (count > kMaxCount && mask.bits.isPrefix()) refuseExpandedCount(core, count);
+        core.requireRange("the count in the mask register", static_cast<int64_t>(count), 0, kMaxCount);
+        lanes = countedLanes(count, perRepeat);
     } else {
         const LaneMask bits = mask.bits & LaneMask::prefix(perRepeat);
         lanes = {0, bits.end() == 0 ? 0 : choice.repeats, perRepeat, bits, bits};
     }
-    if (choice.form == Form::CountInRegister && lanes.lastMask.isPrefix()) lanes.count = activeLanes(lanes);
+    if (counted || (choice.form == Form::CountInRegister && lanes.lastMask.isPrefix()))
+        lanes.count = activeLanes(lanes);
+    return lanes;
+}
+
+Lanes chooseLanesOfSteps(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
+    if (!core.arch().callsLoadMask) return chooseLanes(core, choice, perRepeat);
+    const MaskRegister before = core.mask;
+    const Lanes lanes = chooseLanes(core, choice, perRepeat);
+    core.mask = before;
+    if (before.counter && choice.form == Form::Count && lanes.count > perRepeat / 8 && !core.quiet()) {
+        core.notice(Kind::BadParameter, Severity::Error,
+                    fmt::format("{} is called in Counter mode, where {} takes the masks of its steps as counts",
+                                core.api(), core.arch().name),
+                    "call SetMaskNorm before line $0");
+    }
     return lanes;
 }
 
@@ -174,6 +217,7 @@ void executeLanewise(const Instruction& instruction, Core& core) {
         std::memcpy(scalars, core.at(element), element.run);
     }
     if (work.count == 0) return executeStrided(instruction, core, scalars);
+    if (work.stagedLanes != 0) return executeStaged(instruction, core, scalars);
     work.kernel(core.at(instruction.region(0)), work.sources > 0 ? core.at(instruction.region(1)) : nullptr,
                 work.sources > 1 ? core.at(instruction.region(2)) : nullptr, work.count, scalars);
 }
@@ -185,23 +229,13 @@ void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseC
         return operand == nullptr || isDense(lanes, operand->type, call.strides[i]);
     };
     if (lanes.count == 0 && !(dense(call.dst, 0) && dense(call.src0, 1) && dense(call.src1, 2))) {
-        return issueStrided(core, operation, call, lanes, false);
+        return issueStrided(core, operation, call, lanes);
     }
+    const uint16_t stagedLanes = stagedLanesOf(call, lanes);
     lanes.count = activeLanes(lanes);
     Instruction instruction(operation, Pipe::V);
-    instruction.setParameters(addOperands(core, instruction, call, lanes));
+    instruction.setParameters(addOperands(core, instruction, call, lanes)).stagedLanes = stagedLanes;
     core.issue(instruction);
-}
-
-void issueByRepeats(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes) {
-    if (lanes.repeats == 0) return;
-    if (lanes.count == 0) return issueStrided(core, operation, call, lanes, true);
-    LanewiseCall packed = call;
-    const Operand* operands[] = {call.dst, call.src0, call.src1};
-    for (size_t i = 0; i < 3 && operands[i] != nullptr; ++i) {
-        packed.strides[i] = {1, static_cast<uint16_t>(lanes.perRepeat / lanesPerBlock(operands[i]->type))};
-    }
-    issueStrided(core, operation, packed, countedLanes(lanes.count, lanes.perRepeat), true);
 }
 
 const std::byte* gatherRepeat(const std::byte* repeat, ElementType type, uint32_t blockStride, const LaneMask& mask,
@@ -251,8 +285,7 @@ void setMaskBits(uint64_t high, uint64_t low) { Core::enter("SetVectorMask").mas
 void setMaskLength(int64_t length) {
     Core& core = Core::enter("SetVectorMask");
     core.requireRange("len", length, 0, machine::kMaxCount);
-    const auto lanes = static_cast<uint64_t>(length);
-    core.mask.bits = core.mask.counter ? machine::LaneMask{{lanes, 0}} : machine::LaneMask::prefix(lanes);
+    core.mask.bits = machine::LaneMask::prefix(static_cast<uint64_t>(length));
 }
 
 }  // namespace belay::device

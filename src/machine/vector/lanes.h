@@ -36,8 +36,34 @@ constexpr uint32_t lanesPerBlock(ElementType type) { return kBlockBytes * 8 >> s
 // `count` elements in whole repeats and a shorter last one, to be laid out by strides.
 Lanes countedLanes(uint64_t count, uint32_t perRepeat);
 
-// Applies the call's mask arguments to the mask register as the chip's library does, and reads the result.
+// Applies the call's mask arguments to the mask register as the chip's library does, and returns the mask that the
+// call obeys. A chip that takes counts and lengths as values loads the register only with bits, in Normal mode.
+[[gnu::always_inline]] inline MaskRegister applyMask(Core& core, const LaneChoice& choice) {
+    using Form = LaneChoice::Form;
+    MaskRegister& held = core.mask;
+    const bool loads = core.arch().callsLoadMask;
+    if (choice.form == Form::Count || (choice.form == Form::CountInRegister && !loads)) [[likely]] {
+        if (loads) held = {};
+        return {{{choice.mask[0], 0}}, true};
+    }
+    if (choice.form == Form::CountInRegister || choice.form == Form::MaskInRegister) return held;
+    const bool isLength = choice.form == Form::Prefix && (loads || !held.counter);
+    const LaneMask bits = isLength ? LaneMask::prefix(choice.mask[0]) : LaneMask{{choice.mask[0], choice.mask[1]}};
+    if (loads || (choice.form == Form::Bits && !held.counter)) held.bits = bits;
+    return {bits, held.counter};
+}
+
+// For the calls that load the register with their bits in Counter mode too, on every chip.
+inline void loadMaskBits(Core& core, const LaneChoice& choice) {
+    if (choice.form == LaneChoice::Form::Bits) core.mask.bits = {{choice.mask[0], choice.mask[1]}};
+}
+
+// The lanes that result from applyMask.
 Lanes chooseLanes(Core& core, const LaneChoice& choice, uint32_t perRepeat);
+
+// The same for a call that a chip with callsLoadMask composes of steps with masks. Those leave the mode alone, and the
+// caller puts the last step's mask in the register.
+Lanes chooseLanesOfSteps(Core& core, const LaneChoice& choice, uint32_t perRepeat);
 
 // Adds the region that the lanes of a UB operand cover, in its simplest form.
 Region& addLanes(Core& core, Instruction& instruction, const char* name, const Operand& operand, Access access,
@@ -65,8 +91,11 @@ void executeLanewise(const Instruction& instruction, Core& core);
 
 void issueLanewiseInFull(Core& core, const Operation& operation, const LanewiseCall& call, const LaneChoice& choice);
 
-// Reads each repeat of the sources whole before it writes that of dst.
-void issueByRepeats(Core& core, const Operation& operation, const LanewiseCall& call, const Lanes& lanes);
+// The chip reads a repeat's operands before it writes any result. A kernel, which goes forward a SIMD vector at a time,
+// does the same unless this holds of dst and a source.
+constexpr bool overtakes(uint64_t dst, uint64_t dstBytes, uint64_t src, uint64_t srcBytes) {
+    return dst - src - 1 < srcBytes - 1 || (dstBytes > srcBytes && src - dst < dstBytes);
+}
 
 // The parameters of an instruction that works on the first `count` elements of each operand.
 struct DenseWork {
@@ -74,25 +103,17 @@ struct DenseWork {
     uint64_t scalars[2];
     uint64_t count;  // 0 when the instruction carries a StridedWork
     uint8_t sources;
+    uint16_t stagedLanes = 0;  // those of a repeat, where dst overtakes a source
 };
 
-// If the lanes of the call are plainly the first so many elements of each operand, how many, and the mask register as
-// the call leaves it. Otherwise 0.
-[[gnu::always_inline]] inline uint64_t plainCount(const LanewiseCall& call, const LaneChoice& choice,
-                                                  MaskRegister& mask) {
+// If the lanes of the call are plainly the first so many elements of each operand, how many. Otherwise 0.
+[[gnu::always_inline]] inline uint64_t plainCount(Core& core, const LanewiseCall& call, const LaneChoice& choice) {
     using Form = LaneChoice::Form;
-    if (choice.form == Form::Count) [[likely]] {
-        mask = {};
-        return choice.mask[0];
-    }
-    if (choice.form == Form::CountInRegister) return mask.counter ? mask.bits.words[0] : 0;
+    const MaskRegister mask = applyMask(core, choice);
+    if (choice.form == Form::Count || choice.form == Form::CountInRegister) [[likely]]
+        return mask.counter ? mask.bits.words[0] : 0;
     const uint32_t perRepeat = call.perRepeat();
-    if (choice.form == Form::Prefix && !mask.counter) {
-        if (choice.mask[0] > perRepeat) return 0;
-        mask.bits = LaneMask::prefix(choice.mask[0]);
-    } else if (choice.form != Form::MaskInRegister) {
-        mask.bits = {{choice.mask[0], choice.mask[1]}};
-    }
+    if (choice.form == Form::Prefix && !mask.counter && choice.mask[0] > perRepeat) return 0;
     if (!mask.counter && !mask.bits.isPrefix()) return 0;
     const uint64_t lanes = mask.counter ? perRepeat : std::min(mask.bits.end(), perRepeat);
     const uint64_t count = mask.counter ? mask.bits.words[0] : lanes * choice.repeats;
@@ -112,14 +133,15 @@ template <bool oneWidth = false>
 [[gnu::always_inline]] inline void issueLanewise(Core& core, const Operation& operation, const LanewiseCall& call,
                                                  const LaneChoice& choice) {
     // Setting the mask register twice does no harm.
-    const uint64_t count = plainCount(call, choice, core.mask);
+    const uint64_t count = plainCount(core, call, choice);
     const uint64_t end = core.memory().reached(Space::UB);
     const uint64_t dstBytes = bytesOf(call.dst->type, count);
     const auto bytes = [&](const Operand& operand) { return oneWidth ? dstBytes : bytesOf(operand.type, count); };
     const auto fits = [&](const Operand* operand) {
         constexpr uint64_t kBlockOffsets = uint64_t{UINT32_MAX} / kBlockBytes * kBlockBytes;
         return operand == nullptr || (operand->space == Space::UB && (operand->address & ~kBlockOffsets) == 0 &&
-                                      operand->address + bytes(*operand) <= end);
+                                      operand->address + bytes(*operand) <= end &&
+                                      !overtakes(call.dst->address, dstBytes, operand->address, bytes(*operand)));
     };
     if (count - 1 >= end || core.hasQueuedWork() || call.element != nullptr || !fits(call.dst) || !fits(call.src0) ||
         !fits(call.src1)) [[unlikely]] {

@@ -38,8 +38,8 @@ void copyListed(Core& core, const Region& dst, const Region& listed) {
 }
 
 void orderPipes(Core& core, AscendC::HardEvent event) {
-    if (core.quiet()) return;
     const Flag flag = flagOf(core, event, device::allocEventId(event, false));
+    if (core.quiet()) return;
     setFlag(core, flag);
     waitFlag(core, flag);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "machine/vector/cast_scalar.h"
 #include "machine/vector/moves.h"
 #include "machine/vector/saturation.h"
 #include "numeric/convert.h"
@@ -90,6 +91,7 @@ void widen(ElementType type, const std::byte* from, Number* to, uint32_t count) 
 template <typename Number>
 uint64_t bitsAs(ElementType type, Number value) {
     if constexpr (std::is_same_v<Number, float>) {
+        value = withChipNan(value);
         return type == Half ? belay::Half(value).bits : std::bit_cast<uint32_t>(value);
     } else {
         return static_cast<uint64_t>(value);
@@ -172,7 +174,9 @@ private:
             const LaneMask& written = repeat + 1 == step_.lanes.repeats ? work_.lastWritten : work_.written;
             const auto put = [&](uint32_t first, uint32_t count) {
                 if constexpr (std::is_same_v<Number, float>) {
-                    numeric::narrowFromFloat(dstType_, results + first, dstOf(repeat) + first * size_, count);
+                    float lanes[kMaxLanes];
+                    std::transform(results + first, results + first + count, lanes, withChipNan);
+                    numeric::narrowFromFloat(dstType_, lanes, dstOf(repeat) + first * size_, count);
                 }
             };
             if (written.isPrefix()) {

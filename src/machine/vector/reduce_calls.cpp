@@ -28,10 +28,45 @@ Strides checkedStrides(Core& core, int32_t block, int32_t repeat) {
     return {static_cast<uint16_t>(block), static_cast<uint16_t>(repeat)};
 }
 
-Lanes checkedLanes(Core& core, const LaneChoice& choice, ElementType type, int64_t maxRepeats) {
+void checkChoice(Core& core, const LaneChoice& choice, ElementType type, int64_t maxRepeats) {
     if (bitsOf(type) == 64 && choice.form != Form::Count) core.unsupported("64-bit elements with a mask");
     if (!core.mask.counter) core.requireRange("repeatTime", static_cast<int32_t>(choice.repeats), 0, maxRepeats);
+}
+
+Lanes checkedLanes(Core& core, const LaneChoice& choice, ElementType type, int64_t maxRepeats) {
+    checkChoice(core, choice, type, maxRepeats);
     return chooseLanes(core, choice, lanesPerRepeat(type));
+}
+
+Lanes checkedLanesOfPasses(Core& core, const LaneChoice& choice, ElementType type) {
+    checkChoice(core, choice, type, INT32_MAX);
+    return chooseLanesOfSteps(core, choice, lanesPerRepeat(type));
+}
+
+// Every other lane, where the passes for an extreme leave its values between their indices.
+constexpr LaneMask kValues{{0x5555555555555555, 0x5555555555555555}};
+
+// The second pass of a sum has the number of repeats as a count, and a third has a mask.
+void leaveMaskOfSum(Core& core, const LaneChoice& choice, const Lanes& lanes) {
+    applyMask(core, choice);
+    if (lanes.repeats == 1) return;
+    const uint64_t sums = ceilDiv(lanes.repeats, lanes.perRepeat);
+    core.mask = {sums == 1 ? LaneMask{{lanes.repeats, 0}} : LaneMask::prefix(sums), false};
+}
+
+// The last pass for an extreme joins the whole repeats with the short one, or else the results of the pass before.
+void leaveMaskOfExtreme(Core& core, const LaneChoice& choice, const Lanes& lanes, bool withIndex) {
+    if (lanes.repeats == 1 && choice.form != Form::Count) {
+        applyMask(core, choice);
+    } else if (lanes.repeats == 1 || lanes.count % lanes.perRepeat != 0) {
+        core.mask.bits = LaneMask::prefix(lanes.repeats == 1 ? lanes.count : 2);
+    } else {
+        const uint64_t pairsPerRepeat = lanes.perRepeat / 2;
+        uint64_t pairs = ceilDiv(lanes.repeats, pairsPerRepeat);
+        if (withIndex && pairs == 1) pairs = lanes.repeats;
+        if (!withIndex && pairs > pairsPerRepeat) pairs = ceilDiv(pairs, pairsPerRepeat);
+        core.mask.bits = LaneMask::prefix(2 * pairs) & kValues;
+    }
 }
 
 // One call of ReduceSum, ReduceMax or ReduceMin.
@@ -110,7 +145,6 @@ private:
 
     // Each pass leaves a value and an index for each repeat. Tracing an index back needs the results of every pass.
     Found search(const Operand& src, const Lanes& lanes, Strides strides, bool withIndex) {
-        constexpr LaneMask kValues{{0x5555555555555555, 0x5555555555555555}};
         constexpr int kMaxPasses = 8;  // a pass divides at least by 32
         Operand passes[kMaxPasses] = {work_};
         int last = 0;
@@ -186,6 +220,7 @@ void reduce(const Reduction& how, const Operand& dst, const Operand& src, const 
         core.refuse(Kind::BadParameter, "dst holds {}, but {} reduces to {}", nameOf(dst.type), nameOf(src.type),
                     nameOf(result));
     }
+    loadMaskBits(core, lanes);
     issueReduce(core,
                 {.lanes = checkedLanes(core, lanes, src.type, UINT8_MAX),
                  .type = how.type,
@@ -214,9 +249,11 @@ void reduceSum(const Operand& dst, const Operand& src, const Operand& work, cons
     const bool counted = choice.form == Form::Count || choice.form == Form::CountInRegister;
     LaneChoice heeded = choice;
     if (choice.form == Form::CountInRegister) heeded.form = scalarFinish ? Form::MaskInRegister : Form::Count;
-    const Lanes lanes = checkedLanes(core, heeded, src.type, INT32_MAX);
+    const Lanes lanes = counted && choice.mask[0] != 0 ? checkedLanes(core, heeded, src.type, INT32_MAX)
+                                                       : checkedLanesOfPasses(core, heeded, src.type);
     const Strides strides = checkedStrides(core, 1, srcRepeatStride);
     if (lanes.repeats == 0) return;
+    if (scalarFinish && !counted) leaveMaskOfSum(core, choice, lanes);
     WholeReduction whole(core, ReduceType::SUM, dst, work);
     if (scalarFinish) return counted ? whole.sumInRegister(src, lanes) : whole.sumInPasses(src, lanes, strides);
 
@@ -235,10 +272,11 @@ void reduceExtreme(ReduceType type, const Operand& dst, const Operand& src, cons
     Core& core = Core::enter(type == ReduceType::MAX ? "ReduceMax" : "ReduceMin");
     if (!core.serves(CoreKind::Vector)) return;
     core.requireType(src.type, kExtremeTypes);
-    const Lanes lanes = checkedLanes(core, choice, src.type, INT32_MAX);
+    const Lanes lanes = checkedLanesOfPasses(core, choice, src.type);
     const Strides strides = checkedStrides(core, 1, srcRepeatStride);
     if (lanes.repeats == 0) return;
     if (kFinishesInScalarUnit[core.arch().id]) {
+        leaveMaskOfExtreme(core, choice, lanes, withIndex);
         return WholeReduction(core, type, dst, work).findExtreme(src, lanes, strides, withIndex);
     }
     const ReduceOrder order = withIndex ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;

@@ -5,7 +5,7 @@
 
 namespace belay::machine {
 
-// Core state that InitSocState leaves alone. The defaults are those of a new launch.
+// Bits of CTRL. The defaults are those of a new launch.
 struct Saturation {
     bool narrowFloats = false;  // CTRL[48] clear: a half or bfloat16 infinity becomes the largest number, and NaN 0
     bool float8Nan = true;      // CTRL[50] clear: that rule for NaN holds for 8-bit floats too

@@ -2,6 +2,7 @@
 #include "belay/ascendc/vector_select.h"
 #include "machine/sync/flags.h"
 #include "machine/vector/lane_bits.h"
+#include "machine/vector/library_scratch.h"
 
 namespace belay::machine {
 namespace {
@@ -13,12 +14,8 @@ using Form = LaneChoice::Form;
 enum : size_t { kDst, kSrc0, kSrc1 };
 
 constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Complex32, Complex64}};
-// The library of dav-2201 hands the scalar, or the address of the bits, to the compare register through 32 elements
-// at the start of the last 8 KiB of UB, and destroys what a kernel keeps there.
-constexpr chip::PerArch<bool> kPassesThroughUb{true, false};
-constexpr uint32_t kReservedBytes = 8192;
+// A library with a scratch area hands the scalar, or the address of the bits, to the compare register through it.
 constexpr uint32_t kPassedElements = 32;
-constexpr const char* kReservedName = "the reserved end of UB";
 
 struct Work {
     Lanes lanes;
@@ -86,38 +83,29 @@ void executeSelect(const Instruction& instruction, Core& core) {
             std::memcpy(&bits, core.at(instruction.regions().back()) + repeat * work.lanes.perRepeat / 8,
                         ceilDiv(mask.end(), 8));
         }
-        const bool direct = work.strides[kDst].block == 1 && mask.count() == work.lanes.perRepeat;
+        const std::byte* const sources[] = {lanesOf(ones), lanesOf(kSrc0 + kSrc1 - ones)};
+        const bool direct = work.strides[kDst].block == 1 && mask.count() == work.lanes.perRepeat &&
+                            std::ranges::none_of(sources, [&](const std::byte* src) {
+                                return overtakes(reinterpret_cast<uintptr_t>(start(kDst)), kRepeatBytes,
+                                                 reinterpret_cast<uintptr_t>(src), kRepeatBytes);
+                            });
         visitWord(bytesOf(type), [&]<typename Word>(Word) {
-            selectLanes<Word>(bits, lanesOf(ones), lanesOf(kSrc0 + kSrc1 - ones), mask.end(),
-                              direct ? start(kDst) : stages[kDst]);
+            selectLanes<Word>(bits, sources[0], sources[1], mask.end(), direct ? start(kDst) : stages[kDst]);
         });
         if (!direct) scatterRepeat(start(kDst), type, work.strides[kDst].block, mask, stages[kDst]);
     }
 }
 
-void executeFill(const Instruction& instruction, Core& core) {
-    const Region& dst = instruction.region(0);
-    visitWord(dst.run / kPassedElements, [&]<typename Word>(Word) {
-        std::fill_n(core.at<Word>(dst), kPassedElements, static_cast<Word>(instruction.parameters<uint64_t>()));
-    });
-}
-
 constexpr Operation kSelect{.name = "Select", .execute = executeSelect};
 constexpr Operation kSelectByAddress{.name = "Select", .execute = executeSelect, .resolve = resolveAddressOfBits};
-constexpr Operation kFill{.name = "Duplicate", .flow = Flow::Lanewise, .execute = executeFill};
 
 Operand rawOperand(uint64_t address, ElementType type) {
     return {address, {}, Space::UB, type, AscendC::TPosition::VECCALC, false, false};
 }
 
 void passThroughUb(Core& core, ElementType type, uint64_t value) {
-    const Operand reserved = rawOperand(core.memory().capacity(Space::UB) - kReservedBytes, type);
-    Instruction fill(kFill, Pipe::V);
-    fill.writes(kReservedName, reserved, bytesOf(type, kPassedElements));
-    fill.setParameters(value);
-    core.issue(fill);
-    barrier(core, Pipe::V);
-    issueRegisterLoad(core, kReservedName, reserved, sizeof(CompareRegister));
+    const Operand scratch = fillLibraryScratch(core, type, value, kPassedElements);
+    issueRegisterLoad(core, kLibraryScratch, scratch, sizeof(CompareRegister));
     barrier(core, Pipe::V);
 }
 
@@ -127,10 +115,9 @@ Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
     requireCountFor(core, type, how.lanes);
     if (bitsOf(type) == 8 && how.mode == SELMODE::VSEL_CMPMASK_SPR)
         core.unsupported("8-bit elements in VSEL_CMPMASK_SPR");
-    LaneChoice choice = how.lanes;
-    if (!how.isSetMask && !kPassesThroughUb[core.arch().id]) choice.form = Form::MaskInRegister;
+    loadMaskBits(core, how.lanes);
     const AscendC::BinaryRepeatParams& params = how.strides;
-    return {chooseLanes(core, choice, lanesPerRepeat(type)),
+    return {chooseLanes(core, how.lanes, lanesPerRepeat(type)),
             {{params.dstBlkStride, params.dstRepStride},
              {params.src0BlkStride, params.src0RepStride},
              {params.src1BlkStride, params.src1RepStride}},
@@ -177,7 +164,7 @@ void select(const Selection& how, const Operand& dst, const Operand& bits, const
     if (how.mode == SELMODE::VSEL_CMPMASK_SPR) {
         issueRegisterLoad(core, "selMask", bits, ceilDiv(work.lanes.mask.end(), 8));
         barrier(core, Pipe::V);
-    } else if (kPassesThroughUb[core.arch().id]) {
+    } else if (core.arch().scratchBytes != 0) {
         passThroughUb(core, Uint32, bits.address);
     }
     issueSelect(core, work, dst, bits, {src0}, &src1);
@@ -195,7 +182,7 @@ void selectWithScalar(const Selection& how, const Operand& dst, const Operand& b
     work.scalarFirst = sources.scalarFirst;
     work.scalarInElement = sources.inElement;
     if (sources.scalarFirst) work.strides[kSrc0] = work.strides[kSrc1];
-    if (kPassesThroughUb[core.arch().id]) passThroughUb(core, dst.type, sources.scalar);
+    if (core.arch().scratchBytes != 0) passThroughUb(core, dst.type, sources.scalar);
     issueSelect(core, work, dst, bits, sources, nullptr);
 }
 

@@ -18,6 +18,9 @@ constexpr uint64_t kRecordBytes = 8;
 constexpr TypeSet kScores{ElementType::Half, ElementType::Float};
 constexpr chip::PerArch<TypeSet> kTypes{kScores, kScores};
 
+// For each repeat of Extract. The library of dav-2201 goes on for twice as many records as it takes scores from.
+constexpr chip::PerArch<int32_t> kIndexRepeatsOfHalf{2, 1};
+
 using Counts = std::array<uint16_t, kLists>;
 
 struct MergedCounts {
@@ -218,14 +221,17 @@ void splitRecords(const Operand& scores, const Operand& indices, const Operand& 
     core.requireType(scores.type, kTypes);
     core.requireRange("repeatTime", repeats, 0, UINT8_MAX);
     const Routine routine(core.api(), core.site());
-    const auto keep = [&](const Operand& dst, uint8_t pattern) {
+    const auto keep = [&](const Operand& dst, uint8_t pattern, int32_t times) {
         Operand src = records;
         src.type = dst.type;
-        gatherMask(dst, src, {nullptr, pattern, 0}, false, 0, static_cast<uint16_t>(repeats), {});
+        gatherMask(dst, src, {nullptr, pattern, 0}, false, 0, static_cast<uint16_t>(times), {});
     };
-    keep(scores, scores.type == ElementType::Half ? kFirstOfFour : kFirstOfTwo);
+    const MaskRegister before = core.mask;
+    const bool isHalf = scores.type == ElementType::Half;
+    keep(scores, isHalf ? kFirstOfFour : kFirstOfTwo, repeats);
     barrier(core, Pipe::V);
-    keep(indices, kSecondOfTwo);
+    keep(indices, kSecondOfTwo, isHalf ? kIndexRepeatsOfHalf[core.arch().id] * repeats : repeats);
+    if (!core.arch().callsLoadMask) core.mask = before;
 }
 
 }  // namespace belay::device

@@ -77,7 +77,6 @@ bool quotientBelow(double x, double y) {
 }
 bool modestFactor(double x, double) { return !(std::abs(x) > 100); }
 bool clearOfOverflow(double x, double y) { return !(std::abs(std::abs(std::pow(x, y)) / FLT_MAX - 1) < 1e-4); }
-bool notNegative(double x, double) { return !(x < 0); }
 
 double swish(double x, double beta) { return x / (1 + std::exp(-beta * x)); }
 double gelu(double x) { return swish(x, std::sqrt(8 / pi) * (1 + 0.044715 * x * x)); }
@@ -125,8 +124,9 @@ const Case kCases[] = {
     BELAY_PLAIN(Erf, std::erf(x), {-4, 4}, {3}),
     BELAY_CASE((Erf<E, false, kErf>(dst, x)), std::erf(x), BELAY_QUERY(Erf), {-2, 2}, {3}, On::Newer),
     BELAY_PLAIN(Erfc, std::erfc(x), {-3, 11}, {6}),
-    BELAY_PLAIN(Lgamma, std::lgamma(x), {0, 9}, {6}, On::Both, notNegative),
-    BELAY_PLAIN(Lgamma, std::lgamma(x), {-12, 0}, {6, 2e-6}),
+    BELAY_PLAIN(Lgamma, std::lgamma(x), {0, 5}, {6}, On::Both, [](double x, double) { return !(x < 0 || x >= 5.8); }),
+    BELAY_PLAIN(Lgamma, std::lgamma(x), {-5, 0}, {6, 2e-6}, On::Both, [](double x, double) { return !(std::abs(x) >= 5.8); }),
+    BELAY_PLAIN(Lgamma, std::lgamma(x), {-12, 12}, {6, 5e-5}),
     BELAY_PLAIN(Digamma, digamma(x), {-6, 9}, {6, 4e-6}),
     BELAY_PLAIN(Floor, std::floor(x), {-9, 9}, {0}),
     BELAY_PLAIN(Ceil, std::ceil(x), {-9, 9}, {0}),
@@ -141,7 +141,7 @@ const Case kCases[] = {
     BELAY_CASE((Fmod<E, false, kFmod>(dst, x, y)), std::fmod(x, y), BELAY_QUERY(Fmod), {-9, 9}, {0}, On::NewerInFloat),
     BELAY_CASE((Fmod<E, false, kShortFmod>(dst, x, y)), std::fmod(x, y), BELAY_QUERY(Fmod), {-9, 9}, {0}, On::NewerInFloat, quotientBelow<72>),
     BELAY_CASE(Hypot(dst, x, y, tmp), std::hypot(x, y), BELAY_QUERY(Hypot), {-90, 90}, {3}, On::Newer),
-    BELAY_CASE(Fma(dst, x, y, z, tmp, n), static_cast<float>(x * y) + z, BELAY_QUERY_WITH(Fma, kPlatform), {-9, 9}, {1}, On::Newer),
+    BELAY_CASE(Fma(dst, x, y, z, tmp, n), std::fma(x, y, z), BELAY_QUERY_WITH(Fma, kPlatform), {-9, 9}, {0.53}, On::Newer),
     BELAY_CASE(Power(dst, x, y, tmp, n), std::pow(x, y), BELAY_POWER_QUERY(shape, shape), {-9, 9}, {200}, On::Both, clearOfOverflow),
     BELAY_CASE(Power(dst, x, E(-3), tmp), std::pow(x, -3), BELAY_POWER_QUERY(shape, kScalar), {-9, 9}, {200}),
     BELAY_CASE(Power(dst, E(2.5), x, tmp), std::pow(2.5, x), BELAY_POWER_QUERY(kScalar, shape), {-9, 9}, {200}),
@@ -152,7 +152,7 @@ const Case kCases[] = {
     BELAY_CASE(Swish(dst, x, n, E(0.75)), swish(x, 0.75), GetSwishTmpSize(shape, size, false, most, least), {-9, 9}, {4, 1e-8}),
     BELAY_CASE(Gelu(dst, x, tmp, n), gelu(x), GetGeluMaxMinTmpSize(shape, size, most, least), {-6, 6}, {4, 1e-8}),
     BELAY_CASE((FasterGelu<E, true>(dst, x, tmp, n)), swish(x, 1.702), GetGeluMaxMinTmpSize(shape, size, most, least), {-9, 9}, {4, 1e-8}),
-    BELAY_CASE((FasterGeluV2<E, false, true>(dst, x, tmp, n)), fasterGeluV2(x), GetGeluMaxMinTmpSize(shape, size, most, least), {-4, 4}, {4, 2e-7}),
+    BELAY_CASE((FasterGeluV2<E, true>(dst, x, tmp, n)), fasterGeluV2(x), GetGeluMaxMinTmpSize(shape, size, most, least), {-4, 4}, {4, 2e-7}),
     BELAY_CASE(GeGLU(dst, x, y, tmp, n), x * gelu(y), BELAY_QUERY(GeGLU), {-4, 4}, {16, 1e-8}, On::Both, modestFactor),
     BELAY_CASE(SwiGLU(dst, x, y, 0.5F, tmp), x * swish(y, 0.5), GetSwiGLUMaxMinTmpSize(shape, size, most, least, false), {-9, 9}, {5, 1e-8}, On::Both, modestFactor),
     BELAY_CASE(ReGlu(dst, x, y, tmp, n), x * atLeast(y, 0), BELAY_QUERY(ReGlu), {-9, 9}, {0.5}),

@@ -84,7 +84,7 @@ testing::AssertionResult Bench::runs(uint32_t temporaryBytes, const Call& call) 
         SetMaskCount();
         SetVectorMask<float, MaskMode::COUNTER>(0, 3);
         call({TPosition::VECCALC, next_, temporaryBytes});
-        EXPECT_FALSE(machine::Core::running()->mask.counter);
+        EXPECT_EQ(machine::Core::running()->mask.counter, arch_ == Arch::Dav3510);
         PipeBarrier<PIPE_ALL>();
         forEachBuffer(
             [](Buffer&, const auto& local, const auto& copy, const auto& all) { DataCopyPad(copy, local, all); });

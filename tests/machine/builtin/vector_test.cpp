@@ -3,6 +3,7 @@
 
 #include "belay/ascendc/builtin_vector.h"
 #include "machine/builtin/pointers.h"
+#include "support/estimates.h"
 
 namespace belay::test {
 namespace {
@@ -60,7 +61,7 @@ TEST(VectorBuiltins, ComputeTheMaskedLanesOfStridedOperands) {
     const std::vector<float> b = shuffled(kCount, 577, 0.25, -500.125);
     expectLanes<float>({UNARY(vabs, std::abs(a)),
                         UNARY(vexp, std::exp(a)),
-                        UNARY(vrec, 1 / a),
+                        UNARY(vrec, reciprocalEstimate(a)),
                         UNARY(vrelu, std::max(a, 0.0)),
                         SCALAR(vadds, a + 3),
                         SCALAR(vaxpy, 3 * a + held),
@@ -82,7 +83,7 @@ TEST(VectorBuiltins, ComputeTheMaskedLanesOfStridedOperands) {
                         BINARY(vsub, a - b),
                         BINARY(vsubrelu, std::max(a - b, 0.0))},
                        shuffled(kCount, 1237, 1.0 / 32, -64 + 1.0 / 64), b);
-    expectLanes<float>({UNARY(vln, std::log(a)), UNARY(vsqrt, std::sqrt(a)), UNARY(vrsqrt, 1 / std::sqrt(a))},
+    expectLanes<float>({UNARY(vln, std::log(a)), UNARY(vsqrt, std::sqrt(a)), UNARY(vrsqrt, inverseRootEstimate(a))},
                        shuffled(kCount, 1237, 1, 2), b);
     expectLanes<int32_t>({SCALAR(vshl, a * 8), SCALAR(vshr, std::floor(a / 8)),
                           ROW(vshr, (dst, a, 3, ONE_SOURCE, true), std::floor(a / 8 + 0.5)), BINARY(vsub, a - b)},

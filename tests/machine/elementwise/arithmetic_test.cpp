@@ -8,6 +8,7 @@
 #include "belay/ascendc/vector_math.h"
 #include "machine/elementwise/sweep.h"
 #include "support/compare.h"
+#include "support/estimates.h"
 
 namespace belay::test {
 namespace {
@@ -62,6 +63,15 @@ struct Lane {
     static __uint128_t bits(Exact value) { return std::abs(value) < 0x1p65L ? static_cast<__int128_t>(value) : 0; }
     Exact sum(Exact x, Exact y) const { return combined(bits(x) + bits(y), x + y); }
     Exact product(Exact x, Exact y) const { return combined(bits(x) * bits(y), x * y); }
+    // dav-3510, which is the chip that flushes, does not round the product.
+    Exact multiplyAdd(Exact x, Exact y, Exact z) const {
+        if (!flushes || integer()) return sum(product(x, y), z);
+        const Exact nearest = std::fma(x, y, z);
+        // What even Exact cannot hold decides a tie.
+        const Exact lost = (x * y - nearest) + z;
+        const bool breaksTie = std::isfinite(nearest) && nearest == x * y && lost != 0;
+        return rounded(breaksTie ? std::nextafter(nearest, lost * kInf) : nearest);
+    }
     Exact flushed(Exact value) const {
         if (!flushes || integer()) return value;
         const bool tiny = std::abs(fitted(types.dst, value, false)) < std::ldexp(1.0L, formatOf(types.dst).minExponent);
@@ -139,9 +149,9 @@ const Row kRows[] = {
     ROW(Ln, Unary, half, kReals, {}, std::log(x.flushed(x.a)), 1),
     ROW(Neg, Unary, half, {}, (kNumbers + List{{Type::Int8}, {Type::Int64}}), -x.a),
     ROW(Not, Unary, int16_t, kShorts, kBytes + kWords + kLongs, x.pattern(~x.bits(x.a))),
-    ROW(Reciprocal, Unary, half, kReals, kLongs, x.quotient(1, x.a)),
+    ROW(Reciprocal, Unary, half, kReals, kLongs, x.flushes ? x.quotient(1, x.a) : reciprocalEstimate(x.a)),
     ROW(Relu, Unary, half, kReals + List{{Type::Int32}}, List{{Type::Int64}}, relu(x.a)),
-    ROW(Rsqrt, Unary, half, kReals, {}, 1 / std::sqrt(x.flushed(x.a)), 1),
+    ROW(Rsqrt, Unary, half, kReals, {}, x.flushes ? 1 / fitted(x.types.dst, std::sqrt(x.flushed(x.a)), false) : inverseRootEstimate(x.a)),
     ROW(Sqrt, Unary, half, kReals, {}, std::sqrt(x.flushed(x.a))),
     NAMED_ROW(floorOf, Truncate, Unary, half, half, {}, kReals + kBrain, std::floor(x.a)),
 
@@ -167,13 +177,13 @@ const Row kRows[] = {
     ROW(And, Binary, int16_t, kShorts, kBytes + kWords + kLongs, x.pattern(x.bits(x.a) & x.bits(x.b))),
     ROW(Div, Binary, half, kReals, kShorts + kWords + kLongs, x.quotient(x.a, x.b)),
     ROW(ExpSub, Binary, half, {}, kReals + kWidening, x.flushed(std::exp(fitted(Type::Float, x.a - x.b, false))), 1),
-    ROW(FusedMulAdd, Binary, half, kReals, kBrain + kLongs, x.sum(x.product(x.a, x.dst), x.b)),
-    NAMED_ROW(FusedMulAddRelu, MulAddRelu, Binary, half, half, kReals, {}, relu(x.sum(x.product(x.a, x.dst), x.b))),
+    ROW(FusedMulAdd, Binary, half, kReals, kBrain + kLongs, x.multiplyAdd(x.a, x.dst, x.b)),
+    NAMED_ROW(FusedMulAddRelu, MulAddRelu, Binary, half, half, kReals, {}, relu(x.multiplyAdd(x.a, x.dst, x.b))),
     ROW(Max, Binary, half, kNumbers, kBytes + kUnsigned + kBrain + kLongs, larger(x.a, x.b)),
     ROW(Min, Binary, half, kNumbers, kBytes + kUnsigned + kBrain + kLongs, smaller(x.a, x.b)),
     ROW(Mul, Binary, half, kNumbers, kUnsigned + kBrain + kLongs, x.product(x.a, x.b)),
-    ROW(MulAddDst, Binary, half, kReals + kWidening, kLongs, x.sum(x.product(x.a, x.b), x.dst)),
-    ROW(MulAddRelu, Binary, half, kReals, kLongs, relu(x.sum(x.product(x.a, x.dst), x.b))),
+    ROW(MulAddDst, Binary, half, kReals + kWidening, kLongs, x.multiplyAdd(x.a, x.b, x.dst)),
+    ROW(MulAddRelu, Binary, half, kReals, kLongs, relu(x.multiplyAdd(x.a, x.dst, x.b))),
     NAMED_ROW(MulCast, MulCast, Binary, half, int8_t, (List{{Type::Half, Type::Int8}, {Type::Half, Type::Uint8}}), kFromLongs,
               x.product(x.a, x.b)),
     ROW(Or, Binary, int16_t, kShorts, kBytes + kWords + kLongs, x.pattern(x.bits(x.a) | x.bits(x.b))),

@@ -105,7 +105,7 @@ struct Masking {
     // Inside the kernel.
     device::MaskArgument argument() const {
         if (form == Counter) AscendC::SetMaskCount();
-        return form == Bits ? device::MaskArgument(mask) : device::MaskArgument(mask[0]);
+        return form == Prefix ? device::MaskArgument(mask[0]) : device::MaskArgument(mask);
     }
 };
 

@@ -238,7 +238,7 @@ template <typename T>
 void checkSort(Arch arch, uint32_t repeats, bool full) {
     constexpr uint32_t kRecords = 20480;
     const uint32_t count = 32 * repeats;
-    Image image(arch, kRecords + 8192);
+    Image image(arch, kRecords + 16384);
     image.setNumbers<T>(kSrc, count, 40, 0.125);
     const std::vector<uint32_t> order = ranking<T>(image, count, full ? count : 32);
     for (uint32_t i = 0; i < count; ++i) {
@@ -248,6 +248,9 @@ void checkSort(Arch arch, uint32_t repeats, bool full) {
         image.expect(kSrc, i, score);
         image.expect(kDst, i, index);
     }
+    // There Extract goes on through as many records again.
+    for (uint32_t i = count; i < 2 * count && sizeof(T) == 2 && arch == Arch::Dav2201; ++i)
+        image.expect(kDst, i, image.get<uint32_t>(kRecords, 2 * i + 1));
     EXPECT_TRUE(image.matchesAfter(
         [&] {
             LocalTensor<T> scores;

@@ -290,7 +290,7 @@ TEST(Reduce, RegisterHoldsTheFirstExtremeOfAllRepeatsAndNanWins) {
             float index = 0;
             GetReduceMaxMinCount(value, index);
             EXPECT_EQ(std::bit_cast<uint32_t>(index), expected);
-            EXPECT_EQ(std::bit_cast<uint32_t>(value), std::bit_cast<uint32_t>(values[expected]));
+            EXPECT_EQ(std::bit_cast<uint32_t>(value), expected == 70 ? std::bit_cast<uint32_t>(5.0F) : 0x7FFFFFFFU);
             values[131] = values[133] = NAN;
         }
     }));

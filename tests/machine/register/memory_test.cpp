@@ -288,6 +288,16 @@ TEST(RegisterTransfers, FaultOnBadAddresses) {
         UnalignRegForLoad fresh;
         LoadUnAlign(reg, fresh, ub + 1);
     });
+    faults(Kind::BadParameter, "ureg holds the block at", [](uint32_t* ub) {
+        UnalignRegForLoad ureg;
+        LoadUnAlignPre(ureg, ub + 1);
+        LoadUnAlign(reg, ureg, ub + 9);
+    });
+    faults(Kind::Unsupported, "an inc other than 0", [](uint32_t* ub) {
+        UnalignRegForLoad ureg;
+        AddrReg offset;
+        LoadUnAlign(reg, ureg, ub, offset, 8);
+    });
     faults(Kind::Unsupported, "LoadDist 19 for one register",
            [](uint32_t* ub) { LoadAlign<uint32_t, LoadDist::DIST_DINTLV_B32>(reg, ub); });
 }
