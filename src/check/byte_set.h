@@ -26,6 +26,29 @@ bool anyWord(uint64_t begin, uint64_t end, Visit&& visit) {
     return visit(last, bitRange(0, end - last * 64));
 }
 
+template <typename Visit>
+void forEachBit(uint64_t bits, Visit&& visit) {
+    for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+// Calls visit(first, count) for each stretch of bits that are set.
+template <typename Visit>
+void forEachStretch(uint64_t bits, Visit&& visit) {
+    while (bits != 0) {
+        const uint64_t first = std::countr_zero(bits);
+        const uint64_t count = std::countr_one(bits >> first);
+        visit(first, count);
+        bits &= ~bitRange(first, count);
+    }
+}
+
+// One bit for each of eight bytes.
+constexpr uint64_t nonZeroBytes(uint64_t bytes) {
+    constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
+    const uint64_t highBits = (((bytes & kLow) + kLow) | bytes) & ~kLow;
+    return (highBits >> 7) * 0x0102040810204080 >> 56;
+}
+
 // It starts with every byte in it, and takes memory only as far as it has been asked about.
 class ByteSet {
 public:

@@ -1,16 +1,8 @@
 #include "check/checker.h"
 
-#include <chrono>
-#include <thread>
-
 #include "check/core_checker.h"
 
 namespace belay::check {
-namespace {
-
-constexpr std::chrono::milliseconds kLongestWaitForFlush(200);
-
-}  // namespace
 
 std::unique_ptr<machine::CoreObserver> Checker::attach(machine::Core& core) {
     return std::make_unique<CoreChecker>(*this, core);
@@ -18,6 +10,7 @@ std::unique_ptr<machine::CoreObserver> Checker::attach(machine::Core& core) {
 
 std::vector<Finding> Checker::takeFindings(const char* kernel) {
     signals_.clear();
+    for (auto& [id, shadow] : shadows_) shadow.reportOverwrites(findings_);
     return findings_.take(kernel);
 }
 
@@ -51,11 +44,6 @@ void Checker::release(uint64_t line, const RemoteClock::Pointer& known) {
 }
 
 RemoteClock::Pointer Checker::acquire(uint64_t line) {
-    if (announcementOf(line) == line) {
-        const auto end = std::chrono::steady_clock::now() + kLongestWaitForFlush;
-        while (announcementOf(line) == line && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-        withdrawStore(line);
-    }
     const std::lock_guard lock(mutex_);
     const auto signal = signals_.find(line);
     return signal != signals_.end() ? signal->second : nullptr;

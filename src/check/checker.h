@@ -5,6 +5,7 @@
 
 #include "check/findings.h"
 #include "check/shared_shadow.h"
+#include "check/unflushed_stores.h"
 
 namespace belay::check {
 
@@ -33,20 +34,15 @@ public:
     // Scalar atomics, accesses that bypass the cache and flushes pass on what their core knows, by cache line.
     void release(uint64_t line, const RemoteClock::Pointer& known);
     RemoteClock::Pointer acquire(uint64_t line);
-    // Here a scalar store is visible at once, before the flush that would publish it on the chip. A core announces the
-    // line that it has just stored to, and a poll of that line on another thread gives the flush time to arrive.
-    void announceStore(uint64_t line) { announcementOf(line) = line; }
-    void withdrawStore(uint64_t line) { announcementOf(line).compare_exchange_strong(line, 0); }
+    UnflushedStores& unflushed() { return unflushed_; }
 
 private:
-    std::atomic<uint64_t>& announcementOf(uint64_t line) { return announcements_[line % std::size(announcements_)]; }
-
-    std::atomic<uint64_t> announcements_[251] = {};
     const machine::GlobalMemory& memory_;
     WrittenMemory& written_;
     std::mutex mutex_;
     std::map<uint64_t, SharedShadow> shadows_;  // by allocation id
     std::map<uint64_t, RemoteClock::Pointer> signals_;
+    UnflushedStores unflushed_;
     Findings findings_;
 };
 

@@ -72,6 +72,19 @@ Finding describeRaceBetweenCores(const Conflict& conflict) {
                      std::move(fix));
 }
 
+Finding describeEqualWrites(const Conflict& conflict) {
+    if (conflict.later.core < conflict.earlier.core)
+        return describeEqualWrites({conflict.earlier, conflict.later, conflict.overlap, conflict.place});
+    const bool cached = std::max(conflict.later.use, conflict.earlier.use) == Use::DirtyLine;
+    return withSites(conflict,
+                     fmt::format("{} writes the same values as {} to {} of {}, and nothing orders {}; other values "
+                                 "would race",
+                                 who(conflict.later), who(conflict.earlier),
+                                 cached ? "a cache line" : fmt::format("{} bytes", conflict.overlap.bytes),
+                                 nameOf(conflict.place.space), cached ? "its flush" : "the two cores"),
+                     "let one core write them, or give each core its own bytes");
+}
+
 Finding describeStaleCache(const Conflict& conflict) {
     const Stamp& first = conflict.later;
     const Stamp& second = conflict.earlier;

@@ -6,15 +6,17 @@
 namespace belay::check {
 
 struct Conflict {
-    const Stamp& later;
-    const Stamp& earlier;
-    const Overlap& overlap;
+    Stamp later;
+    Stamp earlier;
+    Overlap overlap;
     Place place;
 };
 
 // The fix is given in the terms that the kernel already uses.
 Finding describeRaceInCore(const Conflict& conflict, bool usesMutexes);
 Finding describeRaceBetweenCores(const Conflict& conflict);
+// For two cores that write the same values, in place or by writing back a cache line.
+Finding describeEqualWrites(const Conflict& conflict);
 // One side is a scalar access whose cache line hides it from the other, or hides the other from it.
 Finding describeStaleCache(const Conflict& conflict);
 

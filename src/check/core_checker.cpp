@@ -7,8 +7,10 @@
 #include "check/operand_rules.h"
 #include "check/register_order.h"
 #include "check/register_values.h"
+#include "check/used_lanes.h"
 #include "machine/register/function.h"
 #include "machine/scalar/cache.h"
+#include "machine/scalar/store.h"
 #include "machine/sync/mutex.h"
 
 namespace belay::check {
@@ -34,10 +36,16 @@ std::string nameOf(Flag flag) {
 }  // namespace
 
 struct CoreChecker::Registers {
-    explicit Registers(CoreChecker& of) : order(of.core_, of.findings_), values(of.core_, of.undefined_, of.exposed_) {}
+    explicit Registers(CoreChecker& of)
+        : order(of.core_, of.findings_),
+          values(of.core_, of.undefined_, of.exposed_),
+          lanes(of.core_, [&of](const Region& used, CallSite site, const char* api) {
+              of.accessInVectorFunction(used, site, api);
+          }) {}
 
     RegisterOrder order;
     RegisterValues values;
+    UsedLanes lanes;
 };
 
 CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
@@ -46,13 +54,14 @@ CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
       id_(idOf(core)),
       ordering_(id_),
       races_(checker, core, ordering_, findings_),
+      unflushed_(checker.unflushed()),
       cache_(core.kind() == machine::CoreKind::Cube ? core.arch().cubeCacheBytes : core.arch().vectorCacheBytes,
-             ordering_, races_, findings_),
+             ordering_, races_, unflushed_, findings_),
       undefined_(core, races_, findings_),
-      exposed_(core, undefined_) {}
+      exposed_(core, undefined_),
+      scratch_(core, findings_) {}
 
 CoreChecker::~CoreChecker() {
-    announce(0);
     try {
         checker_.collect(findings_);
     } catch (const std::bad_alloc&) {
@@ -60,8 +69,24 @@ CoreChecker::~CoreChecker() {
     }
 }
 
+void CoreChecker::paused() {
+    races_.abandonWrite();
+    unflushed_.clear();
+}
+
+// Before anything that may order a vector function's loads with another pipe.
+[[gnu::always_inline]] inline void CoreChecker::settleLoads() {
+    if (registers_) registers_->lanes.settle();
+}
+
+[[gnu::always_inline]] inline void CoreChecker::checkBounds(const Region& region, Span hull) {
+    checkWithinOwner(core_, region, hull, findings_);
+    if (overdrawn_) checkOverdrafts(core_, region, hull, findings_);
+}
+
 void CoreChecker::queued(const Instruction& instruction) {
     catchUp();
+    settleLoads();
     ordering_.queue(instruction.pipe);
     for (const Region& region : instruction.regions()) checkLease(core_, region, findings_);
 }
@@ -70,7 +95,7 @@ void CoreChecker::queued(const Instruction& instruction) {
 [[gnu::always_inline]] inline bool CoreChecker::isOrdinary(const Instruction& instruction) const {
     const auto isSound = [&](const Region& region) {
         return !overrunsOwner(region.owner, {region.address, region.address + region.run}) &&
-               !wasFreed(core_, region.owner);
+               !wasFreed(core_, region.owner) && scratch_.isBelow(region.address + region.run);
     };
     const auto isDefined = [&](const Region& region) {
         return undefined_.isPlainlyDefined(Space::UB, {region.address, region.address + region.run});
@@ -98,7 +123,7 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
 }
 
 [[gnu::noinline]] void CoreChecker::observeRuns(const Instruction& instruction) {
-    if (lagging_ || !isOrdinary(instruction)) return observeInFull(instruction, false);
+    if (lagging_ || overdrawn_ || !isOrdinary(instruction)) return observeInFull(instruction, false);
     const Clock& clock = startWork(instruction, Pipe::V, false);
     races_.accessRunsInUb(instruction, ordering_.nextEpoch(Pipe::V), clock);
 }
@@ -106,11 +131,13 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
 [[gnu::noinline]] void CoreChecker::observeInFull(const Instruction& instruction, bool wasQueued) {
     catchUp();
     const Pipe pipe = instruction.pipe;
+    const machine::Transfer* const transfer = registers_ ? machine::transferOf(instruction) : nullptr;
+    if (transfer == nullptr) settleLoads();
     switch (instruction.operation->role) {
         case Role::Work:
             if (!exposed_.empty()) exposed_.settle(instruction);
-            if (const machine::Transfer* transfer = registers_ ? machine::transferOf(instruction) : nullptr)
-                return observeTransfer(instruction, *transfer);
+            scratch_.follow(instruction);
+            if (transfer != nullptr) return observeTransfer(instruction, *transfer);
             return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
         case Role::SetFlag:
         case Role::WaitFlag:
@@ -124,7 +151,6 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
             passingLock_ = machine::passesLock(instruction);
             if (passingLock_) return;
             crossingFromQueue_ = wasQueued;
-            announce(0);
             return;
     }
 }
@@ -142,15 +168,18 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
         }
     }
     Span hulls[Instruction::kMaxRegions];
+    bool writesGlobal = false;
     for (size_t i = instruction.regions().size(); i-- > 0;) {
         const Region& region = instruction.region(i);
         const Span bytes = hulls[i] = region.hull();
         if (region.run == 0) continue;
         if (region.space == Space::Global) {
             stamp.use = useOf(region.access);
-            if (!instruction.signals) cache_.directAccess(region, bytes, stamp);
+            if (instruction.signals) continue;
+            cache_.directAccess(region, bytes, stamp);
+            writesGlobal |= stamp.use == Use::Write;
         } else {
-            checkWithinOwner(core_, region, bytes, findings_);
+            checkBounds(region, bytes);
             if (!wasQueued) checkLease(core_, region, findings_);
         }
     }
@@ -158,6 +187,7 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
     if (pipe == Pipe::V && instruction.operation->flow == machine::Flow::Lanewise)
         checkPartialOverlap(core_, instruction, findings_);
     undefined_.follow(instruction, hulls);
+    if (writesGlobal) races_.beginWrites(instruction, stamp, clock.remote);
 }
 
 void CoreChecker::enterVectorFunction() {
@@ -174,22 +204,23 @@ void CoreChecker::step(const machine::RegisterStep& step) {
     if (step.unit == Unit::Load || step.unit == Unit::Store) return;
     registers_->order.followStep(step);
     registers_->values.followCall(*step.call);
+    registers_->lanes.followCall(*step.call);
+}
+
+void CoreChecker::leaveVectorFunction() { registers_->lanes.endFunction(); }
+
+void CoreChecker::accessInVectorFunction(const Region& region, CallSite site, const char* api) {
+    Clock& clock = ordering_.start(Pipe::V, false);
+    clock.finished[laneOf(Pipe::V)] = ordering_.startedOn(laneOf(Pipe::V));
+    const Stamp stamp{ordering_.nextEpoch(Pipe::V), site,  api,  id_, laneOf(Pipe::V),
+                      useOf(region.access),         false, false};
+    races_.access(region, region.hull(), stamp, clock, clock.remote);
 }
 
 // A pointer carries no size, so an access belongs to the tensor in which it begins. A load has no mask: it is normal
 // for one to run past that tensor, and what it finds there counts only if it is used.
 void CoreChecker::observeTransfer(const Instruction& instruction, const machine::Transfer& transfer) {
-    Clock& clock = ordering_.start(Pipe::V, false);
-    clock.finished[laneOf(Pipe::V)] = ordering_.startedOn(laneOf(Pipe::V));
     Region region = instruction.region(0);
-    const Stamp stamp{ordering_.nextEpoch(Pipe::V),
-                      instruction.site,
-                      instruction.api,
-                      id_,
-                      laneOf(Pipe::V),
-                      useOf(region.access),
-                      false,
-                      false};
     const Span hull = region.hull();
     if (const device::Owner* owner = exposed_.ownerAt(hull.begin)) region.owner = *owner;
     if (region.access == Access::Read) {
@@ -197,12 +228,13 @@ void CoreChecker::observeTransfer(const Instruction& instruction, const machine:
             region.run = std::min(region.run, region.owner.begin + region.owner.size - region.address);
         registers_->order.followLoad(transfer);
         registers_->values.followLoad(transfer, hull);
-    } else {
-        if (region.run != 0) checkWithinOwner(core_, region, hull, findings_);
-        registers_->order.followStore(transfer, hull);
-        registers_->values.followStore(transfer, hull);
+        return registers_->lanes.followLoad(transfer, region);
     }
-    if (region.run != 0) races_.access(region, region.hull(), stamp, clock, clock.remote);
+    if (region.run != 0) checkBounds(region, hull);
+    registers_->order.followStore(transfer, hull);
+    registers_->values.followStore(transfer, hull);
+    registers_->lanes.followStore(transfer);
+    if (region.run != 0) accessInVectorFunction(region, instruction.site, instruction.api);
 }
 
 void CoreChecker::observeScalar(const Instruction& instruction) {
@@ -210,33 +242,38 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
         const auto& flush = instruction.parameters<machine::CacheFlush>();
         if (flush.space != Space::Global) return;
         for (const uint64_t line : cache_.flush(flush)) release(line);
-        return announce(0);
+        return flush.entire ? unflushed_.clear() : unflushed_.remove(flush.line);
     }
-    const Stamp stamp{0, instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
+    const Stamp stamp{
+        ordering_.scalarEpoch(), instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
+    const bool isStore = instruction.operation == &machine::kScalarStore && !instruction.signals;
     Span hulls[Instruction::kMaxRegions];
     Span* hull = hulls;
     for (const Region& region : instruction.regions()) {
         const Span bytes = *hull++ = region.hull();
         if (region.run == 0) continue;
+        bool addedLine = false;
         if (region.space != Space::Global) {
-            checkWithinOwner(core_, region, bytes, findings_);
+            checkBounds(region, bytes);
             checkLease(core_, region, findings_);
         } else if (instruction.signals) {
-            announce(0);
             observeSignal(region, stamp);
             continue;
-        } else if (region.access == Access::Write) {
-            announce(region.address / machine::kCacheLineBytes);
+        } else if (region.access != Access::Read && !races_.isAlone()) {
+            addedLine = unflushed_.add(region.address);
         }
         if (region.access == Access::Reference) {
-            reference_ = {region, stamp, valueOf(core_, region)};
+            reference_ = {region, stamp, valueOf(core_, region), addedLine};
             lagging_ = true;
         } else {
             accessByScalar(region, stamp, useOf(region.access));
+            if (region.space == Space::Global && region.access != Access::Read && !isStore)
+                races_.noteUnseenWrite(bytes);
         }
     }
     // A poll may well come before the first write.
     if (!signalRead_ || instruction.signals) undefined_.follow(instruction, hulls);
+    if (isStore) races_.beginWrites(instruction, stamp, ordering_.scalarClock().remote);
 }
 
 void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
@@ -251,14 +288,6 @@ void CoreChecker::accessByScalar(const Region& region, Stamp stamp, Use use) {
     if (stamp.handshake) acquireAfterRead(region.address);
 }
 
-// 0 withdraws the last announcement: the core has moved on to something else than flushing that line.
-void CoreChecker::announce(uint64_t line) {
-    if (line == announced_) return;
-    if (announced_ != 0) checker_.withdrawStore(announced_);
-    if (line != 0) checker_.announceStore(line);
-    announced_ = line;
-}
-
 void CoreChecker::release(uint64_t address) {
     ordering_.start(Pipe::S, false);
     checker_.release(address / machine::kCacheLineBytes, publishFrom(Pipe::S));
@@ -266,7 +295,7 @@ void CoreChecker::release(uint64_t address) {
 
 // Another thread may write between now and the read itself, so what the read saw is picked up afterwards.
 void CoreChecker::acquireAfterRead(uint64_t address) {
-    signalRead_ = address / machine::kCacheLineBytes;
+    signalRead_ = address;
     lagging_ = true;
 }
 
@@ -286,8 +315,13 @@ void CoreChecker::finishScalarAccess() {
     if (reference_) {
         const bool changed = valueOf(core_, reference_->region) != reference_->before;
         accessByScalar(reference_->region, reference_->stamp, changed ? Use::Write : Use::Read);
+        if (changed && reference_->region.space == Space::Global) races_.noteUnseenWrite(reference_->region.hull());
+        if (!changed && reference_->addedLine) unflushed_.remove(reference_->region.address);
     }
-    if (signalRead_) receiveOn(Pipe::S, checker_.acquire(*signalRead_));
+    if (signalRead_) {
+        unflushed_.awaitOthers(*signalRead_);
+        receiveOn(Pipe::S, checker_.acquire(*signalRead_ / machine::kCacheLineBytes));
+    }
     signalRead_.reset();
     reference_.reset();
     lagging_ = false;
@@ -365,6 +399,7 @@ void CoreChecker::exposed(const machine::Operand& operand) {
 }
 
 void CoreChecker::noticed(Finding finding) {
+    overdrawn_ |= finding.kind == Kind::Capacity;
     const CallSite other = finding.sites.size() > 1 ? finding.sites[1].frames.at(0) : 0;
     findings_.add(finding.kind, finding.severity, core_.site(), other, id_, [&] {
         finding.sites[0] = core_.here();
@@ -388,7 +423,6 @@ void CoreChecker::reportHeldMutexes() {
 
 void CoreChecker::finish() {
     catchUp();
-    announce(0);
     cache_.flushAtEnd();
     races_.share(true);
     if (machine::kHasMutexes[core_.arch().id]) reportHeldMutexes();

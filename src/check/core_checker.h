@@ -3,6 +3,7 @@
 
 #include "check/exposed_tensors.h"
 #include "check/scalar_cache.h"
+#include "check/scratch_watch.h"
 #include "check/undefined_tracker.h"
 
 namespace belay::machine {
@@ -18,12 +19,15 @@ public:
 
     void queued(const machine::Instruction& instruction) override;
     void observe(const machine::Instruction& instruction, bool wasQueued) override;
+    void executed() override { races_.executed(); }
+    void paused() override;
     void publish(Pipe pipe, machine::Note& note) override;
     void receive(Pipe pipe, const machine::Note& note) override;
     void exposed(const machine::Operand& operand) override;
     void noticed(Finding finding) override;
     void enterVectorFunction() override;
     void step(const machine::RegisterStep& step) override;
+    void leaveVectorFunction() override;
     void finish() override;
 
 private:
@@ -32,6 +36,7 @@ private:
         Region region;
         Stamp stamp;
         uint64_t before;
+        bool addedLine;  // to the unflushed ones
     };
 
     struct Registers;
@@ -42,12 +47,14 @@ private:
     void observeInFull(const machine::Instruction& instruction, bool wasQueued);
     void observeWork(const machine::Instruction& instruction, bool wasQueued);
     void observeTransfer(const machine::Instruction& instruction, const machine::Transfer& transfer);
+    void accessInVectorFunction(const Region& region, CallSite site, const char* api);
+    void settleLoads();
+    void checkBounds(const Region& region, Span hull);
     void observeScalar(const machine::Instruction& instruction);
     void observeSignal(const Region& region, Stamp stamp);
     void observeFlag(const machine::Instruction& instruction, bool wasQueued);
     void accessByScalar(const Region& region, Stamp stamp, Use use);
     void reportHeldMutexes();
-    void announce(uint64_t line);
     void release(uint64_t address);
     void acquireAfterRead(uint64_t address);
     void catchUp() {
@@ -65,13 +72,15 @@ private:
     Findings findings_;
     Ordering ordering_;
     RaceDetector races_;
+    UnflushedStores::OfCore unflushed_;
     ScalarCache cache_;
     UndefinedTracker undefined_;
     ExposedTensors exposed_;
+    ScratchWatch scratch_;
     std::unique_ptr<Registers> registers_;  // from the first vector function on
 
-    uint64_t announced_ = 0;
-    bool lagging_ = false;  // one of the next two is set
+    bool overdrawn_ = false;  // some reservation had no room
+    bool lagging_ = false;    // one of the next two is set
     std::optional<Reference> reference_;
     std::optional<uint64_t> signalRead_;
     // The cross-core instruction that is about to publish or receive came from a queue.

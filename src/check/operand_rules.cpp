@@ -1,5 +1,7 @@
 #include "check/operand_rules.h"
 
+#include "machine/memory/reservations.h"
+
 namespace belay::check {
 
 void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings) {
@@ -21,14 +23,35 @@ void reportOverrun(machine::Core& core, const Region& region, Span hull, Finding
     });
 }
 
+void checkOverdrafts(machine::Core& core, const Region& region, Span hull, Findings& findings) {
+    for (const machine::Overdraft& overdraft : core.state<machine::Overdrafts>().all) {
+        const Span beyond = overdraft.bytes;
+        if (overdraft.site != region.owner.site || overdraft.space != region.space || !beyond.overlaps(hull)) continue;
+        const Overlap overlap = overlapOf(region, runAt(region.space, beyond.begin, beyond.end - beyond.begin));
+        if (overlap.bytes == 0) continue;
+        findings.add(Kind::OutOfBounds, Severity::Error, core.site(), overdraft.site, idOf(core), [&] {
+            const char* verb = region.access == machine::Access::Read ? "reads" : "writes";
+            return Finding{.message = fmt::format("{}: {} {} {}, for which {} had no room", core.api(), region.name,
+                                                  verb, Place::of(region).describe(overlap.span), overdraft.api),
+                           .fix = "make room for the buffer of line $1, or use less of it at line $0",
+                           .sites = {core.here(), machine::siteOf(core, overdraft)}};
+        });
+    }
+}
+
+// Until the buffer has another owner it still holds its bytes. A use that the next owner can overtake is a race.
 void reportFreed(machine::Core& core, const Region& region, Findings& findings) {
-    const machine::Leases::Entry& entry = core.state<machine::Leases>().entries[region.owner.slot - 1];
-    findings.add(Kind::QueueMisuse, Severity::Error, core.site(), entry.freedAt, idOf(core), [&] {
-        return Finding{.message = fmt::format("{}: {} is used after FreeTensor gave it back to its queue", core.api(),
-                                              region.name),
-                       .fix = "move the FreeTensor at line $1 after line $0",
-                       .sites = {core.here(), {{entry.freedAt}, "FreeTensor", core.name(), "", "freed here"}}};
-    });
+    const auto& leases = core.state<machine::Leases>();
+    const machine::Leases::Entry& entry = leases.entries[region.owner.slot - 1];
+    const bool taken = leases.hasSuccessor(region);
+    findings.add(
+        Kind::QueueMisuse, taken ? Severity::Error : Severity::Warning, core.site(), entry.freedAt, idOf(core), [&] {
+            return Finding{
+                .message = fmt::format("{}: {} is used after FreeTensor gave it back to its queue{}", core.api(),
+                                       region.name, taken ? ", and its buffer has been handed out again" : ""),
+                .fix = "move the FreeTensor at line $1 after line $0",
+                .sites = {core.here(), {{entry.freedAt}, "FreeTensor", core.name(), "", "freed here"}}};
+        });
 }
 
 void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings) {

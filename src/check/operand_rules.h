@@ -40,6 +40,8 @@ inline void checkLease(machine::Core& core, const Region& region, Findings& find
     if (wasFreed(core, region.owner)) reportFreed(core, region, findings);
 }
 
+// A buffer that its pool had no room for lies in memory that is another's.
+void checkOverdrafts(machine::Core& core, const Region& region, Span hull, Findings& findings);
 void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings);
 
 }  // namespace belay::check

@@ -50,6 +50,13 @@ bool isPollOf(const Stamp& read, const Stamp& write) {
     return write.use != Use::DirtyBytes || write.handshake;
 }
 
+bool hasOneCore(const machine::LaunchRequest& launch) {
+    using enum device::KernelType;
+    return launch.blocks == 1 && (launch.kernel.type == Vector || launch.kernel.type == Cube);
+}
+
+bool isPlainWrite(Use use) { return use == Use::Write || use == Use::DirtyLine; }
+
 }  // namespace
 
 RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering& ordering, Findings& findings)
@@ -57,7 +64,8 @@ RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering
       core_(core),
       ordering_(ordering),
       findings_(findings),
-      foreignSpace_(core.kind() == machine::CoreKind::Cube ? Space::UB : Space::L1) {
+      foreignSpace_(core.kind() == machine::CoreKind::Cube ? Space::UB : Space::L1),
+      alone_(hasOneCore(core.launch())) {
     core.state<RaceDetector*>() = this;
 }
 
@@ -84,6 +92,13 @@ void RaceDetector::checkNeighbours(const Track& track, const Region& region, Spa
                                    const RemoteClock* known) {
     if (known != nullptr && known->saturated()) return;
     const auto report = [&](const Stamp& theirs, const Overlap& overlap) {
+        if (region.space == foreignSpace_ && stamp.use == Use::Write && theirs.use == Use::Write) {
+            const std::byte* const bytes = machine::holderOf(core_, region).at(region.space, overlap.span.begin);
+            overwrites_.push_back({{stamp, theirs, overlap, Place::of(region)},
+                                   bytes,
+                                   {bytes, bytes + (overlap.span.end - overlap.span.begin)}});
+            return;
+        }
         findings_.add(Kind::Race, Severity::Error, stamp.site, theirs.site, std::max(stamp.core, theirs.core), [&] {
             return describeRaceBetweenCores({stamp, theirs, overlap, Place::of(region)});
         });
@@ -97,6 +112,41 @@ void RaceDetector::checkNeighbours(const Track& track, const Region& region, Spa
             if (other->newest[list] > finished) other->lists[list]->forEachOverlap(region, hull, finished, report);
         }
     }
+}
+
+// The cores of a block share a thread, so the other's values were there when this write began.
+void RaceDetector::judgeOverwrites() {
+    for (const Overwrite& overwrite : overwrites_) {
+        const Conflict& conflict = overwrite.conflict;
+        const bool equal = std::ranges::equal(overwrite.before, std::span(overwrite.bytes, overwrite.before.size()));
+        findings_.add(Kind::Race, equal ? Severity::Warning : Severity::Error, conflict.later.site,
+                      conflict.earlier.site, std::max(conflict.later.core, conflict.earlier.core),
+                      [&] { return equal ? describeEqualWrites(conflict) : describeRaceBetweenCores(conflict); });
+    }
+    overwrites_.clear();
+}
+
+// No instruction has operands in two allocations.
+void RaceDetector::beginWrites(const machine::Instruction& instruction, const Stamp& stamp,
+                               const RemoteClock::Pointer& remote) {
+    if (alone_) return;
+    const Region* written[machine::Instruction::kMaxRegions];
+    size_t count = 0;
+    for (const Region& region : instruction.regions()) {
+        if (region.space == Space::Global && region.run != 0 && useOf(region.access) == Use::Write)
+            written[count++] = &region;
+    }
+    if (count != 0) writer_.begin(globalTrack(written[0]->address).shared->log(), {written, count}, stamp, remote);
+}
+
+void RaceDetector::noteUnseenWrite(Span bytes) {
+    if (!alone_) globalTrack(bytes.begin).shared->log().addUnseen(bytes);
+}
+
+void RaceDetector::noteWriteBack(uint64_t line, uint64_t dirty, const Stamp& stamp,
+                                 const RemoteClock::Pointer& remoteAtLoad) {
+    if (alone_) return;
+    globalTrack(line + std::countr_zero(dirty)).shared->log().addWriteBack(line, dirty, stamp, remoteAtLoad);
 }
 
 RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
@@ -257,13 +307,17 @@ void RaceDetector::judge(const Track& track, const Region& region, const Stamp& 
     }
     const std::tuple race(later.lane, later.epoch, earlier.site);
     if (std::exchange(lastRace_, race) == race && pipeOf(later.lane) != Pipe::S) return;
-    findings_.add(Kind::Race, severityOf(later, earlier), later.site, earlier.site, later.core, [&] {
+    const bool isRunning = core_.site() == later.site;
+    const auto describe = [&] {
         const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
         Finding finding =
             describeRaceInCore({later, earlier, overlap, place}, core_.state<machine::MutexUse>().everLocked);
-        if (core_.site() == later.site) finding.sites[0].frames = core_.here().frames;
+        if (isRunning) finding.sites[0].frames = core_.here().frames;
         return finding;
-    });
+    };
+    // Each order of the two lines lacks its own flag, and so may each caller of the later one.
+    const uint64_t variant = isRunning ? callChains_.idOf(later.site) : later.site;
+    findings_.add(Kind::Race, severityOf(later, earlier), later.site, earlier.site, later.core, describe, 1, variant);
 }
 
 void RaceDetector::share(Track& track, bool last) {
@@ -276,11 +330,11 @@ void RaceDetector::share(Track& track, bool last) {
         const Stamp& ours = record.stamp;
         if (isPollOf(ours, theirs) || isPollOf(theirs, ours)) return;
         const bool cached = onlyThroughCache || std::max(ours.use, theirs.use) >= Use::DirtyBytes;
-        findings_.add(cached ? Kind::StaleCache : Kind::Race, Severity::Error, ours.site, theirs.site,
-                      std::max(ours.core, theirs.core), [&] {
-                          const Conflict conflict{ours, theirs, overlap, Place::of(track.shared->allocation())};
-                          return cached ? describeStaleCache(conflict) : describeRaceBetweenCores(conflict);
-                      });
+        const Kind kind = cached ? Kind::StaleCache : Kind::Race;
+        const Conflict conflict{ours, theirs, overlap, Place::of(track.shared->allocation())};
+        if (isPlainWrite(ours.use) && isPlainWrite(theirs.use)) return track.shared->noteOverwrite(kind, conflict);
+        findings_.add(kind, Severity::Error, ours.site, theirs.site, std::max(ours.core, theirs.core),
+                      [&] { return cached ? describeStaleCache(conflict) : describeRaceBetweenCores(conflict); });
     };
     track.shared->add(idOf(core_), records, last, report);
 }

@@ -1,6 +1,7 @@
 // Finds conflicting accesses that nothing orders, within one core and against the others.
 #pragma once
 
+#include "check/call_chains.h"
 #include "check/findings.h"
 #include "check/ordering.h"
 #include "check/shared_shadow.h"
@@ -25,8 +26,23 @@ public:
     // An access that only other cores can conflict with.
     void recordForOthers(const Region& region, const Stamp& stamp, const RemoteClock::Pointer& remote);
 
+    // Whether unordered writes of two cores can change a result depends on their values, which these calls follow.
+
+    // The instruction is about to run, and `executed` will be called when it has.
+    void beginWrites(const machine::Instruction& instruction, const Stamp& stamp, const RemoteClock::Pointer& remote);
+    // A write to global memory that is made at some other time.
+    void noteUnseenWrite(Span bytes);
+    void executed() {
+        writer_.end();
+        if (!overwrites_.empty()) judgeOverwrites();
+    }
+    // In case the instruction has ended the core.
+    void abandonWrite() { writer_.abandon(); }
+    void noteWriteBack(uint64_t line, uint64_t dirty, const Stamp& stamp, const RemoteClock::Pointer& remoteAtLoad);
+
     // Shows this core's accesses to global memory to the others.
     void share(bool last);
+    bool isAlone() const { return alone_; }
     void notePublished() { published_ = true; }
     // A Mmad or Fixpipe that flips the unit flag releases the pipe's earlier accesses to L0C as well.
     void noteUnitFlip(Lane lane, Epoch epoch) { lastUnitFlip_[lane] = epoch; }
@@ -46,6 +62,14 @@ private:
         std::vector<std::pair<CoreId, Track*>> neighbours;
     };
 
+    // A write to another core's buffer that is about to run, and what it finds where another write is unordered.
+    struct Overwrite {
+        Conflict conflict;
+        const std::byte* bytes;
+        std::vector<std::byte> before;
+    };
+
+    void judgeOverwrites();
     void accessFirst(size_t count, const machine::Instruction& instruction, Epoch epoch, const Clock& clock);
     Track& check(const Region& region, Span hull, const Stamp& stamp, const Clock& clock);
     Track& globalTrack(uint64_t address);
@@ -74,7 +98,11 @@ private:
     Epochs lastUnitFlip_ = {};
     // The last pair reported, so that an instruction which both reads and writes the bytes counts once.
     std::tuple<Lane, Epoch, CallSite> lastRace_ = {};
+    CallChains callChains_;
     bool published_ = false;
+    bool alone_;  // the launch has no other core
+    WriteLog::Writer writer_;
+    std::vector<Overwrite> overwrites_;
 };
 
 }  // namespace belay::check

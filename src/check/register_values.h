@@ -1,7 +1,8 @@
 // Follows never-written bytes through the registers of a vector function.
 //
-// A register that depends on such bytes has a twin: the value that it would have if they were inverted. Each call on
-// it is run on the twins too, so the checker need not know what calls do, and what a mask drops is dropped exactly.
+// A register that depends on such bytes has a twin, which differs from it in the bits that are undefined. Each call on
+// it is also run with other values in those bits, so the checker need not know what calls do, and what a mask drops is
+// dropped exactly.
 #pragma once
 
 #include "check/exposed_tensors.h"
@@ -28,12 +29,12 @@ private:
         std::byte twin[machine::kRegisterBytes];
     };
 
+    class Outputs;
+
     // The operand itself if it is wholly defined, and otherwise `room` with its twin.
     const void* twinOf(const void* operand, uint32_t bytes, machine::Scratch& room) const;
     void forget(const machine::RegisterCall& call);
-    // Calls run(call, isTwin) with outputs of its own, once for each of the two calls, and keeps those that differ.
-    template <typename Run>
-    void runBoth(const machine::RegisterCall& call, machine::RegisterCall twin, Run&& run);
+    void keep(const machine::RegisterCall& call, const Outputs& outputs);
 
     machine::Core& core_;
     UndefinedTracker& undefined_;

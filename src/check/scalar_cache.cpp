@@ -82,6 +82,7 @@ void ScalarCache::evict(Lines::iterator entry, bool requested) {
     const Line line = std::move(entry->second);
     lines_.erase(entry);
     if (line.dirty == 0) return;
+    if (!requested) unflushed_.remove(address);
     Stamp stamp = line.store;
     stamp.epoch = ordering_.scalarEpoch();
     stamp.use = Use::DirtyBytes;
@@ -92,6 +93,7 @@ void ScalarCache::evict(Lines::iterator entry, bool requested) {
     stamp.use = Use::DirtyLine;
     const uint64_t begin = std::max(address, races_.allocationAt(address + std::countr_zero(line.dirty)).begin);
     races_.recordForOthers(runAt(Space::Global, begin, address + kLineBytes - begin), stamp, line.remoteAtLoad);
+    races_.noteWriteBack(address, line.dirty, stamp, line.remoteAtLoad);
 }
 
 std::vector<uint64_t> ScalarCache::flush(const machine::CacheFlush& request) {

@@ -5,14 +5,20 @@
 #include <list>
 
 #include "check/race_detector.h"
+#include "check/unflushed_stores.h"
 #include "machine/scalar/cache.h"
 
 namespace belay::check {
 
 class ScalarCache {
 public:
-    ScalarCache(uint32_t bytes, const Ordering& ordering, RaceDetector& races, Findings& findings)
-        : capacity_(bytes / machine::kCacheLineBytes), ordering_(ordering), races_(races), findings_(findings) {}
+    ScalarCache(uint32_t bytes, const Ordering& ordering, RaceDetector& races, UnflushedStores::OfCore& unflushed,
+                Findings& findings)
+        : capacity_(bytes / machine::kCacheLineBytes),
+          ordering_(ordering),
+          races_(races),
+          unflushed_(unflushed),
+          findings_(findings) {}
 
     // Returns what was known of other cores when the line was loaded, and sets the stamp's `handshake`.
     RemoteClock::Pointer scalarAccess(Span bytes, Stamp& stamp);
@@ -45,6 +51,7 @@ private:
     size_t capacity_;
     const Ordering& ordering_;
     RaceDetector& races_;
+    UnflushedStores::OfCore& unflushed_;
     Findings& findings_;
     Lines lines_;
     std::optional<machine::CacheFlush> lastFlush_;  // until the next line is loaded

@@ -1,10 +1,14 @@
 #include "check/shared_shadow.h"
 
+#include "machine/scalar/cache.h"
+
 namespace belay::check {
 namespace {
 
 // Between cores the cache decides when a scalar write lands, and that has records of its own.
 Lane sharedLane(Lane lane) { return lane == kScalarWriteLane ? kScalarLane : lane; }
+
+CoreId higherCore(const Conflict& conflict) { return std::max(conflict.later.core, conflict.earlier.core); }
 
 }  // namespace
 
@@ -59,6 +63,41 @@ void SharedShadow::retire(CoreId core) {
         if (holder.core == core) neverOrdered_[static_cast<size_t>(holder.use)].absorb(holder.shadow);
     }
     std::erase_if(holders_, [&](const Holder& holder) { return holder.core == core; });
+}
+
+void SharedShadow::noteOverwrite(Kind kind, const Conflict& conflict) {
+    const auto [first, second] = std::minmax(conflict.later.site, conflict.earlier.site);
+    Overwrites& all = overwrites_.try_emplace({kind, first, second}, Overwrites{conflict}).first->second;
+    if (higherCore(conflict) < higherCore(all.shown)) all.shown = conflict;
+    ++all.count;
+    const auto [begin, end] = conflict.overlap.span;
+    all.bytes.add(begin, end);
+    if (kind != Kind::StaleCache) return;
+    for (uint64_t line = begin - begin % machine::kCacheLineBytes; line < end; line += machine::kCacheLineBytes)
+        all.lines.insert(line);
+}
+
+void SharedShadow::reportOverwrites(Findings& findings) {
+    Overlap contested;
+    std::set<uint64_t> lines;
+    for (const auto& [key, all] : overwrites_) {
+        if (all.lines.empty()) contested.add(all.bytes.span.begin, all.bytes.span.end);
+        lines.insert(all.lines.begin(), all.lines.end());
+    }
+    const Span disputed = contested.bytes != 0 ? log_.findDisputed(contested.span) : Span{};
+    const std::set<uint64_t> lossy = log_.findLossy(lines);
+    for (const auto& [key, all] : overwrites_) {
+        const auto& [kind, site, other] = key;
+        const bool cached = kind == Kind::StaleCache;
+        const bool differs = cached ? std::ranges::any_of(all.lines, [&](uint64_t at) { return lossy.contains(at); })
+                                    : disputed.overlaps(all.bytes.span);
+        const auto describe = !differs ? describeEqualWrites : cached ? describeStaleCache : describeRaceBetweenCores;
+        findings.add(
+            kind, differs ? Severity::Error : Severity::Warning, site, other, higherCore(all.shown),
+            [&, &shown = all.shown] { return describe(shown); }, all.count);
+    }
+    overwrites_.clear();
+    log_.clear();
 }
 
 std::optional<std::pair<Stamp, Overlap>> SharedShadow::findConflict(Span bytes, Use use) {

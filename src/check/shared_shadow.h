@@ -8,6 +8,8 @@
 #include <span>
 
 #include "check/access_list.h"
+#include "check/conflicts.h"
+#include "check/write_log.h"
 #include "check/written_memory.h"
 
 namespace belay::check {
@@ -19,15 +21,21 @@ public:
         std::function<void(const Record& ours, const Stamp& theirs, const Overlap&, bool onlyThroughCache)>;
 
     SharedShadow(const machine::Allocation& allocation, std::shared_ptr<WrittenBlocks> written)
-        : allocation_(allocation), written_(std::move(written)) {}
+        : allocation_(allocation), written_(std::move(written)), log_(allocation) {}
 
     const machine::Allocation& allocation() const { return allocation_; }
     WrittenBlocks& written() const { return *written_; }
+    WriteLog& log() { return log_; }
 
     // `last` says that the core has ended, so nothing can ever be ordered after these accesses.
     void add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict);
     // The core has ended without ever publishing: its earlier batches are as good as last ones.
     void retire(CoreId core);
+
+    // From within `onConflict`: two cores write the same bytes or cache line. How grave that is depends on the values.
+    void noteOverwrite(Kind kind, const Conflict& conflict);
+    // After the launch.
+    void reportOverwrites(Findings& findings);
 
     // Any access of any core that conflicts with this use of the bytes.
     std::optional<std::pair<Stamp, Overlap>> findConflict(Span bytes, Use use);
@@ -40,11 +48,21 @@ private:
         IntervalShadow shadow = {};
     };
 
+    // Of one kind, between two sites.
+    struct Overwrites {
+        Conflict shown;
+        uint64_t count = 0;
+        Overlap bytes = {};
+        std::set<uint64_t> lines = {};
+    };
+
     void check(CoreId core, const Record& record, const OnConflict& onConflict);
 
     const machine::Allocation allocation_;
     const std::shared_ptr<WrittenBlocks> written_;
+    WriteLog log_;
     std::mutex mutex_;
+    std::map<std::tuple<Kind, CallSite, CallSite>, Overwrites> overwrites_;
     std::vector<Holder> holders_;
     // One access of each use for a byte is enough here, whichever core made it.
     IntervalShadow neverOrdered_[kUseCount];

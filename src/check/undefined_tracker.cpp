@@ -4,21 +4,14 @@
 
 #include "check/race_detector.h"
 #include "machine/copy/to_cube.h"
+#include "machine/scalar/cache.h"
+#include "machine/vector/compare.h"
 
 namespace belay::check {
 namespace {
 
 using machine::Access;
 using machine::Instruction;
-
-bool isInput(const Region& region) { return region.run != 0 && region.access != Access::Write; }
-bool isOutput(const Region& region) { return region.run != 0 && region.access != Access::Read; }
-bool isOnChip(const Region& region) { return region.space != Space::Global; }
-
-template <typename Visit>
-void forEachBit(uint32_t bits, Visit&& visit) {
-    for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
 
 // Calls visit(word, bits of that word, how far the first of them is into the region).
 template <typename Visit>
@@ -34,38 +27,13 @@ void forEachWord(const Region& region, Visit&& visit) {
     });
 }
 
-// Calls move(the run in the core's memory, its place in `flat`, bytes), and returns the end of those places.
-template <typename Move>
-std::byte* forEachPlace(machine::Core& core, const Region& region, std::byte* flat, Move&& move) {
-    std::byte* const base = machine::holderOf(core, region).at(region.space, 0);
-    region.forEachRun([&](uint64_t address, uint64_t bytes) {
-        // The commonest short run, which is too short to be worth a call.
-        bytes == 4 ? move(base + address, flat, std::integral_constant<size_t, 4>())
-                   : move(base + address, flat, bytes);
-        flat += bytes;
+// Calls visit(address, how far that is into the region) for each of its bytes that is in the set.
+template <typename Visit>
+void forEachMember(const Region& region, const ByteSet& set, Visit&& visit) {
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        forEachBit(set.load(word) & mask,
+                   [&](int bit) { visit(word * 64 + bit, position + bit - std::countr_zero(mask)); });
     });
-    return flat;
-}
-
-std::byte* copyOut(machine::Core& core, const Region& region, std::byte* flat) {
-    return forEachPlace(core, region, flat,
-                        [](std::byte* run, std::byte* to, auto bytes) { std::memcpy(to, run, bytes); });
-}
-
-std::byte* copyIn(machine::Core& core, const Region& region, std::byte* flat) {
-    return forEachPlace(core, region, flat,
-                        [](std::byte* run, std::byte* from, auto bytes) { std::memcpy(run, from, bytes); });
-}
-
-// One bit for each of eight bytes that differ.
-uint64_t differingBytes(const std::byte* a, const std::byte* b) {
-    constexpr uint64_t kLow = 0x7F7F7F7F7F7F7F7F;
-    uint64_t x = 0;
-    uint64_t y = 0;
-    std::memcpy(&x, a, sizeof(x));
-    std::memcpy(&y, b, sizeof(y));
-    const uint64_t highBits = ((((x ^ y) & kLow) + kLow) | (x ^ y)) & ~kLow;
-    return (highBits >> 7) * 0x0102040810204080 >> 56;
 }
 
 }  // namespace
@@ -75,9 +43,23 @@ void UndefinedTracker::Bits::reset(uint64_t bits) {
     words.assign(bits / 64 + 2, 0);
 }
 
-[[gnu::always_inline]] inline ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
+// Reads whole words.
+void UndefinedTracker::Bits::resetToNonZero(const std::byte* bytes, uint64_t count) {
+    reset(count);
+    for (uint64_t at = 0; at < count; at += sizeof(uint64_t)) {
+        uint64_t eight = 0;
+        std::memcpy(&eight, bytes + at, sizeof(eight));
+        words[at / 64] |= nonZeroBytes(eight) << (at % 64);
+    }
+}
+
+[[gnu::always_inline]] inline UndefinedTracker& UndefinedTracker::holderOf(const Region& region) {
     machine::Core& holder = machine::holderOf(core_, region);
-    return (&holder == &core_ ? this : holder.state<UndefinedTracker*>())->undefinedIn(region.space);
+    return &holder == &core_ ? *this : *holder.state<UndefinedTracker*>();
+}
+
+[[gnu::always_inline]] inline ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
+    return holderOf(region).undefinedIn(region.space);
 }
 
 void UndefinedTracker::define(Space space, Span bytes) {
@@ -94,56 +76,100 @@ bool UndefinedTracker::holdsUndefined(const Region& region, Span hull) {
     return found;
 }
 
+bool UndefinedTracker::holdsMaskBits(const Region& region, Span hull) {
+    if (region.space != Space::UB || !maskBits_.mayHaveAny(hull)) return false;
+    bool found = false;
+    forEachMember(region, inUnifiedBuffer(hull.end),
+                  [&](uint64_t address, uint64_t) { found = found || maskBits_.has(address); });
+    return found;
+}
+
+bool UndefinedTracker::readsMaskBits(const Instruction& instruction, const Span* hulls) {
+    for (size_t i = 0; i < instruction.regions().size(); ++i) {
+        if (isInput(instruction.region(i)) && holdsMaskBits(instruction.region(i), hulls[i])) return true;
+    }
+    return false;
+}
+
 void UndefinedTracker::addUndefined(const Region& region, Bits& bits) {
-    const ByteSet* const set = isOnChip(region) ? &undefinedIn(region) : nullptr;
-    const WrittenBlocks* const global = isOnChip(region) ? nullptr : &races_.writtenAround(region);
-    forEachWord(region, [&, words = bits.words.data()](uint64_t word, uint64_t mask, uint64_t position) {
-        const uint64_t undefined = set != nullptr ? set->load(word) : global->unwrittenBytes(word * 64, mask);
-        if ((undefined & mask) == 0) return;
-        const uint64_t values = (undefined & mask) >> std::countr_zero(mask);
+    uint64_t* const words = bits.words.data();
+    if (!isOnChip(region)) {
+        return races_.writtenAround(region).forEachUndefined(region, [&](Span stretch, uint64_t position) {
+            anyWord(position, position + stretch.end - stretch.begin, [&](uint64_t word, uint64_t mask) {
+                words[word] |= mask;
+                return false;
+            });
+        });
+    }
+    const ByteSet& set = undefinedIn(region);
+    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        const uint64_t undefined = set.load(word) & mask;
+        if (undefined == 0) return;
+        const uint64_t values = undefined >> std::countr_zero(mask);
         words[position / 64] |= values << (position % 64);
         words[position / 64 + 1] |= values >> 1 >> (63 - position % 64);
     });
 }
 
+// `flat` starts as zeros.
+void UndefinedTracker::listUndefinedBits(const Region& region, std::byte* flat) {
+    if (holdsMaskBits(region, region.hull())) {
+        return forEachMember(region, undefinedIn(Space::UB), [&](uint64_t address, uint64_t position) {
+            flat[position] = maskBits_.undefinedBitsAt(address);
+        });
+    }
+    scratch_.reset(region.bytes());
+    addUndefined(region, scratch_);
+    for (size_t word = 0; word < scratch_.words.size(); ++word) {
+        forEachStretch(scratch_.words[word],
+                       [&](uint64_t first, uint64_t count) { std::memset(flat + word * 64 + first, 0xFF, count); });
+    }
+}
+
 void UndefinedTracker::assign(const Region& region, bool undefined) {
+    if (region.space == Space::UB) holderOf(region).maskBits_.forget(region);
     ByteSet& set = undefinedIn(region);
     region.forEachRun([&](uint64_t begin, uint64_t bytes) { set.assign(begin, begin + bytes, undefined); });
 }
 
 void UndefinedTracker::assign(const Region& region, const Bits& bits) {
+    if (region.space == Space::UB) holderOf(region).maskBits_.forget(region);
     ByteSet& undefined = undefinedIn(region);
     forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
-        const uint64_t values = bits.words[position / 64] >> (position % 64) | bits.words[position / 64 + 1]
-                                                                                   << 1 << (63 - position % 64);
-        undefined.store(word, mask, values << std::countr_zero(mask));
+        undefined.store(word, mask, bits.from(position) << std::countr_zero(mask));
     });
+}
+
+// After `assign`.
+void UndefinedTracker::keepMaskBits(const Region& region, const std::byte* flat) {
+    forEachMember(region, undefinedIn(Space::UB),
+                  [&](uint64_t address, uint64_t position) { maskBits_.set(address, flat[position]); });
 }
 
 void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls) {
     const std::span<const Region> regions = instruction.regions();
     uint32_t inputs = 0;   // bit i: region i brings undefined bytes
     uint32_t outputs = 0;  // bit i: region i may replace some
-    uint32_t leaving = 0;  // bit i: region i writes global memory
     for (size_t i = 0; i < regions.size(); ++i) {
         const Region& region = regions[i];
         if (region.run == 0) continue;
-        const bool read = isInput(region) && region.access != Access::Reference;
         if (!isOnChip(region)) {
-            if (read && !instruction.signals && races_.writtenAround(region).holdsUnwritten(region, hulls[i]))
-                inputs |= 1U << i;
-            if (isOutput(region)) leaving |= 1U << i;
+            if (followGlobal(instruction, region, hulls[i])) inputs |= 1U << i;
             continue;
         }
         undefinedIn(region).cover(hulls[i].end);
         if (!undefinedIn(region).mayHaveAny(hulls[i])) continue;
+        const bool read = isInput(region) && region.access != Access::Reference;
         if (read && instruction.pipe == Pipe::V && followBlocks(instruction, hulls)) return;
         if (isOutput(region)) outputs |= 1U << i;
         if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
     }
-    if (inputs != 0) followUndefined(instruction, hulls, inputs);
-    forEachBit(leaving, [&](int i) { races_.writtenAround(regions[i]).markRegion(regions[i]); });
-    if (inputs != 0) return;
+    if (inputs != 0) return followUndefined(instruction, hulls, inputs);
+    // No region says that an instruction uses the compare register, but those that go lane by lane never do.
+    if (instruction.pipe == Pipe::V && instruction.operation->flow == machine::Flow::Mixed &&
+        inCompareRegister_ != RegisterBits{}) {
+        return followByReplay(instruction, hulls, 0);
+    }
     forEachBit(outputs, [&](int i) { assign(regions[i], false); });
     if (instruction.pipe == Pipe::S && carryingCall_ != 0 && carryingCall_ == core_.routineCall()) {
         for (const Region& region : regions) {
@@ -152,26 +178,35 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
     }
 }
 
+// Returns whether the region brings undefined bytes into the core.
+bool UndefinedTracker::followGlobal(const Instruction& instruction, const Region& region, Span hull) {
+    WrittenBlocks& written = races_.writtenAround(region);
+    if (!written.mayHoldUndefined(hull)) return false;
+    if (region.access == Access::Atomic && !machine::isExchange(instruction)) checkAccumulation(instruction, region);
+    if (isOutput(region)) {
+        written.markRegion(region);
+        return false;
+    }
+    if (instruction.signals || written.undefinedIn(region).bytes == 0) return false;
+    reliesOnZeros_ = reliesOnZeros_ || written.startsAsZeros();
+    return true;
+}
+
 void UndefinedTracker::followUndefined(const Instruction& instruction, const Span* hulls, uint32_t inputs) {
     const std::span<const Region> regions = instruction.regions();
-    const Region& input = regions[std::countr_zero(inputs)];
-    const bool intoRegister = instruction.pipe == Pipe::S || std::none_of(regions.begin(), regions.end(), isOutput);
     // A routine such as ReduceSum passes values through registers, and what it stores from them is no more defined.
-    if (intoRegister && core_.routineCall() != 0) {
-        carryingCall_ = core_.routineCall();
+    const uint64_t routine = core_.routineCall();
+    if (instruction.pipe == Pipe::S) {
+        if (routine == 0) return reportScalarRead(instruction, regions[std::countr_zero(inputs)]);
+        carryingCall_ = routine;
         return;
     }
-    if (instruction.pipe == Pipe::S) return report(instruction, input, nullptr);
-    const auto leaves =
-        std::find_if(regions.begin(), regions.end(), [](const Region& r) { return isOutput(r) && !isOnChip(r); });
-    if (instruction.operation->flow == machine::Flow::Lanewise && followLanes(instruction, inputs)) return;
-    if (leaves != regions.end()) return report(instruction, input, &*leaves);
-    if (isOnChip(input)) return followByReplay(instruction, hulls, inputs);
-    // Other threads may be reading global memory, so it cannot be changed for a replay.
-    const bool allUnwritten = races_.writtenAround(input).unwrittenIn(input).bytes == input.bytes();
-    for (const Region& region : regions) {
-        if (isOutput(region)) assign(region, allUnwritten);
-    }
+    if (machine::isComparison(instruction)) return followComparison(instruction);
+    const bool lanewise = instruction.operation->flow == machine::Flow::Lanewise;
+    if (lanewise && !readsMaskBits(instruction, hulls) && followLanes(instruction, inputs)) return;
+    followByReplay(instruction, hulls, inputs);
+    if (routine != 0 && std::ranges::none_of(regions, isOutput) && inCompareRegister_ == RegisterBits{})
+        carryingCall_ = routine;
 }
 
 // The common lane-by-lane vector instruction, whose operands are rows of 32-byte blocks with elements of one size.
@@ -181,6 +216,7 @@ bool UndefinedTracker::followBlocks(const Instruction& instruction, const Span* 
     const std::span<const Region> regions = instruction.regions();
     const Region& dst = regions[0];
     if (instruction.operation->flow != machine::Flow::Lanewise || !isOutput(dst)) return false;
+    if (readsMaskBits(instruction, hulls)) return false;
     const uint64_t bytes = dst.bytes();
     ByteSet& undefined = undefinedIn(Space::UB);
     for (size_t i = 0; i < regions.size(); ++i) {
@@ -214,6 +250,7 @@ bool UndefinedTracker::followBlocks(const Instruction& instruction, const Span* 
         forEachBlock(regions[i],
                      [&](uint64_t block, uint32_t& merged, uint32_t) { merged |= undefined.loadBlock(block); });
     }
+    maskBits_.forget(dst);
     forEachBlock(dst,
                  [&](uint64_t block, uint32_t& merged, uint32_t bits) { undefined.storeBlock(block, bits, merged); });
     return true;
@@ -244,98 +281,131 @@ bool UndefinedTracker::followLanes(const Instruction& instruction, uint32_t inpu
     }
     if (isOnChip(*output)) {
         assign(*output, merged_);
-    } else {
-        checkOutput(instruction, *output, regions[std::countr_zero(inputs)]);
+        return true;
     }
+    const Region& source = regions[std::countr_zero(inputs)];
+    if (source.bytes() != merged_.size) return false;
+    flat_.resize(merged_.size);
+    copyOut(core_, source, flat_.data());
+    leaveCore(instruction, *output, source, flat_.data());
     return true;
 }
 
-// What lands in the padding after an allocation is no output of the program.
-void UndefinedTracker::checkOutput(const Instruction& instruction, const Region& output, const Region& input) {
-    const machine::Allocation& allocation = races_.allocationAt(output.address);
-    const uint64_t end = allocation.begin + allocation.requested;
-    uint64_t position = 0;
-    bool reaches = false;
-    output.forEachRun([&](uint64_t begin, uint64_t bytes) {
-        const uint64_t inside = begin < end ? std::min(bytes, end - begin) : 0;
-        const auto isSet = [&](uint64_t word, uint64_t bits) { return (merged_.words[word] & bits) != 0; };
-        reaches = reaches || (inside > 0 && anyWord(position, position + inside, isSet));
-        position += bytes;
+// A bit of the result is undefined if any byte of its elements is.
+void UndefinedTracker::followComparison(const Instruction& instruction) {
+    const Region& last = instruction.regions().back();
+    const uint64_t bytes = isOutput(last) ? last.run : inCompareRegister_.size();
+    const uint64_t size = bytesOf(instruction.region(0).type);
+    const ByteSet& undefined = undefinedIn(Space::UB);
+    flat_.assign(bytes + sizeof(uint64_t), std::byte{0});
+    machine::forEachCompared(instruction, [&](const machine::ComparedBlock& block) {
+        const uint64_t undefinedBytes = undefined.loadBlock(block.address / ByteSet::kBlockBytes);
+        if (undefinedBytes == 0) return;
+        forEachBit(block.lanes, [&](int lane) {
+            const uint64_t bit = block.firstBit + lane;
+            const uint64_t element = bitRange(block.address % ByteSet::kBlockBytes + lane * block.step, size);
+            if ((undefinedBytes & element) != 0 && bit / 8 < bytes) flat_[bit / 8] |= std::byte{1} << (bit % 8);
+        });
     });
-    if (reaches) report(instruction, input, &output);
+    if (!isOutput(last)) {
+        std::copy_n(flat_.begin(), bytes, inCompareRegister_.begin());
+        return;
+    }
+    merged_.resetToNonZero(flat_.data(), bytes);
+    assign(last, merged_);
+    keepMaskBits(last, flat_.data());
 }
 
-// An instruction depends only on its regions, so running it once with the undefined bytes inverted and once as it is
-// shows which outputs they reach, without the checker knowing what it does.
 void UndefinedTracker::followByReplay(const Instruction& instruction, const Span* hulls, uint32_t inputs) {
     const std::span<const Region> regions = instruction.regions();
-    // An output that is no input needs no restoring, because the real run overwrites it.
-    uint32_t overwritten = 0;
-    uint64_t flatBytes = sizeof(uint64_t);
+    const bool readsMask = readsMaskBits(instruction, hulls);
+    // Only the compare register can bring undefined bits where there is no input to speak of.
+    const bool writesMask = instruction.operation->flow != machine::Flow::Mixed ? readsMask : regions.size() == 1;
+    replay_.prepare(instruction, hulls, inputs);
+    forEachBit(inputs, [&](int i) { listUndefinedBits(regions[i], replay_.undefinedOf(i)); });
+    if (readsMask && instruction.operation->resolve != nullptr && replay_.decidesSize()) {
+        report(instruction, regions[std::bit_width(inputs) - 1], Severity::Warning, "chooses its elements by",
+               "compare only elements that were written, or leave the others out with the mask of line $0");
+    }
+    replay_.run(inCompareRegister_);
     for (size_t i = 0; i < regions.size(); ++i) {
-        if (isOutput(regions[i]) || ((inputs >> i) & 1) != 0) flatBytes += regions[i].bytes();
-        for (size_t j = 0; j < regions.size() && isOutput(regions[i]); ++j) {
-            if (isInput(regions[j]) && regions[i].space == regions[j].space && hulls[i].overlaps(hulls[j]))
-                overwritten |= 1U << i;
+        if (!isOutput(regions[i])) continue;
+        merged_.resetToNonZero(replay_.reachedIn(i), regions[i].bytes());
+        if (!isOnChip(regions[i])) {
+            leaveCore(instruction, regions[i], regions[std::countr_zero(inputs)], replay_.valuesOf(i));
+            continue;
         }
-    }
-    if (replayBytes_.size() < 3 * flatBytes) replayBytes_.resize(3 * flatBytes);
-    std::byte* const results[] = {replayBytes_.data() + flatBytes, replayBytes_.data() + 2 * flatBytes};
-    std::byte* saved[Instruction::kMaxRegions];
-    std::byte* next = replayBytes_.data();
-    forEachBit(inputs | overwritten, [&](int i) { next = copyOut(core_, regions[i], saved[i] = next); });
-    forEachBit(inputs, [&](int i) { invertUndefined(regions[i], saved[i]); });
-    for (const int run : {0, 1}) {
-        instruction.operation->execute(instruction, core_);
-        next = results[run];
-        for (const Region& region : regions) next = isOutput(region) ? copyOut(core_, region, next) : next;
-        forEachBit(run == 0 ? inputs | overwritten : overwritten, [&](int i) { copyIn(core_, regions[i], saved[i]); });
-    }
-
-    uint64_t position = 0;
-    for (const Region& region : regions) {
-        if (!isOutput(region)) continue;
-        merged_.reset(region.bytes());
-        for (uint64_t byte = 0; byte < merged_.size; byte += 8) {
-            merged_.words[byte / 64] |= differingBytes(results[0] + position + byte, results[1] + position + byte)
-                                        << (byte % 64);
-        }
-        assign(region, merged_);
-        position += merged_.size;
+        assign(regions[i], merged_);
+        if (writesMask && regions[i].space == Space::UB) keepMaskBits(regions[i], replay_.reachedIn(i));
     }
 }
 
-void UndefinedTracker::invertUndefined(const Region& region, const std::byte* values) {
-    std::byte* const base = machine::holderOf(core_, region).at(region.space, 0);
-    const ByteSet& undefined = undefinedIn(region);
-    forEachWord(region, [&](uint64_t word, uint64_t mask, uint64_t position) {
-        for (uint64_t bits = undefined.load(word) & mask; bits != 0; bits &= bits - 1) {
-            base[word * 64 + std::countr_zero(bits)] =
-                ~values[position + std::countr_zero(bits) - std::countr_zero(mask)];
-        }
-    });
-}
-
-// A copy out is only a warning, since programs often ignore part of what they copy. So is a read of new device memory,
-// which is usually zero.
-void UndefinedTracker::report(const Instruction& instruction, const Region& input, const Region* output) {
-    const Severity severity = output != nullptr || !isOnChip(input) ? Severity::Warning : Severity::Error;
-    findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
-        Overlap undefined = isOnChip(input) ? Overlap{} : races_.writtenAround(input).unwrittenIn(input);
-        input.forEachRun([&](uint64_t begin, uint64_t bytes) {
-            for (uint64_t byte = begin; byte < begin + bytes && isOnChip(input); ++byte) {
-                if (undefinedIn(input).has(byte)) undefined.add(byte, byte + 1);
-            }
+// `merged_` has the undefined bytes of the output. It is only a warning, since programs often ignore part of what they
+// copy, and none for what lands in the padding after an allocation.
+void UndefinedTracker::leaveCore(const Instruction& instruction, const Region& output, const Region& input,
+                                 const std::byte* values) {
+    const machine::Allocation& allocation = races_.allocationAt(output.address);
+    WrittenBlocks& written = races_.writtenAround(output);
+    bool reaches = false;
+    forEachWord(output, [&](uint64_t word, uint64_t mask, uint64_t position) {
+        const int skipped = std::countr_zero(mask);
+        forEachStretch(merged_.from(position) & mask >> skipped, [&](uint64_t first, uint64_t count) {
+            const uint64_t address = word * 64 + skipped + first;
+            reaches = reaches || address < allocation.begin + allocation.requested;
+            // What an atomic leaves depends on the other cores.
+            if (output.access == Access::Atomic) return;
+            written.markUndefined({address, address + count}, values + position + first,
+                                  {instruction.site, instruction.api});
         });
-        const char* verb = output == nullptr  ? "reads"
-                           : output == &input ? "accumulates onto"
-                                              : "copies to global memory";
+    });
+    if (!reaches) return;
+    report(instruction, input, Severity::Warning, "copies to global memory",
+           "write them before line $0, or copy out only the part that holds results");
+}
+
+// A copy moves whole blocks, so a program may well clear only the part of one that it will look at.
+void UndefinedTracker::checkAccumulation(const Instruction& instruction, const Region& target) {
+    const machine::Allocation& allocation = races_.allocationAt(target.address);
+    const uint64_t end = allocation.begin + allocation.requested;
+    WrittenBlocks& written = races_.writtenAround(target);
+    uint64_t longest = 0;
+    written.forEachUndefined(target, [&](Span stretch, uint64_t) {
+        if (stretch.begin < end) longest = std::max(longest, std::min(stretch.end, end) - stretch.begin);
+    });
+    if (longest == 0) return;
+    const uint64_t block = std::min({ByteSet::kBlockBytes, target.run, end - target.hull().begin});
+    const bool changesResult = longest >= block && !written.startsAsZeros();
+    report(instruction, target, changesResult ? Severity::Error : Severity::Warning, "accumulates onto",
+           "aclrtMalloc does not clear memory; set it with aclrtMemset before the launch, or write it before line $0");
+}
+
+// Scalar code that reads a word of a mask often looks only at the lanes that it knows.
+void UndefinedTracker::reportScalarRead(const Instruction& instruction, const Region& input) {
+    bool partOfMask = false;
+    if (holdsMaskBits(input, input.hull())) {
+        flat_.assign(input.bytes(), std::byte{0});
+        listUndefinedBits(input, flat_.data());
+        partOfMask = std::ranges::any_of(flat_, [](std::byte bits) { return bits != std::byte{0xFF}; });
+    }
+    report(instruction, input, partOfMask || reliesOnZeros_ ? Severity::Warning : Severity::Error, "reads",
+           "write them before line $0");
+}
+
+void UndefinedTracker::report(const Instruction& instruction, const Region& input, Severity severity, const char* verb,
+                              const char* fix) {
+    findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
+        Overlap undefined;
+        if (isOnChip(input)) {
+            forEachMember(input, undefinedIn(input), [&](uint64_t at, uint64_t) { undefined.add(at, at + 1); });
+        } else {
+            undefined = races_.writtenAround(input).undefinedIn(input);
+        }
+        // Another core's atomic has got there in the meantime.
+        if (undefined.bytes == 0) undefined = {input.hull(), input.bytes()};
         Finding finding{
             .message = fmt::format("{} {} {} bytes of {} that were never written, or were computed from such bytes",
                                    instruction.api, verb, undefined.bytes, nameOf(input.space)),
-            .fix = output != nullptr && output != &input
-                       ? "write them before line $0, or copy out only the part that holds results"
-                       : "write them before line $0",
+            .fix = fix,
             .sites = {core_.here()}};
         const Place place = isOnChip(input) ? Place::of(input) : Place::of(races_.allocationAt(input.address));
         finding.sites[0].note = "reads " + place.describe(undefined.span);

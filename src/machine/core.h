@@ -86,8 +86,10 @@ public:
         instruction.site = site_;
         if ((blockedPipes_ | watched_) != 0 || instruction.operation->resolve != nullptr)
             return issueInFull(instruction);
+        executing_ = &instruction;
         for (const Region& region : instruction.regions()) check(region);
         instruction.operation->execute(instruction, *this);
+        executing_ = nullptr;
     }
     // The same for an operation that has a `ready` condition.
     void issueInFull(Instruction& instruction);

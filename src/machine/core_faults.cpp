@@ -6,12 +6,15 @@
 
 #include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
+#include "machine/memory/reservations.h"
 
 namespace belay::machine {
 namespace {
 
 // Reading one place again and again is how a kernel polls through a copy.
 constexpr int32_t kRereadCost = 256;
+// A scalar store starts a new turn unless this much is left, so that no poll comes between it and its flush by chance.
+constexpr int32_t kTurnAfterStore = 8192;
 
 const char* verbOf(Access access) { return access == Access::Read ? "reads" : "writes"; }
 
@@ -77,6 +80,7 @@ void Core::checkGlobal(const Region& region, Span hull) {
         lastRead_ = region.address;
     } else if (region.access != Access::Atomic) {
         worked_ = true;
+        if (turn_ < kTurnAfterStore && executing_ != nullptr && executing_->pipe == Pipe::S) spend(turn_);
     }
 }
 
@@ -95,7 +99,9 @@ void Core::refuseRegion(const Region& region, Span hull) {
         const uint32_t capacity = holderOf(*this, region).memory().capacity(region.space);
         finding.message = fmt::format("{} {} of {}, which holds {} bytes on {}{}", access, range(0),
                                       nameOf(region.space), capacity, capacity == 0 ? name() + " of " : "", arch_.name);
-        if (region.owner.site != 0) finding.sites.push_back({{region.owner.site}, "", name(), "", "allocated here"});
+        addOverdraftSite(*this, region.space, hull, finding);
+        if (region.owner.site != 0 && finding.sites.back().frames[0] != region.owner.site)
+            finding.sites.push_back({{region.owner.site}, "", name(), "", "allocated here"});
     } else {
         std::optional<Allocation> near = launch_.memory->findNear(region.owner.begin);
         if (!near) near = launch_.memory->findNear(hull.begin);

@@ -36,6 +36,7 @@ void Fiber::resume() {
     device::block_num = core_.place().blocks;
     stack_->enter();
     Core::running_ = Core::callable_ = nullptr;
+    core_.forEachObserver([](CoreObserver& observer) { observer.paused(); });
     if (outOfMemory_) throw std::bad_alloc();
     if (crash_ && state_ == State::Ended) fault_ = concludeCrash(*crash_, core_);
 }

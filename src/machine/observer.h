@@ -29,6 +29,11 @@ public:
     virtual void queued(const Instruction&) {}
     // The instruction is within bounds and about to run.
     virtual void observe(const Instruction&, bool wasQueued) = 0;
+    // The instruction that `observe` saw last has run. Not called for those that their caller carries out, which stay
+    // within the core's own buffers.
+    virtual void executed() {}
+    // The core has left its thread, until its next turn or for good.
+    virtual void paused() {}
     // All earlier work of the pipe comes before whatever follows a `receive` of the same note.
     virtual void publish(Pipe, Note&) {}
     virtual void receive(Pipe, const Note&) {}

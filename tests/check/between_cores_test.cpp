@@ -1,4 +1,6 @@
 // Faulty kernels on several cores, each beside its repaired twin, at several thread counts.
+#include <thread>
+
 #include "belay/ascendc/all.h"
 #include "checked_device.h"
 #include "numeric/thread_pool.h"
@@ -16,7 +18,7 @@ protected:
 
     static uint32_t self() { return static_cast<uint32_t>(GetBlockIdx()); }
     void write(uint32_t offset, uint32_t count, uint16_t rows = 1, uint32_t gap = 0) const {
-        Duplicate(tile, 1, 256);
+        Duplicate(tile, static_cast<int32_t>(self()) + 1, 256);
         PipeBarrier<PIPE_ALL>();
         DataCopyPad(data[offset], tile, DataCopyExtParams{rows, count * 4, 0, gap * 4, 0});
     }
@@ -148,6 +150,34 @@ TEST_P(ManyCores, PollingThroughTheCacheNeedsAFlushOnBothSides) {
         while (data.GetValue(signal) == 0);
         if (repaired) read(0);
     }));
+}
+
+TEST_P(ManyCores, APollLearnsTheSameHoweverLateTheFlushComes) {
+    EXPECT_TRUE(device.isSilent([&] {
+        if (self() == 5) {
+            write(0, 8);
+            PipeBarrier<PIPE_ALL>();
+            data.SetValue(1024, 1);
+            data.SetValue(2048, 1);
+            std::this_thread::sleep_for(std::chrono::milliseconds(300));
+            return DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE, DcciDst::CACHELINE_OUT>(data);
+        }
+        do flush(1024, true);
+        while (data.GetValue(1024) == 0);
+        read(0);
+    }));
+}
+
+TEST_P(ManyCores, CoresThatPollEachOthersUnflushedLinesGoOn) {
+    const std::vector<Finding> found = device.findings([&] {
+        const auto cores = static_cast<uint32_t>(GetBlockNum());
+        data.SetValue(self() * 16, 1);
+        const uint32_t next = (self() + 1) % cores * 16;
+        do flush(next, true);
+        while (data.GetValue(next) != 1);
+    });
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_EQ(std::pair(found[0].kind, found[0].severity), std::pair(Kind::StaleCache, Error));
 }
 
 TEST_P(ManyCores, ScalarWritesToOneLineLoseUpdates) {

@@ -20,7 +20,7 @@ public:
 
     // Like `upload`, for memory that nothing has written.
     AscendC::GlobalTensor<float> allocate(size_t count) {
-        const auto tensor = upload(std::vector<float>(count));
+        const auto tensor = upload(std::vector<float>(count, std::bit_cast<float>(~0U)));
         fresh_.insert(tensor.operand().address);
         return tensor;
     }

@@ -46,6 +46,8 @@ private:
             }
             checker->observe(instruction, wasQueued);
         }
+        void executed() override { checker->executed(); }
+        void paused() override { checker->paused(); }
 
         Mutator& mutator;
         std::unique_ptr<CoreObserver> checker;

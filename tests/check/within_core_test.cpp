@@ -173,10 +173,6 @@ TEST_F(OneCore, QueuesAreUsedInOrder) {
             kernel(queue, other, queue.AllocTensor<float>(), repaired);
         });
     };
-    EXPECT_TRUE(misuse("used after FreeTensor", [](Queue& queue, Queue&, LocalTensor<float> tile, bool repaired) {
-        if (!repaired) queue.FreeTensor(tile);
-        Duplicate(tile[8], 0.0F, 8);
-    }));
     EXPECT_TRUE(misuse("already freed", [](Queue& queue, Queue&, LocalTensor<float> tile, bool repaired) {
         queue.FreeTensor(tile);
         if (!repaired) queue.FreeTensor(tile);
@@ -285,9 +281,9 @@ TEST_F(OneCore, NeverWrittenDeviceMemoryIsUndefinedToo) {
             order<HardEvent::V_MTE3>();
             DataCopy(y, b, 128);
         }));
-    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "4 bytes of global memory",
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Error, "4 bytes of global memory",
                                    [&](bool repaired) { memory[repaired].GetValue(75); }));
-    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "accumulates onto 32 bytes", [&](bool repaired) {
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Error, "accumulates onto 32 bytes", [&](bool repaired) {
         Duplicate(a, 1.0F, 128);
         order<HardEvent::V_MTE3>();
         SetAtomicAdd<float>();
@@ -337,7 +333,15 @@ TEST_F(CubeCore, UnitFlagsOrderMmadAndFixpipe) {
             PipeBarrier<PIPE_M>();
         }
     };
-    EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "M_FIX", kernel));
+    std::string fixes;
+    for (const Finding& finding : device.findings([&] { kernel(false); })) {
+        EXPECT_EQ(finding.severity, Error);
+        fixes += finding.fix.substr(0, finding.fix.find(" between")) + ";";
+    }
+    const std::string read = "put SetFlag and WaitFlag<HardEvent::M_FIX>;";
+    const std::string reuse = "put SetFlag and WaitFlag<HardEvent::FIX_M>;";
+    EXPECT_TRUE(fixes == read + reuse || fixes == reuse + read) << fixes;
+    EXPECT_TRUE(device.isSilent([&] { kernel(true); }));
 }
 
 }  // namespace

@@ -49,6 +49,8 @@ BELAY_INLINE uint64_t scalarBits(const T& value) {
 
 // The place in the user's code that calls this.
 uintptr_t callSite();
+// The same for the making of a tensor at an address of the program's choice.
+uintptr_t placeTensor(AscendC::TPosition position, uint32_t address, uint32_t bytes);
 
 // The operand at a raw pointer. On chip that is a result of GetPhyAddr, or an offset cast to a pointer.
 Operand operandAt(const void* pointer, Space space, ElementType type);
@@ -60,6 +62,8 @@ enum class ScalarAccess : uint8_t { Read, Write, Reference };
 
 // Checks an access by the scalar unit and returns where to make it.
 void* accessScalar(const char* api, const Operand& operand, uint32_t bytes, ScalarAccess access);
+// SetValue on global memory. The library makes this access, so that what other cores write can be compared with it.
+void storeScalar(const Operand& operand, const void* value, uint32_t bytes);
 
 // While one lives, every instruction of the core is reported under its name and the line that made it. Routines that
 // are composed of other API calls start with one; the outermost counts.

@@ -47,7 +47,9 @@ public:
     BELAY_INLINE void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
         address_.bufferAddr = bufferOffset;
         address_.dataLen = bytes(bufferSize);
-        owner_ = {bufferOffset, address_.dataLen, 0, 0, belay::device::callSite()};
+        const auto position = static_cast<TPosition>(address_.logicPos);
+        owner_ = {bufferOffset, address_.dataLen, 0, 0,
+                  belay::device::placeTensor(position, bufferOffset, address_.dataLen)};
     }
     BELAY_INLINE void SetAddr(const TBuffAddr& address) {
         address_ = address;
@@ -158,7 +160,7 @@ public:
 
     BELAY_INLINE PrimType GetValue(uint64_t offset) const { return *scalar("GetValue", offset, Access::Read); }
     BELAY_INLINE void SetValue(uint64_t offset, PrimType value) const {
-        *scalar("SetValue", offset, Access::Write) = value;
+        belay::device::storeScalar(operand(offset), &value, sizeof(PrimType));
     }
     BELAY_INLINE PrimType& operator()(uint64_t offset) const {
         return *scalar("operator()", offset, Access::Reference);

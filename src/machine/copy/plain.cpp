@@ -56,6 +56,21 @@ void copyWithParams(Core& core, const Operand& dst, const Operand& src, const As
     copyUnits(core, *route, dst, src, params.blockCount, params.blockLen, params.srcGap, params.dstGap);
 }
 
+// Dropping a tail may be meant, as when a DataCopyPad follows for it. Dropping everything cannot be.
+[[gnu::cold]] void reportDropped(Core& core, const Route& route, uint64_t bytes) {
+    const uint64_t unit = route.unit[core.arch().id];
+    const bool pads = (route.from == Space::Global && route.to == Space::UB) ||
+                      (route.from == Space::UB && route.to == Space::Global);
+    core.notice(Kind::BadParameter, bytes < unit ? Severity::Error : Severity::Warning,
+                bytes < unit
+                    ? fmt::format("{} moves nothing: its count makes {} bytes, and it copies whole blocks of {}",
+                                  core.api(), bytes, unit)
+                    : fmt::format("{} drops the last {} of its {} bytes: it copies whole blocks of {}", core.api(),
+                                  bytes % unit, bytes, unit),
+                pads ? "use DataCopyPad, which moves any number of elements"
+                     : "round the count up; DataCopyPad moves parts of blocks only to or from global memory");
+}
+
 // One side of a copy by slices. Dimension 0 is a row of bursts; the others pick rows.
 class SliceWalk {
 public:
@@ -100,13 +115,14 @@ private:
 
 }  // namespace
 
-// The chip moves whole units and drops the rest.
+// The chip moves whole units and drops the rest. A count of 0 is how an empty tail is copied.
 void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes) {
     Core& core = Core::enter("DataCopy");
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
     const int unitBits = std::countr_zero(route->unit[core.arch().id]);
     const uint64_t units = bytes >> unitBits;
+    if (units << unitBits != bytes && !core.quiet()) reportDropped(core, *route, bytes);
     if (units != 0 && !kHasLoopMode[core.arch().id]) return issueRun(core, *route, dst, src, units << unitBits);
     constexpr uint64_t kBeyondAnyBuffer = uint64_t{1} << 48;
     copyUnits(core, *route, dst, src, 1, static_cast<int64_t>(std::min(units, kBeyondAnyBuffer)), 0, 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "belay/ascendc/pipe.h"
+#include "machine/memory/reservations.h"
 #include "machine/sync/flags.h"
 #include "machine/sync/mutex.h"
 #include "numeric/arithmetic.h"
@@ -28,19 +29,28 @@ void clear(const Core& core, PipeState& pipe) {
     std::fill(std::begin(pipe.eventsInUse), std::end(pipe.eventsInUse), 0);
 }
 
-void requireRoom(Core& core, const Arena& arena, Space space, uint64_t bytes, bool inPool) {
-    if (space == Space::Global) core.refuse(Kind::BadParameter, "the position is not on the chip");
-    if (arena.next <= arena.end && bytes <= arena.end - arena.next) return;
-    // Mixed kernels set a pool up only on the cores that have its buffer, but divide it on all of them.
-    if (inPool && arena.end == 0 && core.memory().capacity(space) == 0) return;
-    core.fault(Kind::Capacity,
-               fmt::format("{} needs {} bytes of {}, but {} of {} {} are taken", core.api(), bytes, nameOf(space),
-                           arena.next - arena.begin, inPool ? "the pool's" : "its", arena.end - arena.begin),
-               "use smaller tiles or fewer buffers, or let stages share memory through a TBufPool");
+constexpr const char* kWaysToFit = "use smaller tiles or fewer buffers, or let stages share memory through a TBufPool";
+
+bool hasRoom(const Arena& arena, uint64_t bytes) { return bytes == 0 || arena.next + bytes <= arena.end; }
+
+std::string describeLack(const Core& core, const Arena& arena, Space space, uint64_t bytes, bool inPool) {
+    return fmt::format("{} needs {} bytes of {}, but {} of {} {} are taken", core.api(), bytes, nameOf(space),
+                       arena.next - arena.begin, inPool ? "the pool's" : "its", arena.end - arena.begin);
+}
+
+[[noreturn]] void refuseRoom(Core& core, const Arena& arena, Space space, uint64_t bytes, bool inPool) {
+    core.fault(Kind::Capacity, describeLack(core, arena, space, bytes, inPool), kWaysToFit);
 }
 
 Owner take(Core& core, Arena& arena, Space space, uint64_t bytes, bool inPool) {
-    requireRoom(core, arena, space, bytes, inPool);
+    if (space == Space::Global) core.refuse(Kind::BadParameter, "the position is not on the chip");
+    const uint64_t end = arena.next + bytes;
+    if (end > UINT32_MAX) refuseRoom(core, arena, space, bytes, inPool);
+    // Mixed kernels set a pool up only on the cores that have its buffer, but divide it on all of them.
+    if (!hasRoom(arena, bytes) && !(inPool && arena.end == 0 && core.memory().capacity(space) == 0)) {
+        overdraw(core, space, {std::max(arena.next, arena.end), end}, describeLack(core, arena, space, bytes, inPool),
+                 kWaysToFit);
+    }
     const Owner owner{arena.next, static_cast<uint32_t>(bytes), 0, 0, core.site()};
     // Each Fixpipe reads its parameters from the start of the buffer.
     if (space != Space::Fixpipe) arena.next += owner.size;
@@ -60,9 +70,18 @@ Owner takeFrom(Core& core, PipeState* pipe, PoolState* pool, Space space, uint64
 Owner takeFromTopOfL1(Core& core, PipeState& pipe, bool shared, uint64_t bytes) {
     Arena& l1 = pipe.arenas[indexOf(Space::L1)];
     const uint32_t sets = shared ? 1 : core.place().subBlocks;
-    requireRoom(core, l1, Space::L1, bytes * sets, false);
+    if (bytes * sets > l1.end) refuseRoom(core, l1, Space::L1, bytes * sets, false);
+    if (!hasRoom(l1, bytes * sets)) {
+        overdraw(core, Space::L1, {l1.end - bytes * sets, std::min(l1.next, l1.end)},
+                 describeLack(core, l1, Space::L1, bytes * sets, false), kWaysToFit);
+    }
     l1.end -= static_cast<uint32_t>(bytes * sets);
     return {l1.end + (shared ? 0 : core.place().subBlock * bytes), static_cast<uint32_t>(bytes), 0, 0, core.site()};
+}
+
+Owner handOut(Core& core, Space space, Owner owner) {
+    if (!core.quiet()) core.state<Leases>().noteHandout(space, {owner.begin, owner.begin + owner.size});
+    return owner;
 }
 
 uint64_t padded(Space space, uint64_t bytes) { return roundUp(bytes, space == Space::Bias ? 64 : 32); }
@@ -98,8 +117,11 @@ void refuseAnotherEvent(Core& core, HardEvent event) {
                "keep at most 8 buffers in the queues of one position; FreeAllEvent releases those of an idle queue");
 }
 
+// The library uses what it takes.
 Owner takeBuffer(Core& core, Space space, uint64_t bytes) {
-    return takeFrom(core, &pipeStateOf(core), nullptr, space, padded(space, bytes));
+    Arena& arena = pipeStateOf(core).arenas[indexOf(space)];
+    if (!hasRoom(arena, padded(space, bytes))) refuseRoom(core, arena, space, padded(space, bytes), false);
+    return handOut(core, space, take(core, arena, space, padded(space, bytes), false));
 }
 
 }  // namespace belay::machine
@@ -111,6 +133,7 @@ using namespace machine;
 void openPipe(PipeState& pipe, void* object) {
     Core& core = Core::enter("TPipe");
     if (pipe.open) closePipe(pipe, false);
+    core.resetControlRegisters();
     clear(core, pipe);
     freeMutexIds(core);
     pipe.open = true;
@@ -166,19 +189,22 @@ void initQueueAt(PipeState& pipe, QueueState& queue, uint32_t count, const uint3
     Core& core = Core::enter("InitBuffer");
     queue = {queue.kind, takeRecords(core, pipe.records, count), static_cast<uint8_t>(count)};
     for (size_t i = 0; i < count; ++i) {
+        checkPlace(core, spaceOf(positionOf(queue.kind)), places[2 * i], places[2 * i + 1]);
         prepareRecord(core, queue.kind, queue.buffers[i], {places[2 * i], places[2 * i + 1], 0, 0, core.site()});
     }
 }
 
 void initBufferRecord(QueueState& queue, TBufType& record, uint32_t address, uint32_t bytes) {
     Core& core = Core::enter("InitBufHandle");
+    checkPlace(core, spaceOf(positionOf(queue.kind)), address, bytes);
     prepareRecord(core, queue.kind, record, {address, static_cast<uint32_t>(roundUp(bytes, 32)), 0, 0, core.site()});
 }
 
 Owner initPlainBuffer(PipeState* pipe, PoolState* pool, AscendC::TPosition position, uint32_t bytes) {
     Core& core = Core::enter("InitBuffer");
     takeRecords(core, pool != nullptr ? pool->records : pipe->records, 1);
-    return takeFrom(core, pipe, pool, spaceOf(position), padded(spaceOf(position), bytes));
+    const Space space = spaceOf(position);
+    return handOut(core, space, takeFrom(core, pipe, pool, space, padded(space, bytes)));
 }
 
 void initPool(PipeState* pipe, PoolState* parent, PoolState& pool, uint32_t bytes, const PoolState* shared) {
@@ -187,12 +213,17 @@ void initPool(PipeState* pipe, PoolState* parent, PoolState& pool, uint32_t byte
     Arena arena = shared != nullptr ? shared->arena : Arena{};
     if (shared == nullptr) {
         arena.begin = static_cast<uint32_t>(takeFrom(core, pipe, parent, pool.space, size).begin);
-        arena.end = arena.begin + static_cast<uint32_t>(size);
+        // A buffer that the pool gives from what it had no room for is then overdrawn itself.
+        const uint32_t limit = (parent != nullptr ? parent->arena : pipe->arenas[indexOf(pool.space)]).end;
+        arena.end = std::clamp(limit, arena.begin, arena.begin + static_cast<uint32_t>(size));
     } else if (shared->space != pool.space) {
         core.refuse(Kind::BadParameter, "a pool in {} cannot share one in {}", nameOf(pool.space),
                     nameOf(shared->space));
     } else if (size > arena.end - arena.begin) {
-        core.refuse(Kind::Capacity, "{} bytes do not fit in the shared pool of {}", size, arena.end - arena.begin);
+        core.notice(
+            Kind::Capacity, Severity::Warning,
+            fmt::format("{}: {} bytes do not fit in the shared pool of {}", core.api(), size, arena.end - arena.begin),
+            "let the smaller pool share the larger one");
     }
     pool.arena = {arena.begin, arena.begin, arena.end};
     // A pool with a policy of its own may count records that it never prepares.

@@ -62,8 +62,19 @@ struct Leases {
         const AscendC::TBufType* record = nullptr;
         uint16_t current = 0;  // advances at FreeTensor
         CallSite freedAt = 0;
+        Space space = Space::UB;
+        Span bytes = {};
+        // By `handouts`: when its bytes were last handed out, and when it was last freed.
+        uint64_t given = 0;
+        uint64_t freed = 0;
     };
     std::vector<Entry> entries;
+    uint64_t handouts = 0;
+
+    // The bytes have gone to a buffer outside any queue.
+    void noteHandout(Space space, Span bytes);
+    // For a tensor that has been freed: whether any of its bytes have gone to another since.
+    bool hasSuccessor(const Operand& freed) const;
 };
 
 }  // namespace belay::machine

@@ -81,6 +81,12 @@ void misuse(Core& core, const char* problem, std::string fix, std::vector<Site> 
                 std::move(more));
 }
 
+void noteAllocation(Core& core, const TBufType& record) {
+    Leases& leases = core.state<Leases>();
+    const size_t index = size_t{record.owner.slot} - 1;
+    if (index < leases.entries.size()) leases.entries[index].given = ++leases.handouts;
+}
+
 [[noreturn]] void refuseEmpty(Core& core) {
     core.fault(Kind::BadParameter, fmt::format("{}: the queue has no buffers", core.api()),
                "call InitBuffer for it before line $0");
@@ -111,12 +117,29 @@ void misuse(Core& core, const char* problem, std::string fix, std::vector<Site> 
 
 }  // namespace
 
+void Leases::noteHandout(Space space, Span bytes) {
+    for (Entry& entry : entries) {
+        if (entry.space == space && entry.bytes.overlaps(bytes)) entry.given = ++handouts;
+    }
+}
+
+bool Leases::hasSuccessor(const Operand& freed) const {
+    const Entry& own = entries[freed.owner.slot - 1];
+    if (static_cast<uint16_t>(own.current - freed.owner.lease) > 1) return true;
+    const Span bytes{freed.owner.begin, freed.owner.begin + freed.owner.size};
+    return std::ranges::any_of(entries, [&](const Entry& entry) {
+        return entry.given > own.freed && entry.space == freed.space && entry.bytes.overlaps(bytes);
+    });
+}
+
 void prepareRecord(Core& core, const QueueKind& kind, TBufType& record, device::Owner owner) {
     std::vector<Leases::Entry>& leases = core.state<Leases>().entries;
     auto entry = std::find_if(leases.begin(), leases.end(), [&](const auto& e) { return e.record == &record; });
     if (entry == leases.end()) entry = leases.insert(entry, {&record});
     owner.slot = static_cast<uint16_t>(entry - leases.begin() + 1);
     owner.lease = entry->current;
+    entry->space = device::spaceOf(device::positionOf(kind));
+    entry->bytes = {owner.begin, owner.begin + owner.size};
     const Route& route = routeOf(core, kind);
     record = {owner, -1, TBufState::FREE, route.forward, route.back, INVALID_TEVENTID, INVALID_TEVENTID};
 }
@@ -139,6 +162,7 @@ TBufType& allocBuffer(QueueState& queue) {
         queue.cursor = queue.cursor + 1 == queue.count ? 0 : queue.cursor + 1;
         if (record.state != TBufState::FREE) continue;
         record.state = TBufState::OCCUPIED;
+        if (!core.quiet()) noteAllocation(core, record);
         consumeFreeFlag(core, record);
         return record;
     }
@@ -198,7 +222,9 @@ void freeBuffer(QueueState& queue, AscendC::TBufHandle handle, int32_t lease) {
         consume(core, *record, record->enQueEvt, record->enQueEvtID);
     }
     record->state = TBufState::FREE;
-    Leases::Entry& entry = core.state<Leases>().entries[record->owner.slot - 1];
+    Leases& leases = core.state<Leases>();
+    Leases::Entry& entry = leases.entries[record->owner.slot - 1];
+    entry.freed = leases.handouts;
     record->owner.lease = ++entry.current;
     entry.freedAt = core.site();
     record->freeBufEvtID = raise(core, *record, record->freeBufEvt);

@@ -14,6 +14,11 @@ constinit const Operation kCacheFlush{.name = "cache flush", .execute = [](const
 constinit const Operation kUncachedAccess{
     .name = "uncached scalar", .flow = Flow::Lanewise, .execute = [](const Instruction&, Core&) {}};
 
+bool isExchange(const Instruction& instruction) {
+    return instruction.operation == &kUncachedAccess &&
+           instruction.parameters<device::Uncached>() == device::Uncached::Exchange;
+}
+
 }  // namespace belay::machine
 
 namespace belay::device {
@@ -111,6 +116,7 @@ uint64_t accessUncached(Uncached access, const volatile void* address, ElementTy
     Instruction instruction(kUncachedAccess, Pipe::S);
     instruction.add("the element", element, call.access, size).alignedTo(static_cast<uint16_t>(size));
     instruction.signals = true;
+    instruction.setParameters(access);
     core.issue(instruction);
 
     uint64_t held = 0;

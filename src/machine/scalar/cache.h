@@ -17,5 +17,7 @@ struct CacheFlush {
 extern const Operation kCacheFlush;
 // One element of global memory, read, written or updated past the cache on Pipe::S. Always Instruction::signals.
 extern const Operation kUncachedAccess;
+// The one atomic whose result does not depend on what it finds.
+bool isExchange(const Instruction& instruction);
 
 }  // namespace belay::machine

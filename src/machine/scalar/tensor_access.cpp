@@ -1,8 +1,21 @@
 // What tensors themselves ask of the machine: scalar reads and writes, addresses and shapes.
 #include <algorithm>
+#include <cstring>
 
 #include "belay/ascendc/tensor.h"
 #include "machine/core.h"
+#include "machine/scalar/store.h"
+
+namespace belay::machine {
+
+// The scalar unit queues nothing, so the parameter may point to the caller's value.
+constinit const Operation kScalarStore{
+    .name = "scalar", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
+        const Region& element = instruction.region(0);
+        std::memcpy(core.at(element), instruction.parameters<const void*>(), element.run);
+    }};
+
+}  // namespace belay::machine
 
 namespace belay::device {
 namespace {
@@ -70,6 +83,14 @@ void* accessScalar(const char* api, const Operand& operand, uint32_t bytes, Scal
     instruction.add("the element", operand, kAccesses[static_cast<int>(access)], bytes).alignedTo(1);
     core.issue(instruction);
     return core.at(operand);
+}
+
+void storeScalar(const Operand& operand, const void* value, uint32_t bytes) {
+    Core& core = Core::enter("SetValue");
+    Instruction instruction(kScalarStore, Pipe::S);
+    instruction.writes("the element", operand, bytes).alignedTo(1);
+    instruction.setParameters(value);
+    core.issue(instruction);
 }
 
 uint32_t keepShape(const AscendC::ShapeInfo& shape) {

@@ -233,21 +233,6 @@ TEST(Builtins, AreCheckedUnderTheirOwnName) {
     EXPECT_TRUE(Device().faults(Kind::Unsupported, "get_para_base", [] { get_para_base(); }));
 }
 
-TEST(Pool, MayBeDividedOnACoreThatLacksItsBuffer) {
-    const auto divide = [](bool setsUp) {
-        return [=] {
-            TPipe pipe;
-            TBufPool<TPosition::VECCALC> pool;
-            TQue<TPosition::VECIN, 2> queue;
-            if (setsUp && g_coreType == AIV) pipe.InitBufPool(pool, 1024);
-            pool.InitBuffer(queue, 2, 512);
-        };
-    };
-    Device device(Arch::Dav2201, KernelType::Mixed1To2);
-    EXPECT_TRUE(device.runs(divide(true)));
-    EXPECT_TRUE(device.faults(Kind::Capacity, "the pool's 0", divide(false)));
-}
-
 TEST(TensorTrait, GivesTensorsTheirPositionAndSize) {
     using Std::Int;
     constexpr auto kPadded = MakeLayout(MakeShape(Int<3>(), Int<13>()), MakeStride(Int<16>(), Int<1>()));

@@ -98,7 +98,7 @@ TEST(Pipe, ReservesEventIdsOnlyWhenAsked) {
     }));
 }
 
-TEST(Pipe, RefusesMoreThanTheCoreHas) {
+TEST(Pipe, RefusesWhatItCannotAddressOrOrder) {
     const auto take = [](uint32_t bytes) {
         return [bytes] {
             TPipe pipe;
@@ -107,7 +107,7 @@ TEST(Pipe, RefusesMoreThanTheCoreHas) {
         };
     };
     EXPECT_TRUE(Device().runs(take(192 * 1024)));
-    EXPECT_TRUE(Device().faults(Kind::Capacity, "needs 196640 bytes of UB", take(192 * 1024 + 1)));
+    EXPECT_TRUE(Device().runs(take(192 * 1024 + 1)));
     EXPECT_TRUE(Device().faults(Kind::Capacity, "needs 4294967296 bytes", take(UINT32_MAX)));
     EXPECT_TRUE(Device(Arch::Dav3510).runs(take(248 * 1024)));
     EXPECT_TRUE(Device().faults(Kind::Capacity, "V_MTE2 event, and all 8 are in use", [] {
