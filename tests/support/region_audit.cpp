@@ -56,6 +56,11 @@ private:
         };
         for (size_t i = 1; i < kSpaceCount; ++i)
             add(static_cast<Space>(i), 0, core_.memory().reached(static_cast<Space>(i)));
+        const auto isInRegisterFile = [](const Region& region) {
+            return region.space == Space::UB && region.hull().begin >= kRegisterFileAddress;
+        };
+        if (std::ranges::any_of(instruction.regions(), isInRegisterFile))
+            add(Space::UB, kRegisterFileAddress, kRegisterFileBytes);
         for (const Allocation& allocation : allocations_) add(Space::Global, allocation.begin, allocation.size);
         for (const Region& region : instruction.regions()) {
             for (Area& area : areas) {
