@@ -36,6 +36,16 @@ void forEachMember(const Region& region, const ByteSet& set, Visit&& visit) {
     });
 }
 
+// No buffer is nearly this large, so only strides that go over the same bytes again and again get there.
+bool isHuge(const Instruction& instruction) {
+    constexpr uint64_t kMostBytes = 4 << 20;
+    return std::ranges::any_of(instruction.regions(),
+                               [](const Region& region) { return region.run != 0 && region.bytes() > kMostBytes; });
+}
+
+constexpr const char* kCopiesOut = "copies to global memory";
+constexpr const char* kCopyLess = "write them before line $0, or copy out only the part that holds results";
+
 }  // namespace
 
 void UndefinedTracker::Bits::reset(uint64_t bits) {
@@ -167,7 +177,7 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
     if (inputs != 0) return followUndefined(instruction, hulls, inputs);
     // No region says that an instruction uses the compare register, but those that go lane by lane never do.
     if (instruction.pipe == Pipe::V && instruction.operation->flow == machine::Flow::Mixed &&
-        inCompareRegister_ != RegisterBits{}) {
+        inCompareRegister_ != RegisterBits{} && !isHuge(instruction)) {
         return followByReplay(instruction, hulls, 0);
     }
     forEachBit(outputs, [&](int i) { assign(regions[i], false); });
@@ -201,12 +211,20 @@ void UndefinedTracker::followUndefined(const Instruction& instruction, const Spa
         carryingCall_ = routine;
         return;
     }
+    if (isHuge(instruction)) return spoilOutputs(instruction, regions[std::countr_zero(inputs)]);
     if (machine::isComparison(instruction)) return followComparison(instruction);
     const bool lanewise = instruction.operation->flow == machine::Flow::Lanewise;
     if (lanewise && !readsMaskBits(instruction, hulls) && followLanes(instruction, inputs)) return;
     followByReplay(instruction, hulls, inputs);
     if (routine != 0 && std::ranges::none_of(regions, isOutput) && inCompareRegister_ == RegisterBits{})
         carryingCall_ = routine;
+}
+
+void UndefinedTracker::spoilOutputs(const Instruction& instruction, const Region& input) {
+    for (const Region& region : instruction.regions()) {
+        if (!isOutput(region)) continue;
+        isOnChip(region) ? assign(region, true) : report(instruction, input, Severity::Warning, kCopiesOut, kCopyLess);
+    }
 }
 
 // The common lane-by-lane vector instruction, whose operands are rows of 32-byte blocks with elements of one size.
@@ -359,8 +377,7 @@ void UndefinedTracker::leaveCore(const Instruction& instruction, const Region& o
         });
     });
     if (!reaches) return;
-    report(instruction, input, Severity::Warning, "copies to global memory",
-           "write them before line $0, or copy out only the part that holds results");
+    report(instruction, input, Severity::Warning, kCopiesOut, kCopyLess);
 }
 
 // A copy moves whole blocks, so a program may well clear only the part of one that it will look at.

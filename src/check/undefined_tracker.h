@@ -60,6 +60,7 @@ private:
 
     bool followGlobal(const machine::Instruction& instruction, const Region& region, Span hull);
     void followUndefined(const machine::Instruction& instruction, const Span* hulls, uint32_t inputs);
+    void spoilOutputs(const machine::Instruction& instruction, const Region& input);
     bool followBlocks(const machine::Instruction& instruction, const Span* hulls);
     bool followLanes(const machine::Instruction& instruction, uint32_t inputs);
     void followComparison(const machine::Instruction& instruction);

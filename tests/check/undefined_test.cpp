@@ -170,6 +170,21 @@ TEST_P(Undefined, AnAtomicOntoThemIsAnErrorUnlessTheyOnlyFillUpABlock) {
     }
 }
 
+TEST_P(Undefined, ATileThatFillsMuchMemoryIsReportedToo) {
+    constexpr uint32_t kRows = 2100;
+    const GlobalTensor<float> large = device.upload(std::vector<float>(size_t{kRows} * 512));
+    device.type = KernelType::Cube;
+    EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "copies to global memory", [&](bool repaired) {
+        const LocalTensor<float> sums{TPosition::CO1, 0, 512};
+        if (repaired) sums.GetPhyAddr();
+        FixpipeParamsV220 params(32, 16, 16, 32, false);
+        params.ndNum = kRows;
+        params.srcNdStride = 0;
+        params.dstNdStride = 512;
+        Fixpipe(large, sums, params);
+    }));
+}
+
 class Undefined3510 : public Undefined {};
 INSTANTIATE_TEST_SUITE_P(, Undefined3510, testing::Values(Arch::Dav3510));
 

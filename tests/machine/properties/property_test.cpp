@@ -1,10 +1,13 @@
-// Whatever its values, a call of the kernel API ends in a result or a fault. For a longer search:
+// Whatever its values, a call of the kernel API ends in a result or a fault, and in the same one whoever watches. For
+// a longer search:
 //
 //     RC_PARAMS='seed=7 max_success=5000' build/tests/test_machine_properties
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
+
+#include <set>
 
 #include "trial.h"
 
@@ -68,11 +71,16 @@ TEST_P(AnyValues, GiveAResultOrAFault) {
         bool mutated = false;
         bool ran = false;
         for (const Arch arch : kArchs) {
-            for (const Watch one : {Watch::Nothing, watch}) {
+            std::string unwatched;
+            for (const Watch one : std::set{Watch::Nothing, Watch::Checker, watch}) {
                 trial.arch = arch;
                 trial.watch = one;
                 const Verdict verdict = run(trial);
                 if (!verdict.defect.empty()) RC_FAIL(verdict.defect);
+                if (one == Watch::Nothing) unwatched = verdict.outcome;
+                // Timing alone computes no values, so it has none to compare and none to fault on.
+                if (one != Watch::TimingOnly && verdict.outcome != unwatched)
+                    RC_FAIL(fmt::format("{}\n  but unwatched {}\n  in {}", verdict.outcome, unwatched, verdict.story));
                 mutated = mutated || verdict.mutated;
                 ran = ran || (verdict.mutated && !verdict.fault);
             }

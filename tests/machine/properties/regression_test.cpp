@@ -3,6 +3,7 @@
 #include "belay/ascendc/pipe.h"
 #include "belay/ascendc/vector_bilinear.h"
 #include "belay/ascendc/vector_call.h"
+#include "belay/ascendc/vector_reduce.h"
 #include "belay/matmul/handle.h"
 #include "belay/reg/function.h"
 #include "trial.h"
@@ -81,8 +82,18 @@ TEST(Regression, StridesOfZeroWithHugeCounts) {
     });
     expectOutcome(Arch::Dav2201, KernelType::Vector, "dst cover 4294967296 bytes within a span of 256", [] {
         setCounterMode(true);
-        compute(VectorOp::Abs, {"Abs", {LaneChoice::Form::Prefix, 1, {1 << 30, 0}}, {{1, 0}, {1, 0}}}, ub(0, Float),
+        SetVectorMask<float, MaskMode::COUNTER>(1 << 30);
+        compute(VectorOp::Abs, {"Abs", {LaneChoice::Form::MaskInRegister, 1, {}}, {{1, 0}, {1, 0}}}, ub(0, Float),
                 ub(2, Float));
+    });
+}
+
+TEST(Regression, ASourceStrideOfZeroWithAHugeCount) {
+    expectOutcome(Arch::Dav2201, KernelType::Vector, "src cover", [] {
+        const LocalTensor<half> tile(TPosition::VECCALC, 0, 128);
+        setCounterMode(true);
+        SetVectorMask<half, MaskMode::COUNTER>(1 << 26);
+        WholeReduceSum<half, false>(LocalTensor<half>(TPosition::VECCALC, 256, 16), tile, MASK_PLACEHOLDER, 1, 0, 1, 0);
     });
 }
 

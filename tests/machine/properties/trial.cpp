@@ -9,6 +9,7 @@
 #include "check/checker.h"
 #include "check/written_memory.h"
 #include "machine/core.h"
+#include "numeric/thread_pool.h"
 #include "support/region_audit.h"
 #include "timing/profiler.h"
 
@@ -29,7 +30,8 @@ struct Current {
     const Device* device = nullptr;
     std::atomic<uint32_t> draws = 0;
     std::atomic<bool> mutated = false;
-    char story[1024] = {};  // plain, for the signal handler
+    std::atomic<uint64_t> buffers = 0;  // the sum of the cores' digests
+    char story[1024] = {};              // plain, for the signal handler
 } current;
 
 struct DrawsOfCore {
@@ -110,12 +112,39 @@ Device& deviceWith(const std::vector<uint8_t>& bytes) {
     return device;
 }
 
+uint64_t digestOf(std::string_view bytes, uint64_t place) {
+    return scatter(std::hash<std::string_view>()(bytes) + place);
+}
+
+// How far a buffer has been filled with poison is no part of the result.
+void addBuffersToDigest(Core& core) {
+    core.drain(machine::Pipe::All);
+    for (size_t i = 1; i < kSpaceCount; ++i) {
+        const auto space = static_cast<Space>(i);
+        const std::string_view bytes(core.at<char>(space, 0), core.memory().reached(space));
+        const size_t end = bytes.find_last_not_of(static_cast<char>(machine::kPoison)) + 1;
+        current.buffers += digestOf(bytes.substr(0, end), core.index() * kSpaceCount + i);
+    }
+}
+
+std::string outcomeOf(const std::optional<machine::Finding>& fault, const Device& device) {
+    if (fault) {
+        return fmt::format("fault {} on pipe '{}': {}", static_cast<int>(fault->kind),
+                           fault->sites.empty() ? "" : fault->sites[0].pipe, fault->message);
+    }
+    uint64_t global = 0;
+    for (const machine::Allocation& allocation : device.allocations())
+        global += digestOf({reinterpret_cast<const char*>(allocation.begin), allocation.size}, allocation.id);
+    return fmt::format("global memory {:x}, buffers {:x}", global, current.buffers.load());
+}
+
 void runEntry(const void* /*arguments*/) {
     const Trial& trial = *current.trial;
     const std::vector<uint8_t>& bytes = contents(trial.choices);
     const Space space = device::coreKind() == device::CoreKind::Vector ? Space::UB : Space::L1;
     if (trial.choices % 4 != 3) std::memcpy(onChip(space, 0, bytes.size()), bytes.data(), bytes.size());
     trial.entry.call();
+    addBuffersToDigest(*Core::running());
 }
 
 // The audit costs passes over all memory, so it follows a core's first instructions only.
@@ -165,7 +194,11 @@ std::optional<machine::Finding> launch(const Trial& trial, Device& device) {
     if (trial.watch == Watch::Audit && entry.blocks == 1) request.observers.push_back(&audit);
     if (trial.watch >= Watch::Timing && trial.watch <= Watch::TimingOnly)
         request.observers.push_back(&profiler.emplace(request));
+    // Which of two cores that misuse a barrier gets through it is a race, so runs that are compared take one thread.
+    static const int threads = numeric::threadCount();
+    if (entry.blocks > 1) numeric::setThreadCount(trial.watch == Watch::TimingOnly ? threads : 1);
     machine::LaunchResult result = machine::runLaunch(request);
+    if (entry.blocks > 1) numeric::setThreadCount(threads);
     checker.takeFindings(entry.name);
     if (profiler && !result.fault) profiler->predict(16);
     return std::move(result.fault);
@@ -185,6 +218,7 @@ Verdict run(const Trial& trial) {
     current.device = &device;
     current.draws = 0;
     current.mutated = false;
+    current.buffers = 0;
     current.story[0] = '\0';
     tell("{} on dav-{}, watch {}, choices {}", trial.entry.name, static_cast<int>(trial.arch),
          static_cast<int>(trial.watch), trial.choices);
@@ -203,6 +237,8 @@ Verdict run(const Trial& trial) {
     endAfterSeconds(0);
     if (failedChecks() != failedBefore) verdict.defect = "fails the audit of its regions";
     if (!verdict.defect.empty()) verdict.defect += fmt::format("\n  in {}", current.story);
+    verdict.outcome = outcomeOf(verdict.fault, device);
+    verdict.story = current.story;
     verdict.draws = current.draws;
     verdict.mutated = current.mutated;
     return verdict;
@@ -276,7 +312,7 @@ device::LaneChoice lanes(uint32_t repeatBits) {
     const uint64_t high = 0_w;
     const bool counter = wild(form == CountInRegister);
     device::setCounterMode(counter);
-    if (form == CountInRegister) device::setMaskLength(static_cast<int64_t>(length));
+    if (form == CountInRegister) device::setMaskBits(0, length);
     if (form == MaskInRegister) device::setMaskBits(high, length);
     if (form == MaskInRegister) return {form, repeats, {}};
     return {form, form == Count || form == CountInRegister ? 1 : repeats, {length, form == Bits ? high : 0}};

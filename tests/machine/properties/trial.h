@@ -30,7 +30,9 @@ struct Trial {
 
 struct Verdict {
     std::optional<machine::Finding> fault;
-    std::string defect;  // what Belay did wrong, if anything, and with which values
+    std::string defect;   // what Belay did wrong, if anything, and with which values
+    std::string outcome;  // the fault, or else a digest of all memory
+    std::string story;    // the entry and its values
     uint32_t draws = 0;
     bool mutated = false;
 };

@@ -50,7 +50,7 @@ void convert() {
 Comparison comparison() { return {"Compare", anyBelow(6), lanes(), strides(), strides()}; }
 TensorAndScalar withScalar(ElementType type) { return {ub(2, type), 3_w, 0_w, on3510() && either(), ub(4, type)}; }
 Selection selection(SELMODE mode) {
-    return {wild(mode), lanes(), {stride(1), stride(1), stride(1), stride(8), stride(8), stride(8)}, 1_w};
+    return {wild(mode), lanes(), {stride(1), stride(1), stride(1), stride(8), stride(8), stride(8)}};
 }
 
 void transposeLists() {
@@ -124,7 +124,7 @@ void transfer(bool stores, RegisterOp op, Wild mode, Wild scalar) {
     if (!masked) call.mask = nullptr;
     auto* at = static_cast<uint8_t*>(pointerTo(ub(1, memory.type)));
     if (op == RegisterOp::LoadUnAlign) {
-        primeLoad(registers.held);
+        primeLoad(registers.held, at);
         return loadPrimed(call, at, registers.held);
     }
     if (!stores) return load(call, at);
