@@ -8,6 +8,7 @@
 
 #include "machine/memory_at_hand.h"
 #include "numeric/arithmetic.h"
+#include "os/fork_safe.h"
 
 namespace belay::machine {
 namespace {
@@ -19,7 +20,7 @@ constexpr uint64_t kPoisonStep = 2048;
 constexpr size_t kBufferAlignment = size_t{1} << 32;
 
 struct Cache {
-    std::mutex mutex;
+    os::ForkSafe<> mutex;
     std::vector<std::unique_ptr<CoreMemory>> spare;
 };
 

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "machine/fiber.h"
+#include "machine/memory/reservations.h"
 
 namespace belay::machine {
 namespace {
@@ -90,6 +91,8 @@ void describeBadAccess(uint64_t address, Core& core, Finding& finding) {
         finding.message = fmt::format("a pointer reaches byte {} of {}, which holds {} bytes",
                                       static_cast<int64_t>(address - core.memory().base(space)), nameOf(space),
                                       core.memory().capacity(space));
+        const uint64_t offset = address - core.memory().base(space);
+        addOverdraftSite(core, space, {offset, offset + 1}, finding);
         return;
     }
     if (const std::optional<Allocation> near = core.launch().memory->findNear(address)) {
