@@ -41,6 +41,8 @@ Mask touchedLanes(Mask mask, uint32_t stride) {
 }
 
 void include(Pair& image, uint64_t begin, uint64_t end) {
+    end = std::min<uint64_t>(end, 2 * kRegisterBytes);
+    if (begin >= end) return;
     anyWord(begin, end, [&](uint64_t word, uint64_t bits) {
         image[word / 4].words[word % 4] |= bits;
         return false;

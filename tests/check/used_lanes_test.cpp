@@ -54,6 +54,16 @@ protected:
 Floats a, b, c;
 MaskReg all, some;
 
+TEST_F(UsedLanes, AStoreOfNoLaneUsesNothing) {
+    EXPECT_EQ(inFunction([](float* from, float* to) {
+                  LoadAlign(a, from);
+                  StoreAlign(to, a, some = first(0));
+                  LoadAlign(b, from + 64);
+                  StoreAlign(to, b, some = first(3));
+              }),
+              (Blocks{8}));
+}
+
 TEST_F(UsedLanes, TheNarrowestMaskOnTheWayDecides) {
     EXPECT_EQ(inFunction([](float* from, float* to) {
                   LoadAlign(a, from);
