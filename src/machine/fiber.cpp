@@ -53,6 +53,10 @@ void Fiber::run() {
                              .message = fmt::format("an exception left the kernel: {}", error.what()),
                              .sites = {core_.here()}};
         }
+    } else if (Fiber& self = *running(); self.crash_) {
+        // An overrun may have ruined this frame and those above it.
+        self.state_ = State::Ended;
+        self.stack_->leaveForGood();
     }
     state_ = State::Ended;
 }

@@ -1,5 +1,7 @@
 #include "machine/stack_switch.h"
 
+#include <memory>
+
 #if defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
@@ -95,6 +97,8 @@ StackSwitch::~StackSwitch() { abandonFrames(); }
 void StackSwitch::enter() {
     beforeEntering();
     inner_ = std::move(inner_).resume();
+    // Boost would unwind the frames that are left.
+    if (leftForGood_) std::construct_at(&inner_);
     afterLeaving();
 }
 
@@ -103,6 +107,13 @@ void StackSwitch::leave() {
     boost::context::fiber outer = std::move(outer_).resume();
     afterEntering();
     outer_ = std::move(outer);
+}
+
+void StackSwitch::leaveForGood() {
+    leftForGood_ = true;
+    beforeLeaving(true);
+    std::move(outer_).resume();
+    __builtin_unreachable();
 }
 
 }  // namespace belay::machine

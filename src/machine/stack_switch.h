@@ -9,7 +9,7 @@ namespace belay::machine {
 
 class StackSwitch {
 public:
-    // Runs body(argument) on `stack`, from the first enter(). The body must have returned before this is destroyed.
+    // Runs body(argument) on `stack`, from the first enter(). The body must have ended before this is destroyed.
     StackSwitch(const Mapping& stack, void (*body)(void*), void* argument);
     StackSwitch(const StackSwitch&) = delete;
     StackSwitch& operator=(const StackSwitch&) = delete;
@@ -19,6 +19,8 @@ public:
     void enter();
     // From the body. Returns at the next enter().
     void leave();
+    // From the body, in place of returning.
+    [[noreturn]] void leaveForGood();
     // Before a jump over the body's frames.
     void abandonFrames() const;
 
@@ -31,6 +33,7 @@ private:
     const Mapping& stack_;
     boost::context::fiber inner_;
     boost::context::fiber outer_;
+    bool leftForGood_ = false;
     // What a sanitizer keeps for each side.
     struct Side {
         void* state = nullptr;

@@ -40,6 +40,7 @@ TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
         {"recursion", "recursion", "overflows its stack", "descend"},
         {"calls", "recursion", "overflows its stack", "descend"},
         {"frame", "frame", "overflows its stack", "on vector2"},
+        {"smash", "smash", "past the top of the kernel's stack", "on vector2"},
     };
     for (const Case& one : crashes) expectReport(one, "");
 
