@@ -8,6 +8,7 @@
 #include "ops/solver/npu.h"
 #include "runtime/memory.h"
 #include "runtime/overlap.h"
+#include "runtime/verdict.h"
 
 namespace belay::ops {
 namespace {
@@ -74,6 +75,7 @@ aclError solverCall(const char* api, aclsolverHandle_t handle, const Check& chec
     return checked(api, [&] {
         try {
             const auto work = check();
+            runtime::noteOperator();
             if (const aclError error = aclrtSynchronizeStream(streamOf(handle)); error != ACL_SUCCESS) return error;
             return work();
         } catch (const runtime::Failure& failure) {
