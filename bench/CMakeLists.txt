@@ -3,6 +3,19 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(BenchBlas REQUIRED IMPORTED_TARGET openblas)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# Eigen, and oneDNN when BELAY_PEERS or CMAKE_PREFIX_PATH leads to it.
+set(BELAY_PEERS "" CACHE PATH "A prefix that holds MKL or oneDNN")
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(dnnl 3.9 QUIET CONFIG HINTS ${BELAY_PEERS})
+add_library(bench_peers INTERFACE)
+target_link_libraries(bench_peers INTERFACE Eigen3::Eigen)
+if(dnnl_FOUND)
+    target_link_libraries(bench_peers INTERFACE DNNL::dnnl)
+    # It may need the newer C++ library that lies beside it, which is the one loaded at run time.
+    target_link_options(bench_peers INTERFACE LINKER:--allow-shlib-undefined)
+    target_compile_definitions(bench_peers INTERFACE BELAY_HAS_ONEDNN)
+endif()
+
 add_library(bench_interleave STATIC EXCLUDE_FROM_ALL interleave.cpp)
 target_link_libraries(bench_interleave PRIVATE benchmark::benchmark)
 
@@ -12,10 +25,13 @@ target_include_directories(bench_rows PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(bench_rows PUBLIC -O3 -march=native)
 target_link_libraries(bench_rows PUBLIC belay_shared bench_interleave fmt::fmt)
 
+add_library(bench_machine_peers OBJECT EXCLUDE_FROM_ALL machine_peers.cpp)
+target_link_libraries(bench_machine_peers PUBLIC bench_rows bench_peers PkgConfig::BenchBlas)
+
 add_executable(bench_machine EXCLUDE_FROM_ALL machine.cpp)
-target_link_libraries(bench_machine PRIVATE bench_rows PkgConfig::BenchBlas)
+target_link_libraries(bench_machine PRIVATE bench_rows bench_machine_peers)
 add_executable(bench_registers EXCLUDE_FROM_ALL registers.cpp)
-target_link_libraries(bench_registers PRIVATE bench_rows)
+target_link_libraries(bench_registers PRIVATE bench_rows bench_machine_peers)
 add_executable(bench_scaling EXCLUDE_FROM_ALL scaling.cpp)
 target_link_libraries(bench_scaling PRIVATE bench_rows)
 
@@ -30,6 +46,7 @@ function(add_device_source target source)
 endfunction()
 
 add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
+add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/row_kernels.asc)
 add_device_source(bench_scaling ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
 add_device_source(bench_registers ${CMAKE_CURRENT_SOURCE_DIR}/register_kernels.asc --npu-arch=dav-3510)
 

@@ -1,14 +1,14 @@
 // How fast the virtual NPU runs kernels, with the checker off and on, against native code that does the same work.
 // Usage: bench_machine [PART OF A ROW'S NAME]
-#include <cblas.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 
-#include "belay/narrow_float.h"
 #include "cann_ops_solver.h"
 #include "kernels.h"
+#include "machine_peers.h"
 #include "machine_rows.h"
 #include "numeric/thread_pool.h"
 
@@ -18,20 +18,39 @@ namespace {
 // Called through this, the compiler can neither inline nor specialise it.
 void (*volatile opaqueAdd)(float*, const float*, const float*, size_t) = addNatively;
 
+template <typename T>
+std::vector<T> as(const std::vector<float>& values) {
+    return {values.begin(), values.end()};
+}
+
 void tiledMatmul(const char* name) {
-    constexpr int kSide = kMatrixSide;
-    const std::vector<float> a = randomValues(size_t{kSide} * kSide);
-    const std::vector<float> b = randomValues(a.size());
-    std::vector<float> expected(a.size());
-    const DeviceArray aHalf(std::vector<Half>(a.begin(), a.end())), bHalf(std::vector<Half>(b.begin(), b.end()));
-    const DeviceArray c(expected);
-    const Contender sgemm{fmt::format("OpenBLAS sgemm ({})", openblas_get_corename()), [&] {
-                              cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, kSide, kSide, kSide, 1, a.data(),
-                                          kSide, b.data(), kSide, 0, expected.data(), kSide);
-                          }};
+    const SquareProduct product(false);
+    const DeviceArray a(as<Half>(product.a)), b(as<Half>(product.b));
+    const DeviceArray c(product.a);
+    printRow(name, [&] { launchTiledMatmul(&a.data->bits, &b.data->bits, c.data); }, {sgemmPeer(product)});
+    require(std::equal(product.c.begin(), product.c.end(), c.data), "a wrong product");
+}
+
+void int8Matmul(const char* name) {
+    const SquareProduct product(true);
+    const DeviceArray a(as<int8_t>(product.a)), b(as<int8_t>(product.transposedB()));
+    const DeviceArray c(as<int32_t>(product.a));
     printRow(
-        name, [&] { launchTiledMatmul(&aHalf.data->bits, &bHalf.data->bits, c.data); }, &sgemm);
-    require(std::equal(expected.begin(), expected.end(), c.data), "a wrong product");
+        name, [&] { launchInt8Matmul(a.data, b.data, c.data); }, narrowProductPeers(product, true));
+    require(std::ranges::equal(as<int32_t>(product.c), std::span(c.data, product.c.size())), "a wrong product");
+}
+
+template <bool isSoftmax>
+void rowFunction(const char* name) {
+    const std::vector<Half> rows = as<Half>(randomValues(size_t{kRowCount} * kRowLength));
+    const DeviceArray x(rows), y(rows), gamma(as<Half>(randomValues(kRowLength)));
+    const RowFunction function{x.data, isSoftmax ? nullptr : gamma.data};
+    const auto launch = [&] {
+        isSoftmax ? launchSoftmax(&x.data->bits, &y.data->bits)
+                  : launchRmsNorm(&x.data->bits, &gamma.data->bits, &y.data->bits);
+    };
+    printRow(name, launch, rowPeers(function));
+    function.verify(y.data);
 }
 
 template <bool masked>
@@ -44,10 +63,10 @@ void shortAdds(const char* name) {
     const Contender calls{"non-inlined call", [&] {
                               for (uint32_t i = 0; i < kTimes; ++i) opaqueAdd(x.data, x.data, y.data, kShortVector);
                           }};
-    printRow(name, launch, &calls, kTimes);
+    printRow(name, launch, {calls}, kTimes);
 }
 
-void emptyLaunch(const char* name) { printRow(name, launchEmpty, nullptr); }
+void emptyLaunch(const char* name) { printRow(name, launchEmpty, {}); }
 
 #ifdef BELAY_HAS_TUTORIAL
 // The tutorial's own aclsolverCmatinvBatched is linked in, and launches its kernel.
@@ -58,9 +77,8 @@ void tutorialInverse(const char* name) {
     for (size_t i = 0; i < a.size(); ++i)
         a[i] = {parts[2 * i] + (i % (n * n) % (n + 1) == 0 ? 4.0F * n : 0), parts[2 * i + 1]};
     std::vector<int32_t> info(batch);
-    printRow(
-        name, [&] { aclsolverCmatinvBatched(nullptr, n, a.data(), n, inverse.data(), n, info.data(), batch); },
-        nullptr);
+    printRow(name, [&] { aclsolverCmatinvBatched(nullptr, n, a.data(), n, inverse.data(), n, info.data(), batch); },
+             {});
     std::complex<float> corner = 0;
     for (int64_t k = 0; k < n; ++k) corner += a[k] * inverse[k * n];
     require(std::abs(corner - 1.0F) < 1e-4F, "a wrong inverse");
@@ -88,6 +106,9 @@ void checkerMemory(const char* name) {
 constexpr Row kRows[] = {
     {"Streaming add, 8 KiB tiles, 48 MiB arrays", streaming},
     {"1024^3 fp16 product of 128^3 Mmad tiles", tiledMatmul},
+    {"1024^3 int8 product of 128^3 Mmad tiles", int8Matmul},
+    {"SoftMax of 4096 rows of 1024 halves", rowFunction<true>},
+    {"RmsNorm of 4096 rows of 1024 halves", rowFunction<false>},
     {"One 64-element Add", shortAdds<false>},
     {"One 64-element Add with a mask and strides", shortAdds<true>},
     {"Empty launch on 48 cores, synchronised", emptyLaunch},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 #include <stdexcept>
 
@@ -39,18 +40,20 @@ static std::string shown(double seconds) {
     return seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6) : fmt::format("{:.2f} ms", seconds * 1e3);
 }
 
-void printRow(const char* name, const std::function<void()>& launch, const Contender* peer, double jobsPerRun) {
+void printRow(const char* name, const std::function<void()>& launch, const std::vector<Contender>& peers,
+              double jobsPerRun) {
     std::vector<Contender> contenders = {onDevice(false, launch), onDevice(true, launch),
                                          onDevice(false, launch, true)};
-    if (peer != nullptr) contenders.push_back(*peer);
+    contenders.insert(contenders.end(), peers.begin(), peers.end());
     const std::vector<double> seconds = timeInterleaved(contenders);
+    const size_t peer = std::min_element(seconds.begin() + 3, seconds.end()) - seconds.begin();
     const auto cell = [&](size_t i) {
         const std::string time = shown(seconds[i] / jobsPerRun);
-        return peer != nullptr ? fmt::format("{} ({:.2f}x)", time, seconds[i] / seconds[3]) : time;
+        return peers.empty() ? time : fmt::format("{} ({:.2f}x)", time, seconds[i] / seconds[peer]);
     };
     fmt::print("| {} | {} | {} | {} | {:.2f}x | {:.2f}x |\n", name,
-               peer != nullptr ? fmt::format("{}, {}", peer->name, shown(seconds[3] / jobsPerRun)) : "none", cell(0),
-               cell(1), seconds[1] / seconds[0], seconds[2] / seconds[0]);
+               peers.empty() ? "none" : fmt::format("{}, {}", contenders[peer].name, shown(seconds[peer] / jobsPerRun)),
+               cell(0), cell(1), seconds[1] / seconds[0], seconds[2] / seconds[0]);
     std::fflush(stdout);
 }
 
@@ -70,11 +73,12 @@ void streaming(const char* name) {
                                  addNatively(z.data + i * kPart, x.data + i * kPart, y.data + i * kPart, kPart);
                              });
                          }};
-    printRow(name, launch, &loop);
+    printRow(name, launch, {loop});
 }
 
 int printRows(std::span<const Row> rows, std::string_view part) try {
     aclrtSetDevice(0);
+    shortenOpenMpSpin();
     fmt::print("Kernels for {} on {} threads. Ratios are time over the peer's.\n\n", runtime::currentSoc().arch->name,
                numeric::threadCount());
     fmt::print(

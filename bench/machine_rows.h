@@ -30,7 +30,9 @@ public:
 // Multiples of 1/8, which half holds and whose sums are exact.
 std::vector<float> randomValues(size_t count);
 Contender onDevice(bool checked, const std::function<void()>& launch, bool profiled = false);
-void printRow(const char* name, const std::function<void()>& launch, const Contender* peer, double jobsPerRun = 1);
+// The fastest peer counts.
+void printRow(const char* name, const std::function<void()>& launch, const std::vector<Contender>& peers,
+              double jobsPerRun = 1);
 void addNatively(float* z, const float* x, const float* y, size_t count);
 // The row of the program's own launchStreamingAdd.
 void streaming(const char* name);

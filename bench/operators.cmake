@@ -1,15 +1,11 @@
-# bench_operators: the operators against OpenBLAS and Eigen, and against MKL and oneDNN when BELAY_PEERS or
-# CMAKE_PREFIX_PATH leads to them.
-set(BELAY_PEERS "" CACHE PATH "A prefix that holds MKL or oneDNN")
-
-find_package(Eigen3 REQUIRED NO_MODULE)
+# bench_operators: the operators against OpenBLAS and Eigen, and against MKL and oneDNN where they are found.
 find_package(OpenMP REQUIRED)
 find_library(BELAY_OPENBLAS_LIBRARY openblas REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/operators*.cpp)
 add_executable(bench_operators EXCLUDE_FROM_ALL ${sources})
 target_include_directories(bench_operators PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(bench_operators PRIVATE belay_shared bench_interleave fmt::fmt Eigen3::Eigen ${CMAKE_DL_LIBS})
+target_link_libraries(bench_operators PRIVATE belay_shared bench_interleave fmt::fmt bench_peers ${CMAKE_DL_LIBS})
 # As a flag and not a library, so that the peers' prefix may supply the one OpenMP runtime that all of them share.
 target_compile_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_options(bench_operators PRIVATE ${OpenMP_CXX_FLAGS})
@@ -21,12 +17,4 @@ set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/operators_eigen.cpp ${CMAK
 find_library(BELAY_MKL_LIBRARY mkl_rt HINTS ${BELAY_PEERS} PATH_SUFFIXES lib)
 if(BELAY_MKL_LIBRARY)
     set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/operators_blas.cpp PROPERTY COMPILE_DEFINITIONS BELAY_MKL_LIBRARY="${BELAY_MKL_LIBRARY}")
-endif()
-
-find_package(dnnl 3 QUIET CONFIG HINTS ${BELAY_PEERS})
-if(dnnl_FOUND)
-    target_link_libraries(bench_operators PRIVATE DNNL::dnnl)
-    # It may need the newer C++ library that lies beside it, which is the one loaded at run time.
-    target_link_options(bench_operators PRIVATE LINKER:--allow-shlib-undefined)
-    set_property(SOURCE ${CMAKE_CURRENT_LIST_DIR}/operators_onednn.cpp PROPERTY COMPILE_DEFINITIONS BELAY_HAS_ONEDNN)
 endif()

@@ -21,33 +21,21 @@ int threads() { return numeric::threadCount(); }
 
 namespace {
 
-// A row without a target lies between those that have one, to show any cliff.
 struct MatmulRow {
     int m, k, n;
-    double target = 0;
-    double orBandwidth = 0;  // a share of the measured limit that also meets the target
-    double orPeak = 0;
 };
 struct BatchRow {
     int count, n;
-    double target = 0;
 };
 
-constexpr MatmulRow kMatmulRows[] = {{1, 4096, 4096, 1.5, 0.9},
-                                     {1, 4096, 14336, 1.5, 0.9},
-                                     {7, 4001, 4003},
-                                     {16, 4096, 4096, 1.3},
-                                     {45, 4001, 4003},
-                                     {128, 4096, 4096, 1.1},
-                                     {1001, 1003, 1005},
-                                     {1024, 1024, 1024, 1, 0, 0.92},
-                                     {2048, 2048, 2048, 1, 0, 0.92}};
-constexpr BatchRow kCholeskyRows[] = {{10000, 4, 3}, {10000, 5},     {10000, 8, 3},  {4096, 16, 3}, {3000, 23},
-                                      {3000, 32, 3}, {512, 64, 3},   {128, 143},     {128, 145},    {64, 256, 1.5},
-                                      {1, 1001},     {1, 1024, 1.2}, {1, 4096, 1.05}};
-constexpr BatchRow kInverseRows[] = {{3000, 2, 4},  {3000, 3},     {3000, 4, 4},   {3000, 8, 4}, {3000, 13},
-                                     {3000, 16, 4}, {3000, 32, 3}, {256, 64, 2.5}, {256, 65},    {128, 95},
-                                     {128, 97},     {64, 131},     {32, 256, 1.8}};
+// The ragged sizes would show any cliff.
+constexpr MatmulRow kMatmulRows[] = {{1, 4096, 4096},    {1, 4096, 14336},   {7, 4001, 4003},
+                                     {16, 4096, 4096},   {45, 4001, 4003},   {128, 4096, 4096},
+                                     {1001, 1003, 1005}, {1024, 1024, 1024}, {2048, 2048, 2048}};
+constexpr BatchRow kCholeskyRows[] = {{10000, 4}, {10000, 5}, {10000, 8}, {4096, 16}, {3000, 23}, {3000, 32}, {512, 64},
+                                      {128, 143}, {128, 145}, {64, 256},  {1, 1001},  {1, 1024},  {1, 4096}};
+constexpr BatchRow kInverseRows[] = {{3000, 2}, {3000, 3}, {3000, 4}, {3000, 8}, {3000, 13}, {3000, 16}, {3000, 32},
+                                     {256, 64}, {256, 65}, {128, 95}, {128, 97}, {64, 131},  {32, 256}};
 
 Floats randomFloats(size_t count) {
     std::mt19937 random(count);
@@ -116,29 +104,13 @@ void verify(const Entrant& entrant, const Check& check) {
     }
 }
 
-std::vector<double> timeEntrants(const Entrants& entrants) {
-    std::vector<Contender> contenders;
-    for (const Entrant& entrant : entrants) contenders.push_back({entrant.name, entrant.run});
-    return timeInterleaved(contenders, 5);
-}
-
-struct Goal {
-    double ratio;
-    double flops;
-    double bytes;
-    double orBandwidth = 0;
-    double orPeak = 0;
-};
-
 class Table {
 public:
-    explicit Table(std::span<char*> filters) : filters_(filters), limits_(measureLimits()) {
-        fmt::print("{}\n{}\n{}\n{} threads; measured limits: {:.1f} GB/s read, {:.0f} GFLOP/s\n\n", blasVersions(),
-                   eigenVersion(), oneDnnVersion(), threads(), limits_.bytesPerSecond / 1e9,
-                   limits_.flopsPerSecond / 1e9);
+    explicit Table(std::span<char*> filters) : filters_(filters) {
+        fmt::print("{}\n{}\n{}\n{} threads\n\n", blasVersions(), eigenVersion(), oneDnnVersion(), threads());
         fmt::print(
-            "| Operator and shape | Belay, us | Of bandwidth | Of FMA peak | Fastest peer | Peer, us | Speed-up | "
-            "Target |\n|---|--:|--:|--:|---|--:|--:|---|\n");
+            "| Operator and shape | Belay, us | Of memory's pace | Fastest peer | Peer, us | Speed-up |\n"
+            "|---|--:|--:|---|--:|--:|\n");
     }
 
     bool wants(const std::string& name) const {
@@ -146,31 +118,40 @@ public:
                std::ranges::any_of(filters_, [&](const char* text) { return name.find(text) != std::string::npos; });
     }
 
-    // Belay is the first entrant.
-    void addRow(const std::string& name, const Entrants& entrants, const Check& check, const Goal& goal) const {
-        for (const Entrant& entrant : entrants) verify(entrant, check);
-        const std::vector<double> seconds = timeEntrants(entrants);
-        const auto peer = std::min_element(seconds.begin() + 1, seconds.end());
-        const double ratio = *peer / seconds[0];
-        const double ofBandwidth = goal.bytes / seconds[0] / limits_.bytesPerSecond;
-        const double ofPeak = goal.flops / seconds[0] / limits_.flopsPerSecond;
-        const bool met = ratio >= goal.ratio || (goal.orBandwidth > 0 && ofBandwidth >= goal.orBandwidth) ||
-                         (goal.orPeak > 0 && ofPeak >= goal.orPeak);
-        std::string target = fmt::format("{}x", goal.ratio);
-        if (goal.orBandwidth > 0) target += fmt::format(" or {:.0f}% of bandwidth", 100 * goal.orBandwidth);
-        if (goal.orPeak > 0) target += fmt::format(" or {:.0f}% of peak", 100 * goal.orPeak);
-        fmt::print("| {} | {:.1f} | {:.0f}% | {:.0f}% | {} | {:.1f} | {:.2f}x | {} |\n", name, seconds[0] * 1e6,
-                   100 * ofBandwidth, 100 * ofPeak, entrants[peer - seconds.begin()].name, *peer * 1e6, ratio,
-                   goal.ratio == 0 ? "" : target + (met ? ": met" : ": missed"));
+    // Belay is the first entrant. `plainPass` moves the same bytes with no arithmetic.
+    void addRow(const std::string& name, const Entrants& entrants, const Check& check,
+                const std::function<void()>& plainPass) {
+        std::vector<Contender> contenders;
+        for (const Entrant& entrant : entrants) {
+            verify(entrant, check);
+            contenders.push_back({entrant.name, entrant.run});
+        }
+        contenders.push_back({"plain pass", plainPass});
+        const std::vector<double> seconds = timeInterleaved(contenders);
+        const auto peer = std::min_element(seconds.begin() + 1, seconds.end() - 1);
+        speedUps_.push_back(*peer / seconds[0]);
+        fmt::print("| {} | {:.1f} | {:.0f}% | {} | {:.1f} | {:.2f}x |\n", name, seconds[0] * 1e6,
+                   100 * seconds.back() / seconds[0], entrants[peer - seconds.begin()].name, *peer * 1e6,
+                   speedUps_.back());
         std::fflush(stdout);
+    }
+
+    // Of the rows since the last such line.
+    void addMean(const char* name) {
+        if (speedUps_.empty()) return;
+        double logarithms = 0;
+        for (const double speedUp : speedUps_) logarithms += std::log(speedUp);
+        fmt::print("| {}, geometric mean of {} | | | | | {:.2f}x |\n", name, speedUps_.size(),
+                   std::exp(logarithms / static_cast<double>(speedUps_.size())));
+        speedUps_.clear();
     }
 
 private:
     std::span<char*> filters_;
-    Limits limits_;
+    std::vector<double> speedUps_;
 };
 
-void runMatmul(const Table& table, const MatmulRow& row, bool bfloat16) {
+void runMatmul(Table& table, const MatmulRow& row, bool bfloat16) {
     const std::string name = fmt::format("matmul {} {},{},{}", bfloat16 ? "bf16" : "fp16", row.m, row.k, row.n);
     if (!table.wants(name)) return;
     MatmulProblem problem{row.m,
@@ -189,12 +170,10 @@ void runMatmul(const Table& table, const MatmulRow& row, bool bfloat16) {
     addBlasMatmul(problem, weights, entrants);
     addEigenMatmul(problem, weights, entrants);
     addOneDnnMatmul(problem, entrants);
-    const double m = row.m, k = row.k, n = row.n;
-    table.addRow(name, entrants, productCheck(problem),
-                 {row.target, 2 * m * k * n, 2 * (m * k + k * n + m * n), row.orBandwidth, row.orPeak});
+    table.addRow(name, entrants, productCheck(problem), plainRead(2 * problem.b.size()));
 }
 
-void runCholesky(const Table& table, const BatchRow& row) {
+void runCholesky(Table& table, const BatchRow& row) {
     const std::string name = fmt::format("cholesky {},{}", row.count, row.n);
     if (!table.wants(name)) return;
     const size_t n = row.n;
@@ -208,20 +187,18 @@ void runCholesky(const Table& table, const BatchRow& row) {
     Entrants entrants = {belayCholesky(problem)};
     addBlasCholesky(problem, entrants);
     addEigenCholesky(problem, entrants);
-    const auto floats = static_cast<double>(problem.a.size());
-    table.addRow(name, entrants, choleskyCheck(problem), {row.target, floats * row.n / 3, 6 * floats});
+    table.addRow(name, entrants, choleskyCheck(problem), plainCopy(problem.a.size() * sizeof(float)));
 }
 
 // Plain random matrices, so that nearly every step exchanges rows.
-void runInverse(const Table& table, const BatchRow& row) {
+void runInverse(Table& table, const BatchRow& row) {
     const std::string name = fmt::format("inverse {},{}", row.count, row.n);
     if (!table.wants(name)) return;
     const BatchProblem problem{row.count, row.n, randomFloats(static_cast<size_t>(2) * row.count * row.n * row.n)};
     Entrants entrants = {belayInverse(problem)};
     addBlasInverse(problem, entrants);
     addEigenInverse(problem, entrants);
-    const auto floats = static_cast<double>(problem.a.size());
-    table.addRow(name, entrants, inverseCheck(problem), {row.target, 4 * floats * row.n, 8 * floats});
+    table.addRow(name, entrants, inverseCheck(problem), plainCopy(problem.a.size() * sizeof(float)));
 }
 
 }  // namespace
@@ -230,15 +207,17 @@ void runInverse(const Table& table, const BatchRow& row) {
 int main(int argc, char** argv) try {
     using namespace belay::bench::operators;
     if (aclrtSetDevice(0) != ACL_SUCCESS) throw std::runtime_error(aclGetRecentErrMsg());
-    // The peers' OpenMP threads then sleep after 20 ms and not 200, which shortens the wait between turns.
-    setenv("KMP_BLOCKTIME", "20", 0);
+    belay::bench::shortenOpenMpSpin();
     omp_set_num_threads(threads());
-    const Table table({argv + 1, argv + argc});
+    Table table({argv + 1, argv + argc});
     for (const MatmulRow& row : kMatmulRows) {
         for (const bool bfloat16 : {false, true}) runMatmul(table, row, bfloat16);
     }
+    table.addMean("matmul");
     for (const BatchRow& row : kCholeskyRows) runCholesky(table, row);
+    table.addMean("cholesky");
     for (const BatchRow& row : kInverseRows) runInverse(table, row);
+    table.addMean("inverse");
     return 0;
 } catch (const std::exception& error) {
     fmt::print(stderr, "bench_operators: {}\n", error.what());

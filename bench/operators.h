@@ -21,6 +21,8 @@ struct Entrant {
 };
 using Entrants = std::vector<Entrant>;
 
+inline size_t copiesPastCache(size_t bytes) { return 1 + (size_t{160} << 20) / bytes; }
+
 // Both operands hold values that the 16-bit type has, so every entrant multiplies the same numbers.
 struct MatmulProblem {
     int m, k, n;
@@ -28,7 +30,7 @@ struct MatmulProblem {
     Floats a, b;
 
     // An entrant uses this many copies of its weights in turn, which keeps them out of the caches.
-    size_t copiesFor(size_t elementBytes) const { return 1 + (size_t{160} << 20) / (b.size() * elementBytes); }
+    size_t copiesFor(size_t elementBytes) const { return copiesPastCache(b.size() * elementBytes); }
 };
 
 // Symmetric matrices for Cholesky, whose lower triangles are the result, or complex ones to invert.
@@ -72,6 +74,9 @@ void acrossBatch(int count, const Body& body) {
     for (int share = 0; share < shares; ++share) body(count * share / shares, count * (share + 1) / shares);
 }
 
+// Device memory, which lies in huge pages.
+std::shared_ptr<void> allocate(size_t bytes);
+
 Entrant belayMatmul(const MatmulProblem& problem);
 Entrant belayCholesky(const BatchProblem& problem);
 Entrant belayInverse(const BatchProblem& problem);
@@ -91,10 +96,8 @@ std::string eigenVersion();
 void addOneDnnMatmul(const MatmulProblem& problem, Entrants& entrants);
 std::string oneDnnVersion();
 
-struct Limits {
-    double bytesPerSecond;
-    double flopsPerSecond;
-};
-Limits measureLimits();
+// What memory allows: a run only reads that many bytes, from outside the caches, or only copies them.
+std::function<void()> plainRead(size_t bytes);
+std::function<void()> plainCopy(size_t bytes);
 
 }  // namespace belay::bench::operators

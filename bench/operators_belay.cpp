@@ -19,12 +19,6 @@ void check(aclError code) {
     throw std::runtime_error(message != nullptr ? message : "error " + std::to_string(code));
 }
 
-std::shared_ptr<void> allocate(size_t bytes) {
-    void* data = nullptr;
-    check(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
-    return {data, aclrtFree};
-}
-
 class Tensor {
 public:
     Tensor(ElementType type, const std::vector<int64_t>& shape, const Floats& values, size_t room = 0)
@@ -76,6 +70,12 @@ private:
 };
 
 }  // namespace
+
+std::shared_ptr<void> allocate(size_t bytes) {
+    void* data = nullptr;
+    check(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+    return {data, aclrtFree};
+}
 
 Entrant belayMatmul(const MatmulProblem& problem) {
     const ElementType type = problem.bfloat16 ? ElementType::BFloat16 : ElementType::Half;

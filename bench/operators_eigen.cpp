@@ -1,5 +1,8 @@
 // Eigen, with fixed sizes where it has unrolled code for them. Its matrices are column-major, which a symmetric input
 // and an inverse do not notice.
+
+#include "numeric/simd_targets.h"  // quietens g++ 12 about its own intrinsics
+
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 

@@ -1,6 +1,4 @@
-// What the machine can do at best, on the threads that the entrants get.
-#include <algorithm>
-#include <chrono>
+// What memory allows at best, on the threads that the entrants get.
 #include <cstring>
 
 #include "operators.h"
@@ -8,70 +6,46 @@
 namespace belay::bench::operators {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr size_t kLanes = 16;
-#elif defined(__AVX__)
-constexpr size_t kLanes = 8;
-#else
-constexpr size_t kLanes = 4;
-#endif
-using Vector [[gnu::vector_size(kLanes * sizeof(float))]] = float;
+using Line [[gnu::vector_size(64)]] = uint64_t;
 
-// Keeps the compiler from dropping the work.
-void use(Vector value) { [[maybe_unused]] volatile Vector kept = value; }
-
-// work(thread) runs on every thread at once.
-template <typename Work>
-double bestSeconds(const Work& work) {
-    double best = 1e9;
-    for (int round = 0; round < 7; ++round) {
-        const auto start = std::chrono::steady_clock::now();
-        acrossBatch(threads(), [&](int thread, int) { work(thread); });
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-    return best;
+std::shared_ptr<Line> linesFor(size_t bytes) {
+    const std::shared_ptr<void> memory = allocate(bytes);
+    std::memset(memory.get(), 1, bytes);
+    return {memory, static_cast<Line*>(memory.get())};
 }
 
-double readBandwidth() {
+// Memory delivers several streams faster than one.
+void readLines(const Line* first, size_t count) {
     constexpr size_t kStreams = 4;
-    const size_t streamFloats = (size_t{1} << 27) / threads() / kStreams / 1024 * 1024 + 272;
-    const Floats data(streamFloats * kStreams * threads(), 1);
-    const double seconds = bestSeconds([&](int thread) {
-        const float* first = data.data() + thread * kStreams * streamFloats;
-        Vector sums[kStreams] = {};
-        for (size_t i = 0; i < streamFloats; i += kLanes) {
-#pragma GCC unroll 4
-            for (size_t stream = 0; stream < kStreams; ++stream) {
-                Vector value;
-                std::memcpy(&value, first + stream * streamFloats + i, sizeof(value));
-                sums[stream] += value;
-            }
+    constexpr size_t kLead = 32;
+    const size_t length = count / kStreams;
+    Line sum = {};
+    for (size_t i = 0; i < length; ++i) {
+        for (size_t stream = 0; stream < kStreams; ++stream) {
+            __builtin_prefetch(first + stream * length + i + kLead, 0, 2);
+            sum += first[stream * length + i];
         }
-        use(sums[0] + sums[1] + sums[2] + sums[3]);
-    });
-    return static_cast<double>(data.size() * sizeof(float)) / seconds;
-}
-
-double multiplyAddRate() {
-    constexpr int kChains = 12;
-    constexpr int kSteps = 4'000'000;
-    const double seconds = bestSeconds([](int thread) {
-        const Vector factor = Vector{} + 1 / static_cast<float>(thread + 2);
-        Vector chains[kChains];
-#pragma GCC unroll 12
-        for (int i = 0; i < kChains; ++i) chains[i] = Vector{} + static_cast<float>(i);
-        for (int step = 0; step < kSteps; ++step) {
-#pragma GCC unroll 12
-            for (Vector& chain : chains) chain = chain * factor + factor;
-        }
-#pragma GCC unroll 12
-        for (const Vector& chain : chains) use(chain);
-    });
-    return 2.0 * kLanes * kChains * kSteps * threads() / seconds;
+    }
+    [[maybe_unused]] const volatile Line kept = sum;
 }
 
 }  // namespace
 
-Limits measureLimits() { return {readBandwidth(), multiplyAddRate()}; }
+std::function<void()> plainRead(size_t bytes) {
+    const auto copies =
+        std::make_shared<Rotation<std::shared_ptr<Line>>>(copiesPastCache(bytes), [&] { return linesFor(bytes); });
+    return [copies, share = bytes / sizeof(Line) / threads()] {
+        const Line* lines = copies->next().get();
+        acrossBatch(threads(), [&](int thread, int) { readLines(lines + thread * share, share); });
+    };
+}
+
+std::function<void()> plainCopy(size_t bytes) {
+    return [from = linesFor(bytes), to = linesFor(bytes), share = bytes / sizeof(Line) / threads()] {
+        acrossBatch(threads(), [&](int thread, int) {
+            std::memcpy(to.get() + thread * share, from.get() + thread * share, share * sizeof(Line));
+        });
+    };
+}
 
 }  // namespace belay::bench::operators

@@ -3,30 +3,12 @@
 
 #include <malloc.h>
 
-#include "kernel_operator.h"
-#include "kernels.h"
+#include "kernel_parts.h"
 
 namespace belay::bench {
 namespace {
 
-using namespace AscendC;
-
 __aicore__ void addTile(const LocalTensor<float>& z, const LocalTensor<float>& x, const LocalTensor<float>& y);
-
-template <typename T>
-__aicore__ inline GlobalTensor<T> globalAt(__gm__ T* data) {
-    GlobalTensor<T> tensor;
-    tensor.SetGlobalBuffer(data);
-    return tensor;
-}
-
-template <typename T, typename Queue, typename Fill>
-__aicore__ inline LocalTensor<T> passThrough(Queue& queue, Fill fill) {
-    const LocalTensor<T> tensor = queue.template AllocTensor<T>();
-    fill(tensor);
-    queue.EnQue(tensor);
-    return queue.template DeQue<T>();
-}
 
 __global__ __vector__ void streamingAdd(__gm__ float* x, __gm__ float* y, __gm__ float* z, uint32_t perBlock,
                                         uint32_t passes, uint64_t* heapBytes) {

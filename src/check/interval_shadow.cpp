@@ -6,6 +6,7 @@ namespace belay::check {
 namespace {
 
 constexpr size_t kMaxUnsettled = 4096;
+constexpr size_t kMostCompared = 64;
 
 // Keeps the last of each set of equal shapes.
 void dropRepeats(std::vector<std::pair<Shape, Stamp>>& accesses) {
@@ -83,7 +84,11 @@ void IntervalShadow::assign(uint64_t begin, uint64_t end, const Stamp& stamp) {
 
 void IntervalShadow::forEachOverlap(const Region& region, Span hull, Epoch known, const Visitor& visit) {
     if (newest_ <= known || !mayOverlap(hull)) return;
-    settle();
+    const auto touches = [&](const auto& access) {
+        return access.first.hull().overlaps(hull) && overlapOf(access.first.region(), region).bytes > 0;
+    };
+    // The tiles of a matrix have many runs each, and hardly ever meet.
+    if (region.isOneRun() || unsettled_.size() > kMostCompared || std::ranges::any_of(unsettled_, touches)) settle();
     if (const auto first = firstEndingAfter(hull.begin); first == intervals_.end() || first->first >= hull.end) return;
     std::map<std::pair<CoreId, machine::CallSite>, std::pair<Stamp, Overlap>> found;
     region.forEachRun([&](uint64_t begin, uint64_t bytes) {

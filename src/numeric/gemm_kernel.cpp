@@ -14,103 +14,175 @@
 HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
 
+// A low tile is wider, so that it has enough independent sums to keep the FMA units busy.
+constexpr int panelsFor(int64_t rows) {
+    return static_cast<int>(
+        std::bit_floor<uint64_t>(std::clamp(kSumRegisters / (rows * kParts), {1}, kMostTilePanels)));
+}
+
+// The loop takes this many steps of k at once.
+constexpr int kUnrolled = 4;
+
+// In those steps, a panel that is read in place uses up two cache lines.
+template <typename T>
+constexpr int kFetchesPerPanel = sizeof(T) == sizeof(float) ? 1 : 2;
+
 struct Tile {
     const float* a;
-    const float* start;
-    int64_t startPitch;
-    float* c;
-    int64_t cPitch;
-    const char* upcoming;
-    int64_t upcomingStep;  // for each run of k
-    int64_t streamPitch;   // between the prefetches of one run
+    int64_t depth;
+    int64_t bPanelStride;
+    Addend start;
+    Sums c;
+    Upcoming upcoming;  // `bytes` is the distance between the fetches for one panel
+    int64_t upcomingStep;
 };
 
-// B that is read in place arrives at four cache lines per run of k.
-template <typename T>
-constexpr int kPrefetchesPerRun = sizeof(T) == sizeof(float) ? 1 : 4;
+// Which of several NaNs survives an addition depends on the instruction that the compiler picks.
+template <class V>
+HWY_INLINE V withOneNan(V sum) {
+    const hn::DFromV<V> d;
+    return hn::IfThenElse(hn::Eq(sum, sum), sum, hn::BitCast(d, hn::Set(hn::RebindToSigned<decltype(d)>(), INT32_MAX)));
+}
 
-template <int rows, typename T>
-HWY_NOINLINE void multiplyTile(const Tile& tile, const T* b, int64_t depth) {
+template <int rows, int panels, typename T>
+HWY_NOINLINE void multiplyTile(const Tile& tile, const T* firstPanel) {
     const RowTag d;
-    // Two FMA units with a latency of four need eight independent sums, so a low tile deals k out to several sets.
-    constexpr int kSets = std::clamp((HWY_TARGET == HWY_AVX2 ? 8 : 16) / (rows * kParts), 1, 4);
-    RowPart sums[kSets][rows][kParts];
+    RowPart sums[rows][panels * kParts];
+    const T* b[panels];
     BELAY_UNROLL
-    for (int row = 0; row < rows; ++row) {
-        __builtin_prefetch(tile.c + row * tile.cPitch, 1);
+    for (int panel = 0; panel < panels; ++panel) {
+        b[panel] = firstPanel + panel * tile.bPanelStride;
         BELAY_UNROLL
-        for (int i = 0; i < kSets * kParts; ++i) sums[i / kParts][row][i % kParts] = hn::Zero(d);
+        for (int row = 0; row < rows; ++row) {
+            __builtin_prefetch(tile.c.data + row * tile.c.rowPitch + panel * tile.c.panelStride, 1);
+            BELAY_UNROLL
+            for (int part = 0; part < kParts; ++part) sums[row][panel * kParts + part] = hn::Zero(d);
+        }
     }
 
     const float* a = tile.a;
-    const char* upcoming = tile.upcoming;
-    for (int64_t run = depth / kDepthRun; run > 0; --run, a += rows * kDepthRun, upcoming += tile.upcomingStep) {
+    const char* upcoming = tile.upcoming.first;
+    int64_t k = 0;
+    for (; k + kUnrolled <= tile.depth; upcoming += tile.upcomingStep) {
         BELAY_UNROLL
-        for (int k = 0; k < kDepthRun; ++k, b += kTileColumns) {
-            constexpr int kApart = kDepthRun / kPrefetchesPerRun<T>;
-            if (k % kApart == 0) __builtin_prefetch(upcoming + k / kApart * tile.streamPitch, 0, 2);
-            addOuterProduct<kDepthRun, false>(a + k, b, sums[k % kSets]);
+        for (int i = 0; i < kUnrolled; ++i) {
+            BELAY_UNROLL
+            for (int fetch = i; fetch < panels * kFetchesPerPanel<T>; fetch += kUnrolled) {
+                __builtin_prefetch(
+                    upcoming + fetch % panels * tile.upcoming.pitch + fetch / panels * tile.upcoming.bytes, 0, 2);
+            }
+            addOuterProduct<kDepthRun, false>(a + i, b, (k + i) * kPanelColumns, sums);
         }
+        k += kUnrolled;
+        a += kUnrolled + (k % kDepthRun == 0 ? (rows - 1) * kDepthRun : 0);
     }
 #pragma GCC unroll 1
-    for (const float* end = a + depth % kDepthRun; a < end; ++a, b += kTileColumns)
-        addOuterProduct<kDepthRun, false>(a, b, sums[0]);
+    for (; k < tile.depth; ++k, ++a) addOuterProduct<kDepthRun, false>(a, b, k * kPanelColumns, sums);
 
-    const float* start = tile.start;
-    float* c = tile.c;
-    const int64_t startPitch = tile.startPitch;
-    const int64_t cPitch = tile.cPitch;
+    Addend start = tile.start;
+    Sums c = tile.c;
     BELAY_UNROLL
-    for (int row = 0; row < rows; ++row, start += startPitch, c += cPitch) {
+    for (int row = 0; row < rows; ++row, start.data += start.rowPitch, c.data += c.rowPitch) {
         BELAY_UNROLL
-        for (int part = 0; part < kParts; ++part) {
-            RowPart sum = sums[0][row][part];
-            BELAY_UNROLL
-            for (int set = 1; set < kSets; ++set) sum = hn::Add(sum, sums[set][row][part]);
-            hn::StoreU(hn::Add(sum, hn::LoadU(d, start + part * kPartLanes)), d, c + part * kPartLanes);
+        for (int i = 0; i < panels * kParts; ++i) {
+            const int lane = i % kParts * kPartLanes;
+            const RowPart sum = hn::Add(sums[row][i], hn::LoadU(d, start.data + i / kParts * start.panelStride + lane));
+            hn::StoreU(withOneNan(sum), d, c.data + i / kParts * c.panelStride + lane);
         }
     }
 }
 
 template <typename T>
-void sweepPanel(const PanelProduct& panel) {
-    static constexpr void (*kByHeight[kTileRows])(const Tile&, const T*, int64_t) = {
-        multiplyTile<1, T>, multiplyTile<2, T>, multiplyTile<3, T>,
-        multiplyTile<4, T>, multiplyTile<5, T>, multiplyTile<6, T>};
-    static constexpr float kZeros[kTileColumns] = {};
-    const auto* b = static_cast<const T*>(panel.b);
-    // Memory delivers several streams faster than one, so each prefetch of a run has its own part of the range.
-    const int64_t streamPitch = panel.upcomingBytes / kPrefetchesPerRun<T>;
-    const int64_t runsPerTile = panel.depth / kDepthRun;
-    const uint64_t runs = std::max<uint64_t>(1, runsPerTile * ceilDiv(panel.rows, kTileRows));
-    const auto step = static_cast<int64_t>(std::min<uint64_t>(64, ceilDiv(streamPitch, runs)));
+using TileKernel = void (*)(const Tile&, const T*);
 
-    Tile tile{panel.a, panel.start, panel.startPitch, panel.c, panel.cPitch, static_cast<const char*>(panel.upcoming),
-              step,    streamPitch};
-    for (int64_t top = 0; top < panel.rows; top += kTileRows) {
-        const int64_t rows = std::min(kTileRows, panel.rows - top);
-        if (panel.columns == kTileColumns) {
-            kByHeight[rows - 1](tile, b, panel.depth);
-        } else {
-            HWY_ALIGN float whole[kTileRows][kTileColumns];
-            kByHeight[rows - 1]({tile.a, kZeros, 0, whole[0], kTileColumns, tile.upcoming, step, streamPitch}, b,
-                                panel.depth);
-            for (int64_t row = 0; row < rows; ++row) {
-                for (int64_t column = 0; column < panel.columns; ++column) {
-                    tile.c[row * tile.cPitch + column] =
-                        whole[row][column] + tile.start[row * tile.startPitch + column];
-                }
+// `panels` is a power of two, and at most panelsFor(rows).
+template <typename T, int height = 1>
+TileKernel<T> kernelFor(int64_t rows, int64_t panels) {
+    if constexpr (height < kTileRows) {
+        if (rows > height) return kernelFor<T, height + 1>(rows, panels);
+    }
+    constexpr int kWidest = panelsFor(height);
+    return panels == 1   ? multiplyTile<height, 1, T>
+           : panels == 2 ? multiplyTile<height, std::min(2, kWidest), T>
+                         : multiplyTile<height, kWidest, T>;
+}
+
+// The last panel is not whole, so the sums go through a buffer.
+template <typename T>
+HWY_NOINLINE void multiplyRaggedTile(TileKernel<T> kernel, const Tile& tile, const T* b, int64_t rows,
+                                     int64_t columns) {
+    static constexpr float kZeros[kPanelColumns] = {};
+    HWY_ALIGN float whole[kTileRows][kMostTileColumns];
+    Tile buffered = tile;
+    buffered.start = {kZeros, 0, 0};
+    buffered.c = {whole[0], kMostTileColumns};
+    kernel(buffered, b);
+    const RowTag d;
+    for (int64_t row = 0; row < rows; ++row) {
+        for (int64_t left = 0; left < columns; left += kPartLanes) {
+            const int64_t panel = left / kPanelColumns;
+            const float* start =
+                tile.start.data + row * tile.start.rowPitch + panel * tile.start.panelStride + left % kPanelColumns;
+            float* c = tile.c.data + row * tile.c.rowPitch + panel * tile.c.panelStride + left % kPanelColumns;
+            if (columns - left >= kPartLanes) {
+                hn::StoreU(withOneNan(hn::Add(hn::Load(d, whole[row] + left), hn::LoadU(d, start))), d, c);
+                continue;
+            }
+            const hn::CappedTag<float, 1> one;
+            for (int64_t i = 0; i < columns - left; ++i) {
+                hn::StoreU(withOneNan(hn::Set(one, whole[row][left + i] + start[i])), one, c + i);
             }
         }
-        tile.a += kTileRows * paddedDepth(panel.depth);
-        tile.start += kTileRows * tile.startPitch;
-        tile.c += kTileRows * tile.cPitch;
-        tile.upcoming += runsPerTile * step;
     }
 }
 
-void sweepAnyPanel(const PanelProduct& panel) {
-    visitFloatType(panel.bType, [&]<typename T>(T) { sweepPanel<T>(panel); });
+template <typename T>
+void sweepPanels(const StripProduct& strip, int64_t first, int64_t panels) {
+    const RowTiles tiles(strip.rows);
+    const T* b = static_cast<const T*>(strip.b) + first * strip.bPanelStride;
+    const int64_t columns = std::min(panels * kPanelColumns, strip.columns - first * kPanelColumns);
+    // Memory delivers several streams faster than one, so each fetch for a panel has its own part of the range.
+    const int64_t streamBytes = strip.upcoming.bytes / kFetchesPerPanel<T>;
+    const int64_t stepsPerTile = strip.depth / kUnrolled;
+    const auto step = static_cast<int64_t>(ceilDiv(streamBytes, std::max<int64_t>(1, stepsPerTile * tiles.count)));
+    Tile tile{strip.a,
+              strip.depth,
+              strip.bPanelStride,
+              strip.start,
+              strip.c,
+              {strip.upcoming.first + first * strip.upcoming.pitch, streamBytes, strip.upcoming.pitch},
+              std::min<int64_t>(64, step)};
+    if (strip.streamsB) {
+        constexpr int64_t kLeadBytes = 2048;
+        constexpr int64_t kStepBytes = kUnrolled * kPanelColumns * sizeof(T);
+        tile.upcoming = {reinterpret_cast<const char*>(b) + kLeadBytes, kStepBytes / 2, strip.upcoming.pitch};
+        tile.upcomingStep = kStepBytes;
+    }
+    tile.start.data += first * strip.start.panelStride;
+    tile.c.data += first * strip.c.panelStride;
+    for (int64_t index = 0; index < tiles.count; ++index) {
+        const int64_t rows = tiles.heightOf(index);
+        const TileKernel<T> kernel = kernelFor<T>(rows, panels);
+        columns % kPanelColumns == 0 ? kernel(tile, b) : multiplyRaggedTile(kernel, tile, b, rows, columns);
+        tile.a += rows * paddedDepth(strip.depth);
+        tile.start.data += rows * tile.start.rowPitch;
+        tile.c.data += rows * tile.c.rowPitch;
+        tile.upcoming.first += stepsPerTile * tile.upcomingStep;
+    }
+}
+
+int64_t widestTile(int64_t rows) { return panelsFor(RowTiles(rows).heightOf(0)) * kPanelColumns; }
+
+void sweepStrip(const StripProduct& strip) {
+    const uint64_t all = ceilDiv(strip.columns, kPanelColumns);
+    const uint64_t widest = widestTile(strip.rows) / kPanelColumns;
+    for (uint64_t first = 0; first < all;) {
+        const uint64_t panels = std::min(widest, std::bit_floor(all - first));
+        visitFloatType(strip.bType, [&]<typename T>(T) {
+            sweepPanels<T>(strip, static_cast<int64_t>(first), static_cast<int64_t>(panels));
+        });
+        first += panels;
+    }
 }
 
 }  // namespace belay::numeric::HWY_NAMESPACE
@@ -119,9 +191,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace belay::numeric {
 
-HWY_EXPORT(sweepAnyPanel);
+HWY_EXPORT(widestTile);
+HWY_EXPORT(sweepStrip);
 
-void multiplyPanel(const PanelProduct& panel) { HWY_DYNAMIC_DISPATCH(sweepAnyPanel)(panel); }
+int64_t tileColumnsFor(int64_t rows) { return HWY_DYNAMIC_DISPATCH(widestTile)(rows); }
+
+void multiplyStrip(const StripProduct& strip) { HWY_DYNAMIC_DISPATCH(sweepStrip)(strip); }
 
 }  // namespace belay::numeric
 #endif

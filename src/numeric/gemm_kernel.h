@@ -1,27 +1,41 @@
-// The micro-kernel, swept down one panel of the result.
+// The micro-kernel, swept down one strip of the result.
 #pragma once
 
 #include "numeric/gemm_pack.h"
 
 namespace belay::numeric {
 
-// C = start + A * B for `rows` rows and at most kTileColumns columns.
-struct PanelProduct {
+// Laid out like Sums. Strides of 0 repeat a row or a panel.
+struct Addend {
+    const float* data;
+    int64_t rowPitch;
+    int64_t panelStride;
+};
+
+// Memory that the caller needs next, fetched at an even pace while the sums are made: one range for each panel.
+struct Upcoming {
+    const char* first;
+    int64_t bytes;
+    int64_t pitch;
+};
+
+// C = start + A * B for at most kMostTileColumns columns.
+struct StripProduct {
     int64_t rows;
     int64_t columns;
     int64_t depth;
     const float* a;  // packed
-    const void* b;   // [depth][kTileColumns] of bType, readable to the last column
+    const void* b;   // panels of [depth][kPanelColumns] of bType, readable to the end of the last one
     ElementType bType;
-    const float* start;  // may be C, or one row with pitch 0
-    int64_t startPitch;
-    float* c;
-    int64_t cPitch;
-    // Memory that the caller needs next, fetched at an even pace while the sums are made.
-    const void* upcoming;
-    int64_t upcomingBytes;
+    int64_t bPanelStride;
+    Addend start;  // may be C
+    Sums c;
+    Upcoming upcoming;
+    bool streamsB;  // B is read once, so its own next lines are fetched instead
 };
 
-void multiplyPanel(const PanelProduct& panel);
+// The width of the tiles that the current target takes for this many rows.
+int64_t tileColumnsFor(int64_t rows);
+void multiplyStrip(const StripProduct& strip);
 
 }  // namespace belay::numeric

@@ -19,8 +19,7 @@ namespace belay::numeric::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-inline constexpr bool kConvertsHalfInHardware =
-    HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3 || (HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64);
+inline constexpr bool kConvertsHalfInHardware = HWY_NATIVE_FMA && (HWY_ARCH_X86 || HWY_ARCH_ARM_A64);
 
 template <class D>
 using HalfWords = hn::Vec<hn::Rebind<uint16_t, D>>;

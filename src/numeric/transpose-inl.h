@@ -13,18 +13,33 @@
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 #define BELAY_UNROLL _Pragma("GCC unroll 1")
 #else
-#define BELAY_UNROLL _Pragma("GCC unroll 16")
+#define BELAY_UNROLL _Pragma("GCC unroll 32")
 #endif
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::numeric::HWY_NAMESPACE {
 
-using SquareTag = hn::CappedTag<float, 8>;
+using SquareTag = hn::ScalableTag<float>;
 using SquareRow = hn::Vec<SquareTag>;
 inline constexpr int64_t kSquare = hn::MaxLanes(SquareTag());
+inline constexpr int kVectorRegisters = HWY_CAP_GE512 || HWY_ARCH_ARM_A64 ? 32 : 16;
 
 #if HWY_TARGET == HWY_SCALAR
 HWY_INLINE void transposeSquare(SquareRow (&)[kSquare]) {}
+#elif HWY_CAP_GE512
+// Vectors this wide can take any lanes of two others at once. Each round moves one bit of the lane to the row.
+HWY_INLINE void transposeSquare(SquareRow (&rows)[kSquare]) {
+    BELAY_UNROLL
+    for (int bit = 1; bit < kSquare; bit *= 2) {
+        BELAY_UNROLL
+        for (int i = 0; i < kSquare; ++i) {
+            if ((i & bit) != 0) continue;
+            const SquareRow even = hn::ConcatEven(SquareTag(), rows[i + bit], rows[i]);
+            rows[i + bit] = hn::ConcatOdd(SquareTag(), rows[i + bit], rows[i]);
+            rows[i] = even;
+        }
+    }
+}
 #else
 // Transposes each 128-bit block of four rows.
 HWY_INLINE void transposeBlocks(SquareRow* rows) {

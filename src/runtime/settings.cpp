@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "belay/launch_abi.h"
+#include "numeric/host_cpu.h"
 #include "report/source_text.h"
 #include "runtime/process.h"
 
@@ -119,6 +120,15 @@ Settings readEnvironment() {
     // The checker would follow values that are never computed.
     read.check &= !read.profile.timingOnly;
     return read;
+}
+
+// Ahead of the library's static objects, among which are tables of SIMD kernels.
+[[gnu::constructor(101)]] void applySimdLimit() {
+    const size_t belowHighest = choice("BELAY_SIMD", {"amx", "avx512-dot", "avx512", "avx2", "base"});
+    if (belowHighest > 0) {
+        numeric::limitSimd(
+            static_cast<numeric::SimdLevel>(static_cast<size_t>(numeric::SimdLevel::Amx) - belowHighest));
+    }
 }
 
 }  // namespace

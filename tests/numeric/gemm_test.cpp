@@ -45,8 +45,9 @@ struct Fractals {
 
 TEST(Gemm, MultipliesRaggedFractalsExactly) {
     std::mt19937 random(1);
-    const int64_t shapes[][3] = {{1, 1, 1},   {2, 16, 7},   {3, 17, 8},   {4, 33, 17},  {5, 15, 0},
-                                 {6, 32, 32}, {23, 35, 41}, {250, 18, 9}, {13, 20, 515}};
+    const int64_t shapes[][3] = {{1, 1, 1},    {2, 16, 7},   {3, 17, 8},   {4, 33, 17},   {5, 15, 0},
+                                 {6, 32, 32},  {23, 35, 41}, {250, 18, 9}, {13, 20, 515}, {1, 130, 19},
+                                 {3, 113, 33}, {11, 96, 18}, {1030, 65, 3}};
     for (const auto& shape : shapes) {
         const int64_t m = shape[0];
         const int64_t n = shape[1];
@@ -80,6 +81,33 @@ TEST(Gemm, MultipliesRaggedFractalsExactly) {
             }
         }
     }
+}
+
+// With two steps of k, the sum is one fused multiply-add onto a product that is exact.
+TEST(Gemm, RoundsEachMultiplyAddOnce) {
+    constexpr int64_t kSide = 200;
+    std::mt19937 random(2);
+    std::vector<float> a(2 * kSide), b(2 * kSide), expected(kSide * kSide);
+    for (int64_t i = 0; i < kSide; ++i) {
+        // Products just beside half a unit in the last place of the addend, which two roundings would get wrong.
+        const float nudge = static_cast<float>(random() % 5) * 0x1p-23F;
+        const float scale = i % 7 == 0 ? 0x1p-63F : 1;
+        a[2 * i] = (1 + static_cast<float>(random() % 1000) * 0x1p-23F) * scale;
+        a[2 * i + 1] = (i % 2 == 0 ? 1 + nudge : -1 - nudge) * 0x1p-12F * scale;
+        b[2 * i] = scale;
+        b[2 * i + 1] = (1 - nudge) * 0x1p-12F * scale;
+    }
+    for (int64_t i = 0; i < kSide * kSide; ++i) {
+        expected[i] = std::fma(a[i / kSide * 2 + 1], b[i % kSide * 2 + 1], a[i / kSide * 2] * b[i % kSide * 2]);
+    }
+    const auto pairs = [](const std::vector<float>& values) {
+        return Operand{values.data(), ElementType::Float, Axis::linear(2), Axis::linear(1)};
+    };
+    test::forEachSimdTarget([&] {
+        std::vector<float> c(expected.size());
+        multiply({kSide, kSide, 2, pairs(a), pairs(b), {c.data(), kSide}});
+        EXPECT_TRUE(test::near(c, expected, 0));
+    });
 }
 
 TEST(Gemm, RoundsBothOperands) {

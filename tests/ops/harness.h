@@ -105,7 +105,7 @@ protected:
     static bool onNpu() { return GetParam().engine == runtime::Engine::Npu; }
     static bool on3510() { return runtime::currentSoc().arch->id == chip::Arch::Dav3510; }
     // The host engine is built once for each SIMD target.
-    static void forEachBuild(const std::function<void()>& body) { onNpu() ? body() : forEachSimdTarget(body); }
+    static void forEachBuild(const std::function<void()>& body) { onNpu() ? body() : forEachSimdLevel(body); }
     void expectFinding() { ++findings_; }
 
 private:

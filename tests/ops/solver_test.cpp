@@ -134,7 +134,7 @@ TEST_P(BatchedInverse, HasASmallResidualAroundEveryBlockBoundary) {
         // This one nearly fills the UB of dav-2201.
         if (!on3510() && !GetParam().autoSync) batches.push_back({12, 3000});
     } else {
-        batches.insert(batches.end(), {{63, 7}, {64, 8}, {96, 8}, {97, 4}});
+        batches.insert(batches.end(), {{63, 7}, {64, 8}, {96, 8}, {97, 4}, {33, 9}, {49, 5}});
         for (int n = 1; n <= 17; ++n) batches.push_back({n, 23});
     }
     for (const Batch& batch : batches) {

@@ -29,6 +29,7 @@ TEST(Process, SettingsAndExit) {
         {"BELAY_CHECK=yes $P", 2, "must be one of: on, off"},
         {"BELAY_ENGINE=gpu $P", 2, "must be one of: host, npu"},
         {"BELAY_THREADS=2x $P", 2, "a number from 1"},
+        {"BELAY_SIMD=sse $P", 2, "must be one of: amx, avx512-dot"},
         {"BELAY_THREADS=0 $P", 2, "a number from 1"},
         {"BELAY_SUPPRESS=rase $P", 2, "'rase' is not a kind"},
         {"BELAY_FINDINGS=f.json $P && cat f.json", 0, "\"findings\": []"},

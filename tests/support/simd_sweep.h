@@ -2,21 +2,32 @@
 
 #include <gtest/gtest.h>
 
-#include "numeric/simd_targets.h"
-
-#include <hwy/targets.h>
+#include "numeric/host_cpu.h"
 
 namespace belay::test {
 
-// Runs `body` once on each SIMD target that Belay is built for and this CPU has.
+// Runs `body` once at each SIMD level that this CPU has, up to `highest`, from the top down.
 template <typename Body>
-void forEachSimdTarget(const Body& body) {
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        SCOPED_TRACE(hwy::TargetName(target));
-        hwy::SetSupportedTargetsForTest(target);
+void forEachSimdLevel(numeric::SimdLevel highest, const Body& body) {
+    const numeric::SimdLevel before = numeric::simdLevel();
+    for (int level = static_cast<int>(std::min(before, highest)); level >= 0; --level) {
+        SCOPED_TRACE(testing::Message() << "SIMD level " << level);
+        numeric::limitSimd(static_cast<numeric::SimdLevel>(level));
         body();
     }
-    hwy::SetSupportedTargetsForTest(0);
+    numeric::limitSimd(before);
+}
+
+// For code that takes a dot unit where there is one.
+template <typename Body>
+void forEachSimdLevel(const Body& body) {
+    forEachSimdLevel(numeric::SimdLevel::Amx, body);
+}
+
+// For code that depends on the width of a vector alone.
+template <typename Body>
+void forEachSimdTarget(const Body& body) {
+    forEachSimdLevel(numeric::SimdLevel::Avx512, body);
 }
 
 }  // namespace belay::test

@@ -6,6 +6,7 @@
 #include "machine/copy/to_cube.h"
 #include "numeric/arithmetic.h"
 #include "numeric/nz_layout.h"
+#include "numeric/rows_ahead.h"
 
 namespace belay::device {
 namespace {
@@ -55,7 +56,11 @@ void copyWholePanels(std::byte* to, const std::byte* from, const ToNz& layout) {
         }
     };
     uint64_t row = 0;
-    for (; row + kBand <= rows; row += kBand) copyBand.template operator()<kBand>(row);
+    numeric::RowsAhead<false> ahead(from, fromRow, layout.rowBytes, rows);
+    for (; row + kBand <= rows; row += kBand) {
+        ahead.fetchPast(row + kBand);
+        copyBand.template operator()<kBand>(row);
+    }
     for (; row < rows; ++row) copyBand.template operator()<1>(row);
 }
 

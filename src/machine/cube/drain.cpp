@@ -4,6 +4,7 @@
 
 #include "machine/copy/to_cube.h"
 #include "machine/cube/unit_flag.h"
+#include "numeric/rows_ahead.h"
 
 namespace belay::machine::cube {
 namespace {
@@ -31,7 +32,9 @@ void moveMatrices(const Drain& drain, std::byte* to, const std::byte* from, cons
     for (int64_t matrix = 0; matrix < drain.matrices; ++matrix) {
         std::byte* dst = to + matrix * drain.dstMatrix;
         const std::byte* src = from + matrix * drain.srcMatrix;
+        numeric::RowsAhead<true> ahead(dst, drain.dstRow, groupBytes, direct ? drain.rows : 0);
         for (int64_t row = 0; row < drain.rows; ++row, src += drain.srcRow) {
+            ahead.fetchPast(row + 1);
             std::byte* out = direct ? dst + row * drain.dstRow : converted;
             if (conversion.changesNothing()) {
                 gatherRow(drain, src, out);

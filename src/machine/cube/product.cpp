@@ -5,8 +5,10 @@
 #include <limits>
 
 #include "machine/cube/scales.h"
+#include "numeric/dot_product.h"
+#include "numeric/host_cpu.h"
 #include "numeric/scratch.h"
-#include "numeric/tiny_float.h"
+#include "numeric/widen_codes.h"
 
 namespace belay::machine::cube {
 namespace {
@@ -14,7 +16,8 @@ namespace {
 using enum ElementType;
 using numeric::Start;
 
-// Integers go through the float product. This many products of int8_t add up to at most 2^24, so it is exact.
+// Without a dot unit, integers go through the float product. This many products of int8_t add up to at most 2^24, so it
+// is exact.
 constexpr int64_t kExactDepth = 1024;
 // The most elements in a row of a fractal. Widened rows are padded to a multiple of it.
 constexpr int64_t kWidestRow = 64;
@@ -30,28 +33,6 @@ numeric::Operand rowMajor(const float* rows, int64_t pitch) {
     return {rows, Float, numeric::Axis::linear(pitch), numeric::Axis::linear(1)};
 }
 
-void widenFloat8(const int8_t* __restrict from, float* __restrict to, const float* values) {
-    for (int64_t i = 0; i < kRowBytes; ++i) to[i] = values[static_cast<uint8_t>(from[i])];
-}
-
-void widenFloat4(const int8_t* __restrict from, float* __restrict to, const float* values) {
-    for (int64_t i = 0; i < kRowBytes; ++i) {
-        to[2 * i] = values[static_cast<uint8_t>(from[i])];
-        to[2 * i + 1] = values[static_cast<uint8_t>(from[i]) >> 4];
-    }
-}
-
-void widenInt8(const int8_t* __restrict from, float* __restrict to, const float* /*values*/) {
-    for (int64_t i = 0; i < kRowBytes; ++i) to[i] = from[i];
-}
-
-void widenInt4(const int8_t* __restrict from, float* __restrict to, const float* /*values*/) {
-    for (int64_t i = 0; i < kRowBytes; ++i) {
-        to[2 * i] = static_cast<float>(static_cast<int8_t>(from[i] << 4) >> 4);
-        to[2 * i + 1] = static_cast<float>(from[i] >> 4);
-    }
-}
-
 // Calls visit(row, block, offset) for the 32-byte rows of an operand's fractals.
 template <typename Visit>
 void forEachBlock(const Factor& factor, int64_t rows, int64_t depth, Visit&& visit) {
@@ -63,14 +44,53 @@ void forEachBlock(const Factor& factor, int64_t rows, int64_t depth, Visit&& vis
 }
 
 void widen(const Core& core, Space space, const Factor& factor, int64_t rows, int64_t depth, float* to, int64_t pitch) {
-    const auto* from = core.at<const int8_t>(space, factor.address);
     const int64_t c0 = numeric::fractalColumns(factor.type);
-    const float* values = numeric::isTinyFloat(factor.type) ? numeric::tinyFloatValues(factor.type).data() : nullptr;
-    const bool nibbles = bitsOf(factor.type) == 4;
-    const auto widenRow = values != nullptr ? (nibbles ? widenFloat4 : widenFloat8) : (nibbles ? widenInt4 : widenInt8);
+    for (int64_t top = 0; top < rows; top += kRows) {
+        const std::byte* fractal = core.at(space, factor.address + top / kRows * factor.down);
+        for (int64_t k = 0; k < depth; k += c0, fractal += factor.across) {
+            numeric::widenFractalRows(factor.type, fractal, std::min(kRows, rows - top), to + top * pitch + k, pitch);
+        }
+    }
+}
+
+void spreadNibbles(const int8_t* __restrict from, int8_t* __restrict to) {
+    for (int64_t i = 0; i < kRowBytes; ++i) {
+        to[2 * i] = static_cast<int8_t>(static_cast<int8_t>(from[i] << 4) >> 4);
+        to[2 * i + 1] = static_cast<int8_t>(from[i] >> 4);
+    }
+}
+
+// Int8 stays where it is, and Int4 is widened into `scratch`.
+numeric::Operand asBytes(const Core& core, Space space, const Factor& factor, int64_t rows, int64_t depth,
+                         numeric::Scratch& scratch) {
+    if (factor.type == Int8) return inPlace(core, space, factor);
+    const int64_t pitch = blocksOf(depth, kWidestRow) * kWidestRow;
+    const auto* from = core.at<const int8_t>(space, factor.address);
+    auto* to = scratch.reserve<int8_t>(rows * pitch);
     forEachBlock(factor, rows, depth, [&](int64_t row, int64_t block, int64_t offset) {
-        widenRow(from + offset, to + row * pitch + block * c0, values);
+        spreadNibbles(from + offset, to + row * pitch + block * kWidestRow);
     });
+    return {to, Int8, numeric::Axis::linear(pitch), numeric::Axis::linear(1)};
+}
+
+// In the same stretches of k as the float product, so that sums saturate alike.
+void accumulateByDots(const CubeProduct& product, Core& core) {
+    thread_local numeric::Scratch left;
+    thread_local numeric::Scratch right;
+    const numeric::Operand a = asBytes(core, Space::L0A, product.a, product.m, product.k, left);
+    const numeric::Operand b = asBytes(core, Space::L0B, product.b, product.n, product.k, right);
+    for (int64_t done = 0; done < product.k; done += kExactDepth) {
+        numeric::multiplyBytesByDots({.m = product.m,
+                                      .n = product.n,
+                                      .k = std::min(kExactDepth, product.k - done),
+                                      .a = a.from(0, done),
+                                      .b = b.from(0, done),
+                                      .c = core.at<int32_t>(Space::L0C, product.sums),
+                                      .rowPitch = kSumColumns,
+                                      .panelStride = product.sumsAcross() / kSumBytes,
+                                      .start = done == 0 ? product.start : Start::Sums,
+                                      .bias = core.at<const int32_t>(Space::Bias, product.bias)});
+    }
 }
 
 // Of each pair of weights, the first one's index counts from its group's first element and the second's from the next.
@@ -132,6 +152,10 @@ void accumulateIntegers(const CubeProduct& product, Core& core, numeric::Product
 }
 
 void multiply(const CubeProduct& product, Core& core) {
+    const bool integers = product.a.type == Int8 || product.a.type == Int4;
+    if (integers && !product.sparse && numeric::dotUnitForBytes() != numeric::DotUnit::None) {
+        return accumulateByDots(product, core);
+    }
     numeric::Product floats{
         .m = product.m,
         .n = product.n,
@@ -162,7 +186,7 @@ void multiply(const CubeProduct& product, Core& core) {
     floats.a = rowMajor(a, pitch);
     floats.b = rowMajor(b, pitch);
     if (product.scaled) return multiplyScaled(product, core, floats, a, b, pitch);
-    if (product.a.type != Int8 && product.a.type != Int4) return numeric::multiply(floats);
+    if (!integers) return numeric::multiply(floats);
     floats.c.data = b + product.n * pitch;
     accumulateIntegers(product, core, floats);
 }

@@ -9,12 +9,13 @@
 #include <limits>
 
 #include "machine/vector/cast_scalar.h"
-#include "numeric/narrow_simd-inl.h"
+#include "numeric/fused-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::machine::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using numeric::HWY_NAMESPACE::fused;
 
 template <class V>
 concept Vector = requires(V v) {
@@ -82,21 +83,6 @@ HWY_INLINE Floats magnitude(Floats value) { return hn::AndNot(splat(-0.0F), valu
 HWY_INLINE Floats negated(Floats value) { return hn::Xor(splat(-0.0F), value); }
 HWY_INLINE Floats reciprocal(Floats value) { return splat(1) / value; }
 
-HWY_INLINE Floats fused(Floats a, Floats b, Floats c) {
-#if HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64
-    return hn::MulAdd(a, b, c);
-#else
-    // Here MulAdd rounds twice.
-    const hn::ScalableTag<float> d;
-    float lanes[3][hn::MaxLanes(d)];
-    hn::StoreU(a, d, lanes[0]);
-    hn::StoreU(b, d, lanes[1]);
-    hn::StoreU(c, d, lanes[2]);
-    for (size_t i = 0; i < hn::MaxLanes(d); ++i) lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
-    return hn::LoadU(d, lanes[0]);
-#endif
-}
-
 // a * b + c of T, such that storing it as a T is the only rounding. An inexact sum gets an odd last bit, which keeps it
 // off the ties of a narrower type.
 template <typename T>
@@ -157,17 +143,17 @@ HWY_INLINE Floats exponential(Floats input) {
     const auto vanishes = input < splat(-104);
     const Floats x = hn::IfThenZeroElse(vanishes, hn::IfThenElse(input > splat(89), splat(89), input));
     const Floats rounder = splat(0x1.8p23F);
-    const Floats shifted = hn::MulAdd(x, splat(0x1.715476p0F), rounder);
+    const Floats shifted = fused(x, splat(0x1.715476p0F), rounder);
     const Floats n = shifted - rounder;
-    const Floats high = hn::NegMulAdd(n, splat(kLn2High), x);
+    const Floats high = fused(n, splat(-kLn2High), x);
     const Floats low = n * splat(kLn2Low);
     const Floats r = high - low;
-    Floats series = hn::MulAdd(r, splat(1.0F / 5040), splat(1.0F / 720));
-    series = hn::MulAdd(r, series, splat(1.0F / 120));
-    series = hn::MulAdd(r, series, splat(1.0F / 24));
-    series = hn::MulAdd(r, series, splat(1.0F / 6));
-    series = hn::MulAdd(r, series, splat(0.5F));
-    const Floats fraction = splat(1) + (high + hn::MulSub(r * r, series, low));
+    Floats series = fused(r, splat(1.0F / 5040), splat(1.0F / 720));
+    series = fused(r, series, splat(1.0F / 120));
+    series = fused(r, series, splat(1.0F / 24));
+    series = fused(r, series, splat(1.0F / 6));
+    series = fused(r, series, splat(0.5F));
+    const Floats fraction = splat(1) + (high + fused(r * r, series, negated(low)));
     // Two steps reach the subnormal results and the largest ones.
     const Words exponent = asWords(shifted) - asWords(rounder);
     const Words half = hn::ShiftRight<1>(exponent);
@@ -184,12 +170,12 @@ HWY_INLINE Floats logarithm(Floats x) {
     const Floats f = asFloats(hn::And(above, splatWord(0x7FFFFF)) + sqrtHalf) - splat(1);
     const Floats s = f / (splat(2) + f);
     const Floats z = s * s;
-    Floats series = hn::MulAdd(z, splat(2.0F / 9), splat(2.0F / 7));
-    series = hn::MulAdd(z, series, splat(2.0F / 5));
-    series = hn::MulAdd(z, series, splat(2.0F / 3));
+    Floats series = fused(z, splat(2.0F / 9), splat(2.0F / 7));
+    series = fused(z, series, splat(2.0F / 5));
+    series = fused(z, series, splat(2.0F / 3));
     const Floats halfSquare = splat(0.5F) * f * f;
-    const Floats small = hn::MulAdd(s, hn::MulAdd(z, series, halfSquare), k * splat(kLn2Low));
-    const Floats result = hn::MulAdd(k, splat(kLn2High), f - (halfSquare - small));
+    const Floats small = fused(s, fused(z, series, halfSquare), k * splat(kLn2Low));
+    const Floats result = fused(k, splat(kLn2High), f - (halfSquare - small));
     const Floats undefined =
         hn::IfThenElse(x == splat(0), splat(-kInfinity), splat(std::numeric_limits<float>::quiet_NaN()));
     return hn::IfThenElse(x > splat(0), hn::IfThenElse(x < splat(kInfinity), result, x), undefined);

@@ -16,13 +16,15 @@ namespace {
 
 using runtime::Tensor;
 
-constexpr int64_t kLargestInLanes = 144;
+constexpr int64_t kLargestInLanes = 160;
 constexpr int64_t kSmallestShared = 384;  // a smaller matrix is not worth several threads
 constexpr int64_t kStagedFloats = 4096;
 constexpr uint64_t kAlignment = 64;
 
 bool usesLanes(int64_t n, int64_t matrices) {
-    return n <= kPanelWidth || (n <= kLargestInLanes && matrices >= kMaxLanes / 2);
+    const int64_t lanes = numeric::vectorFloats();
+    const bool groupFits = n * n / 2 * lanes * int64_t{sizeof(float)} <= numeric::hostCaches().second * 2 / 3;
+    return n <= kPanelWidth || (n <= kLargestInLanes && groupFits && matrices >= lanes / 2);
 }
 
 // How many matrices are in progress at once. Large ones that do not divide evenly among the threads share them all.
@@ -61,7 +63,7 @@ struct Batch {
     float* floats(int64_t index) const { return reinterpret_cast<float*>(matrix(index)); }
     bool suitsLanes() const {
         return type == ElementType::Float && matrices.isLinear() && rowStride == n && columnStride == 1 &&
-               n * n >= kMaxLanes;
+               n * n >= kFewestInPlace;
     }
 
     std::byte* data;
@@ -78,8 +80,8 @@ std::optional<NotPositiveDefinite> factorStaged(const CholeskyLanePlan& plan, co
                                                 int64_t first, int64_t count) {
     thread_local numeric::Scratch scratch;
     const int64_t size = in.n * in.n;
-    const int64_t stride = std::max(size, kMaxLanes);
-    const int64_t padded = padTo(count, kMaxLanes);
+    const int64_t stride = std::max(size, kFewestInPlace);
+    const int64_t padded = padTo(count, numeric::vectorFloats());
     float* staged = scratch.reserve(padded * stride);
     readFloats(in.type, in.data, in.elements, first * size, count * size, staged);
     for (int64_t i = count - 1; i > 0 && stride != size; --i) std::copy_n(staged + i * size, size, staged + i * stride);
@@ -93,11 +95,12 @@ std::optional<NotPositiveDefinite> factorStaged(const CholeskyLanePlan& plan, co
 
 void factorSmall(const Batch& in, bool upper, const Batch& out, LowestFailure& failures) {
     const CholeskyLanePlan plan(in.n, upper);
-    const int64_t stagedStep = padTo(partsOf(kStagedFloats, std::max(in.n * in.n, kMaxLanes)), kMaxLanes);
+    const int64_t lanes = numeric::vectorFloats();
+    const int64_t stagedStep = padTo(partsOf(kStagedFloats, std::max(in.n * in.n, kFewestInPlace)), lanes);
     const auto n = static_cast<double>(in.n);
-    forEachRange(in.matrices.count(), n * (5 + n / 2 + n * n / 90), kMaxLanes, [&](int64_t first, int64_t end) {
+    forEachRange(in.matrices.count(), n * (5 + n / 2 + n * n / 90), lanes, [&](int64_t first, int64_t end) {
         if (in.suitsLanes() && out.suitsLanes()) {
-            const int64_t whole = (end - first) / kMaxLanes * kMaxLanes;
+            const int64_t whole = (end - first) / lanes * lanes;
             failures.add(choleskyInLanes(plan, in.floats(first), in.matrices.innerStride(), out.floats(first),
                                          out.matrices.innerStride(), whole),
                          first);
@@ -123,14 +126,18 @@ void loadPanel(const Panels& u, const numeric::Operand& matrix, int64_t panel) {
 // Right-looking. The next diagonal step is factored while other threads still update the rest.
 void factorPanels(const Panels& u, bool parallel) {
     const int64_t panels = u.count();
-    // Two panels of a step's depth fit in L1. Smaller matrices take smaller steps, to have enough tasks.
-    const int64_t step = partsOf(panels, partsOf(panels, panels <= 128 ? 8 : 12));
+    const int64_t atOnce = panelsAtOnce();
+    // A tile's panels fit in L1 at a step's depth. Smaller matrices take smaller steps, to have enough tasks.
+    const int64_t fitting =
+        numeric::hostCaches().first / ((atOnce + 1) * Panels::kBlockFloats * int64_t{sizeof(float)});
+    const int64_t step =
+        padTo(partsOf(panels, partsOf(panels, std::min<int64_t>(fitting, panels <= 128 ? 8 : 12))), atOnce);
     const auto stepFrom = [&](int64_t first) { return Span{first, std::min(panels, first + step)}; };
     finishBlocks(u, stepFrom(0), stepFrom(0));
     std::vector<std::pair<Span, Span>> updates;
     for (Span rows = stepFrom(0); rows.end < panels; rows = stepFrom(rows.end)) {
-        forEachTask(parallel, panels - rows.end, [&](int64_t i) {
-            finishBlocks(u, rows, {rows.end + i, rows.end + i + 1});
+        forEachTask(parallel, partsOf(panels - rows.end, atOnce), [&](int64_t i) {
+            finishBlocks(u, rows, {rows.end + i * atOnce, std::min(panels, rows.end + (i + 1) * atOnce)});
         });
         updates.clear();
         for (int64_t top = rows.end; top < panels; top += step) {
@@ -170,16 +177,21 @@ void prefetchSquare(const Batch& batch, int64_t matrix, int64_t row, int64_t col
 // the next panel and of two of the result.
 void factorInCache(const Panels& u, const numeric::Operand& source, const Batch& in, bool upper, const Batch& out,
                    int64_t matrix) {
-    for (int64_t panel = 0; panel < u.count(); ++panel) {
-        loadPanel(u, source, panel);
-        const int64_t left = panel * kPanelWidth;
-        for (int64_t block = 0; block <= panel; ++block) {
+    const int64_t atOnce = panelsAtOnce();
+    // The first panels have the least work, so the odd ones go there.
+    for (Span panels{0, (u.count() - 1) % atOnce + 1}; panels.first < u.count();
+         panels = {panels.end, panels.end + atOnce}) {
+        for (int64_t panel = panels.first; panel < panels.end; ++panel) loadPanel(u, source, panel);
+        for (int64_t block = 0; block < panels.end; ++block) {
             const int64_t top = block * kPanelWidth;
-            upper ? prefetchSquare(in, matrix, top, left + kPanelWidth)
-                  : prefetchSquare(in, matrix, left + kPanelWidth, top);
-            prefetchSquare(out, matrix, top, left);
-            prefetchSquare(out, matrix, left, top);
-            finishBlock(u, block, panel);
+            for (int64_t panel = std::max(block, panels.first); panel < panels.end; ++panel) {
+                const int64_t left = panel * kPanelWidth;
+                const int64_t next = left + atOnce * kPanelWidth;
+                upper ? prefetchSquare(in, matrix, top, next) : prefetchSquare(in, matrix, next, top);
+                prefetchSquare(out, matrix, top, left);
+                prefetchSquare(out, matrix, left, top);
+            }
+            finishBlockRow(u, block, panels);
         }
     }
 }

@@ -10,14 +10,16 @@
 #define HWY_TARGET_INCLUDE "ops/cholesky/host_lanes.cpp"
 #include <hwy/foreach_target.h>
 
+#include "numeric/gemm_tile-inl.h"
 #include "ops/common/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::ops::HWY_NAMESPACE {
 namespace {
 
-// The factor is made kWidth columns at a time, left-looking, in tiles of 3 by 4 that fill the registers of AVX2.
+// The factor is made kWidth columns at a time, left-looking, in tiles that fill the registers.
 constexpr int kWidth = 4;
+constexpr int kTallest = simd::kSumRegisters / kWidth;
 
 HWY_INLINE Slot* rowOf(Slot* factor, int64_t row) { return factor + row * (row + 1) / 2; }
 
@@ -68,11 +70,18 @@ HWY_INLINE void solveBelow(Slot* factor, int64_t top, int64_t left, const Slot* 
         for (int j = 0; j < kWidth; ++j) tile[i][j] = rows[i][left + j];
     }
     for (int64_t k = 0; k < left; ++k) {
+        Slot own[height];
+        BELAY_UNROLL
+        for (int i = 0; i < height; ++i) own[i] = rows[i][k];
         BELAY_UNROLL
         for (int j = 0; j < kWidth; ++j) {
+            Slot pivot = pivotRows[j][k];
             BELAY_UNROLL
-            for (int i = 0; i < height; ++i) tile[i][j] = hn::NegMulAdd(rows[i][k], pivotRows[j][k], tile[i][j]);
+            for (int i = 0; i < height; ++i) tile[i][j] = hn::NegMulAdd(own[i], pivot, tile[i][j]);
+            simd::keepInRegister(pivot);
         }
+        BELAY_UNROLL
+        for (int i = 0; i < height; ++i) simd::keepInRegister(own[i]);
     }
     BELAY_UNROLL
     for (int j = 0; j < kWidth; ++j) {
@@ -86,20 +95,26 @@ HWY_INLINE void solveBelow(Slot* factor, int64_t top, int64_t left, const Slot* 
     }
 }
 
+template <int tallest = kTallest>
+HWY_INLINE void solveRows(int64_t height, Slot* factor, int64_t top, int64_t left, const Slot* reciprocals) {
+    if (height == tallest) return solveBelow<tallest>(factor, top, left, reciprocals);
+    if constexpr (tallest > 1) solveRows<tallest - 1>(height, factor, top, left, reciprocals);
+}
+
 HWY_NOINLINE void factorGroup(Slot* factor, int64_t n, Lookahead& in, Lookahead& out) {
     Slot reciprocals[kWidth];
     int64_t left = 0;
     for (; left + kWidth <= n; left += kWidth) {
         factorDiagonal<kWidth>(factor, left, reciprocals);
-        int64_t top = left + kWidth;
-        // Four rows are better left to two tiles of two.
-        for (; n - top >= 3 && n - top != 4; top += 3) {
+        for (int64_t top = left + kWidth; top < n;) {
+            // The last two tiles share their rows evenly, since a low one leaves the FMA units idle.
+            const int64_t rest = n - top;
+            const int64_t height = rest <= kTallest ? rest : std::min<int64_t>(kTallest, (rest + 1) / 2);
             in.step();
             out.step();
-            solveBelow<3>(factor, top, left, reciprocals);
+            solveRows(height, factor, top, left, reciprocals);
+            top += height;
         }
-        for (; n - top >= 2; top += 2) solveBelow<2>(factor, top, left, reciprocals);
-        if (top < n) solveBelow<1>(factor, top, left, reciprocals);
     }
     if (n - left == 3) factorDiagonal<3>(factor, left, reciprocals);
     if (n - left == 2) factorDiagonal<2>(factor, left, reciprocals);
@@ -118,22 +133,27 @@ HWY_NOINLINE std::optional<NotPositiveDefinite> findFailure(Slot* factor, int64_
 // Up to this order a group stays in registers or close by, with no tables and no loops. That is short enough for the
 // CPU to start on the next group while it waits for the square roots and divisions of this one.
 constexpr int kLargestUnrolled = 8;
+constexpr int kLeadFloats = 768;
 
 template <int n, bool upper>
 std::optional<NotPositiveDefinite> factorUnrolled(const float* in, int64_t inStride, float* out, int64_t outStride,
                                                   int64_t count) {
-    constexpr int kFloats = std::max<int>(n * n, kMaxLanes);
     constexpr int kSpare = n * (n + 1) / 2;
     const LaneTag d;
     const auto slotOf = [](int element) { return element < n * n ? slotOfElement(element, n, upper) : kSpare; };
-    const auto startOf = [](int next) { return std::min<int>(next, kFloats - kLanes); };
+    const auto startOf = [](int next) { return std::max(0, std::min<int>(next, n * n - kLanes)); };
     std::optional<NotPositiveDefinite> failure;
     for (int64_t first = 0; first < count; first += kLanes) {
+        BELAY_UNROLL
+        for (int at = kLeadFloats; at < kLeadFloats + kLanes * n * n; at += kLineFloats) {
+            __builtin_prefetch(in + first * inStride + at, 0, 2);
+            __builtin_prefetch(out + first * outStride + at, 1, 2);
+        }
         Slot factor[kSpare + 1];
         Slot square[kLanes];
         BELAY_UNROLL
         for (int next = 0; next < n * n; next += kLanes) {
-            simd::loadTransposed(in + first * inStride + startOf(next), inStride, square);
+            loadSquare(in + first * inStride + startOf(next), inStride, n * n, square);
             BELAY_UNROLL
             for (int i = 0; i < kLanes; ++i) factor[slotOf(startOf(next) + i)] = square[i];
         }
@@ -151,9 +171,7 @@ std::optional<NotPositiveDefinite> factorUnrolled(const float* in, int64_t inStr
         for (int next = 0; next < n * n; next += kLanes) {
             BELAY_UNROLL
             for (int i = 0; i < kLanes; ++i) square[i] = factor[slotOf(startOf(next) + i)];
-            simd::transposeSquare(square);
-            BELAY_UNROLL
-            for (int i = 0; i < kLanes; ++i) hn::StoreU(square[i], d, out + (first + i) * outStride + startOf(next));
+            storeSquare(square, std::min<int>(n * n, kLanes), out + first * outStride + startOf(next), outStride);
         }
     }
     return failure;
@@ -181,7 +199,7 @@ std::optional<NotPositiveDefinite> factorGroups(const CholeskyLanePlan& plan, co
     auto* factor = static_cast<Slot*>(static_cast<void*>(scratch.reserve((plan.spareSlot + 1) * kLanes)));
     std::optional<NotPositiveDefinite> failure;
     int64_t tiles = 1;
-    for (int64_t below = plan.n - kWidth; below > 4; below -= kWidth) tiles += (below - 2) / 3;
+    for (int64_t below = plan.n - kWidth; below > 0; below -= kWidth) tiles += (below - 1) / kTallest + 1;
     Lookahead nextIn(plan.inputLines, std::max<int64_t>(1, tiles - 1));
     Lookahead thisOut(plan.outputLines, std::max<int64_t>(1, tiles - 1));
     for (int64_t first = 0; first < count; first += kLanes) {
@@ -197,11 +215,7 @@ std::optional<NotPositiveDefinite> factorGroups(const CholeskyLanePlan& plan, co
         float* matrices = out + first * outStride;
         storeLanes(factor, plan.triangle, matrices, outStride);
         for (int64_t lane = 0; lane < kLanes && !plan.cleared.empty(); ++lane) {
-            for (const int64_t offset : plan.cleared) {
-                for (int64_t part = 0; part < kMaxLanes; part += kLanes) {
-                    hn::StoreU(hn::Zero(d), d, matrices + lane * outStride + offset + part);
-                }
-            }
+            for (const int64_t offset : plan.cleared) hn::StoreU(hn::Zero(d), d, matrices + lane * outStride + offset);
         }
     }
     return failure;
@@ -213,19 +227,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace belay::ops {
 
-// Groups of smaller matrices lie close enough together for the hardware to follow them.
-constexpr int64_t kSmallestFetchedAhead = 24;
-
 CholeskyLanePlan::CholeskyLanePlan(int64_t order, bool upperTriangle)
     : n(order), upper(upperTriangle), spareSlot(static_cast<int32_t>(n * (n + 1) / 2)) {
     appendChunks(triangle, 0, n * n, spareSlot, [&](int64_t element) { return slotOfElement(element, n, upper); });
-    if (n >= kSmallestFetchedAhead) outputLines = linesOf(triangle);
+    outputLines = linesOf(triangle);
     std::erase_if(triangle, [&](const LaneChunk& chunk) {
-        const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMaxLanes;
+        const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMostLanes;
         if (outside) cleared.push_back(chunk.offset);
         return outside;
     });
-    if (n >= kSmallestFetchedAhead) inputLines = linesOf(triangle);
+    inputLines = linesOf(triangle);
 }
 
 HWY_EXPORT(factorGroups);

@@ -26,7 +26,7 @@ struct CholeskyLanePlan {
     std::vector<int64_t> outputLines;
 };
 
-// `count` is a multiple of kMaxLanes. Matrices are dense, and take at least kMaxLanes floats with their padding.
+// `count` is whole groups. Matrices are dense, and take at least kFewestInPlace floats with their padding.
 std::optional<NotPositiveDefinite> choleskyInLanes(const CholeskyLanePlan& plan, const float* in, int64_t inStride,
                                                    float* out, int64_t outStride, int64_t count);
 

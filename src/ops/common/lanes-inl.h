@@ -22,29 +22,41 @@ using LaneTag = simd::SquareTag;
 using Slot = simd::SquareRow;
 inline constexpr int64_t kLanes = simd::kSquare;
 
-// The matrices lie `stride` floats apart.
+// Moves the first `floats` of each matrix of a group, or a whole vector where that is at most kFewestInPlace. The
+// matrices lie `stride` floats apart.
+HWY_INLINE void loadSquare(const float* from, int64_t stride, int64_t floats, Slot (&square)[kLanes]) {
+    const LaneTag d;
+    if (kLanes <= kFewestInPlace || floats >= kLanes) return simd::loadTransposed(from, stride, square);
+    BELAY_UNROLL
+    for (int64_t i = 0; i < kLanes; ++i) square[i] = hn::MaskedLoad(hn::FirstN(d, floats), d, from + i * stride);
+    simd::transposeSquare(square);
+}
+
+HWY_INLINE void storeSquare(Slot (&square)[kLanes], int64_t floats, float* to, int64_t stride) {
+    const LaneTag d;
+    simd::transposeSquare(square);
+    BELAY_UNROLL
+    for (int64_t i = 0; i < kLanes; ++i, to += stride) {
+        kLanes <= kFewestInPlace ? hn::StoreU(square[i], d, to)
+                                 : hn::BlendedStore(square[i], hn::FirstN(d, floats), d, to);
+    }
+}
+
 HWY_INLINE void loadLanes(const float* matrices, int64_t stride, std::span<const LaneChunk> chunks, Slot* slots) {
     for (const LaneChunk& chunk : chunks) {
-        for (int64_t part = 0; part < kMaxLanes; part += kLanes) {
-            Slot square[kLanes];
-            simd::loadTransposed(matrices + chunk.offset + part, stride, square);
-            BELAY_UNROLL
-            for (int64_t i = 0; i < kLanes; ++i) slots[chunk.slots[part + i]] = square[i];
-        }
+        Slot square[kLanes];
+        loadSquare(matrices + chunk.offset, stride, chunk.floats, square);
+        BELAY_UNROLL
+        for (int64_t i = 0; i < kLanes; ++i) slots[chunk.slots[i]] = square[i];
     }
 }
 
 HWY_INLINE void storeLanes(const Slot* slots, std::span<const LaneChunk> chunks, float* matrices, int64_t stride) {
     for (const LaneChunk& chunk : chunks) {
-        for (int64_t part = 0; part < kMaxLanes; part += kLanes) {
-            Slot square[kLanes];
-            BELAY_UNROLL
-            for (int64_t i = 0; i < kLanes; ++i) square[i] = slots[chunk.slots[part + i]];
-            simd::transposeSquare(square);
-            float* target = matrices + chunk.offset + part;
-            BELAY_UNROLL
-            for (int64_t i = 0; i < kLanes; ++i) hn::StoreU(square[i], LaneTag(), target + i * stride);
-        }
+        Slot square[kLanes];
+        BELAY_UNROLL
+        for (int64_t i = 0; i < kLanes; ++i) square[i] = slots[chunk.slots[i]];
+        storeSquare(square, chunk.floats, matrices + chunk.offset, stride);
     }
 }
 

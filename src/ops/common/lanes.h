@@ -1,19 +1,25 @@
 // Small matrices are worked on one to a SIMD lane: element e of every matrix of a group forms one vector, its slot.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
+#include "numeric/host_cpu.h"
+
 namespace belay::ops {
 
-// The most matrices in a group, on any target.
-inline constexpr int64_t kMaxLanes = 8;
+// A group has as many matrices as the host's vectors have floats, and this is the most on any target.
+inline constexpr int64_t kMostLanes = 16;
+// Targets whose vectors hold more floats than this can mask them, so a matrix this small is still moved in place.
+inline constexpr int64_t kFewestInPlace = 8;
 inline constexpr int64_t kLineFloats = 16;
 
 // Consecutive floats of a matrix, which one transpose in registers moves to or from their slots.
 struct LaneChunk {
     int64_t offset;
-    int32_t slots[kMaxLanes];
+    int64_t floats;
+    int32_t slots[kMostLanes];
 };
 
 // Cuts `count` floats from `offset` on into chunks. Float i belongs in slotOf(i); where the count is no multiple of a
@@ -21,12 +27,14 @@ struct LaneChunk {
 template <typename SlotOf>
 void appendChunks(std::vector<LaneChunk>& chunks, int64_t offset, int64_t count, int32_t spareSlot,
                   const SlotOf& slotOf) {
-    for (int64_t next = 0; next < count; next += kMaxLanes) {
-        const int64_t first = next + kMaxLanes > count && count >= kMaxLanes ? count - kMaxLanes : next;
+    const int64_t lanes = numeric::vectorFloats();
+    for (int64_t next = 0; next < count; next += lanes) {
+        const int64_t first = std::max<int64_t>(0, std::min(next, count - lanes));
         LaneChunk& chunk = chunks.emplace_back();
         chunk.offset = offset + first;
-        for (int64_t i = 0; i < kMaxLanes; ++i) {
-            chunk.slots[i] = first + i < count ? static_cast<int32_t>(slotOf(first + i)) : spareSlot;
+        chunk.floats = std::min(count, lanes);
+        for (int64_t i = 0; i < kMostLanes; ++i) {
+            chunk.slots[i] = i < chunk.floats ? static_cast<int32_t>(slotOf(first + i)) : spareSlot;
         }
     }
 }

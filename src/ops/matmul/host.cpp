@@ -1,19 +1,19 @@
 #include "ops/matmul/host.h"
 
 #include "numeric/convert.h"
+#include "numeric/dot_product.h"
+#include "numeric/host_cpu.h"
 #include "numeric/scratch.h"
 #include "ops/common/ranges.h"
 
 namespace belay::ops {
 namespace {
 
-using numeric::kTileColumns;
+using numeric::kPanelColumns;
 
 // One task makes one block of the result, over all of k.
-constexpr int64_t kBlockRows = 240;
 constexpr int64_t kBlockColumns = 1024;
-constexpr int64_t kNarrowestBlock = 64;
-constexpr int64_t kRowGranule = 24;
+constexpr int64_t kDotBlockColumns = 8192;  // dot instructions are so fast that packing A again would show
 
 struct Blocking {
     int64_t rows;
@@ -21,24 +21,28 @@ struct Blocking {
     double cycles;
 };
 
-double cyclesFor(int64_t m, int64_t n, int64_t k) {
-    return 200 + static_cast<double>(m + 4) * static_cast<double>(n) * static_cast<double>(k + 8) / 16;
-}
-
 // Only the columns are cut by the number of threads: they do not affect the order of a sum, so neither does that.
-Blocking chooseBlocking(const Matmul& matmul) {
-    const int64_t rows = padTo(partsOf(matmul.m, partsOf(matmul.m, kBlockRows)), kRowGranule);
-    const int64_t rowBlocks = matmul.aBatch.count() * partsOf(matmul.m, rows);
+Blocking chooseBlocking(const numeric::Product& whole, int64_t matrices, bool byDots) {
+    using numeric::kMostTileColumns;
+    const int64_t rows =
+        byDots ? numeric::dotBlockRows(whole) : numeric::evenPart(whole.m, numeric::blockRows(), kPanelColumns);
+    const auto productsPerCycle = static_cast<double>((byDots ? 8 : 2) * numeric::vectorFloats());
+    const auto cyclesFor = [&](int64_t columns) {
+        return 200 + static_cast<double>(std::min(rows, whole.m) + (byDots ? 32 : 4)) * static_cast<double>(columns) *
+                         static_cast<double>(whole.k + 8) / productsPerCycle;
+    };
+    const int64_t rowBlocks = matrices * partsOf(whole.m, rows);
     const int64_t threads = numeric::threadCount();
-    int64_t cuts = partsOf(matmul.n, kBlockColumns);
+    int64_t cuts = partsOf(whole.n, byDots && rows <= 128 ? kDotBlockColumns
+                                    : byDots              ? 2 * kBlockColumns
+                                                          : kBlockColumns);
     // Every cut packs A once more, so there are only as many as keep the threads evenly loaded.
     const auto uneven = [&] { return rowBlocks * cuts % threads != 0 && rowBlocks * cuts < 8 * threads; };
-    while (uneven() && matmul.n / (cuts + 1) >= kNarrowestBlock &&
-           cyclesFor(std::min(rows, matmul.m), matmul.n / (cuts + 1), matmul.k) >= kCyclesPerTask) {
+    while (uneven() && whole.n / (cuts + 1) >= kMostTileColumns && cyclesFor(whole.n / (cuts + 1)) >= kCyclesPerTask) {
         ++cuts;
     }
-    const int64_t columns = padTo(partsOf(matmul.n, cuts), kTileColumns);
-    return {rows, columns, cyclesFor(std::min(rows, matmul.m), columns, matmul.k)};
+    const int64_t columns = padTo(partsOf(whole.n, cuts), kMostTileColumns);
+    return {rows, columns, cyclesFor(std::min(columns, whole.n))};
 }
 
 numeric::Operand matrixOf(numeric::Operand operand, const Layout& batch, int64_t index) {
@@ -53,21 +57,24 @@ struct Output {
 };
 
 // `corner` is the row-major index of the block's first element in the whole result.
-void multiplyBlock(const Matmul& matmul, numeric::Product block, const Output& out, int64_t corner) {
+void multiplyBlock(const Matmul& matmul, numeric::Product block, bool byDots, const Output& out, int64_t corner) {
+    const auto multiplyInto = [&](const numeric::ResultRows& rows) {
+        if (byDots) return numeric::multiplyByDots(block, rows);
+        block.c = {static_cast<float*>(rows.data), rows.pitch};
+        numeric::multiply(block);
+    };
     const bool roundsTwice = matmul.resultType != ElementType::Float && matmul.resultType != out.type;
-    if (out.type == ElementType::Float && out.layout.isDense() && !roundsTwice) {
-        block.c = {reinterpret_cast<float*>(out.data) + corner, matmul.n};
-        return numeric::multiply(block);
+    if ((byDots || out.type == ElementType::Float) && out.layout.isDense() && !roundsTwice) {
+        return multiplyInto({out.data + bytesOf(out.type, corner), out.type, matmul.n});
     }
     thread_local numeric::Scratch scratch;
     // An odd number of cache lines keeps the rows of a tile in different cache sets.
-    const int64_t pitch = (partsOf(block.n, kTileColumns) | 1) * kTileColumns;
-    block.c = {scratch.reserve(block.m * pitch), pitch};
-    numeric::multiply(block);
-    for (int64_t row = 0; row < block.m; ++row) {
-        float* sums = block.c.data + row * pitch;
+    const int64_t pitch = (partsOf(block.n, kPanelColumns) | 1) * kPanelColumns;
+    float* sums = scratch.reserve((block.m + 1) * pitch);
+    void* narrow = sums + block.m * pitch;
+    multiplyInto({sums, ElementType::Float, pitch});
+    for (int64_t row = 0; row < block.m; ++row, sums += pitch) {
         if (roundsTwice) {
-            uint16_t narrow[kBlockColumns];
             numeric::narrowFromFloat(matmul.resultType, sums, narrow, block.n);
             numeric::widenToFloat(matmul.resultType, narrow, sums, block.n);
         }
@@ -93,7 +100,15 @@ void multiplyOnHost(Matmul matmul, const runtime::Tensor& self, const runtime::T
     matmul.b.data = firstElement(mat2);
     stackBatch(matmul);
     const Output output{firstElement(out), floatTypeOf(out.dataType), Layout(out)};
-    const Blocking blocking = chooseBlocking(matmul);
+    const numeric::Product whole{.m = matmul.m,
+                                 .n = matmul.n,
+                                 .k = matmul.k,
+                                 .a = matmul.a,
+                                 .b = matmul.b,
+                                 .c = {},
+                                 .rounding = matmul.rounding};
+    const bool byDots = numeric::suitsDots(whole);
+    const Blocking blocking = chooseBlocking(whole, matmul.aBatch.count(), byDots);
     const int64_t rowBlocks = partsOf(matmul.m, blocking.rows);
     const int64_t blocks = rowBlocks * partsOf(matmul.n, blocking.columns);
 
@@ -109,7 +124,7 @@ void multiplyOnHost(Matmul matmul, const runtime::Tensor& self, const runtime::T
                                          .b = matrixOf(matmul.b, matmul.bBatch, matrix).from(left),
                                          .c = {},
                                          .rounding = matmul.rounding};
-            multiplyBlock(matmul, block, output, (matrix * matmul.m + top) * matmul.n + left);
+            multiplyBlock(matmul, block, byDots, output, (matrix * matmul.m + top) * matmul.n + left);
         }
     });
 }

@@ -4,24 +4,28 @@
 
 #include "ops/common/ranges.h"
 #include "ops/solver/host_blocked.h"
+#include "ops/solver/host_columns.h"
 #include "ops/solver/host_lanes.h"
 
 namespace belay::ops {
 namespace {
 
+static_assert(kLargestInverseInLanes >= kSmallestInverseByColumns);
+
 // For mixed pitches, tiny rows and the last matrices of a batch: one group, through dense copies.
 void invertStaged(const InverseLanePlan& dense, const Matrix& in, const Matrix& out, int64_t count, int32_t* info) {
     thread_local numeric::Scratch scratch;
     const int64_t width = 2 * in.rows;
-    const int64_t stride = std::max(in.rows * width, kMaxLanes);
-    float* staged = scratch.reserve(kMaxLanes * stride);
-    for (int64_t lane = 0; lane < kMaxLanes; ++lane) {
+    const int64_t lanes = numeric::vectorFloats();
+    const int64_t stride = std::max(in.rows * width, kFewestInPlace);
+    float* staged = scratch.reserve(lanes * stride);
+    for (int64_t lane = 0; lane < lanes; ++lane) {
         const float* source = in.inBatch(std::min(lane, count - 1)).data;
         for (int64_t row = 0; row < in.rows; ++row)
             std::copy_n(source + row * in.pitch, width, staged + lane * stride + row * width);
     }
-    int32_t groupInfo[kMaxLanes];
-    invertInLanes(dense, staged, staged, stride, kMaxLanes, groupInfo);
+    int32_t groupInfo[kMostLanes];
+    invertInLanes(dense, staged, staged, stride, lanes, groupInfo);
     for (int64_t lane = 0; lane < count; ++lane) {
         float* target = out.inBatch(lane).data;
         for (int64_t row = 0; row < in.rows; ++row)
@@ -32,21 +36,21 @@ void invertStaged(const InverseLanePlan& dense, const Matrix& in, const Matrix& 
 
 void invertSmall(const Matrix& in, const Matrix& out, int64_t count, double cycles, int32_t* info) {
     const int64_t n = in.rows;
+    const int64_t lanes = numeric::vectorFloats();
     const bool dense = in.pitch == 2 * n;
-    const bool direct = in.pitch == out.pitch && (dense ? 2 * n * n : 2 * n) >= kMaxLanes;
+    const bool direct = in.pitch == out.pitch && (dense ? 2 * n * n : 2 * n) >= kFewestInPlace;
     const InverseLanePlan densePlan(n, 2 * n);
     std::optional<InverseLanePlan> pitchedPlan;
     if (direct && !dense) pitchedPlan.emplace(n, in.pitch);
-    forEachRange(count, cycles, kMaxLanes, [&](int64_t first, int64_t end) {
+    forEachRange(count, cycles, lanes, [&](int64_t first, int64_t end) {
         if (direct) {
-            const int64_t whole = (end - first) / kMaxLanes * kMaxLanes;
+            const int64_t whole = (end - first) / lanes * lanes;
             invertInLanes(pitchedPlan ? *pitchedPlan : densePlan, in.inBatch(first).data, out.inBatch(first).data,
                           n * in.pitch, whole, info + first);
             first += whole;
         }
-        for (; first < end; first += kMaxLanes) {
-            invertStaged(densePlan, in.inBatch(first), out.inBatch(first), std::min(kMaxLanes, end - first),
-                         info + first);
+        for (; first < end; first += lanes) {
+            invertStaged(densePlan, in.inBatch(first), out.inBatch(first), std::min(lanes, end - first), info + first);
         }
     });
 }
@@ -61,10 +65,13 @@ int32_t factorOnHost(const Matrix& matrix, int32_t* pivots) {
 void invertOnHost(const Matrix& in, const Matrix& out, int64_t count, int32_t* info) {
     const auto n = static_cast<double>(in.rows);
     const double cycles = n * (8 + n * (2 + n / 4));
-    if (in.parts == 2 && in.rows <= kLargestInverseInLanes && count >= kMaxLanes / 2)
-        return invertSmall(in, out, count, cycles, info);
-
     const bool sharedByThreads = count < numeric::threadCount();
+    if (in.parts == 2 && in.rows <= kLargestInverseInLanes) return invertSmall(in, out, count, cycles, info);
+    if (in.parts == 2 && in.rows <= kLargestInverseByColumns) {
+        return forEachRange(count, cycles, 1, [&](int64_t first, int64_t end) {
+            invertByColumns(in.inBatch(first), out.inBatch(first), end - first, info + first);
+        });
+    }
     forEachRange(count, cycles, 1, [&](int64_t first, int64_t end) {
         // A batch keeps its buffer, which its limit on n bounds. A single matrix may be of any size.
         thread_local numeric::Scratch kept;

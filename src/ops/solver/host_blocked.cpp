@@ -37,7 +37,7 @@ public:
     Eliminator(Elimination kind, const Matrix& matrix, bool parallel, numeric::Scratch& scratch)
         : kind_(kind), parallel_(parallel), pivots_(std::min(matrix.rows, matrix.columns)) {
         // An odd number of cache lines keeps a row from falling into a few cache sets.
-        const int64_t pitch = ((partsOf(matrix.rows, numeric::kTileColumns) + 1) | 1) * numeric::kTileColumns;
+        const int64_t pitch = ((partsOf(matrix.rows, numeric::kPanelColumns) + 1) | 1) * numeric::kPanelColumns;
         planes_ = {scratch.reserve(matrix.columns * matrix.parts * pitch), matrix.rows, matrix.columns, pitch,
                    matrix.parts};
         loadPlanes(matrix, planes_);
@@ -108,7 +108,7 @@ private:
         }
         if (kind_ == Elimination::GaussJordan) {
             // The padding rounds the rows up to whole tiles.
-            addProduct(steps, columns, {0, padTo(planes_.rows, numeric::kTileColumns)});
+            addProduct(steps, columns, {0, padTo(planes_.rows, numeric::kPanelColumns)});
         } else if (columns.first >= steps.end) {
             solveUnitLower(steps, columns);
             addProduct(steps, columns, {steps.end, planes_.rows});

@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "ops/solver/host_lanes.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/solver/scaling-inl.h"
+#include "ops/solver/complex-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::ops::HWY_NAMESPACE {
@@ -19,15 +19,10 @@ namespace {
 // This many columns are eliminated among themselves, and then applied to the others at once.
 constexpr int kPanel = 4;
 
-struct Element {
-    Slot re;
-    Slot im;
-};
-
 struct Pivot {
     Slot row;  // each lane's choice
     int count;
-    int32_t rows[kMaxLanes];  // the distinct choices, without the row of the step itself
+    int32_t rows[kMostLanes];  // the distinct choices, without the row of the step itself
 };
 
 struct Group {
@@ -40,19 +35,6 @@ struct Group {
     Lookahead nextIn;
     Lookahead thisOut;
 };
-
-HWY_INLINE Element zeroElement() { return {hn::Zero(LaneTag()), hn::Zero(LaneTag())}; }
-
-HWY_INLINE Element times(const Element& x, const Element& y) {
-    return {hn::NegMulAdd(x.im, y.im, hn::Mul(x.re, y.re)), hn::MulAdd(x.im, y.re, hn::Mul(x.re, y.im))};
-}
-
-HWY_INLINE Element plusProduct(const Element& sum, const Element& x, const Element& y) {
-    return {hn::NegMulAdd(x.im, y.im, hn::MulAdd(x.re, y.re, sum.re)),
-            hn::MulAdd(x.im, y.re, hn::MulAdd(x.re, y.im, sum.im))};
-}
-
-HWY_INLINE Slot magnitudeOf(const Element& x) { return hn::Add(hn::Abs(x.re), hn::Abs(x.im)); }
 
 HWY_INLINE Element reciprocalOf(const Element& x) {
     const Slot scale = normalisingScale(magnitudeOf(x));

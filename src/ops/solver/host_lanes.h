@@ -5,11 +5,11 @@
 
 namespace belay::ops {
 
-inline constexpr int64_t kLargestInverseInLanes = 96;
+inline constexpr int64_t kLargestInverseInLanes = 12;
 
 // Where the floats of a matrix go among the slots, which hold it row-major with its order padded to even.
 struct InverseLanePlan {
-    // A row has at least kMaxLanes floats, or the pitch is that of a dense matrix.
+    // A row has at least kFewestInPlace floats, or the pitch is that of a dense matrix.
     InverseLanePlan(int64_t order, int64_t pitch);
 
     int64_t n;
@@ -18,7 +18,7 @@ struct InverseLanePlan {
     std::vector<int64_t> lines;
 };
 
-// `count` is a multiple of kMaxLanes. Matrices lie `stride` floats apart, which is at least kMaxLanes.
+// `count` is whole groups. Matrices lie `stride` floats apart, which is at least kFewestInPlace.
 void invertInLanes(const InverseLanePlan& plan, const float* in, float* out, int64_t stride, int64_t count,
                    int32_t* info);
 

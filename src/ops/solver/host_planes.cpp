@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "ops/solver/host_planes.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ops/solver/scaling-inl.h"
+#include "ops/solver/complex-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace belay::ops::HWY_NAMESPACE {
