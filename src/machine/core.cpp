@@ -2,6 +2,7 @@
 #include "machine/core.h"
 
 #include <deque>
+#include <optional>
 
 #include "machine/cube/hf32.h"
 #include "machine/cube/unit_flag.h"
@@ -47,7 +48,24 @@ std::string nothingOfItsOwn() { return {}; }
 }  // namespace
 
 struct Core::Queues {
-    std::deque<Instruction> waiting[kPipeCount];
+    struct Held {
+        Instruction instruction;
+        uint64_t order;
+    };
+
+    // The pipe whose next instruction is the oldest of those that can run.
+    std::optional<size_t> next(Core& core) const {
+        std::optional<size_t> found;
+        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+            if (waiting[pipe].empty() || (found && waiting[*found].front().order < waiting[pipe].front().order))
+                continue;
+            if (isReady(waiting[pipe].front().instruction, core)) found = pipe;
+        }
+        return found;
+    }
+
+    std::deque<Held> waiting[kPipeCount];
+    uint64_t issued = 0;
 };
 
 constinit thread_local Core* Core::running_ = nullptr;
@@ -125,33 +143,27 @@ void Core::issueInFull(Instruction& instruction) {
         return execute(instruction, false);
     }
     if (!queues_) queues_ = std::make_unique<Queues>();
-    std::deque<Instruction>& queue = queues_->waiting[indexOf(instruction.pipe)];
+    std::deque<Queues::Held>& queue = queues_->waiting[indexOf(instruction.pipe)];
     for (uint32_t i = 0; i < watched_; ++i) observers_[i]->queued(instruction);
-    queue.push_back(instruction);
+    queue.push_back({instruction, queues_->issued++});
     blockedPipes_ |= bitOf(instruction.pipe);
     if (queue.size() >= kQueueDepth) waitUntil([&] { return queue.size() < kQueueDepth; }, nothingOfItsOwn);
 }
 
-bool Core::canPump() {
-    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-        if (((blockedPipes_ >> pipe) & 1) != 0 && isReady(queues_->waiting[pipe].front(), *this)) return true;
-    }
-    return false;
-}
+bool Core::canPump() { return blockedPipes_ != 0 && queues_->next(*this); }
 
+// In the program's order, as if nothing had been held: a pipe that ran ahead would set a flag again before its wait.
 void Core::pump() {
     const char* const api = api_;
     const CallSite site = site_;
-    while (canPump()) {
-        for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-            std::deque<Instruction>& queue = queues_->waiting[pipe];
-            for (; !queue.empty() && isReady(queue.front(), *this); queue.pop_front()) {
-                api_ = queue.front().api;
-                site_ = queue.front().site;
-                execute(queue.front(), true);
-            }
-            if (queue.empty()) blockedPipes_ &= ~(1U << pipe);
-        }
+    while (const std::optional<size_t> pipe = blockedPipes_ != 0 ? queues_->next(*this) : std::nullopt) {
+        std::deque<Queues::Held>& queue = queues_->waiting[*pipe];
+        Instruction& instruction = queue.front().instruction;
+        api_ = instruction.api;
+        site_ = instruction.site;
+        execute(instruction, true);
+        queue.pop_front();
+        if (queue.empty()) blockedPipes_ &= ~(1U << *pipe);
     }
     api_ = api;
     site_ = site;
@@ -171,7 +183,7 @@ std::vector<Site> Core::waitingSites() {
     std::vector<Site> sites;
     for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
         if (((blockedPipes_ >> pipe) & 1) == 0) continue;
-        const Instruction& first = queues_->waiting[pipe].front();
+        const Instruction& first = queues_->waiting[pipe].front().instruction;
         const std::string note = "waits for " + first.operation->awaited(first, *this);
         sites.push_back({{first.site}, first.api, name(), nameOf(first.pipe), note});
     }

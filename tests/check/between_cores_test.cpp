@@ -113,6 +113,20 @@ TEST_P(ManyCores, ASetPublishesOnlyItsOwnPipe) {
     }
 }
 
+TEST_P(ManyCores, AHeldPipeDoesNotSetAFlagAheadOfItsWaits) {
+    device.type = KernelType::Mixed1To2;
+    EXPECT_TRUE(device.needsRepair(Kind::FlagMisuse, Error, "while it is still set", [&](bool repaired) {
+        if (g_coreType == AIV) return CrossCoreSetFlag<2, PIPE_MTE3>(0);
+        CrossCoreWaitFlag<2, PIPE_MTE2>(0);
+        SetFlag<HardEvent::MTE2_MTE1>(0);
+        WaitFlag<HardEvent::MTE2_MTE1>(0);
+        SetFlag<HardEvent::MTE1_MTE2>(0);
+        if (repaired) WaitFlag<HardEvent::MTE1_MTE2>(0);
+        SetFlag<HardEvent::MTE1_MTE2>(0);
+        WaitFlag<HardEvent::MTE1_MTE2>(0);
+    }));
+}
+
 TEST_P(ManyCores, AtomicsRaceOnlyWithPlainAccesses) {
     EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "atomically updates", [&](bool repaired) {
         if (self() == 0) write(0, 8);
