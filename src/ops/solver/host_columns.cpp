@@ -102,7 +102,7 @@ HWY_INLINE void takeStep(const Shape shape, Work& work, int64_t left) {
     const int64_t offset = shape.offsetOfRow(work.nextPivot);
     work.pivotOffsets[k] = static_cast<int32_t>(offset);
     Element* columns = work.a + left;
-    Element weights[kWidth];
+    Element weights[kWidth] = {};
     BELAY_UNROLL
     for (int j = 0; j < kWidth; ++j) weights[j] = broadcastAt(reinterpret_cast<const float*>(columns + j) + offset);
 
@@ -172,7 +172,7 @@ HWY_INLINE void applyToTile(const Shape& shape, const Work& work, Range steps, i
                             Weights weights, Ahead& ahead) {
     const IndexTag di;
     Element* rows[bands];
-    Element tile[bands][kWidth];
+    Element tile[bands][kWidth] = {};
     BELAY_UNROLL
     for (int i = 0; i < bands; ++i) {
         rows[i] = work.a + (top + i) * shape.bandPitch;
@@ -186,7 +186,7 @@ HWY_INLINE void applyToTile(const Shape& shape, const Work& work, Range steps, i
         __builtin_prefetch(ahead.in, 0, 2);
         __builtin_prefetch(ahead.out, 0, 2);
         const float* row = weights.data + weights.offsets[k];
-        Element transform[bands];
+        Element transform[bands] = {};
         BELAY_UNROLL
         for (int i = 0; i < bands; ++i) transform[i] = rows[i][k];
         BELAY_UNROLL
