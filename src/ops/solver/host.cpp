@@ -10,7 +10,9 @@
 namespace belay::ops {
 namespace {
 
-static_assert(kLargestInverseInLanes >= kSmallestInverseByColumns);
+// Sixteen matrices soon outgrow L1, and columns of sixteen rows take fewer steps.
+constexpr int64_t kLargestInverseInWideLanes = 12;
+static_assert(kLargestInverseInWideLanes >= kSmallestInverseByColumns);
 
 // For mixed pitches, tiny rows and the last matrices of a batch: one group, through dense copies.
 void invertStaged(const InverseLanePlan& dense, const Matrix& in, const Matrix& out, int64_t count, int32_t* info) {
@@ -66,7 +68,8 @@ void invertOnHost(const Matrix& in, const Matrix& out, int64_t count, int32_t* i
     const auto n = static_cast<double>(in.rows);
     const double cycles = n * (8 + n * (2 + n / 4));
     const bool sharedByThreads = count < numeric::threadCount();
-    if (in.parts == 2 && in.rows <= kLargestInverseInLanes) return invertSmall(in, out, count, cycles, info);
+    const int64_t largestInLanes = numeric::vectorFloats() > 8 ? kLargestInverseInWideLanes : kLargestInverseInLanes;
+    if (in.parts == 2 && in.rows <= largestInLanes) return invertSmall(in, out, count, cycles, info);
     if (in.parts == 2 && in.rows <= kLargestInverseByColumns) {
         return forEachRange(count, cycles, 1, [&](int64_t first, int64_t end) {
             invertByColumns(in.inBatch(first), out.inBatch(first), end - first, info + first);

@@ -5,7 +5,7 @@
 
 namespace belay::ops {
 
-inline constexpr int64_t kLargestInverseInLanes = 12;
+inline constexpr int64_t kLargestInverseInLanes = 31;
 
 // Where the floats of a matrix go among the slots, which hold it row-major with its order padded to even.
 struct InverseLanePlan {
