@@ -124,6 +124,7 @@ TEST_P(ManyCores, AHeldPipeDoesNotSetAFlagAheadOfItsWaits) {
         if (repaired) WaitFlag<HardEvent::MTE1_MTE2>(0);
         SetFlag<HardEvent::MTE1_MTE2>(0);
         WaitFlag<HardEvent::MTE1_MTE2>(0);
+        if (!repaired) WaitFlag<HardEvent::MTE1_MTE2>(0);
     }));
 }
 
