@@ -29,7 +29,7 @@ include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
-foreach(folder compiler os numeric chip machine library check timing report runtime tiling bootstrap ops cli)
+foreach(folder os numeric chip compiler machine library check timing report runtime tiling bootstrap ops cli)
     add_subdirectory(src/${folder})
 endforeach()
 

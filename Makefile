@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench fuzz lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
+.PHONY: all demo test bench lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
 
 all:
 	cmake --preset default
@@ -36,12 +36,6 @@ bench:
 	cmake --preset develop
 	cmake --build --preset bench
 
-# Ten minutes, or FUZZ_SECONDS.
-fuzz:
-	@scripts/install-packages build test fuzz
-	cmake --preset develop
-	cmake --build --preset default --target fuzz
-
 lint:
 	@scripts/install-packages build test lint
 	cmake --preset lint
@@ -59,7 +53,9 @@ package:
 	cmake --build --preset default --target package
 
 test-aarch64:
-	@scripts/install-packages aarch64
+	@scripts/install-packages build aarch64
+	cmake --preset default
+	cmake --build --preset default --target belay_plugin
 	cmake --preset aarch64
 	cmake --build --preset aarch64
 	ctest --preset aarch64

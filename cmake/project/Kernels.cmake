@@ -11,12 +11,12 @@ function(belay_kernels name)
             string(MAKE_C_IDENTIFIER ${source}.${arch} stem)
             set(object ${CMAKE_CURRENT_BINARY_DIR}/${stem}.o)
             add_custom_command(OUTPUT ${object}
-                COMMAND ${CMAKE_COMMAND} -E env BELAY_CXX=${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_LAUNCHER}
-                        ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:belay_bootstrap>
+                COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:belay_bootstrap>
                         --npu-arch=${arch} --cce-auto-sync=off -DBELAY_LIBRARY_KERNEL ${relative_paths}
+                        $<$<BOOL:${CMAKE_SYSROOT}>:--sysroot=${CMAKE_SYSROOT}>
                         -fPIC -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/src -MD -MF ${object}.d
                         -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
-                DEPENDS ${source} $<TARGET_OBJECTS:belay_compiler> ${PROJECT_SOURCE_DIR}/src/cli/target.cpp
+                DEPENDS ${source} belay_plugin $<TARGET_OBJECTS:belay_compiler> ${PROJECT_SOURCE_DIR}/src/cli/target.cpp
                 DEPFILE ${object}.d
                 COMMENT "Building the kernels of ${source} for ${arch}" VERBATIM COMMAND_EXPAND_LISTS)
             list(APPEND objects ${object})

@@ -20,11 +20,12 @@ target_compile_options(belay_common_headers PRIVATE ${layer_options})
 target_link_libraries(belay_common_headers PRIVATE fmt::fmt Threads::Threads)
 target_precompile_headers(belay_common_headers PRIVATE ${common_headers})
 
-# belay_layer(<name> [STANDALONE] [USES <layer>...] [OPTIONS <flag>...] [LIBRARIES <library>...])
+# belay_layer(<name> [STANDALONE] [USES <layer>...] [APART <folder>] [OPTIONS <flag>...] [LIBRARIES <library>...])
 # Makes the target belay_<name> from every source under the current folder. The build fails if one of them includes a
-# layer that USES does not name. A STANDALONE layer stays out of libbelay.so.
+# layer that USES does not name. A STANDALONE layer stays out of libbelay.so, and the APART folder has a target of
+# its own.
 function(belay_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "" "USES;OPTIONS;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "APART" "USES;OPTIONS;LIBRARIES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
     add_custom_command(OUTPUT ${stamp}
@@ -32,6 +33,10 @@ function(belay_layer name)
                 -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckIncludes.cmake
         DEPENDS ${sources}
         COMMENT "Checking what ${name} includes" VERBATIM)
+    if(layer_APART)
+        file(GLOB_RECURSE apart ${layer_APART}/*.cpp)
+        list(REMOVE_ITEM sources ${apart})
+    endif()
     add_library(belay_${name} OBJECT ${sources} ${stamp})
     target_include_directories(belay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
     target_compile_options(belay_${name} PRIVATE ${layer_options} ${layer_OPTIONS})

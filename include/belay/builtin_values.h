@@ -3,10 +3,12 @@
 
 #include <cstdint>
 
+#include "belay/inline.h"
+
 namespace belay::device {
 // Set whenever a core takes over the thread. They are variables and not macros, because kernels reuse the names.
-extern __thread int64_t block_idx;
-extern __thread int64_t block_num;
+BELAY_ON_DEVICE extern __thread int64_t block_idx;
+BELAY_ON_DEVICE extern __thread int64_t block_num;
 }  // namespace belay::device
 
 #ifdef __BELAY_CC__
@@ -23,7 +25,7 @@ constexpr uint64_t ASC_BT_SIZE = __BELAY_BT_SIZE__;
 
 // A constant of any plain type from the bytes of its representation, for compiling a known tiling into a kernel.
 template <typename T>
-constexpr T convert_from_bytes(const uint8_t* bytes) {
+BELAY_ANYWHERE constexpr T convert_from_bytes(const uint8_t* bytes) {
     struct {
         uint8_t bytes[sizeof(T)];
     } copy = {};

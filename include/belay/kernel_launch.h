@@ -1,12 +1,14 @@
-// What `belay cc` turns launches and kernels into:
+// What a launch calls on the host, and where a kernel starts on a core.
 //
-//     k<<<c...>>>(a...)         (configureLaunch(c...), k(a...))
-//     void k(p...) { body }     void k(p...) { struct Tag; launchKernel<Tag, ...>(info, [=]() mutable { body }); }
+// The compiler turns k<<<c...>>>(a...) into `if (configureLaunch(c...) == 0) k(a...)`. On the host, k is a launcher
+// that hands its arguments to launchKernel. On a core, enter<k> unpacks them and calls the kernel itself.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
+#include "belay/inline.h"
 #include "belay/launch_abi.h"
 
 namespace belay::device {
@@ -30,63 +32,61 @@ private:
 // evaluating a kernel's arguments may launch other kernels.
 class PendingLaunch {
 public:
-    explicit PendingLaunch(const LaunchConfig& config);
+    // Implicit, so that one lives as long as the statement of the launch.
+    template <typename Integer>
+    PendingLaunch(const Integer& blocks) : config_{static_cast<uint64_t>(blocks), 0, nullptr} {}
     PendingLaunch(const PendingLaunch&) = delete;
     PendingLaunch& operator=(const PendingLaunch&) = delete;
     ~PendingLaunch();
 
+    void begin(uint64_t dynamicUbBytes, void* stream);
     // Ends the program if `kernel` was called without chevrons.
     static LaunchConfig take(const char* kernel);
 
 private:
     LaunchConfig config_;
-    PendingLaunch* outer_;
-    int exceptionsInFlight_;
-    bool taken_ = false;
+    PendingLaunch* outer_ = nullptr;
+    int exceptionsInFlight_ = 0;
+    bool isWaiting_ = false;
 };
 
-inline PendingLaunch configureLaunch(uint64_t blocks, DynamicUbSize dynamicUb = nullptr, void* stream = nullptr) {
-    return PendingLaunch({blocks, dynamicUb.bytes(), stream});
-}
-
-template <typename Grid, typename Threads, typename Size, typename Stream>
-int configureLaunch(Grid, Threads, Size, Stream) {
-    static_assert(sizeof(Grid) == 0, "Belay does not support SIMT launches (four arguments between the chevrons)");
+#ifdef __BELAY_FRONT_END__
+__attribute__((belay_configures_launches)) inline int configureLaunch(PendingLaunch&& blocks,
+                                                                      DynamicUbSize dynamicUb = nullptr,
+                                                                      void* stream = nullptr) {
+    blocks.begin(dynamicUb.bytes(), stream);
     return 0;
 }
 
-[[noreturn]] void reportMissingCubeBuild();
-
-// The compiler finds a file's device code by these names, and redirects runOnCube to the `run` of the file's cube
-// build.
-template <typename Tag>
-struct KernelEntry {
-    template <typename Body>
-    [[gnu::noinline]] static void run(const void* arguments) {
-        Body ownCopy(*static_cast<const Body*>(arguments));
-        ownCopy();
+// A core's own copy of one argument.
+template <typename Parameter, typename Value = std::remove_cv_t<std::remove_reference_t<Parameter>>>
+struct Argument {
+    BELAY_ON_DEVICE explicit Argument(const char*& next) {
+        __builtin_memcpy(bytes, next, sizeof(Value));
+        next += sizeof(Value);
     }
+    BELAY_ON_DEVICE Value& value() { return *reinterpret_cast<Value*>(bytes); }
 
-    template <typename Body>
-    static void runOnCube(const void*) {
-        reportMissingCubeBuild();
-    }
+    alignas(Value) char bytes[sizeof(Value)];
+};
 
-    template <typename Body>
-    static void release(const void* arguments) {
-        delete static_cast<const Body*>(arguments);
+// A constructor, because only braces evaluate their operands in order.
+template <auto kernel, typename... Parameters>
+struct KernelCall {
+    BELAY_ON_DEVICE explicit KernelCall(Argument<Parameters>&&... arguments) {
+        kernel(static_cast<Parameters&&>(arguments.value())...);
     }
 };
 
-template <typename Tag, bool HasCubeBuild, typename Body>
-void launchKernel(const KernelInfo& kernel, const Body& body) {
-    using Entry = KernelEntry<Tag>;
-    if (insideCore()) return Entry::template run<Body>(&body);
-
-    const LaunchConfig config = PendingLaunch::take(kernel.name);
-    KernelBody code = {{&Entry::template run<Body>, &Entry::template run<Body>}, new Body(body)};
-    if constexpr (HasCubeBuild) code.run[static_cast<int>(CoreKind::Cube)] = &Entry::template runOnCube<Body>;
-    enqueueKernel(kernel, config, code, &Entry::template release<Body>);
+template <auto kernel, typename... Parameters>
+BELAY_ON_DEVICE void unpackFor(void (*)(Parameters...), const char* next) {
+    KernelCall<kernel, Parameters...>{Argument<Parameters>(next)...};
 }
+
+template <auto kernel>
+BELAY_ON_DEVICE void enter(const void* arguments) {
+    unpackFor<kernel>(kernel, static_cast<const char*>(arguments));
+}
+#endif
 
 }  // namespace belay::device

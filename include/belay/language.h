@@ -1,5 +1,5 @@
-// The keywords that Ascend C adds to C++. `belay cc` includes this before every source and gives the __belay_* markers
-// their meaning after preprocessing. Under a plain compiler the qualifiers vanish and a kernel is an ordinary function.
+// The keywords that Ascend C adds to C++. `belay cc` includes this before every source, and its plugin gives the
+// belay_* attributes their meaning. Under a plain compiler the qualifiers vanish and a kernel is an ordinary function.
 
 // A host file may define GM_ADDR itself, so the macro waits until an API header includes this file a second time.
 #if !defined(GM_ADDR) && (defined(BELAY_LANGUAGE_H) || !defined(__BELAY_CC__))
@@ -12,60 +12,57 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "belay/address_spaces.h"
 #include "belay/inline.h"
 #include "belay/kernel_launch.h"
 
-#ifdef __BELAY_CC__
-// The argument shows the rewriter whether the macro is defined where the kernel stands.
-#define __global__ __belay_global(ASCENDC_CUBE_ONLY)
-#define __aicore__ __belay_device
-#define __mix__(cube, vector) __belay_cores(cube, vector)
-#define __kfc_workspace__ __belay_workspace
-#define __aicpu__ __belay_aicpu
-#define __simd_vf__ __belay_device __belay_vector_function
-// These two become `constexpr` and a constant in a file that is compiled for each kind of core.
-#define BELAY_PER_CORE_CONSTEXPR __belay_constexpr
-#define g_coreType __belay_core_type
-#define BELAY_TASK_TYPE(type) __belay_task_type(type)
+#ifdef __BELAY_FRONT_END__
+// To the host a kernel is its launcher, and to a core a function like any other.
+#ifdef __BELAY_DEVICE_PASS__
+#define __global__ __attribute__((belay_side, device, belay_kernel))
+#else
+#define __global__ __attribute__((belay_side, global, belay_kernel))
+#endif
+#define __aicore__ __attribute__((belay_side, device, belay_device))
+#define __host__ __attribute__((host))
+#define __aicpu__ __attribute__((belay_aicpu))
+#define __simt_vf__ __attribute__((belay_simt))
+#define __simt_callee__ __simt_vf__
+#define BELAY_PER_CORE_CONSTEXPR constexpr
+#ifdef __DAV_CUBE__
+#define g_coreType ::AscendC::AIC
+#else
+#define g_coreType ::AscendC::AIV
+#endif
+// What the plugin reads in place of [aicore] and [host, aicore].
+#define _Core __aicore__
+#define _HostCore __host_aicore__
 #else
 #define __global__
 #define __aicore__
-#define __mix__(cube, vector)
-#define __kfc_workspace__
-#define __simd_vf__
+#define __host__
 #define BELAY_PER_CORE_CONSTEXPR
 #define g_coreType ::belay::device::coreType()
-#define BELAY_TASK_TYPE(type) (type)
 #endif
 
+#define __mix__(cube, vector) BELAY_MARK("belay.cores", cube, vector)
+#define __kfc_workspace__ BELAY_MARK("belay.workspace")
+#define __simd_vf__ __aicore__ BELAY_MARK("belay.vector_function")
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
-#define __host__
-#define __host_aicore__
+#define __host_aicore__ __host__ __aicore__
 #define __simd_callee__ __aicore__
 #define __callee__ __aicore__
 #define __forceinline__ inline
 #define __VEC_SCOPE__                                                                  \
     if (const ::belay::device::VectorScope belayVectorScope; !belayVectorScope.runs) { \
     } else
-// Hints without effect on results: launches never compete for cores here, and no type is inferred from machine code.
+// Hints without effect on results: launches never compete for cores here, and a stated type is never overruled.
 #define __schedmode__(mode)
 #define __disable_kernel_type_autoinfer__
 
-// One address space holds everything; the machine tells the buffers apart by address.
-#define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
-#define __biasbuf__
-#define __ssbuf__
-#define __local_mem__
-
 #ifndef GM_ADDR
-using GM_ADDR = uint8_t*;
+using GM_ADDR = __gm__ uint8_t*;
 #endif
 
 #if defined(__DAV_CUBE__)
@@ -100,25 +97,29 @@ enum KernelMetaType : uint8_t {
     KERNEL_TYPE_MAX
 };
 
-#define KERNEL_TASK_TYPE_DEFAULT(type)                              \
-    static_assert(BELAY_TASK_TYPE(type) <= KERNEL_TYPE_MIX_AIC_1_2, \
+#define BELAY_MARKED_NAME(line) BELAY_MARKED_NAME_AT(line)
+#define BELAY_MARKED_NAME_AT(line) BelayTaskType##line
+#define BELAY_TASK_TYPE(type, ...)                                                            \
+    using BELAY_MARKED_NAME(__LINE__) __attribute__((unused)) BELAY_MARK(__VA_ARGS__) = void; \
+    static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2,                                          \
                   "this kernel type is for chips whose cube and vector units share a core")
+#define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_TASK_TYPE(type, "belay.task_type", ::belay::device::kernelTypeOf(type))
 #define KERNEL_TASK_TYPE(key, type) \
     static_assert(false,            \
                   "KERNEL_TASK_TYPE needs tiling keys, which a <<<>>> launch lacks: use KERNEL_TASK_TYPE_DEFAULT")
 
 namespace belay::device {
 
-CoreKind coreKind();
+BELAY_ANYWHERE CoreKind coreKind();
 
-// False on a cube core, which skips the function.
-bool enterVectorFunction();
-void leaveVectorFunction();
+// False on a cube core, which skips the function. The compiler puts these around the body of a __simd_vf__ function.
+BELAY_ANYWHERE BELAY_ON_VECTOR bool enterVectorFunction();
+BELAY_ANYWHERE void leaveVectorFunction();
 
-// Lives as long as a vector function runs. `belay cc` puts one first in the body of each __simd_vf__ function.
+// Lives as long as a __VEC_SCOPE__ runs.
 struct VectorScope {
-    BELAY_INLINE VectorScope() : runs(enterVectorFunction()) {}
-    BELAY_INLINE ~VectorScope() {
+    BELAY_INLINE BELAY_ANYWHERE VectorScope() : runs(enterVectorFunction()) {}
+    BELAY_INLINE BELAY_ANYWHERE ~VectorScope() {
         if (runs) leaveVectorFunction();
     }
     VectorScope(const VectorScope&) = delete;
@@ -127,7 +128,7 @@ struct VectorScope {
     const bool runs;
 };
 
-inline int32_t coreType() {
+BELAY_ANYWHERE inline int32_t coreType() {
     if (!insideCore()) return AscendC::MIX;
     return coreKind() == CoreKind::Cube ? AscendC::AIC : AscendC::AIV;
 }
@@ -146,19 +147,10 @@ constexpr KernelType kernelTypeOf(KernelMetaType type) {
     }
 }
 
-template <int Cubes, int Vectors>
-constexpr KernelType kernelTypeOf() {
-    static_assert((Cubes == 0 && Vectors == 1) || (Cubes == 1 && Vectors >= 0 && Vectors <= 2),
-                  "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)");
-    if (Cubes == 0) return KernelType::Vector;
-    if (Vectors == 0) return KernelType::Cube;
-    return Vectors == 1 ? KernelType::Mixed1To1 : KernelType::Mixed1To2;
-}
-
-// The library holds its own kernels for every architecture, so they say nothing about the program.
+// The library's own kernels say nothing about the program.
 #if defined(__BELAY_CC__) && !defined(BELAY_LIBRARY_KERNEL)
 // Ahead of the program's own static initialisers, which may call the runtime.
-[[gnu::constructor(101)]] static void registerThisObject() { registerArchitecture(__NPU_ARCH__); }
+[[gnu::constructor(101)]] static void registerThisObject() { registerObject(__BELAY_STATED_ARCH__); }
 #endif
 
 }  // namespace belay::device

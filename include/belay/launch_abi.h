@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "belay/inline.h"
+
 namespace belay::device {
 
 enum class CoreKind : uint8_t { Cube, Vector };
@@ -11,11 +13,20 @@ enum class CoreKind : uint8_t { Cube, Vector };
 // The cores that make up one block: a mixed block is one cube core with one or two vector cores.
 enum class KernelType : uint8_t { Vector, Cube, Mixed1To1, Mixed1To2 };
 
+// From KERNEL_TASK_TYPE.
+struct KeyedType {
+    uint64_t key;
+    uint64_t type;
+};
+
 struct KernelInfo {
     const char* name;
     KernelType type;
     uint16_t arch;  // the value of __NPU_ARCH__
     bool autoSync;
+    uint32_t staticUbBytes = 0;  // at the start of UB, for __ubuf__ arrays
+    const KeyedType* keyedTypes = nullptr;
+    size_t keyedTypeCount = 0;
 };
 
 // A kernel's arguments and its code. Every core runs on its own copy of the arguments.
@@ -35,10 +46,29 @@ struct LaunchConfig {
 void enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
                    void (*release)(const void* arguments));
 
-// Says which architecture an object of the program was built for. Called before main.
+// What the compiler writes for each kernel. Every field takes eight bytes.
+struct CompiledKernel {
+    const char* name;
+    void (*run[2])(const void* arguments);  // null where the source lacks the kernel for that kind of core
+    const uint64_t* argumentBytes;
+    uint64_t argumentCount;
+    const KeyedType* keyedTypes;
+    uint64_t keyedTypeCount;
+    uint64_t type;
+    uint64_t arch;
+    uint64_t autoSync;
+    uint64_t staticUbBytes;
+};
+
+// Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.
+void launchKernel(const CompiledKernel& kernel, const void* const* arguments);
+
+// Each object of the program calls these before main: the first always, with the architecture that its command line
+// named or 0, and the second if it has device code.
+void registerObject(uint16_t statedArch);
 void registerArchitecture(uint16_t arch);
 
 // Whether the caller is kernel code on a core, and not host code.
-bool insideCore();
+BELAY_ANYWHERE bool insideCore();
 
 }  // namespace belay::device

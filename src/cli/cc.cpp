@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::string_view kHelp = R"(Usage: belay cc [FLAGS] FILE...
 
-Compiles .asc, .cpp and .cc files as Ascend C, and links the runtime and the operators.
-It takes the flags of g++, and these:
+Compiles Ascend C and C++, and links the runtime and the operators.
+It takes the flags of clang, and these:
 
   --npu-arch=ARCH      dav-2201 (default) or dav-3510
   --npu-soc=SOC        Compile for the architecture of this SoC
@@ -18,12 +18,18 @@ It takes the flags of g++, and these:
   --kernel-type=TYPE   vector, cube, mix-1-1 or mix-1-2, for kernels that state no type
   --tiling-data=HEADER The host's BEGIN_TILING_DATA_DEF header, for the kernel's GET_TILING_DATA
   --kernel-test        Define __CCE_KT_TEST__ and ASCENDC_CPU_DEBUG, for tests that use ICPU_RUN_KF
+  -Wno-belay-RULE      Waive a rule of the vendor's compiler; -Wno-error=belay-RULE makes it a warning
+  -Xhost-start ... -Xhost-end, -Xaicore-start ... -Xaicore-end
+                       Macros and sanitizers for one side only
+  -mllvm -cce-aicore-stack-size=BYTES
+                       The stack of a kernel (default 32768)
   -dc                  Like -c, for device functions that other files call
   -lib                 Make a static library
   -x asc               Compile the files that follow as Ascend C, whatever their names
   -v                   Show the commands that are run
 
-The default is -O1, or -O0 with -g. BELAY_CXX names the host compiler (default g++).
+The default is -O1, or -O0 with -g. Files with device code go to clang++-19, and others to
+BELAY_CXX (default g++).
 
 Examples:
   belay cc add.asc -o add

@@ -29,7 +29,7 @@ compiler::Target targetFor(const chip::Architecture& architecture, const compile
         {"L0C", architecture.capacityOf(Space::L0C)},
         {"BT", architecture.capacityOf(Space::Bias)},
     };
-    compiler::Target target = {static_cast<uint16_t>(arch), kAiCoreVersion[arch], {}};
+    compiler::Target target = {static_cast<uint16_t>(arch), kAiCoreVersion[arch], sizes[0].second, {}};
     if (const char* family = kFamilyMacro[arch]) target.macros.emplace_back(family);
     if (arguments.releasesApiUb) target.macros.emplace_back("__ASC_DISABLE_RESERVED_UBUF__");
     if (arguments.releasesStackUb && kStackUbBytes[arch] != 0)

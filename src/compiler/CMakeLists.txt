@@ -1,1 +1,6 @@
-belay_layer(compiler STANDALONE LIBRARIES ${CMAKE_DL_LIBS})
+belay_layer(compiler STANDALONE USES chip APART plugin)
+# A cross build's clang is the build machine's.
+if(CMAKE_CROSSCOMPILING)
+    target_compile_definitions(belay_compiler PRIVATE BELAY_TARGET_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
+endif()
+add_subdirectory(plugin)

@@ -1,11 +1,11 @@
 #include "compiler/arguments.h"
 
 #include <cctype>
+#include <cstdlib>
 #include <functional>
 
 #include "compiler/error.h"
 #include "compiler/files.h"
-#include "compiler/kernel_type.h"
 
 namespace belay::compiler {
 namespace {
@@ -20,6 +20,8 @@ constexpr Refusal kRefusals[] = {
     {"--cce-aicpu-launch-with-interface", "Belay does not support AI CPU kernels"},
     {"--cce-auto-sync-log", "Belay inserts synchronisation as a kernel runs, so compiling has none to log"},
 };
+
+constexpr uint64_t kLargestStackBytes = 512 << 10;
 
 // These steer the chip's code generator or choose among the vendor's own simulators. None changes a result.
 bool isWithoutEffect(std::string_view name) {
@@ -66,8 +68,8 @@ void appendExpanded(const Words& words, int depth, Words& result) {
 
 Input::Kind kindOfFile(const std::string& path) {
     const std::string extension = extensionOf(path);
-    if (isOneOf(extension, {".asc", ".cce", ".cpp", ".cc", ".cxx", ".c++", ".C", ".ASC", ".CPP"}))
-        return Input::Kind::AscendC;
+    if (isOneOf(extension, {".asc", ".cce", ".ASC"})) return Input::Kind::AscendC;
+    if (isOneOf(extension, {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"})) return Input::Kind::Cpp;
     if (isOneOf(extension, {".c", ".s", ".S"})) return Input::Kind::OtherSource;
     return Input::Kind::LinkerFile;
 }
@@ -76,6 +78,25 @@ bool parseSwitch(std::string_view name, std::string_view value) {
     if (isOneOf(value, {"", "on", "true"})) return true;
     if (isOneOf(value, {"off", "false"})) return false;
     throw Error("unknown value '{}' for {}; the choices are on, off", value, name);
+}
+
+device::KernelType parseKernelType(std::string_view name) {
+    using enum device::KernelType;
+    using Choice = std::pair<std::string_view, device::KernelType>;
+    constexpr Choice kChoices[] = {{"vector", Vector}, {"cube", Cube}, {"mix-1-1", Mixed1To1}, {"mix-1-2", Mixed1To2}};
+    const Choice* found = std::ranges::find(kChoices, name, &Choice::first);
+    if (found != std::end(kChoices)) return found->second;
+    throw Error("unknown --kernel-type '{}'; the choices are {}", name,
+                listNames(kChoices, std::mem_fn(&Choice::first)));
+}
+
+uint64_t parseStackSize(const std::string& text) {
+    char* end = nullptr;
+    const uint64_t bytes = std::strtoull(text.c_str(), &end, 0);
+    if (bytes == 0 || *end != '\0' || bytes > kLargestStackBytes) {
+        throw Error("-cce-aicore-stack-size takes 1 to {} bytes, not '{}'", kLargestStackBytes, text);
+    }
+    return bytes;
 }
 
 class Parser {
@@ -89,13 +110,14 @@ public:
             }
             if (flag[0] == "-" || !flag[0].starts_with('-')) {
                 addFile(flag[0]);
-            } else if (!takeGoal(flag[0]) && !takeVendorFlag(flag)) {
+            } else if (!takeSide(flag) && !takeGoal(flag[0]) && !takeRule(flag[0]) && !takeVendorFlag(flag)) {
                 takeHostFlag(flag);
             }
         }
+        if (!side_.empty()) throw Error("-X{0}-start has no -X{0}-end", side_);
         // Build systems may repeat a compile flag when they link.
         const bool hasSource = std::any_of(result_.inputs.begin(), result_.inputs.end(), std::mem_fn(&Input::isSource));
-        if (result_.linksDeviceCode && hasSource) result_.goal = std::min(result_.goal, Goal::Object);
+        if (linksDeviceCode_ && hasSource) result_.goal = std::min(result_.goal, Goal::Object);
         return std::move(result_);
     }
 
@@ -107,10 +129,55 @@ private:
         if (language_ == "none") {
             result_.inputs.push_back({path, kindOfFile(path)});
         } else if (isOneOf(language_, {"asc", "cce", "c++"})) {
-            result_.inputs.push_back({path, Input::Kind::AscendC});
+            result_.inputs.push_back({path, language_ == "c++" ? Input::Kind::Cpp : Input::Kind::AscendC});
         } else {
             result_.inputs.push_back({path, Input::Kind::OtherSource, language_});
         }
+    }
+
+    // One compile makes the code of both sides, so only macros and sanitizers can be for one of them.
+    bool takeSide(const Words& flag) {
+        for (const std::string side : {"host", "aicore"}) {
+            const bool starts = flag[0] == "-X" + side + "-start";
+            if (!starts && flag[0] != "-X" + side + "-end") continue;
+            if (starts && !side_.empty()) throw Error("-X{0}-start has no -X{0}-end", side_);
+            if (!starts && side_ != side) throw Error("-X{0}-end has no -X{0}-start", side);
+            side_ = starts ? side : "";
+            return true;
+        }
+        if (flag[0].starts_with("-fsanitize=")) result_.sanitizesDevice = side_ != "host";
+        if (side_.empty() || !startsWithOneOf(flag[0], {"-D", "-U"})) return false;
+        const bool defines = flag[0].starts_with("-D");
+        const std::string macro = valuesOf(flag, flag[0].substr(0, 2))[0];
+        const std::string name = macro.substr(0, macro.find_first_of("=("));
+        if (side_ == "aicore") {
+            result_.deviceMacros.push_back(defines ? macro : "-" + name);
+            return true;
+        }
+        // The device keeps what the flags for both sides have said.
+        const Words earlier = valuesOf(result_.preprocessorFlags, "-D");
+        const auto last = std::find_if(earlier.rbegin(), earlier.rend(),
+                                       [&](auto& m) { return m.substr(0, m.find_first_of("=(")) == name; });
+        const bool isNew = std::ranges::none_of(result_.deviceMacros, [&](auto& m) {
+            return isOneOf(m.substr(0, m.find_first_of("=(")), {name, "-" + name});
+        });
+        if (isNew) result_.deviceMacros.push_back(last != earlier.rend() ? *last : "-" + name);
+        return false;
+    }
+
+    bool takeRule(std::string_view flag) {
+        constexpr std::pair<std::string_view, Severity> kForms[] = {{"-Wno-belay-", Severity::Off},
+                                                                    {"-Wno-error=belay-", Severity::Warning},
+                                                                    {"-Werror=belay-", Severity::Error}};
+        for (const auto& [prefix, severity] : kForms) {
+            if (!flag.starts_with(prefix)) continue;
+            const std::optional<Rule> rule = ruleNamed(flag.substr(prefix.size()));
+            if (!rule)
+                throw Error("{} names no rule; the choices are {}", flag, listNames(kRuleNames, std::identity()));
+            result_.severities.emplace_back(*rule, severity);
+            return true;
+        }
+        return false;
     }
 
     bool takeGoal(const std::string& flag) {
@@ -126,7 +193,7 @@ private:
         for (const auto& [name, goal] : kGoals) {
             if (flag != name) continue;
             result_.goal = std::min(result_.goal, goal);
-            result_.linksDeviceCode |= flag == "-dc";
+            linksDeviceCode_ |= flag == "-dc";
             if (flag.starts_with("-M")) result_.dependencyFlags.push_back(flag);
             return true;
         }
@@ -159,6 +226,8 @@ private:
             result_.releasesStackUb = true;
         } else if (name == "--cce-auto-sync") {
             result_.autoSync = parseSwitch(name, value);
+        } else if (name == "-mllvm" && value.starts_with("-cce-aicore-stack-size=")) {
+            result_.stackBytes = parseStackSize(value.substr(value.find('=') + 1));
         } else if (!isWithoutEffect(name) && !(name == "-mllvm" && value.starts_with("-cce-"))) {
             if (name.starts_with("--cce-")) throw Error("Belay does not support {}", name);
             return false;
@@ -177,7 +246,7 @@ private:
         } else if (startsWithOneOf(name, {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-print-",
                                           "--print-"})) {
             result_.queries += flag;
-        } else if (name.starts_with("-M")) {
+        } else if (name.starts_with("-M") && !name.starts_with("-MJ")) {
             result_.dependencyFlags += flag;
         } else if (startsWithOneOf(
                        name, {"-I", "-D", "-U", "-i", "-Wp,", "-Xpreprocessor", "-nostdinc", "-finput-charset"}) ||
@@ -196,6 +265,8 @@ private:
 
     Arguments result_;
     std::string language_ = "none";
+    std::string side_;  // inside -Xhost-start or -Xaicore-start
+    bool linksDeviceCode_ = false;
 };
 
 }  // namespace
@@ -207,23 +278,40 @@ Words expandResponseFiles(const Words& words) {
 }
 
 bool takesSeparateValue(std::string_view flag) {
-    return isOneOf(flag, {"-o",           "-x",
-                          "-I",           "-D",
-                          "-U",           "-L",
-                          "-l",           "-include",
-                          "-imacros",     "-isystem",
-                          "-iquote",      "-idirafter",
-                          "-isysroot",    "-MF",
-                          "-MT",          "-MQ",
-                          "-Xlinker",     "-Xpreprocessor",
-                          "-Xassembler",  "-Xclang",
-                          "-mllvm",       "-z",
-                          "-u",           "-T",
-                          "-e",           "-B",
-                          "-target",      "--param",
-                          "--sysroot",    "--npu-arch",
-                          "--npu-soc",    "--kernel-type",
-                          "--tiling-data"});
+    return isOneOf(flag, {"-o",
+                          "-x",
+                          "-I",
+                          "-D",
+                          "-U",
+                          "-L",
+                          "-l",
+                          "-include",
+                          "-imacros",
+                          "-isystem",
+                          "-iquote",
+                          "-idirafter",
+                          "-isysroot",
+                          "-MF",
+                          "-MT",
+                          "-MQ",
+                          "-Xlinker",
+                          "-Xpreprocessor",
+                          "-Xassembler",
+                          "-Xclang",
+                          "-mllvm",
+                          "-z",
+                          "-u",
+                          "-T",
+                          "-e",
+                          "-B",
+                          "-target",
+                          "--param",
+                          "--sysroot",
+                          "--npu-arch",
+                          "--npu-soc",
+                          "--kernel-type",
+                          "--tiling-data",
+                          "-MJ"});
 }
 
 bool isSourceFile(const std::string& path) { return kindOfFile(path) != Input::Kind::LinkerFile; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "belay/launch_abi.h"
+#include "compiler/rules.h"
 #include "compiler/text.h"
 
 namespace belay::compiler {
@@ -14,13 +15,14 @@ namespace belay::compiler {
 enum class Goal : uint8_t { Preprocess, CheckSyntax, Assembly, Object, StaticLibrary, Link };
 
 struct Input {
-    enum class Kind : uint8_t { AscendC, OtherSource, LinkerFile, LinkerFlag };
+    // A Cpp source is Ascend C if it turns out to have device code.
+    enum class Kind : uint8_t { AscendC, Cpp, OtherSource, LinkerFile, LinkerFlag };
 
     std::string word;
     Kind kind;
     std::string language = {};  // what -x said about an OtherSource
 
-    bool isSource() const { return kind == Kind::AscendC || kind == Kind::OtherSource; }
+    bool isSource() const { return kind <= Kind::OtherSource; }
 };
 
 struct Arguments {
@@ -34,13 +36,16 @@ struct Arguments {
     Words commonFlags;      // for every step
     Words queries;          // such as --version, which the host compiler answers
 
+    Words deviceMacros;   // where the device's differ from the host's: NAME=VALUE, or -NAME to undefine
     Words tilingHeaders;  // the host's, whose records the kernel reads
 
     std::string arch;
     std::string soc;
     std::optional<device::KernelType> kernelType;
+    std::vector<std::pair<Rule, Severity>> severities;
+    std::optional<uint64_t> stackBytes;
     bool autoSync = true;
-    bool linksDeviceCode = false;  // -dc
+    bool sanitizesDevice = true;
     // The kernel may use the parts of UB that are otherwise reserved for the API and for the vector stack.
     bool releasesApiUb = false;
     bool releasesStackUb = false;

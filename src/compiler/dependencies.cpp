@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "compiler/files.h"
-#include "compiler/header_names.h"
 
 namespace belay::compiler {
 namespace {
@@ -17,30 +16,6 @@ using Kind = Dependency::Kind;
 mode_t typeOf(const std::string& path) {
     struct stat status = {};
     return stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
-}
-
-bool isFile(const std::string& path) { return typeOf(path) == S_IFREG; }
-
-// Each lacks its input.
-std::vector<Words> preprocessCommands(const Toolchain& toolchain, const Input& source) {
-    if (source.kind == Input::Kind::AscendC) {
-        return {toolchain.preprocessCommand(device::CoreKind::Vector),
-                toolchain.preprocessCommand(device::CoreKind::Cube)};
-    }
-    Words command = toolchain.otherSourceCommand();
-    command.insert(command.begin() + 1, "-E");
-    const char* const byName = source.word.ends_with(".c") ? "c" : "assembler-with-cpp";
-    return {command + Words{"-x", source.language.empty() ? byName : source.language}};
-}
-
-std::optional<std::string> stampOfText(const Toolchain& toolchain, const std::string& source) {
-    const std::vector<Input>& inputs = toolchain.arguments().inputs;
-    const auto input = std::ranges::find(inputs, source, &Input::word);
-    if (input == inputs.end()) return std::nullopt;
-    std::string stamp;
-    for (const Words& command : preprocessCommands(toolchain, *input))
-        stamp += fmt::format("{:x} ", std::hash<std::string>()(runToolForOutput(command + Words{"-w", source}).text));
-    return stamp;
 }
 
 // An empty entry is the current folder.
@@ -65,7 +40,7 @@ Words unwrapped(const Words& flags, std::string_view listFlag, std::string_view 
         if (flag == wordFlag) continue;
         for (const std::string_view part : split(flag, flag.starts_with(listFlag) ? ',' : '\0')) {
             const std::string word(part);
-            words += word.starts_with('@') && isFile(word.substr(1)) ? expandResponseFiles({word}) : Words{word};
+            words += word.starts_with('@') && isRegularFile(word.substr(1)) ? expandResponseFiles({word}) : Words{word};
         }
     }
     return words;
@@ -78,28 +53,8 @@ Words valuesOfAny(const Words& flags, std::initializer_list<std::string_view> na
     return values;
 }
 
-// Where #include_next starts depends on how its own file was found, so that looks everywhere.
-void addPlacesOf(const HeaderName& header, const Words& folders, Dependencies& found) {
-    for (const std::string& folder : folders) {
-        const std::string path = header.name.starts_with('/') ? header.name : folder + "/" + header.name;
-        found.insert({Kind::Presence, path});
-        if (!header.isNext && isFile(path)) return;
-    }
-}
-
 bool makesAssemblerRead(std::string_view text) {
     return contains(text, ".incbin") || contains(text, ".include \"") || contains(text, ".include \\\"");
-}
-
-// Every input has an empty rule of its own. Some linkers escape the names for make, and others do not.
-Words filesInRule(std::string_view rule) {
-    Words files;
-    for (const std::string_view line : split(rule, '\n')) {
-        if (!line.ends_with(':')) continue;
-        const std::string name(line.substr(0, line.size() - 1));
-        files.push_back(isFile(name) ? name : replaced(replaced(replaced(name, "\\ ", " "), "\\#", "#"), "$$", "$"));
-    }
-    return files;
 }
 
 // Its members stay in their own files.
@@ -118,7 +73,7 @@ std::string stampOf(const std::string& path) {
                        status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
-std::optional<std::string> stampOf(const Dependency& dependency, const Toolchain& toolchain) {
+std::optional<std::string> stampOf(const Dependency& dependency) {
     switch (dependency.kind) {
         case Kind::Contents:
             return stampOf(dependency.subject);
@@ -126,8 +81,6 @@ std::optional<std::string> stampOf(const Dependency& dependency, const Toolchain
             return std::to_string(typeOf(dependency.subject));
         case Kind::Program:
             return stampOf(findProgram(dependency.subject));
-        case Kind::Preprocessed:
-            return stampOfText(toolchain, dependency.subject);
         default:
             return std::nullopt;
     }
@@ -140,67 +93,30 @@ DependencyFinder::DependencyFinder(const Toolchain& toolchain) : toolchain_(tool
     const std::string folders =
         runToolForOutput(Words{toolchain.hostCompiler(), "-E", "-print-search-dirs"} + flags).text;
     libraryFolders_ = foldersAfter("libraries: =", folders);
-    tools_ = {{Kind::Contents, toolchain.installation().command()}, {Kind::Contents, toolchain.hostCompiler()}};
+    tools_ = {{Kind::Contents, toolchain.installation().command()},
+              {Kind::Contents, toolchain.installation().plugin()},
+              {Kind::Contents, toolchain.hostCompiler()}};
     for (const std::string& folder : foldersAfter("programs: =", folders)) {
         for (const char* name : {"cc1", "cc1plus", "as", "collect2", "ld", "specs"})
             tools_.insert({Kind::Contents, folder + "/" + name});
     }
     // The host compiler may be a wrapper.
-    for (const char* name : {"g++", "clang++", "as", "ld"}) tools_.insert({Kind::Program, name});
+    for (const char* name : {"g++", "clang++", "clang++-19", "as", "ld"}) tools_.insert({Kind::Program, name});
     // Such as -specs=FILE and -fplugin=FILE.
     for (const std::string& flag : flags) {
         const std::string value = flag.substr(flag.rfind('=') + 1);
-        if (isFile(value)) tools_.insert({Kind::Contents, value});
+        if (isRegularFile(value)) tools_.insert({Kind::Contents, value});
     }
 }
 
-const DependencyFinder::HeaderPath& DependencyFinder::headerPathOf(const Input& source) {
-    const Words command = preprocessCommands(toolchain_, source).front() + Words{"-v", "/dev/null", "-o", "/dev/null"};
-    const auto [entry, isNew] = headerPaths_.try_emplace(command);
-    HeaderPath& path = entry->second;
-    if (!isNew) return path;
-    constexpr std::string_view kMissing = "ignoring nonexistent directory \"";
-    const std::string text = runToolQuietly(command).text;
-    Words* list = nullptr;
-    for (const std::string_view line : split(text, '\n')) {
-        if (line.starts_with(kMissing)) {
-            path.missing.emplace_back(line.substr(kMissing.size(), line.size() - kMissing.size() - 1));
-        } else if (!line.starts_with(' ')) {
-            list = line.starts_with("#include \"")  ? &path.quoted
-                   : line.starts_with("#include <") ? &path.bracketed
-                                                    : nullptr;
-        } else if (list != nullptr) {
-            list->emplace_back(line.substr(1));
-        }
-    }
-    return path;
-}
-
-Dependencies DependencyFinder::ofObject(const Translation& translation) {
-    const std::string& source = translation.source.word;
-    if (source == "-") return {{Kind::Unknown, source}};
-    const HeaderPath& path = headerPathOf(translation.source);
-    const auto quotedFrom = [&](const std::string& folder) { return Words{folder} + path.quoted + path.bracketed; };
+Dependencies DependencyFinder::ofObject(const Translation& translation) const {
+    if (!translation.filesRead) return {{Kind::Unknown, translation.source.word}};
     Dependencies found = tools_;
-    for (const std::string& folder : path.missing) found.insert({Kind::Presence, folder});
-
-    const Arguments& arguments = toolchain_.arguments();
-    const Words flags = unwrapped(arguments.preprocessorFlags + arguments.commonFlags, "-Wp,", "-Xpreprocessor");
-    for (const std::string& name : valuesOfAny(flags, {"-include", "--include", "-imacros"}) + arguments.tilingHeaders)
-        addPlacesOf({name}, quotedFrom("."), found);
-
-    std::set<std::string> files(translation.filesRead.begin(), translation.filesRead.end());
-    files.insert(source);
-    bool hasOtherNames = std::ranges::any_of(flags, [](auto& flag) { return contains(flag, "__has_include"); });
-    for (const std::string& file : files) {
-        const std::string text = isFile(file) ? tryReadFile(file).value_or("") : "";
+    for (const std::string& path : translation.pathsProbed) found.insert({Kind::Presence, path});
+    for (const std::string& file : std::set(translation.filesRead->begin(), translation.filesRead->end())) {
+        const std::string text = isRegularFile(file) ? tryReadFile(file).value_or("") : "";
         found.insert({makesAssemblerRead(text) ? Kind::Unknown : Kind::Contents, file});
-        const HeaderNames names = headerNamesIn(text);
-        hasOtherNames |= names.hasOthers;
-        for (const HeaderName& header : names.spelled)
-            addPlacesOf(header, header.isQuoted ? quotedFrom(folderOf(file)) : path.bracketed, found);
     }
-    if (hasOtherNames) found.insert({Kind::Preprocessed, source});
     return found;
 }
 

@@ -2,7 +2,6 @@
 // would be read in their stead.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,9 +15,8 @@ struct Dependency {
     enum class Kind : char {
         Contents = 'c',
         Presence = 'p',
-        Program = 'r',       // the one of this name on PATH
-        Preprocessed = 't',  // the text of this source, for one whose headers are named by macros
-        Unknown = 'u',       // this file makes a tool read others without saying which
+        Program = 'r',  // the one of this name on PATH
+        Unknown = 'u',  // this file makes a tool read others without saying which
     };
 
     Kind kind;
@@ -34,7 +32,7 @@ using Dependencies = std::set<Dependency>;
 // Differs after any change to the file, even one that restores its modification time.
 std::string stampOf(const std::string& path);
 // Differs after any change that matters. Nothing if that cannot be known.
-std::optional<std::string> stampOf(const Dependency& dependency, const Toolchain& toolchain);
+std::optional<std::string> stampOf(const Dependency& dependency);
 
 // With the words of the response files that flags such as -Wl,@FILE pass on to a tool.
 Words withWordsPassedOn(const Words& commandLine);
@@ -44,23 +42,14 @@ class DependencyFinder {
 public:
     explicit DependencyFinder(const Toolchain& toolchain);
 
-    Dependencies ofObject(const Translation& translation);
+    Dependencies ofObject(const Translation& translation) const;
     // `rule` is what the linker wrote for --dependency-file. The build's own objects are left out.
     Dependencies ofLink(std::string_view rule, const std::string& objectFolder) const;
 
 private:
-    struct HeaderPath {
-        Words quoted;
-        Words bracketed;
-        Words missing;  // left out until they exist
-    };
-
-    const HeaderPath& headerPathOf(const Input& source);
-
     const Toolchain& toolchain_;
     Dependencies tools_;
     Words libraryFolders_;
-    std::map<Words, HeaderPath> headerPaths_;
 };
 
 }  // namespace belay::compiler

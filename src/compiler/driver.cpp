@@ -46,12 +46,14 @@ std::vector<Translation> planTranslations(const Arguments& arguments, const std:
         const std::string scratch = folder / fmt::format("{}-{}", jobs.size(), withExtension(nameOf(input.word), ""));
         const std::string byDefault = withExtension(nameOf(input.word), arguments.goal == Goal::Assembly ? ".s" : ".o");
         const std::string named = output.empty() ? byDefault : output;
-        jobs.push_back({.source = input,
-                        .output = arguments.goal == Goal::Preprocess      ? output
-                                  : arguments.goal >= Goal::StaticLibrary ? scratch + ".o"
-                                                                          : named,
-                        .dependencyTarget = named,
-                        .scratch = scratch});
+        jobs.push_back(
+            {.source = input,
+             .output = arguments.goal == Goal::Preprocess      ? output
+                       : arguments.goal >= Goal::StaticLibrary ? scratch + ".o"
+                                                               : named,
+             .dependencyTarget = named,
+             .scratch = scratch,
+             .dumpPrefix = arguments.goal < Goal::StaticLibrary ? "" : (output.empty() ? "a" : output) + "-"});
     }
     return jobs;
 }

@@ -44,6 +44,11 @@ std::optional<std::string> Descriptor::readToEnd() const {
     return contents;
 }
 
+bool isRegularFile(const std::string& path) {
+    struct stat status = {};
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 std::optional<std::string> tryReadFile(const std::string& path) {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     return file.isOpen() ? file.readToEnd() : std::nullopt;
@@ -100,6 +105,18 @@ std::string extensionOf(std::string_view path) {
 
 std::string withExtension(std::string_view path, std::string_view extension) {
     return std::string(path.substr(0, path.size() - extensionOf(path).size())).append(extension);
+}
+
+// Some linkers escape the names for make, and others do not.
+Words filesInRule(std::string_view rule) {
+    Words files;
+    for (const std::string_view line : split(rule, '\n')) {
+        if (!line.ends_with(':')) continue;
+        const std::string name(line.substr(0, line.size() - 1));
+        files.push_back(isRegularFile(name) ? name
+                                            : replaced(replaced(replaced(name, "\\ ", " "), "\\#", "#"), "$$", "$"));
+    }
+    return files;
 }
 
 std::string environmentVariable(const char* name) {

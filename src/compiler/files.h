@@ -5,8 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/text.h"
+
 namespace belay::compiler {
 
+bool isRegularFile(const std::string& path);
 std::optional<std::string> tryReadFile(const std::string& path);
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view contents);
@@ -21,6 +24,9 @@ std::string folderOf(std::string_view path);
 std::string nameOf(std::string_view path);
 std::string extensionOf(std::string_view path);
 std::string withExtension(std::string_view path, std::string_view extension);
+
+// The inputs of a rule for make in which each has an empty rule of its own.
+Words filesInRule(std::string_view rule);
 
 // Empty if the variable is not set.
 std::string environmentVariable(const char* name);

@@ -69,7 +69,7 @@ std::string manifestOf(const std::string& key, const Stamps& inputs, const std::
 }
 
 // Nothing unless the product and all its inputs are as the manifest says.
-std::optional<Stamps> inputsIfCurrent(const Toolchain& toolchain, const std::string& key, const std::string& product) {
+std::optional<Stamps> inputsIfCurrent(const std::string& key, const std::string& product) {
     const std::string manifest = tryReadFile(product + ".manifest").value_or("");
     if (!manifest.starts_with(key)) return std::nullopt;
     const std::vector<std::string_view> fields = split(std::string_view(manifest).substr(key.size()), '\0');
@@ -78,7 +78,7 @@ std::optional<Stamps> inputsIfCurrent(const Toolchain& toolchain, const std::str
     for (size_t i = 0; i + 1 < fields.size(); i += 2) {
         if (fields[i].empty()) return std::nullopt;
         Dependency input = {static_cast<Dependency::Kind>(fields[i][0]), std::string(fields[i].substr(1))};
-        if (stampOf(input, toolchain) != fields[i + 1]) return std::nullopt;
+        if (stampOf(input) != fields[i + 1]) return std::nullopt;
         inputs.emplace_hint(inputs.end(), std::move(input), fields[i + 1]);
     }
     return inputs;
@@ -113,11 +113,12 @@ private:
         for (Translation& translation : build.translations()) {
             const std::string object =
                 entry_ / fmt::format("objects/{}-{}", index++, withExtension(nameOf(translation.source.word), ".o"));
-            if (std::optional<Stamps> inputs = inputsIfCurrent(toolchain_, key_, object)) {
+            if (std::optional<Stamps> inputs = inputsIfCurrent(key_, object)) {
                 translation.output = object;
                 translation.isDone = true;
                 addToProgram(*inputs);
             } else {
+                translation.listsInputs = true;
                 stale.emplace_back(&translation, object);
             }
         }
@@ -136,7 +137,7 @@ private:
     Stamps stampsOf(const Dependencies& inputs) const {
         Stamps stamps;
         for (const Dependency& input : inputs) {
-            const std::string stamp = stampOf(input, toolchain_).value_or(kNeverCurrent);
+            const std::string stamp = stampOf(input).value_or(kNeverCurrent);
             // The tools may have seen either version.
             stamps[input] = changedSince(input.subject, start_) ? kNeverCurrent : stamp;
         }
@@ -173,7 +174,7 @@ CachedProgram buildWithCache(const Toolchain& toolchain, const Words& commandLin
     const std::string key = keyOf(toolchain, commandLine);
     CacheEntry entry(key);
     std::string program = entry / ("bin/" + (name.empty() ? "program" : name));
-    if (!inputsIfCurrent(toolchain, key, program)) {
+    if (!inputsIfCurrent(key, program)) {
         entry.beginChange();
         Rebuild(toolchain, key, entry).run(program);
         entry.endChange();

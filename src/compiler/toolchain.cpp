@@ -10,6 +10,7 @@
 
 #include "compiler/error.h"
 #include "compiler/files.h"
+#include "compiler/plugin_protocol.h"
 
 namespace belay::compiler {
 namespace {
@@ -18,6 +19,20 @@ std::string resolveLinks(const std::string& path) {
     char resolved[PATH_MAX];
     if (realpath(path.c_str(), resolved) == nullptr) throw Error("cannot find {}: {}", path, std::strerror(errno));
     return resolved;
+}
+
+std::string findFrontEnd() {
+    std::string path = findProgram("clang++-19");
+    if (path.empty()) throw Error("clang++-19 is not on PATH; install the package clang-19");
+    return path;
+}
+
+// What one compiler instruments needs that compiler's libraries.
+bool needsClangThroughout(const Words& flags) {
+    return std::ranges::any_of(flags, [](const std::string& flag) {
+        return startsWithOneOf(
+            flag, {"-fsanitize=", "--coverage", "-coverage", "-fprofile-arcs", "-fprofile-instr-generate", "-MJ"});
+    });
 }
 
 std::string findHostCompiler() {
@@ -35,40 +50,6 @@ std::string lastFlag(const Words& flags, std::initializer_list<std::string_view>
     return found == flags.rend() ? "" : *found;
 }
 
-// -fpermissive would also let through mistakes that the chip's compiler refuses, so it is used only when every error
-// is about something that compiler accepts.
-bool onlyHostObjects(std::string_view diagnostics) {
-    bool found = false;
-    for (const std::string_view line : split(diagnostics, '\n')) {
-        if (!contains(line, "error: ")) continue;
-        if (!contains(line, "loses precision") && !contains(line, "loses information") &&
-            !contains(line, "changes meaning of")) {
-            return false;
-        }
-        found = true;
-    }
-    return found;
-}
-
-// Turns the "(2 + __belay_name_FORMAT_ND)" of belay/graph/keep_names.h back into FORMAT_ND.
-std::string withNamesRestored(std::string_view text) {
-    constexpr std::string_view kMarker = " + __belay_name_";
-    std::string restored;
-    restored.reserve(text.size());
-    for (size_t at = text.find(kMarker); at != text.npos; at = text.find(kMarker)) {
-        const size_t open = text.rfind('(', at);
-        const size_t close = text.find(')', at);
-        if (open == text.npos || close == text.npos) break;
-        restored.append(text.substr(0, open));
-        // Parentheses need no blank to keep them apart from a word.
-        if (!restored.empty() && std::isalnum(static_cast<unsigned char>(restored.back()))) restored += ' ';
-        restored.append(text.substr(0, close).substr(at + kMarker.size()));
-        text.remove_prefix(close + 1);
-        if (!text.empty() && std::isalnum(static_cast<unsigned char>(text.front()))) restored += ' ';
-    }
-    return restored.append(text);
-}
-
 }  // namespace
 
 Installation Installation::ofThisProgram() { return {folderOf(folderOf(resolveLinks("/proc/self/exe")))}; }
@@ -77,12 +58,12 @@ Toolchain::Toolchain(Installation installation, Target target, Arguments argumen
     : installation_(std::move(installation)),
       target_(std::move(target)),
       arguments_(std::move(arguments)),
-      hostCompiler_(findHostCompiler()),
-      headerFolder_(resolveLinks(installation_.headers())),
-      isClang_(contains(nameOf(hostCompiler_) + nameOf(resolveLinks(hostCompiler_)), "clang")) {}
+      frontEnd_(findFrontEnd()),
+      hostCompiler_(needsClangThroughout(arguments_.commonFlags) ? frontEnd_ : findHostCompiler()),
+      headerFolder_(resolveLinks(installation_.headers())) {}
 
 // Belay's defaults, then the user's flags, then what findings depend on.
-Words Toolchain::codeFlags() const {
+Words Toolchain::codeFlags(bool isClang) const {
     const std::string debug = lastFlag(arguments_.commonFlags, {"-g"});
     const bool wantsDebugInfo = !debug.empty() && debug != "-g0";
     const bool isLibrary = arguments_.goal == Goal::StaticLibrary ||
@@ -98,57 +79,50 @@ Words Toolchain::codeFlags() const {
                    "-Wno-narrowing"};
     // Compilers fuse a product with a sum wherever the CPU can, and results would then depend on the host.
     flags.emplace_back("-ffp-contract=off");
-#ifdef __aarch64__
-    // This CPU does not trap on a division by zero. libbelay.so answers the call that the check makes.
-    flags.emplace_back("-fsanitize=integer-divide-by-zero");
-#endif
+    // Cores run on several threads.
+    if (!lastFlag(arguments_.commonFlags, {"--coverage", "-coverage", "-fprofile-"}).empty())
+        flags.emplace_back("-fprofile-update=atomic");
+    // A kernel may declare `inline` twice, and the flags may have been written for g++.
+    if (isClang)
+        flags +=
+            {"-Qunused-arguments", "-Wno-duplicate-decl-specifier", "-Wno-missing-template-arg-list-after-template-kw",
+             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"};
     if (isLibrary) flags.emplace_back("-fPIC");
     flags += arguments_.languageFlags;
     flags += arguments_.commonFlags;
-    if (!wantsDebugInfo) flags.emplace_back(isClang_ ? "-gline-tables-only" : "-g1");
-    // Kernels pun types, and carry pragmas for the chip's compiler. Device code is told apart section by section.
-    flags += {"-fno-strict-aliasing", "-Wno-unknown-pragmas", "-Wno-psabi",
-              "-ffunction-sections",  "-fdata-sections",      "-fno-lto"};
+    // Without the second, clang names only the functions in which it has inlined others.
+    if (!wantsDebugInfo) flags += isClang ? Words{"-gline-tables-only", "-fdebug-info-for-profiling"} : Words{"-g1"};
+    // Kernels pun types, and carry pragmas for the chip's compiler.
+    flags += {"-fno-strict-aliasing", "-Wno-unknown-pragmas", "-Wno-psabi", "-fno-lto"};
     // A call site is a return address, so every call must return, and to a place of its own.
     flags.emplace_back("-fno-optimize-sibling-calls");
-    if (isClang_) {
-        flags += {"-mllvm",
-                  "-enable-tail-merge=false",
-                  "-mllvm",
-                  "-simplifycfg-sink-common=false",
-                  "-mllvm",
-                  "-simplifycfg-hoist-common=false",
-                  "-fno-addrsig",
-                  "-Qunused-arguments",
-                  "-Wno-unused-lambda-capture",
-                  "-Wno-parentheses-equality",
-                  "-Wno-tautological-compare",
-                  "-gdwarf-aranges"};
-    } else {
-        // The comments that excuse a fall-through are gone after preprocessing.
-        flags += {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf", "-Wno-implicit-fallthrough"};
-        // With this analysis g++ 12.2 can miss that an argument is read.
-        flags.emplace_back("-fno-ipa-modref");
-    }
-    return flags;
+    if (!isClang) return flags += {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"};
+    return flags +=
+           {"-mllvm",          "-enable-tail-merge=false",        "-mllvm",       "-simplifycfg-sink-common=false",
+            "-mllvm",          "-simplifycfg-hoist-common=false", "-fno-addrsig", "-gdwarf-aranges",
+            "-Wno-pass-failed"};
 }
 
-Words Toolchain::preprocessCommand(device::CoreKind core) const {
+Words Toolchain::coreMacros(device::CoreKind core) const {
     const char* const kind = core == device::CoreKind::Cube ? "CUBE" : "VEC";
-    Words command = {hostCompiler_,
-                     "-E",
-                     "-D__BELAY_CC__",
+    return {fmt::format("__DAV_{}__", kind), fmt::format("__DAV_C{}_{}__", target_.aiCore, kind)};
+}
+
+// The macros and headers of Ascend C, and the user's.
+Words Toolchain::dialectFlags() const {
+    const bool isArchStated = !arguments_.arch.empty() || !arguments_.soc.empty();
+    Words command = {"-D__BELAY_CC__",
                      "-D__CCE__",
                      "-D__CCE_IS_AICORE__",
                      fmt::format("-D__NPU_ARCH__={}", target_.arch),
+                     fmt::format("-D__BELAY_STATED_ARCH__={}", isArchStated ? target_.arch : 0),
                      fmt::format("-D__CCE_AICORE__={}", target_.aiCore),
-                     fmt::format("-D__DAV_{}__", kind),
-                     fmt::format("-D__DAV_C{}_{}__", target_.aiCore, kind),
                      "-include",
                      headerFolder_ + "/belay/language.h",
                      "-include",
                      headerFolder_ + "/belay/builtin_values.h"};
-    for (const std::string& macro : target_.macros) command.push_back("-D" + macro);
+    for (const std::string& macro : target_.macros + coreMacros(device::CoreKind::Vector))
+        command.push_back("-D" + macro);
     if (arguments_.isKernelTest) {
         command += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
         command += {"-include", headerFolder_ + "/belay/project/kernel_test.h"};
@@ -163,7 +137,6 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
         std::ranges::any_of(defined, [](auto& m) { return contains(m, "=DT_") || contains(m, "=FORMAT_"); })) {
         command += {"-include", headerFolder_ + "/belay/project/type_ids.h"};
     }
-    command += codeFlags();
     command += arguments_.preprocessorFlags;
     // Moving /usr/include forward would break the standard library's #include_next.
     if (headerFolder_ != "/usr/include") command += {"-isystem", headerFolder_};
@@ -172,19 +145,68 @@ Words Toolchain::preprocessCommand(device::CoreKind core) const {
     return command += {"-x", "c++"};
 }
 
-Words Toolchain::compileCommand(bool hasTwoBuilds) const {
-    Words command = {hostCompiler_};
-    // A static variable that one build never reads, or never writes, may still be used by the other.
-    if (hasTwoBuilds && !isClang_) command += {"-fno-ipa-reference-addressable", "-fno-ipa-reference"};
+Words Toolchain::pluginOptions() const {
+    const bool isLibraryKernel = std::ranges::count(arguments_.preprocessorFlags, "-DBELAY_LIBRARY_KERNEL") != 0;
+    Words options = {"headers=" + headerFolder_,
+                     fmt::format("arch={}", target_.arch),
+                     fmt::format("ub-bytes={}", target_.ubBytes),
+                     fmt::format("auto-sync={:d}", arguments_.autoSync),
+                     fmt::format("library-kernel={:d}", isLibraryKernel),
+                     fmt::format("kernel-test={:d}", arguments_.isKernelTest),
+                     fmt::format("sanitize-device={:d}", arguments_.sanitizesDevice)};
+    if (arguments_.stackBytes) options.push_back(fmt::format("stack-bytes={}", *arguments_.stackBytes));
+    if (arguments_.kernelType)
+        options.push_back(fmt::format("kernel-type={}", static_cast<int>(*arguments_.kernelType)));
+    // The vendor compiles a kernel test with the host's compiler, which has none of the rules.
+    for (const std::string_view rule : kRuleNames) {
+        if (arguments_.isKernelTest) options.push_back(fmt::format("{}={}", rule, static_cast<int>(Severity::Off)));
+    }
+    for (const auto& [rule, severity] : arguments_.severities)
+        options.push_back(fmt::format("{}={}", nameOf(rule), static_cast<int>(severity)));
 
+    for (const std::string& macro : coreMacros(device::CoreKind::Vector)) options.push_back("cube-macro=-" + macro);
+    for (const std::string& macro : coreMacros(device::CoreKind::Cube)) options.push_back("cube-macro=" + macro);
+    for (const std::string& macro : arguments_.deviceMacros)
+        options += {"vector-macro=" + macro, "cube-macro=" + macro};
+    return options;
+}
+
+Words Toolchain::frontEndCommand() const {
+    Words command = {frontEnd_, "-fplugin=" + installation_.plugin(), "-D__BELAY_FRONT_END__"};
+#ifdef BELAY_TARGET_TRIPLE
+    command.emplace_back("--target=" BELAY_TARGET_TRIPLE);
+#endif
+    return command;
+}
+
+Words Toolchain::deviceSourceCommand() const {
+    Words command = frontEndCommand();
+    if (!arguments_.isKernelTest) command.emplace_back("-D__BELAY_ADDRESS_SPACES__");
+    for (const std::string& option : pluginOptions()) command.push_back(pluginFlag(option));
     // Diagnostics pass through a pipe, where the compiler would choose no colour.
     if (isatty(STDERR_FILENO) && !isOneOf(environmentVariable("TERM"), {"", "dumb"})) {
         command.emplace_back("-fdiagnostics-color=always");
     }
-    command += codeFlags();
-    // clang has no flag for that but this one.
-    if (hasTwoBuilds && isClang_) command.emplace_back("-O0");
-    return command;
+    return command + codeFlags(true) + dialectFlags();
+}
+
+Words Toolchain::hostSourceCommand() const {
+    const bool isClang = contains(nameOf(hostCompiler_) + nameOf(resolveLinks(hostCompiler_)), "clang");
+    return Words{hostCompiler_} + codeFlags(isClang) + dialectFlags();
+}
+
+Words Toolchain::scanCommand(Input::Kind kind) const {
+    Words command = frontEndCommand() + Words{"-fsyntax-only", "-w", "-Xclang", "-plugin", "-Xclang", "belay-scan"};
+    // The other flags may be ones that only the host compiler knows.
+    const Words& flags = arguments_.commonFlags;
+    for (const std::string& folder : valuesOf(flags, "--sysroot"))
+        command.push_back("--sysroot" + (folder.starts_with('=') ? folder : "=" + folder));
+    std::ranges::copy_if(flags, std::back_inserter(command), [](auto& flag) {
+        return startsWithOneOf(flag, {"-O", "--include"});
+    });
+    if (kind == Input::Kind::OtherSource)
+        return command + arguments_.preprocessorFlags + Words{"-idirafter", headerFolder_};
+    return command + Words{"-std=gnu++17"} + arguments_.languageFlags + dialectFlags();
 }
 
 Words Toolchain::otherSourceCommand() const {
@@ -193,8 +215,6 @@ Words Toolchain::otherSourceCommand() const {
     command += arguments_.preprocessorFlags;
     return command += {"-idirafter", headerFolder_};
 }
-
-Words Toolchain::partialLinkCommand() const { return {hostCompiler_, "-r", "-nostdlib", "-Wl,--build-id=none"}; }
 
 Words Toolchain::linkCommand(const Words& inputs) const {
     Words command = {hostCompiler_, "-pthread"};
@@ -222,16 +242,13 @@ void Toolchain::run(const Words& command) const {
     runTool(command);
 }
 
-std::string Toolchain::runPreprocessor(const Words& command) const {
+ToolResult Toolchain::runQuietly(const Words& command) const {
     show(command);
-    ToolResult result = runToolForOutput(command);
-    if (result.status != 0) throw ToolFailure{result.status};
-    return withNamesRestored(result.text);
+    return runToolQuietly(command);
 }
 
 void Toolchain::runLinker(Words command, const std::string& output) const {
-    show(command += {"-o", output});
-    const ToolResult result = runToolQuietly(command);
+    const ToolResult result = runQuietly(command += {"-o", output});
     for (const int cause : {ENOSPC, EDQUOT, EFBIG, EROFS}) {
         // clang lets the limit on file size kill its linker.
         const bool isCause = contains(result.text, std::strerror(cause)) ||
@@ -243,13 +260,18 @@ void Toolchain::runLinker(Words command, const std::string& output) const {
     report(result);
 }
 
-ToolResult Toolchain::runCompiler(Words command) const {
-    show(command);
-    ToolResult result = runToolQuietly(command);
-    if (result.status == 0 || !onlyHostObjects(result.text)) return result;
-    show(command += {isClang_ ? "-fms-extensions" : "-fpermissive", "-Wno-error"});
-    return runToolQuietly(command);
+void Toolchain::runFrontEnd(Words command) const {
+    const ToolResult result = runQuietly(command);
+    const size_t flags = command.size();
+    for (const std::string_view line : split(result.text, '\n')) {
+        if (!line.starts_with(kRetryWith)) continue;
+        const std::string flag = pluginFlag(line.substr(kRetryWith.size()));
+        if (std::ranges::count(command, flag) == 0) command.push_back(flag);
+    }
+    command.size() == flags ? report(result) : runFrontEnd(std::move(command));
 }
+
+std::string pluginFlag(std::string_view option) { return fmt::format("-fplugin-arg-belay-{}", option); }
 
 std::string quoteForShell(std::string_view word) {
     const auto isPlain = [](unsigned char c) { return std::isalnum(c) || contains("+,-./:=@_", std::string(1, c)); };

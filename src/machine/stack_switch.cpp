@@ -2,11 +2,18 @@
 
 #include <memory>
 
-#if defined(__SANITIZE_ADDRESS__)
+#ifdef BELAY_TSAN
+#include <sanitizer/tsan_interface.h>
+#else
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
-#elif defined(BELAY_TSAN)
-#include <sanitizer/tsan_interface.h>
+
+// The program may have AddressSanitizer when this library does not.
+#pragma weak __sanitizer_start_switch_fiber
+#pragma weak __sanitizer_finish_switch_fiber
+#pragma weak __asan_unpoison_memory_region
+#pragma weak __lsan_disable
+#pragma weak __lsan_enable
 #endif
 
 namespace belay::machine {
@@ -27,26 +34,33 @@ struct BorrowedStack {
 
 }  // namespace
 
-#if defined(__SANITIZE_ADDRESS__)
+#ifndef BELAY_TSAN
+
+static bool hasAddressSanitizer() { return __asan_unpoison_memory_region != nullptr; }
 
 // A fault does not unwind, so what a core holds at that moment is lost by design.
 void StackSwitch::beforeEntering() {
+    if (!hasAddressSanitizer()) return;
     __lsan_disable();
     __sanitizer_start_switch_fiber(&outerSide_.state, stack_.data(), stack_.size());
 }
 void StackSwitch::afterEntering() {
-    __sanitizer_finish_switch_fiber(innerSide_.state, &outerSide_.bottom, &outerSide_.size);
+    if (hasAddressSanitizer()) __sanitizer_finish_switch_fiber(innerSide_.state, &outerSide_.bottom, &outerSide_.size);
 }
 void StackSwitch::beforeLeaving(bool forGood) {
+    if (!hasAddressSanitizer()) return;
     __sanitizer_start_switch_fiber(forGood ? nullptr : &innerSide_.state, outerSide_.bottom, outerSide_.size);
 }
 void StackSwitch::afterLeaving() {
+    if (!hasAddressSanitizer()) return;
     __sanitizer_finish_switch_fiber(outerSide_.state, nullptr, nullptr);
     __lsan_enable();
 }
-void StackSwitch::abandonFrames() const { __asan_unpoison_memory_region(stack_.data(), stack_.size()); }
+void StackSwitch::abandonFrames() const {
+    if (hasAddressSanitizer()) __asan_unpoison_memory_region(stack_.data(), stack_.size());
+}
 
-#elif defined(BELAY_TSAN)
+#else
 
 namespace {
 
@@ -70,14 +84,6 @@ void StackSwitch::afterLeaving() {
     if (spareFiberCount == kMostSpareFibers) return __tsan_destroy_fiber(innerSide_.state);
     spareFibers[spareFiberCount++] = innerSide_.state;
 }
-void StackSwitch::abandonFrames() const {}
-
-#else
-
-void StackSwitch::beforeEntering() {}
-void StackSwitch::afterEntering() {}
-void StackSwitch::beforeLeaving(bool) {}
-void StackSwitch::afterLeaving() {}
 void StackSwitch::abandonFrames() const {}
 
 #endif

@@ -15,8 +15,6 @@ constexpr const char* kKindNames[] = {"out-of-bounds", "misaligned",   "bad-para
                                       "flag-misuse",   "queue-misuse", "uninitialized", "timeout"};
 static_assert(std::size(kKindNames) == static_cast<size_t>(machine::Kind::Timeout) + 1);
 
-std::string_view withoutTemplateArguments(std::string_view name) { return name.substr(0, name.find('<')); }
-
 }  // namespace
 
 std::span<const char* const> kindNames() { return kKindNames; }
@@ -29,23 +27,8 @@ const char* nameOf(machine::Severity severity) {
 
 LocatedFinding locate(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
     LocatedFinding located = {std::move(finding), {}, {}};
-    const std::string& kernel = located.finding.kernel;
-    // On the host, a kernel is a function that queues its own body. The launch is the call of that function.
-    const auto hostCalls = [&](std::span<const machine::CallSite> frames) {
-        std::vector<SourceLocation> calls = userCalls(frames);
-        if (calls.size() > 1 && !kernel.empty() &&
-            withoutTemplateArguments(calls[0].function) == withoutTemplateArguments(kernel)) {
-            calls.erase(calls.begin());
-        }
-        return calls;
-    };
-    for (const machine::Site& site : located.finding.sites) {
-        const bool onHost = site.core == "host";
-        auto& calls = located.calls.emplace_back(onHost ? hostCalls(site.frames) : userCalls(site.frames));
-        // The compiler made the kernel's body a lambda.
-        if (!onHost && !calls.empty() && calls.back().function == "operator()") calls.back().function = kernel;
-    }
-    if (const auto calls = hostCalls(launchFrames); !calls.empty()) located.launch = calls[0];
+    for (const machine::Site& site : located.finding.sites) located.calls.push_back(userCalls(site.frames));
+    if (const auto calls = userCalls(launchFrames); !calls.empty()) located.launch = calls[0];
     return located;
 }
 

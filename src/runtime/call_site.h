@@ -13,8 +13,8 @@
 
 namespace belay::runtime {
 
-// Innermost first, and 0 where unused. Four reach from enqueueKernel through the launch helper and the kernel's host
-// function to the line with the chevrons.
+// Innermost first, and 0 where unused. Four reach from launchKernel through the kernel's launcher and the line
+// with the chevrons to its caller.
 using Frames = std::array<machine::CallSite, 4>;
 
 [[gnu::always_inline]] inline Frames callerFrames() {

@@ -1,15 +1,13 @@
 #include "runtime/keyed_launch.h"
 
+#include <algorithm>
 #include <cstring>
-#include <map>
-#include <mutex>
+#include <span>
 #include <utility>
 
 #include "belay/ascendc/pipe.h"
 #include "belay/project/kernel.h"
 #include "machine/core.h"
-#include "os/fork_safe.h"
-#include "runtime/immortal.h"
 #include "runtime/memory.h"
 
 namespace belay::runtime {
@@ -36,19 +34,10 @@ struct KeyedBody {
     }
 };
 
-// From KERNEL_TASK_TYPE. The address of a kernel's name tells it from any other of that name.
-struct KeyedTypes {
-    os::ForkSafe<> mutex;
-    std::map<std::pair<const char*, uint64_t>, device::KernelType> types;
-};
-
-KeyedTypes& keyedTypes() { return immortal<KeyedTypes>(); }
-
-std::optional<device::KernelType> typeForKey(const char* kernel, uint64_t key) {
-    auto& [mutex, types] = keyedTypes();
-    const std::lock_guard lock(mutex);
-    const auto found = types.find({kernel, key});
-    return found != types.end() ? std::optional(found->second) : std::nullopt;
+device::KernelType typeForKey(const device::KernelInfo& kernel, uint64_t key) {
+    const std::span types(kernel.keyedTypes, kernel.keyedTypeCount);
+    const auto found = std::ranges::find(types, key, &device::KeyedType::key);
+    return found != types.end() ? static_cast<device::KernelType>(found->type) : kernel.type;
 }
 
 LaunchExtras& extrasOf(Core& core) {
@@ -70,7 +59,7 @@ KeyedLaunch::~KeyedLaunch() { extrasOfThisThread = std::move(outer_); }
 void attachExtras(device::KernelInfo& kernel, device::KernelBody& body, std::shared_ptr<const void>& owner) {
     const std::shared_ptr<LaunchExtras>& extras = extrasOfThisThread;
     if (!extras) return;
-    kernel.type = extras->type.value_or(typeForKey(kernel.name, extras->tilingKey).value_or(kernel.type));
+    kernel.type = extras->type.value_or(typeForKey(kernel, extras->tilingKey));
     owner = std::make_shared<const KeyedBody>(KeyedBody{body, std::move(owner), extras});
     body = {{&KeyedBody::run, &KeyedBody::run}, owner.get()};
 }
@@ -104,13 +93,6 @@ void readTiling(void* record, const void* tiling, size_t bytes) {
         core.refuse(machine::Kind::OutOfBounds, "the tiling pointer is null");
     }
     std::memcpy(record, tiling, bytes);
-}
-
-bool registerKernelType(const char* kernel, uint64_t key, KernelType type) {
-    auto& [mutex, types] = runtime::keyedTypes();
-    const std::lock_guard lock(mutex);
-    types[{kernel, key}] = type;
-    return true;
 }
 
 }  // namespace belay::device

@@ -1,6 +1,11 @@
 // Kernel launches: from the program's <<<>>> to the machine, and from the machine's result back to the program.
 #include "machine/launch.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include "belay/kernel_launch.h"
+#include "machine/core.h"
 #include "machine/scheduler.h"
 #include "report/located_finding.h"
 #include "runtime/context.h"
@@ -105,13 +110,8 @@ aclError start(Launch launch, aclrtStream stream) {
     return ACL_SUCCESS;
 }
 
-}  // namespace
-}  // namespace belay::runtime
-
-void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
-                                  void (*release)(const void* arguments)) try {
-    using namespace runtime;
-    const Frames frames = callerFrames();
+void enqueue(const device::KernelInfo& kernel, const device::LaunchConfig& config, const device::KernelBody& body,
+             void (*release)(const void* arguments), const Frames& frames) try {
     Launch launch = {.request = {.kernel = kernel,
                                  .body = body,
                                  .blocks = static_cast<uint32_t>(config.blocks),
@@ -120,7 +120,7 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
                      .arguments = {body.arguments, release},
                      .frames = frames};
     noteLaunch();
-    if (!insideQueuedWork()) holdModuleOf(reinterpret_cast<const void*>(body.run[0]));
+    if (!insideQueuedWork()) holdModuleOf(kernel.name);
     attachExtras(launch.request.kernel, launch.request.body, launch.arguments);
     if (checkConfiguration(kernel, config) == ACL_SUCCESS && start(std::move(launch), config.stream) == ACL_SUCCESS)
         return;
@@ -130,5 +130,41 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
                    .message = lastRefusal(),
                    .sites = {{.frames = {frames.begin(), frames.end()}, .core = "host"}}});
 } catch (const std::exception& error) {
+    reportLostLaunch(kernel.name, error);
+}
+
+// A launch may choose other cores than the compiler saw a need for.
+void refuseMissingBuild(const void*) {
+    machine::Core::enter("the kernel")
+        .refuse(machine::Kind::Unsupported,
+                "it was not compiled for this kind of core; state its cores with __mix__, and define it outside any "
+                "per-core macro");
+}
+
+}  // namespace
+}  // namespace belay::runtime
+
+void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
+                                  void (*release)(const void* arguments)) {
+    runtime::enqueue(kernel, config, body, release, runtime::callerFrames());
+}
+
+void belay::device::launchKernel(const CompiledKernel& kernel, const void* const* arguments) try {
+    const LaunchConfig config = PendingLaunch::take(kernel.name);
+    const std::span sizes(kernel.argumentBytes, kernel.argumentCount);
+    char* const packed = new char[std::reduce(sizes.begin(), sizes.end())];
+    char* next = packed;
+    for (const uint64_t bytes : sizes) next = std::copy_n(static_cast<const char*>(*arguments++), bytes, next);
+
+    KernelBody body{{kernel.run[0], kernel.run[1]}, packed};
+    std::ranges::replace(body.run, nullptr, &runtime::refuseMissingBuild);
+    const KernelInfo info{
+        kernel.name,          static_cast<KernelType>(kernel.type),        static_cast<uint16_t>(kernel.arch),
+        kernel.autoSync != 0, static_cast<uint32_t>(kernel.staticUbBytes), kernel.keyedTypes,
+        kernel.keyedTypeCount};
+    runtime::enqueue(
+        info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); },
+        runtime::callerFrames());
+} catch (const std::bad_alloc& error) {
     runtime::reportLostLaunch(kernel.name, error);
 }

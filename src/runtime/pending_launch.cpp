@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <exception>
+#include <utility>
 
 #include "belay/kernel_launch.h"
 
@@ -20,30 +21,31 @@ thread_local PendingLaunch* innermostLaunch = nullptr;
 
 }  // namespace
 
-PendingLaunch::PendingLaunch(const LaunchConfig& config)
-    : config_(config), outer_(innermostLaunch), exceptionsInFlight_(std::uncaught_exceptions()) {
+void PendingLaunch::begin(uint64_t dynamicUbBytes, void* stream) {
     if (insideCore()) refuseProgram("a kernel cannot launch another with <<<>>>");
-    innermostLaunch = this;
+    config_.dynamicUbBytes = dynamicUbBytes;
+    config_.stream = stream;
+    exceptionsInFlight_ = std::uncaught_exceptions();
+    outer_ = std::exchange(innermostLaunch, this);
+    isWaiting_ = true;
 }
 
 PendingLaunch::~PendingLaunch() {
+    if (!isWaiting_) return;
     innermostLaunch = outer_;
-    if (!taken_ && std::uncaught_exceptions() == exceptionsInFlight_) {
+    if (std::uncaught_exceptions() == exceptionsInFlight_) {
         refuseProgram("<<<>>> was used on a function that is not a __global__ kernel built by `belay cc`");
     }
 }
 
 LaunchConfig PendingLaunch::take(const char* kernel) {
-    if (innermostLaunch == nullptr || innermostLaunch->taken_) {
+    if (innermostLaunch == nullptr) {
         refuseProgram(
             fmt::format("the host called kernel {0} like a function; launch it as {0}<<<blocks>>>(...)", kernel));
     }
-    innermostLaunch->taken_ = true;
-    return innermostLaunch->config_;
-}
-
-void reportMissingCubeBuild() {
-    refuseProgram("a kernel that runs on cube cores is defined only under a vector-core macro such as __DAV_VEC__");
+    PendingLaunch& taken = *std::exchange(innermostLaunch, innermostLaunch->outer_);
+    taken.isWaiting_ = false;
+    return taken.config_;
 }
 
 }  // namespace belay::device

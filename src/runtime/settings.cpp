@@ -27,6 +27,7 @@ constexpr int kHighestStatus = 255;
 constexpr uint64_t kMostSlices = 2000000;
 
 std::atomic<const chip::Soc*> chosenSoc = nullptr;
+std::atomic<uint16_t> registeredArch = 0;
 std::atomic<bool> operatorAutoSync = false;
 
 // An empty variable counts as unset.
@@ -170,11 +171,18 @@ void refuseToStart(const std::string& reason) {
 
 }  // namespace belay::runtime
 
-void belay::device::registerArchitecture(uint16_t arch) {
+// Host code runs on any chip, so its architecture counts only if nothing else names one.
+void belay::device::registerObject(uint16_t statedArch) {
     using namespace runtime;
     noteLoaded(BELAY_API_CALLER);
-    static std::atomic<uint16_t> registered = 0;
-    const uint16_t earlier = registered.exchange(arch);
+    const chip::Architecture* stated = chip::findArchitecture(fmt::format("dav-{}", statedArch));
+    if (stated != nullptr && registeredArch == 0 && settings().soc == nullptr)
+        setCurrentSoc(chip::defaultSoc(stated->id));
+}
+
+void belay::device::registerArchitecture(uint16_t arch) {
+    using namespace runtime;
+    const uint16_t earlier = registeredArch.exchange(arch);
     if (earlier == arch) return;
     if (earlier != 0) {
         refuseToStart(fmt::format(

@@ -92,6 +92,27 @@ library() {
     EXPECT_EQ(outputOf(command), "2 2201 word\n");
 }
 
+TEST_F(Cache, SeesTheHeadersOfEachKindOfCore) {
+    write("kernel.asc", R"(#include "acl/acl.h"
+#include "kernel_operator.h"
+#ifdef __DAV_CUBE__
+#include "value.h"
+#else
+#define VALUE 0
+#endif
+__global__ __cube__ void show() { AscendC::printf("%d\n", VALUE); }
+int main() { aclrtSetDevice(0); show<<<1>>>(); return aclrtSynchronizeDevice(); }
+)");
+    const std::string command = "belay run -I new -I include kernel.asc | tail -n 1";
+    EXPECT_EQ(outputOf(command), "1\n");
+    write("include/value.h", "#define VALUE 2\n");
+    EXPECT_EQ(outputOf(command), "2\n");
+    write("new/value.h", "#define VALUE 3\n");
+    EXPECT_EQ(outputOf(command), "3\n");
+    const std::string built = outputOf("stat -c %i cache/programs/*/bin/kernel");
+    EXPECT_EQ(outputOf(command + " && stat -c %i cache/programs/*/bin/kernel"), "3\n" + built);
+}
+
 TEST_F(Cache, AnEditCompilesOnlyTheSourcesThatItTouches) {
     write("include/value.h", "int part();\nint rest();\n#define VALUE (part() + rest() + 100)\n");
     write("include/shared.h", "#define SHARED 10\n");
@@ -119,11 +140,11 @@ TEST_F(Cache, AnEditCompilesOnlyTheSourcesThatItTouches) {
 
 TEST_F(Cache, SourcesOfOneNameAreKeptApart) {
     write("include/value.h", "int part();\n#define VALUE part()\n");
-    write("kernel/main.asc", "int part() { return 5; }\n");
-    EXPECT_EQ(runMain("kernel/main.asc"), "5 2201 word\n");
+    write("kernel/main.cpp", "int part() { return 5; }\n");
+    EXPECT_EQ(runMain("kernel/main.cpp"), "5 2201 word\n");
     EXPECT_EQ(compiled(), "main main\n");
-    write("kernel/main.asc", "int part() { return 6; }\n");
-    EXPECT_EQ(runMain("kernel/main.asc"), "6 2201 word\n");
+    write("kernel/main.cpp", "int part() { return 6; }\n");
+    EXPECT_EQ(runMain("kernel/main.cpp"), "6 2201 word\n");
     EXPECT_EQ(compiled(), "main\n");
 }
 

@@ -11,7 +11,7 @@ class Command : public testing::Test, public Workspace {
 protected:
     Command() {
         write(
-            "main.asc",
+            "main.cpp",
             "#include \"value.h\"\nextern \"C\" int printf(const char*, ...);\n"
             "int main(int count, char** words) { printf(\"%d %d %s\\n\", VALUE, __NPU_ARCH__, words[count - 1]); }\n");
         write("include/value.h", "#define VALUE 1\n");
@@ -32,7 +32,7 @@ exec g++ "$@"
     // The sources compiled since the last call.
     std::string compiled() { return outputOf("sed 's/.*-//; s/[.].*//' compiles | sort | xargs; : > compiles"); }
 
-    const std::string kRunMain = "BELAY_CXX=./cxx belay run -I include main.asc ";
+    const std::string kRunMain = "BELAY_CXX=./cxx belay run -I include main.cpp ";
 };
 
 }  // namespace belay::test

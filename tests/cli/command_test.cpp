@@ -5,7 +5,7 @@ namespace {
 
 TEST_F(Command, AnInterruptedBuildLeavesNoTemporaryFiles) {
     EXPECT_EQ(
-        run("mkdir tmp; TMPDIR=tmp AT_LINK='kill $PPID' BELAY_CXX=./cxx belay cc -I include main.asc; exit $?").status,
+        run("mkdir tmp; TMPDIR=tmp AT_LINK='kill $PPID' BELAY_CXX=./cxx belay cc -I include main.cpp; exit $?").status,
         128 + 15);
     EXPECT_EQ(outputOf("ls tmp"), "");
 }
@@ -26,28 +26,28 @@ TEST_F(Command, MistakesAreRefusedWithTheChoices) {
     const std::pair<const char*, const char*> cases[] = {
         {"build", "the commands are run, profile, cc, new, env, chips"},
         {"run", "needs source files"},
-        {"run --arch dav-2002 main.asc", "the choices are dav-2201, dav-3510"},
-        {"run --soc Ascend310 main.asc", "Ascend910B1, Ascend910B2"},
-        {"run --arch dav-3510 --soc Ascend910B1 main.asc", "the choices for dav-3510 are Ascend950"},
-        {"run --check maybe main.asc", "the choices are on, off"},
-        {"run --check '' main.asc", "the choices are on, off"},
-        {"run --engine gpu main.asc", "the choices are host, npu"},
-        {"run --threads 0 main.asc", "above 0"},
-        {"run --timeout 0 main.asc", "seconds above 0"},
-        {"run --timeout=-1 main.asc", "seconds above 0"},
-        {"run --timeout inf main.asc", "seconds above 0"},
-        {"profile --timeout 5s main.asc", "seconds above 0"},
-        {"run --fast main.asc", "--fast"},
+        {"run --arch dav-2002 main.cpp", "the choices are dav-2201, dav-3510"},
+        {"run --soc Ascend310 main.cpp", "Ascend910B1, Ascend910B2"},
+        {"run --arch dav-3510 --soc Ascend910B1 main.cpp", "the choices for dav-3510 are Ascend950"},
+        {"run --check maybe main.cpp", "the choices are on, off"},
+        {"run --check '' main.cpp", "the choices are on, off"},
+        {"run --engine gpu main.cpp", "the choices are host, npu"},
+        {"run --threads 0 main.cpp", "above 0"},
+        {"run --timeout 0 main.cpp", "seconds above 0"},
+        {"run --timeout=-1 main.cpp", "seconds above 0"},
+        {"run --timeout inf main.cpp", "seconds above 0"},
+        {"profile --timeout 5s main.cpp", "seconds above 0"},
+        {"run --fast main.cpp", "--fast"},
         {"run --arch dav-3510 ./cxx", "fixed when a program is built"},
         {"run ./cxx 12", "arguments after --"},
         {"run include/value.h", "not executable, nor named like a source"},
         {"run ABSENT.ASC", "cannot read ABSENT.ASC"},
-        {"run -c main.asc", "use `belay cc`"},
+        {"run -c main.cpp", "use `belay cc`"},
         {"cc", "no input files"},
-        {"cc --npu-arch= main.asc", "--npu-arch needs a value"},
-        {"cc --cce-auto-sync=some main.asc", "the choices are on, off"},
-        {"cc --kernel-type=both main.asc", "the choices are vector, cube, mix-1-1, mix-1-2"},
-        {"cc --enable-simt main.asc", "does not support SIMT"},
+        {"cc --npu-arch= main.cpp", "--npu-arch needs a value"},
+        {"cc --cce-auto-sync=some main.cpp", "the choices are on, off"},
+        {"cc --kernel-type=both main.cpp", "the choices are vector, cube, mix-1-1, mix-1-2"},
+        {"cc --enable-simt main.cpp", "does not support SIMT"},
     };
     for (const auto& [words, expected] : cases) EXPECT_TRUE(mentions(errorOf(std::string("belay ") + words), expected));
 }

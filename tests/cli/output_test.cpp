@@ -23,7 +23,7 @@ protected:
         EXPECT_TRUE(mentions(line, failure.cause)) << failure.command << "\n" << outcome.output;
     }
 
-    const std::string kCompile = "belay cc -I include main.asc ";
+    const std::string kCompile = "belay cc -I include main.cpp ";
 };
 
 TEST_F(Output, ToAFullDevice) {
@@ -59,7 +59,7 @@ TEST_F(Output, IntoAMissingFolder) {
     expectFailure({kCompile + "-o absent/program", "absent/program", missing});
     expectFailure({kCompile + "-c -o absent/main.o", "absent/main.o", missing});
     expectFailure({"TMPDIR=absent " + kCompile, "absent", missing});
-    expectFailure({"BELAY_CACHE_DIR=main.asc " + kRunMain, "main.asc/programs", "Not a directory"});
+    expectFailure({"BELAY_CACHE_DIR=main.cpp " + kRunMain, "main.cpp/programs", "Not a directory"});
 }
 
 TEST_F(Output, IntoAReadOnlyFolder) {
@@ -72,7 +72,7 @@ TEST_F(Output, IntoAReadOnlyFolder) {
     expectFailure({obey + "$obey " + kCompile + "-o shut/program", "shut/program", denied});
     expectFailure({obey + "$obey " + kCompile + "-c -o shut/main.o", "shut/main.o", denied});
     expectFailure({obey + "TMPDIR=shut $obey " + kCompile, "shut", denied});
-    expectFailure({obey + "BELAY_CACHE_DIR=shut $obey belay run main.asc", "shut/programs", denied});
+    expectFailure({obey + "BELAY_CACHE_DIR=shut $obey belay run main.cpp", "shut/programs", denied});
     expectFailure({obey + "cd shut; $obey belay new scaled_add", "scaled_add", denied});
 }
 

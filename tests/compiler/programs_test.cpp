@@ -38,7 +38,6 @@ TEST_F(Programs, EachKindOfCoreRunsItsOwnBuild) {
         EXPECT_EQ(outputOf("nm two_builds.o | grep -c ' main$'"), "1\n");
     }
     EXPECT_TRUE(mentions(outputOf("cat two_builds.d"), "cube_only.h"));
-    EXPECT_TRUE(mentions(errorOf("belay cc -S two_builds.asc"), "no single output"));
 }
 
 TEST_F(Programs, CallSitesAndBreakpointsAreOnTheUsersLines) {
@@ -75,32 +74,26 @@ TEST_F(Programs, ErrorsAreOnTheUsersLines) {
           "__global__ __vector__ void k(GM_ADDR x) { first;\r\n"
           "    second;\r\n"
           "}\r\n"
-          "void f(void* untyped) {\r\n"
+          "void f() {\r\n"
           "    k<<<1,\r\n"
-          "        third>>>(\r\n"
-          "        fourth);\r\n"
-          "    k<<<1>>>(untyped);\r\n"
-          "    k<<<1, 2, 3, 4>>>(nullptr);\r\n"
+          "        third>>>(nullptr);\r\n"
+          "    k<<<1>>>(fourth);\r\n"
+          "    k(nullptr);\r\n"
+          "    k<<<1, 2, nullptr, 4>>>(nullptr);\r\n"
           "}\r\n"
           "__global__ __mix__(2, 1) void m() {}\r\n"
-          "template <int> struct Never { static_assert(false, \"reached\"); }; Never<1> never;\r\n");
-    const std::string errors = errorOf("LC_ALL=C belay cc -c 'odd \"name\".asc'");
-    for (const char* expected : {":3:5: error: 'second'", ":7:9: error: 'third'", ":8:9: error: 'fourth'",
-                                 ":9:14: error: invalid conversion", ":2:", ":10:", ":12:"}) {
+          "void plain() {} void g() { plain<<<1>>>(); }\r\n");
+    const std::string errors = errorOf("belay cc -c 'odd \"name\".asc'");
+    for (const char* expected : {":2:43: error: use of undeclared identifier 'first'", ":3:5: error", ":7:9: error",
+                                 ":8:14: error", ":9:6: error", ":10:", ":12:", ":13:"}) {
         EXPECT_TRUE(mentions(errors, std::string("odd \"name\".asc") + expected));
     }
+    EXPECT_TRUE(mentions(errors, "launch it as NAME<<<"));
     EXPECT_TRUE(mentions(errors, "does not support SIMT launches"));
     EXPECT_TRUE(mentions(errors, "__mix__ takes"));
-    EXPECT_TRUE(mentions(errors, "static assertion failed: reached"));
-}
 
-TEST_F(Programs, MisusedLaunchesEndTheProgramWithTheReason) {
-    write("misuse.asc",
-          "__global__ void kernel() {}\nvoid plain() {}\n"
-          "int main(int count, char**) { count == 1 ? kernel() : plain<<<1>>>(); }\n");
-    outputOf("belay cc misuse.asc -o program");
-    EXPECT_TRUE(mentions(errorOf("./program"), "called kernel kernel like a function"));
-    EXPECT_TRUE(mentions(errorOf("./program x"), "not a __global__ kernel"));
+    write("wide.cpp", std::string("\xFF\xFEi\0n\0t\0", 8));
+    EXPECT_EQ(errorOf("belay cc -c wide.cpp"), "belay: error: wide.cpp is saved as UTF-16; save it as UTF-8\n");
 }
 
 TEST_F(Programs, GmAddrIsTheVendorsMacroOnlyWithTheKernelHeaders) {
@@ -111,7 +104,8 @@ TEST_F(Programs, GmAddrIsTheVendorsMacroOnlyWithTheKernelHeaders) {
 }
 
 TEST_F(Programs, TheDriverTakesTheUsualFlags) {
-    write("kernel.txt", "#include \"value.h\"\n__global__ void k() {}\nint value() { return VALUE + EXTRA; }\n");
+    write("kernel.txt",
+          "#include \"value.h\"\n__global__ __vector__ void k() {}\nint value() { return VALUE + EXTRA; }\n");
     write("in c/value.h", "#define VALUE 40\n");
     write("helper.c", "int class = 1;\n");
     write("main.cc",
@@ -123,7 +117,7 @@ TEST_F(Programs, TheDriverTakesTheUsualFlags) {
     EXPECT_EQ(run("belay cc main.cc helper.c -L. -lk -lascendcl -o program && ./program").status, 43);
 
     EXPECT_TRUE(mentions(errorOf("belay cc main.cc -o main.cc"), "would overwrite the input"));
-    EXPECT_TRUE(mentions(errorOf("belay cc -c main.cc -o /dev/full"), "cannot write /dev/full: No space left"));
+    EXPECT_TRUE(mentions(errorOf("belay cc -c main.cc -o /dev/full"), "No space left"));
     EXPECT_TRUE(mentions(errorOf("belay cc absent.asc"), "cannot read absent.asc"));
 }
 

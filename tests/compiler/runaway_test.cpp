@@ -29,7 +29,9 @@ protected:
 
 TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
     copyFrom("tests/compiler/fixtures");
-    outputOf(fmt::format("belay cc --npu-arch=dav-3510 {} runaway.asc -o program", GetParam()));
+    outputOf(
+        fmt::format("belay cc --npu-arch=dav-3510 -Wno-belay-recursion -Wno-belay-stack-size {} runaway.asc -o program",
+                    GetParam()));
     const Case crashes[] = {
         {"read", "read", "reaches address 0x1230", "on vector2"},
         {"garbage", "read", "fault: out-of-bounds", "on vector2"},

@@ -1,4 +1,4 @@
-# The quick part of the sanitizer runs. Only the code that handles threads, stacks, signals and users' text is compiled
+# The quick part of the sanitizer runs. Only the code that handles threads, stacks and signals is compiled
 # again; the rest of the library is the ordinary build's objects. Only `ctest -C sanitized` runs it.
 # clang-tidy would check each of those files three times.
 if(BELAY_SANITIZER OR CMAKE_CROSSCOMPILING OR CMAKE_EXPORT_COMPILE_COMMANDS)
@@ -10,7 +10,6 @@ file(GLOB library_sources CONFIGURE_DEPENDS
     ${src}/os/*.cpp ${src}/numeric/thread_pool.cpp ${src}/machine/*.cpp ${src}/machine/sync/*.cpp ${src}/check/*.cpp
     ${src}/runtime/*.cpp)
 set(their_objects "/thread_pool\\.cpp|belay_(os|check|machine|runtime)\\.dir/(\\./)?(sync/)?[^/]+$")
-file(GLOB rewriter_sources CONFIGURE_DEPENDS ${src}/compiler/*.cpp ../compiler/rewriter_test.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS ../machine/core/*.cpp ../check/between_cores_test.cpp ../support/*.cpp)
 file(GLOB runtime_sources CONFIGURE_DEPENDS ../runtime/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX /main\\.cpp$)
@@ -59,4 +58,3 @@ foreach(sanitizer asan tsan)
     belay_sanitized_test(${sanitizer} core)
     belay_sanitized_test(${sanitizer} runtime)
 endforeach()
-belay_sanitized_test(asan rewriter)

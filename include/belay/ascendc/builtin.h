@@ -5,19 +5,6 @@
 #include "belay/ascendc/operand.h"
 #include "belay/ascendc/sync.h"
 
-namespace belay::device {
-
-// A raw pointer whose type selects the instruction.
-struct TypedPointer {
-    template <typename T>
-    BELAY_INLINE TypedPointer(const T* pointer) : address(pointer), type(kElementType<T>) {}
-
-    const void* address;
-    ElementType type;
-};
-
-}  // namespace belay::device
-
 // Visible everywhere, yet a program may overload these names: `vadd` is a popular one for a kernel.
 namespace belay::builtin {}
 using namespace belay::builtin;
@@ -45,15 +32,16 @@ BELAY_INLINE void get_buf(pipe_t pipe, int64_t id, bool mode) { device::lockMute
 BELAY_INLINE void rls_buf(pipe_t pipe, int64_t id, bool mode) { device::unlockMutex("rls_buf", pipe, id, !mode); }
 void pipe_barrier(pipe_t pipe);
 void dsb(mem_dsb_t scope);
-void dcci(const volatile void* address, uint64_t extent, uint64_t target = CACHELINE_OUT);
+void dcci(device::PointerInto<PointerSpace::Global, PointerSpace::UB> address, uint64_t extent,
+          uint64_t target = CACHELINE_OUT);
 
 // config is 1, with the mode in bits 4 and 5 and the flag in bits 8 to 11.
-void ffts_cross_core_sync(pipe_t pipe, uint64_t config);
-void wait_flag_dev(int64_t id);
+BELAY_ON_EITHER void ffts_cross_core_sync(pipe_t pipe, uint64_t config);
+BELAY_ON_EITHER void wait_flag_dev(int64_t id);
 // dav-3510's wait, which stops one pipe, and its flags of mode 4.
-void wait_flag_dev(pipe_t pipe, int64_t id);
-void set_intra_block(pipe_t pipe, int64_t id);
-void wait_intra_block(pipe_t pipe, int64_t id);
+BELAY_ON_EITHER void wait_flag_dev(pipe_t pipe, int64_t id);
+BELAY_ON_EITHER void set_intra_block(pipe_t pipe, int64_t id);
+BELAY_ON_EITHER void wait_intra_block(pipe_t pipe, int64_t id);
 // As SetSyncBaseAddr: Belay's flag unit has no registers to find.
 BELAY_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
 

@@ -20,16 +20,21 @@ struct BuiltinCall {
     Strides src1 = {};
 };
 
-void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src, uint64_t scalar = 0,
-                    bool roundsShift = false);
-void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src0, TypedPointer src1);
-void duplicateBuiltin(const BuiltinCall& call, TypedPointer dst, uint64_t scalar);
-void castBuiltin(AscendC::RoundMode mode, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
-void dequantizeBuiltin(bool secondHalf, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
-void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, TypedPointer src0, TypedPointer src1);
-void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, void* dst, TypedPointer src0, TypedPointer src1);
-void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, void* dst, TypedPointer src0, uint64_t scalar);
-void reduceBuiltin(const Reduction& how, TypedPointer dst, TypedPointer src, uint8_t repeats, bool intoRegister);
+BELAY_ON_VECTOR void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src,
+                                    uint64_t scalar = 0, bool roundsShift = false);
+BELAY_ON_VECTOR void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src0,
+                                    TypedPointer src1);
+BELAY_ON_VECTOR void duplicateBuiltin(const BuiltinCall& call, TypedPointer dst, uint64_t scalar);
+BELAY_ON_VECTOR void castBuiltin(AscendC::RoundMode mode, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
+BELAY_ON_VECTOR void dequantizeBuiltin(bool secondHalf, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
+BELAY_ON_VECTOR void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, TypedPointer src0,
+                                    TypedPointer src1);
+BELAY_ON_VECTOR void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, const void* dst, TypedPointer src0,
+                                    TypedPointer src1);
+BELAY_ON_VECTOR void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, const void* dst, TypedPointer src0,
+                                    uint64_t scalar);
+BELAY_ON_VECTOR void reduceBuiltin(const Reduction& how, TypedPointer dst, TypedPointer src, uint8_t repeats,
+                                   bool intoRegister);
 
 }  // namespace belay::device
 
@@ -45,9 +50,9 @@ namespace belay::builtin {
 #define BELAY_CALL_2(name) {#name, repeats, {dstBlock, dstRepeat}, {src0Block, src0Repeat}, {src1Block, src1Repeat}}
 // clang-format on
 
-#define BELAY_UNARY(name, op)                                                                   \
-    BELAY_INLINE void name(device::TypedPointer dst, device::TypedPointer src, BELAY_STEPS_1) { \
-        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_1(name), dst, src);             \
+#define BELAY_UNARY(name, op)                                                             \
+    BELAY_INLINE void name(device::UbPointer dst, device::UbPointer src, BELAY_STEPS_1) { \
+        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_1(name), dst, src);       \
     }
 BELAY_UNARY(vabs, Abs)
 BELAY_UNARY(vexp, Exp)
@@ -59,10 +64,10 @@ BELAY_UNARY(vrsqrt, Rsqrt)
 BELAY_UNARY(vsqrt, Sqrt)
 #undef BELAY_UNARY
 
-#define BELAY_WITH_SCALAR(name, op)                                                                             \
-    template <typename T>                                                                                       \
-    BELAY_INLINE void name(device::TypedPointer dst, const T* src, AscendC::PrimT<T> scalar, BELAY_STEPS_1) {   \
-        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_1(name), dst, src, device::scalarBits(scalar)); \
+#define BELAY_WITH_SCALAR(name, op)                                                                                 \
+    template <typename T>                                                                                           \
+    BELAY_INLINE void name(device::UbPointer dst, const __ubuf__ T* src, AscendC::PrimT<T> scalar, BELAY_STEPS_1) { \
+        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_1(name), dst, src, device::scalarBits(scalar));     \
     }
 BELAY_WITH_SCALAR(vadds, Adds)
 BELAY_WITH_SCALAR(vaxpy, Axpy)
@@ -74,7 +79,7 @@ BELAY_WITH_SCALAR(vshl, ShiftLeft)
 #undef BELAY_WITH_SCALAR
 
 template <typename T>
-BELAY_INLINE void vshr(device::TypedPointer dst, const T* src, AscendC::PrimT<T> places, BELAY_STEPS_1,
+BELAY_INLINE void vshr(device::UbPointer dst, const __ubuf__ T* src, AscendC::PrimT<T> places, BELAY_STEPS_1,
                        bool rounds = false) {
     device::computeBuiltin(device::VectorOp::ShiftRight, BELAY_CALL_1(vshr), dst, src, device::scalarBits(places),
                            rounds);
@@ -82,14 +87,13 @@ BELAY_INLINE void vshr(device::TypedPointer dst, const T* src, AscendC::PrimT<T>
 
 // There is no source for its strides to step through.
 template <typename T>
-BELAY_INLINE void vector_dup(T* dst, AscendC::PrimT<T> scalar, BELAY_STEPS_1) {
+BELAY_INLINE void vector_dup(__ubuf__ T* dst, AscendC::PrimT<T> scalar, BELAY_STEPS_1) {
     device::duplicateBuiltin(BELAY_CALL_1(vector_dup), dst, device::scalarBits(scalar));
 }
 
-#define BELAY_BINARY(name, op)                                                                             \
-    BELAY_INLINE void name(device::TypedPointer dst, device::TypedPointer src0, device::TypedPointer src1, \
-                           BELAY_STEPS_2) {                                                                \
-        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_2(name), dst, src0, src1);                 \
+#define BELAY_BINARY(name, op)                                                                                     \
+    BELAY_INLINE void name(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1, BELAY_STEPS_2) { \
+        device::computeBuiltin(device::VectorOp::op, BELAY_CALL_2(name), dst, src0, src1);                         \
     }
 BELAY_BINARY(vadd, Add)
 BELAY_BINARY(vaddrelu, AddRelu)
@@ -107,10 +111,11 @@ BELAY_BINARY(vsubrelu, SubRelu)
 #undef BELAY_BINARY
 
 // vconv_<from>2<to>, with a last letter for the rounding.
-#define BELAY_CONVERSION(name, From, To, mode)                                                          \
-    BELAY_INLINE void name(device::Pointee<To>* dst, const device::Pointee<From>* src, BELAY_STEPS_1) { \
-        device::castBuiltin(AscendC::RoundMode::mode, BELAY_CALL_1(name), static_cast<To*>(dst),        \
-                            static_cast<const From*>(src));                                             \
+#define BELAY_CONVERSION(name, From, To, mode)                                                                  \
+    BELAY_INLINE void name(__ubuf__ device::Pointee<To>* dst, const __ubuf__ device::Pointee<From>* src,        \
+                           BELAY_STEPS_1) {                                                                     \
+        device::castBuiltin(AscendC::RoundMode::mode, BELAY_CALL_1(name), static_cast<To*>(device::plain(dst)), \
+                            static_cast<From*>(device::plain(src)));                                            \
     }
 #define BELAY_PLAIN(name, From, To) BELAY_CONVERSION(name, From, To, CAST_NONE)
 #define BELAY_ROUNDED(name, From, To)               \
@@ -152,27 +157,29 @@ BELAY_CONVERSION(vconv_f322f16o, float, half, CAST_ODD)
 #undef BELAY_CONVERSION
 
 // These write the upper or the lower half of each block. Like vconv_deq, they apply the scale register.
-BELAY_INLINE void vconv_deqs162b8h(device::TypedPointer dst, const int16_t* src, BELAY_STEPS_1) {
+BELAY_INLINE void vconv_deqs162b8h(device::UbPointer dst, const __ubuf__ int16_t* src, BELAY_STEPS_1) {
     device::dequantizeBuiltin(true, BELAY_CALL_1(vconv_deqs162b8h), dst, src);
 }
-BELAY_INLINE void vconv_deqs162b8l(device::TypedPointer dst, const int16_t* src, BELAY_STEPS_1) {
+BELAY_INLINE void vconv_deqs162b8l(device::UbPointer dst, const __ubuf__ int16_t* src, BELAY_STEPS_1) {
     device::dequantizeBuiltin(false, BELAY_CALL_1(vconv_deqs162b8l), dst, src);
 }
 void set_deqscale(uint64_t bits);
-BELAY_INLINE void set_deqscale(half scale) { set_deqscale(uint64_t{scale.bits}); }
+BELAY_INLINE void set_deqscale(half scale) { set_deqscale(device::scalarBits(scale)); }
 
 // Into the compare register, into UB, and into UB against a scalar. The bits are packed, whatever dst's strides.
-#define BELAY_COMPARISONS(suffix, mode)                                                                                \
-    BELAY_INLINE void vcmp_##suffix(device::TypedPointer src0, device::TypedPointer src1, BELAY_STEPS_2) {             \
-        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_2(vcmp_##suffix), src0, src1);                       \
-    }                                                                                                                  \
-    BELAY_INLINE void vcmpv_##suffix(void* dst, device::TypedPointer src0, device::TypedPointer src1, BELAY_STEPS_2) { \
-        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_2(vcmpv_##suffix), dst, src0, src1);                 \
-    }                                                                                                                  \
-    template <typename T>                                                                                              \
-    BELAY_INLINE void vcmpvs_##suffix(void* dst, const T* src, AscendC::PrimT<T> scalar, BELAY_STEPS_1) {              \
-        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_1(vcmpvs_##suffix), dst, src,                        \
-                               device::scalarBits(scalar));                                                            \
+#define BELAY_COMPARISONS(suffix, mode)                                                                        \
+    BELAY_INLINE void vcmp_##suffix(device::UbPointer src0, device::UbPointer src1, BELAY_STEPS_2) {           \
+        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_2(vcmp_##suffix), src0, src1);               \
+    }                                                                                                          \
+    BELAY_INLINE void vcmpv_##suffix(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1,    \
+                                     BELAY_STEPS_2) {                                                          \
+        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_2(vcmpv_##suffix), dst.address, src0, src1); \
+    }                                                                                                          \
+    template <typename T>                                                                                      \
+    BELAY_INLINE void vcmpvs_##suffix(device::UbPointer dst, const __ubuf__ T* src, AscendC::PrimT<T> scalar,  \
+                                      BELAY_STEPS_1) {                                                         \
+        device::compareBuiltin(AscendC::CMPMODE::mode, BELAY_CALL_1(vcmpvs_##suffix), dst.address, src,        \
+                               device::scalarBits(scalar));                                                    \
     }
 BELAY_COMPARISONS(eq, EQ)
 BELAY_COMPARISONS(ne, NE)
@@ -182,10 +189,11 @@ BELAY_COMPARISONS(gt, GT)
 BELAY_COMPARISONS(ge, GE)
 #undef BELAY_COMPARISONS
 
-void set_cmpmask(const void* src);
-void get_cmpmask(void* dst);
+BELAY_ON_VECTOR void set_cmpmask(device::UbPointer src);
+BELAY_ON_VECTOR void get_cmpmask(device::UbPointer dst);
 // mode is a SELMODE. With a scalar in the compare register, src1 points to the bits.
-void vsel(device::TypedPointer dst, device::TypedPointer src0, const void* src1, BELAY_STEPS_2, uint8_t mode = 0);
+BELAY_ON_VECTOR void vsel(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1, BELAY_STEPS_2,
+                          uint8_t mode = 0);
 
 #undef BELAY_CALL_1
 #undef BELAY_CALL_2
@@ -194,12 +202,12 @@ void vsel(device::TypedPointer dst, device::TypedPointer src0, const void* src1,
 
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
-#define BELAY_REDUCTION(name, type, group, order, intoRegister, ...)                                                \
-    BELAY_INLINE void name(device::TypedPointer dst, device::TypedPointer src, uint8_t repeats, uint16_t dstRepeat, \
-                           uint16_t srcBlock, __VA_ARGS__) {                                                        \
-        device::reduceBuiltin({#name, AscendC::ReduceType::type, device::ReduceGroup::group, dstRepeat, srcBlock,   \
-                               srcRepeat, static_cast<AscendC::ReduceOrder>(order)},                                \
-                              dst, src, repeats, intoRegister);                                                     \
+#define BELAY_REDUCTION(name, type, group, order, intoRegister, ...)                                              \
+    BELAY_INLINE void name(device::UbPointer dst, device::UbPointer src, uint8_t repeats, uint16_t dstRepeat,     \
+                           uint16_t srcBlock, __VA_ARGS__) {                                                      \
+        device::reduceBuiltin({#name, AscendC::ReduceType::type, device::ReduceGroup::group, dstRepeat, srcBlock, \
+                               srcRepeat, static_cast<AscendC::ReduceOrder>(order)},                              \
+                              dst, src, repeats, intoRegister);                                                   \
     }
 BELAY_REDUCTION(vcadd, SUM, Repeat, VALUE_INDEX, intoRegister, uint16_t srcRepeat, bool intoRegister)
 BELAY_REDUCTION(vcmax, MAX, Repeat, order, false, uint16_t srcRepeat, Order_t order)
@@ -214,16 +222,18 @@ BELAY_INLINE int64_t get_acc_val() { return static_cast<int64_t>(device::sumRegi
 BELAY_INLINE int64_t get_max_min_cnt() { return static_cast<int64_t>(device::extremeRegister("get_max_min_cnt")); }
 
 // The offsets are bytes from `base`, an address in UB.
-void vgather(device::TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t repeats);
-void vgatherb(device::TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t dstBlock,
-              uint8_t repeats);
-void vbrcb(device::TypedPointer dst, device::TypedPointer src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats);
-void vcopy(device::TypedPointer dst, device::TypedPointer src, uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock,
-           uint16_t dstRepeat, uint16_t srcRepeat);
-void vtranspose(device::TypedPointer dst, device::TypedPointer src);
+BELAY_ON_VECTOR void vgather(device::UbPointer dst, device::UbPointer offsets, uint32_t base, uint16_t dstRepeat,
+                             uint8_t repeats);
+BELAY_ON_VECTOR void vgatherb(device::UbPointer dst, device::UbPointer offsets, uint32_t base, uint16_t dstRepeat,
+                              uint8_t dstBlock, uint8_t repeats);
+BELAY_ON_VECTOR void vbrcb(device::UbPointer dst, device::UbPointer src, uint16_t dstBlock, uint16_t dstRepeat,
+                           uint8_t repeats);
+BELAY_ON_VECTOR void vcopy(device::UbPointer dst, device::UbPointer src, uint8_t repeats, uint16_t dstBlock,
+                           uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat);
+BELAY_ON_VECTOR void vtranspose(device::UbPointer dst, device::UbPointer src);
 // Pattern 0 keeps the elements whose bit in src1 is set. The others are the built-in patterns of GatherMask.
-void vreducev2(device::TypedPointer dst, device::TypedPointer src0, const void* src1, uint16_t repeats,
-               uint8_t src0Block, uint8_t pattern, uint16_t src0Repeat, uint8_t src1Repeat);
+BELAY_ON_VECTOR void vreducev2(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1, uint16_t repeats,
+                               uint8_t src0Block, uint8_t pattern, uint16_t src0Repeat, uint8_t src1Repeat);
 int64_t get_rsvd_cnt();
 
 }  // namespace belay::builtin

@@ -21,8 +21,9 @@ uint64_t accessUncached(Uncached access, const volatile void* address, ElementTy
                         uint64_t expected);
 
 template <typename T>
-BELAY_INLINE T uncached(Uncached access, const volatile T* address, T value = {}, T expected = {}) {
-    const uint64_t bits = accessUncached(access, address, kElementType<T>, scalarBits(value), scalarBits(expected));
+BELAY_INLINE T uncached(Uncached access, const volatile __gm__ T* address, T value = {}, T expected = {}) {
+    const uint64_t bits =
+        accessUncached(access, plain(address), kElementType<T>, scalarBits(value), scalarBits(expected));
     __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof value);
     return value;
 }
@@ -47,32 +48,32 @@ BELAY_INLINE void ICachePreLoad(int64_t /*preFetchLen*/) {}
 BELAY_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 template <typename T>
-BELAY_INLINE std::remove_cv_t<T> ReadGmByPassDCache(T* addr) {
+BELAY_INLINE std::remove_cv_t<T> ReadGmByPassDCache(__gm__ T* addr) {
     return belay::device::uncached<std::remove_cv_t<T>>(belay::device::Uncached::Read, addr);
 }
 template <typename T>
-BELAY_INLINE void WriteGmByPassDCache(T* addr, T value) {
+BELAY_INLINE void WriteGmByPassDCache(__gm__ T* addr, T value) {
     belay::device::uncached<T>(belay::device::Uncached::Write, addr, value);
 }
 
 template <typename T>
-BELAY_INLINE T AtomicAdd(T* address, T value) {
+BELAY_INLINE T AtomicAdd(__gm__ T* address, T value) {
     return belay::device::uncached<T>(belay::device::Uncached::Add, address, value);
 }
 template <typename T>
-BELAY_INLINE T AtomicMax(T* address, T value) {
+BELAY_INLINE T AtomicMax(__gm__ T* address, T value) {
     return belay::device::uncached<T>(belay::device::Uncached::Max, address, value);
 }
 template <typename T>
-BELAY_INLINE T AtomicMin(T* address, T value) {
+BELAY_INLINE T AtomicMin(__gm__ T* address, T value) {
     return belay::device::uncached<T>(belay::device::Uncached::Min, address, value);
 }
 template <typename T>
-BELAY_INLINE T AtomicExch(T* address, T value) {
+BELAY_INLINE T AtomicExch(__gm__ T* address, T value) {
     return belay::device::uncached<T>(belay::device::Uncached::Exchange, address, value);
 }
 template <typename T>
-BELAY_INLINE T AtomicCas(T* address, T value1, T value2) {
+BELAY_INLINE T AtomicCas(__gm__ T* address, T value1, T value2) {
     return belay::device::uncached<T>(belay::device::Uncached::CompareAndSwap, address, value2, value1);
 }
 

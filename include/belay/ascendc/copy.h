@@ -7,27 +7,30 @@
 namespace belay::device {
 
 // The operands' spaces choose the pipe and the units.
-void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes);
-void copyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params);
-void copyEnhanced(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
-                  const AscendC::DataCopyEnhancedParams& enhanced);
-void copySlices(const Operand& dst, const Operand& src, const AscendC::SliceInfo dstSlices[],
-                const AscendC::SliceInfo srcSlices[], uint32_t dimensions, const AscendC::ShapeInfo& dstShape,
-                const AscendC::ShapeInfo& srcShape);
+BELAY_ON_EITHER void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes);
+BELAY_ON_EITHER void copyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params);
+BELAY_ON_EITHER void copyEnhanced(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                                  const AscendC::DataCopyEnhancedParams& enhanced);
+BELAY_ON_VECTOR void copySlices(const Operand& dst, const Operand& src, const AscendC::SliceInfo dstSlices[],
+                                const AscendC::SliceInfo srcSlices[], uint32_t dimensions,
+                                const AscendC::ShapeInfo& dstShape, const AscendC::ShapeInfo& srcShape);
 
 // The operand's element type is the unit of the padding.
-void copyPaddedIn(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                  const AscendC::DataCopyPadParams& padding, AscendC::PaddingMode mode);
-void copyPaddedOut(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                   AscendC::PaddingMode mode);
-void copyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                    const AscendC::Nd2NzParams& layout);
+BELAY_ON_EITHER void copyPaddedIn(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                                  const AscendC::DataCopyPadParams& padding, AscendC::PaddingMode mode);
+BELAY_ON_VECTOR void copyPaddedOut(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                                   AscendC::PaddingMode mode);
+BELAY_ON_VECTOR void copyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                                    const AscendC::Nd2NzParams& layout);
 
-void copyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params, bool smallC0);
-void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params, bool smallC0);
-void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params);
+BELAY_ON_EITHER void copyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params,
+                                bool smallC0);
+BELAY_ON_EITHER void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params,
+                                bool smallC0);
+BELAY_ON_VECTOR void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params);
 
-void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bits, bool endsWithBarrier);
+BELAY_ON_EITHER void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bits,
+                                bool endsWithBarrier);
 
 void setPadValue(uint64_t bits, AscendC::TPosition position);
 void setCopyLoops(const AscendC::LoopModeParams& loops, AscendC::DataCopyMVType direction);

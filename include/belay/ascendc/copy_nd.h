@@ -57,7 +57,8 @@ struct NdCopy {
     uint64_t padValue;
 };
 
-void copyNd(const Operand& dst, const Operand& src, const NdCopy& copy, const AscendC::NdDmaConfig& config);
+BELAY_ON_VECTOR void copyNd(const Operand& dst, const Operand& src, const NdCopy& copy,
+                            const AscendC::NdDmaConfig& config);
 void invalidateNdCache();
 
 }  // namespace belay::device

@@ -6,8 +6,8 @@
 
 namespace belay::device {
 
-void setCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id);
-void waitCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id);
+BELAY_ON_EITHER void setCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id);
+BELAY_ON_EITHER void waitCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id);
 void syncAll(bool vectorOnly, pipe_t trigger, pipe_t wait);
 
 // The protocols that meet in a workspace in global memory. `mixed` counts the cores as a mixed kernel has them.
@@ -112,7 +112,7 @@ class GroupBarrier {
 
 public:
     BELAY_INLINE GroupBarrier(GM_ADDR groupWorkspace, uint32_t arriveSize, uint32_t waitSize)
-        : group_{groupWorkspace, arriveSize, waitSize, 0, 0} {}
+        : group_{belay::device::plain(groupWorkspace), arriveSize, waitSize, 0, 0} {}
 
     BELAY_INLINE void Arrive(uint32_t arriveIndex) { belay::device::arriveAtGroup(group_, arriveIndex); }
     BELAY_INLINE void Wait(uint32_t waitIndex) { belay::device::waitForGroup(group_, waitIndex); }

@@ -118,16 +118,19 @@ struct LoadData2dTransposeParamsV2 : LoadData2dTransposeParams {
 
 namespace belay::device {
 
-void fillBlocks(const char* api, const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap,
-                uint64_t valueBits);
-void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
-void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params);
-void loadScaledFractals(const Operand& dst, const Operand& src, const Operand& scales,
-                        const AscendC::LoadData2DParamsV2& params, const AscendC::LoadData2DMxParams& scaleParams);
-void loadTransposed(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params);
-void loadTransposed(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParamsV2& params);
-void loadSparse(const Operand& dst, const Operand& src, const Operand& indices,
-                const AscendC::LoadData2DParams& params);
+BELAY_ON_CUBE void fillBlocks(const char* api, const Operand& dst, uint16_t repeatTimes, uint16_t blockNum,
+                              uint16_t dstGap, uint64_t valueBits);
+BELAY_ON_CUBE void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
+BELAY_ON_CUBE void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params);
+BELAY_ON_CUBE void loadScaledFractals(const Operand& dst, const Operand& src, const Operand& scales,
+                                      const AscendC::LoadData2DParamsV2& params,
+                                      const AscendC::LoadData2DMxParams& scaleParams);
+BELAY_ON_CUBE void loadTransposed(const Operand& dst, const Operand& src,
+                                  const AscendC::LoadData2dTransposeParams& params);
+BELAY_ON_CUBE void loadTransposed(const Operand& dst, const Operand& src,
+                                  const AscendC::LoadData2dTransposeParamsV2& params);
+BELAY_ON_CUBE void loadSparse(const Operand& dst, const Operand& src, const Operand& indices,
+                              const AscendC::LoadData2DParams& params);
 
 }  // namespace belay::device
 

@@ -19,8 +19,8 @@ BELAY_INLINE void dumpIfOn(const char* api, const Operand& tensor, uint32_t labe
 }
 
 template <Space space, typename T>
-BELAY_INLINE void dumpAt(const T* pointer, uint32_t label, uint32_t count) {
-    dumpIfOn("asc_dump", operandAt(pointer, space, kElementType<T>), label, count);
+BELAY_INLINE void dumpAt(T* pointer, uint32_t label, uint32_t count) {
+    dumpIfOn("asc_dump", operandAt(plain(pointer), space, kElementType<Unqualified<T>>), label, count);
 }
 
 }  // namespace belay::device
@@ -62,22 +62,27 @@ BELAY_INLINE void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
 }  // namespace AscendC
 
 template <typename T>
-BELAY_INLINE void asc_dump_gm(T* input, uint32_t desc, uint32_t dumpSize) {
+BELAY_INLINE void asc_dump_gm(__gm__ T* input, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpAt<belay::Space::Global>(input, desc, dumpSize);
 }
 template <typename T>
-BELAY_INLINE void asc_dump_ubuf(T* input, uint32_t desc, uint32_t dumpSize) {
+BELAY_INLINE void asc_dump_ubuf(__ubuf__ T* input, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpAt<belay::Space::UB>(input, desc, dumpSize);
 }
 template <typename T>
-BELAY_INLINE void asc_dump_l1buf(T* input, uint32_t desc, uint32_t dumpSize) {
+BELAY_INLINE void asc_dump_l1buf(__cbuf__ T* input, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpAt<belay::Space::L1>(input, desc, dumpSize);
 }
 template <typename T>
-BELAY_INLINE void asc_dump_cbuf(T* input, uint32_t desc, uint32_t dumpSize) {
+BELAY_INLINE void asc_dump_cbuf(__cc__ T* input, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpAt<belay::Space::L0C>(input, desc, dumpSize);
 }
 template <typename T>
 BELAY_INLINE void asc_dump(T* input, uint32_t desc, uint32_t dumpSize) {
-    belay::device::dumpIfOn("asc_dump", belay::device::operandAnywhere(input, belay::kElementType<T>), desc, dumpSize);
+    using namespace belay::device;
+    if constexpr (Pointed<T>::kSpace != belay::PointerSpace::Private) {
+        dumpAt<belay::bufferOf(Pointed<T>::kSpace)>(input, desc, dumpSize);
+    } else {
+        dumpIfOn("asc_dump", operandAnywhere(input, belay::kElementType<T>), desc, dumpSize);
+    }
 }

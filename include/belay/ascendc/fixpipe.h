@@ -7,13 +7,14 @@
 namespace belay::device {
 
 // `table` holds a quantisation parameter for each column, in L1. It is null where the call has none.
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
-             const AscendC::FixpipeParamsV220& params);
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
-             const AscendC::FixpipeFieldsArch3510& params, const AscendC::Nz2DnParams& matrices);
-void fixpipe(const Operand& dst, const Operand& src, const Operand* table, const AscendC::FixpipeBursts& params);
+BELAY_ON_CUBE void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
+                           const AscendC::FixpipeParamsV220& params);
+BELAY_ON_CUBE void fixpipe(const Operand& dst, const Operand& src, const Operand* table, AscendC::FixpipeConfig config,
+                           const AscendC::FixpipeFieldsArch3510& params, const AscendC::Nz2DnParams& matrices);
+BELAY_ON_CUBE void fixpipe(const Operand& dst, const Operand& src, const Operand* table,
+                           const AscendC::FixpipeBursts& params);
 // The bare instruction, which takes the rest of its settings from the registers below.
-void copyFromL0C(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params);
+BELAY_ON_CUBE void copyFromL0C(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params);
 void setFixpipeTable(const Operand& table, bool clearUnitFlags);
 void setFixpipeMatrices(uint16_t count, uint16_t srcStride, uint32_t dstStride);
 void setFixpipeScalar(uint64_t parameter);

@@ -122,9 +122,9 @@ struct LoadDataRepeatParamWithStride : LoadDataRepeatParam {
 
 namespace belay::device {
 
-void loadImg2Col(const Operand& dst, const Operand& src, const Img2ColParams& params, uint64_t padBits,
-                 AscendC::IsResetLoad3dConfig resets, bool withStride);
-void loadImg2Col(const Operand& dst, const Operand& src, const AscendC::LoadData3DParamsV2Pro& params);
+BELAY_ON_CUBE void loadImg2Col(const Operand& dst, const Operand& src, const Img2ColParams& params, uint64_t padBits,
+                               AscendC::IsResetLoad3dConfig resets, bool withStride);
+BELAY_ON_CUBE void loadImg2Col(const Operand& dst, const Operand& src, const AscendC::LoadData3DParamsV2Pro& params);
 void setFeatureMap(uint16_t height, uint16_t width, const uint8_t* padList, AscendC::FmatrixMode mode);
 void setImg2ColPadding(ElementType type, uint64_t bits);
 void setImg2ColBoundary(uint32_t bytes);

@@ -6,8 +6,9 @@
 
 namespace belay::device {
 
-void copyL1ToUb(const Operand& dst, const Operand& src, uint32_t subBlock, const AscendC::DataCopyParams& params);
-void copyL1ToUb(const Operand& dst, const Operand& src, uint32_t subBlock, uint64_t bytes);
+BELAY_ON_BOTH void copyL1ToUb(const Operand& dst, const Operand& src, uint32_t subBlock,
+                              const AscendC::DataCopyParams& params);
+BELAY_ON_BOTH void copyL1ToUb(const Operand& dst, const Operand& src, uint32_t subBlock, uint64_t bytes);
 
 void* sharedScalarBuffer();
 
@@ -25,6 +26,9 @@ BELAY_INLINE void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>
     belay::device::copyL1ToUb(dst.operand(), src.operand(), subBlockId, repeatParams);
 }
 
-BELAY_INLINE void* GetSsbufBaseAddr() { return belay::device::sharedScalarBuffer(); }
+BELAY_INLINE __ssbuf__ void* GetSsbufBaseAddr() {
+    const auto onHost = reinterpret_cast<uintptr_t>(belay::device::sharedScalarBuffer());
+    return reinterpret_cast<__ssbuf__ void*>(belay::device::kHasAddressSpaces ? 0 : onHost);
+}
 
 }  // namespace AscendC

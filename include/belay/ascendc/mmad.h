@@ -46,12 +46,13 @@ struct MmadParams {
 namespace belay::device {
 
 // `bias` is null where the call has none.
-void mmad(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
-          const AscendC::MmadParams& params);
+BELAY_ON_CUBE void mmad(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+                        const AscendC::MmadParams& params);
 // The scales are those that LoadData has put beside the factors.
-void mmadScaled(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
-                const AscendC::MmadParams& params);
-void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter, const AscendC::MmadParams& params);
+BELAY_ON_CUBE void mmadScaled(const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+                              const AscendC::MmadParams& params);
+BELAY_ON_CUBE void mmadSparse(const Operand& dst, const Operand& fm, const Operand& filter,
+                              const AscendC::MmadParams& params);
 void setHf32(bool enabled);
 void setHf32Ties(bool towardZero);
 

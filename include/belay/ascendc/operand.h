@@ -1,7 +1,7 @@
 // How a tensor reaches the library. Nothing in belay::device is for programs to call: it changes between releases.
 #pragma once
 
-#include "belay/ascendc/types.h"
+#include "belay/ascendc/pointer.h"
 #include "belay/space.h"
 
 namespace belay::device {
@@ -52,8 +52,11 @@ uintptr_t callSite();
 // The same for the making of a tensor at an address of the program's choice.
 uintptr_t placeTensor(AscendC::TPosition position, uint32_t address, uint32_t bytes);
 
-// The operand at a raw pointer. On chip that is a result of GetPhyAddr, or an offset cast to a pointer.
+// The operand at a raw pointer. On chip that is an offset, or without address spaces a result of exposeAddress.
 Operand operandAt(const void* pointer, Space space, ElementType type);
+
+// What the kernel's __ubuf__ arrays take at the start of UB.
+uint32_t staticUbBytes();
 
 // A host pointer to an on-chip operand. Its low 32 bits are the address that the chip would give.
 uint64_t exposeAddress(const Operand& operand);

@@ -174,14 +174,20 @@ private:                                                                        
 public:                                                                                                       \
     static constexpr ::AscendC::TPosition poolPos = POSITION;                                                 \
     static constexpr int32_t bufSize = BUFID_SIZE;                                                            \
-    ::belay::device::PoolState* poolState() { return &belayPool_.state; }                                     \
-    void Init() { belayPool_.state = {{belayPool_.records, BUFID_SIZE, 0}, {}, belayPool_.state.space}; }     \
-    BELAY_INLINE void Reset() { ::belay::device::resetPool(belayPool_.state); }                               \
-    uint32_t GetCurAddr() { return belayPool_.state.arena.next; }                                             \
-    void SetCurAddr(uint32_t curAddr) { belayPool_.state.arena.next = curAddr; }                              \
-    uint8_t GetCurBufSize() { return static_cast<uint8_t>(belayPool_.state.records.used); }                   \
-    void SetCurBufSize(uint8_t curBufSize) { belayPool_.state.records.used = curBufSize; }                    \
-    BELAY_INLINE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) {                                         \
+    BELAY_INLINE BELAY_ON_DEVICE ::belay::device::PoolState* poolState() { return &belayPool_.state; }        \
+    BELAY_INLINE BELAY_ON_DEVICE void Init() {                                                                \
+        belayPool_.state = {{belayPool_.records, BUFID_SIZE, 0}, {}, belayPool_.state.space};                 \
+    }                                                                                                         \
+    BELAY_INLINE BELAY_ON_DEVICE void Reset() { ::belay::device::resetPool(belayPool_.state); }               \
+    BELAY_INLINE BELAY_ON_DEVICE uint32_t GetCurAddr() { return belayPool_.state.arena.next; }                \
+    BELAY_INLINE BELAY_ON_DEVICE void SetCurAddr(uint32_t curAddr) { belayPool_.state.arena.next = curAddr; } \
+    BELAY_INLINE BELAY_ON_DEVICE uint8_t GetCurBufSize() {                                                    \
+        return static_cast<uint8_t>(belayPool_.state.records.used);                                           \
+    }                                                                                                         \
+    BELAY_INLINE BELAY_ON_DEVICE void SetCurBufSize(uint8_t curBufSize) {                                     \
+        belayPool_.state.records.used = curBufSize;                                                           \
+    }                                                                                                         \
+    BELAY_INLINE BELAY_ON_DEVICE ::AscendC::TBufHandle GetBufHandle(uint8_t offset) {                         \
         if (offset >= bufSize) ::belay::device::unsupported("GetBufHandle", "is past the pool's BUFID_SIZE"); \
         return reinterpret_cast<::AscendC::TBufHandle>(belayPool_.records + offset);                          \
     }
@@ -260,18 +266,20 @@ private:
         return tensor;
     }
 
-    uint32_t next_ = 0;
+    uint32_t next_ = hard == Hardware::UB ? belay::device::staticUbBytes() : 0;
 };
 
 inline constexpr size_t RESERVED_WORKSPACE = size_t{16} << 20;
 
 BELAY_INLINE void SetSysWorkspace(GM_ADDR workspace) {
-    if (belay::device::systemWorkspace() == nullptr) belay::device::setSystemWorkspace(workspace);
+    if (belay::device::systemWorkspace() == nullptr) belay::device::setSystemWorkspace(belay::device::plain(workspace));
 }
-BELAY_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) { belay::device::setSystemWorkspace(workspace); }
+BELAY_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) {
+    belay::device::setSystemWorkspace(belay::device::plain(workspace));
+}
 
 BELAY_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-    GM_ADDR system = belay::device::systemWorkspace();
+    GM_ADDR system = belay::device::global<uint8_t>(belay::device::systemWorkspace());
     return (system != nullptr ? system : workspace) + RESERVED_WORKSPACE;
 }
 
@@ -279,7 +287,7 @@ BELAY_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
 
 using AscendC::GetTPipePtr;
 
-BELAY_INLINE GM_ADDR GetSysWorkSpacePtr() { return belay::device::systemWorkspace(); }
+BELAY_INLINE GM_ADDR GetSysWorkSpacePtr() { return belay::device::global<uint8_t>(belay::device::systemWorkspace()); }
 
 namespace AscendC {
 using ::GetSysWorkSpacePtr;

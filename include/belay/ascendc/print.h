@@ -15,17 +15,12 @@
 
 namespace belay::device {
 
-template <typename T>
-inline constexpr bool kIsNarrowFloat = false;
-template <typename Format>
-inline constexpr bool kIsNarrowFloat<NarrowFloat<Format>> = true;
-
 // A value with its kind, since the chip prints by type and not by the format's length modifiers.
 struct PrintArgument {
     enum class Kind : uint8_t { Integer, Real, Pointer, Text, Unprintable };
 
     template <typename T>
-    BELAY_INLINE PrintArgument(const T& value) {
+    BELAY_SHARED_INLINE PrintArgument(const T& value) {
         if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
             kind = Kind::Integer;
             bits = static_cast<uint64_t>(value);
@@ -36,7 +31,9 @@ struct PrintArgument {
             kind = Kind::Real;
             bits = __builtin_bit_cast(uint64_t, static_cast<double>(AscendC::ToFloat(value)));
         } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-            kind = std::is_convertible_v<T, const char*> ? Kind::Text : Kind::Pointer;
+            kind = std::is_convertible_v<T, const char*> || std::is_convertible_v<T, const __gm__ char*>
+                       ? Kind::Text
+                       : Kind::Pointer;
             bits = reinterpret_cast<uint64_t>(value);
         }
     }
@@ -68,18 +65,18 @@ void forgetLog();
 [[noreturn]] void trap();
 
 template <typename T>
-BELAY_INLINE auto forHost(T value) {
+BELAY_SHARED_INLINE auto forHost(T value) {
     return static_cast<std::conditional_t<kIsNarrowFloat<T>, double, T>>(value);
 }
 
 template <typename... Args>
-BELAY_INLINE void logWith(const char* level, const char* format, Args... args) {
+BELAY_SHARED_INLINE void logWith(const char* level, const char* format, Args... args) {
     const PrintArgument arguments[] = {args..., 0};
     logMessage(level, {format, arguments, sizeof...(Args)});
 }
 
 template <typename... Args>
-[[noreturn]] BELAY_INLINE void failWith(const Assertion& assertion, const char* format = "", Args... args) {
+[[noreturn]] BELAY_SHARED_INLINE void failWith(const Assertion& assertion, const char* format = "", Args... args) {
     const PrintArgument arguments[] = {args..., 0};
     failAssertion(assertion, {format, arguments, sizeof...(Args)});
 }
@@ -87,7 +84,7 @@ template <typename... Args>
 }  // namespace belay::device
 
 template <typename... Args>
-BELAY_INLINE int belayPrintf(const char* format, Args... args) {
+BELAY_SHARED_INLINE int belayPrintf(const char* format, Args... args) {
     if (!belay::device::insideCore()) return belay::device::printOnHost(format, belay::device::forHost(args)...);
     const belay::device::PrintArgument arguments[] = {args..., 0};
     return BELAY_DEVICE_PRINTS ? belay::device::printOnCore({format, arguments, sizeof...(Args)}) : 0;
@@ -105,7 +102,7 @@ namespace AscendC {
 using ::belayPrintf;
 
 template <typename... Args>
-BELAY_INLINE void PRINTF(const char* format, Args... args) {
+BELAY_SHARED_INLINE void PRINTF(const char* format, Args... args) {
     belayPrintf(format, args...);
 }
 

@@ -65,7 +65,7 @@ template <typename T, typename U, RoundMode roundMode>
 BELAY_INLINE U Cast(T valueIn) {
     static_assert(std::is_same_v<T, float>, "the scalar Cast with a RoundMode converts from float");
     if constexpr (std::is_same_v<U, half> && roundMode == RoundMode::CAST_ODD) {
-        return half::fromBits(half::Format::encode(valueIn, belay::Rounding::ToOdd));
+        return __builtin_bit_cast(half, belay::HalfFormat::encode(valueIn, belay::Rounding::ToOdd));
     } else {
         static_assert(
             std::is_same_v<U, int32_t> && roundMode >= RoundMode::CAST_RINT && roundMode <= RoundMode::CAST_ROUND,
@@ -73,10 +73,10 @@ BELAY_INLINE U Cast(T valueIn) {
         return belay::device::roundToInt32(valueIn, roundMode);
     }
 }
-BELAY_INLINE constexpr bfloat16_t Cast(const float& fVal) { return fVal; }
-template <typename Format>
-BELAY_INLINE constexpr float Cast(const belay::NarrowFloat<Format>& bVal) {
-    return bVal;
+BELAY_INLINE constexpr bfloat16_t Cast(const float& fVal) { return belay::device::toBFloat16(fVal); }
+template <typename T, std::enable_if_t<belay::device::kIsNarrowFloat<T>, int> = 0>
+BELAY_INLINE constexpr float Cast(const T& bVal) {
+    return belay::device::toFloat(bVal);
 }
 
 // Division by `divisor` becomes (mulhi(x, magic) + x) >> shift.
@@ -103,10 +103,10 @@ template <typename T, typename U, RoundMode roundMode>
 BELAY_INLINE U ScalarCast(T valueIn) {
     return Cast<T, U, roundMode>(valueIn);
 }
-BELAY_INLINE constexpr bfloat16_t ToBfloat16(const float& fVal) { return fVal; }
+BELAY_INLINE constexpr bfloat16_t ToBfloat16(const float& fVal) { return belay::device::toBFloat16(fVal); }
 template <typename T>
 BELAY_INLINE constexpr float ToFloat(const T& bVal) {
-    return static_cast<float>(bVal);
+    return belay::device::toFloat(bVal);
 }
 
 // Each limit is a value, or fills the first `count` elements of a tensor.

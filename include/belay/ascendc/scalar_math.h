@@ -10,29 +10,29 @@ template <typename Result, typename Operand, typename... None>
 using IfNumber = std::enable_if_t<std::is_convertible_v<Operand, double> && sizeof...(None) == 0, Result>;
 
 template <typename A, typename B, typename... None, typename Common = std::common_type_t<A, B>>
-BELAY_INLINE constexpr IfNumber<Common, Common, None...>(min)(A a, B b, None...) {
+BELAY_SHARED_INLINE constexpr IfNumber<Common, Common, None...>(min)(A a, B b, None...) {
     return static_cast<Common>(b) < static_cast<Common>(a) ? static_cast<Common>(b) : static_cast<Common>(a);
 }
 
 template <typename A, typename B, typename... None, typename Common = std::common_type_t<A, B>>
-BELAY_INLINE constexpr IfNumber<Common, Common, None...>(max)(A a, B b, None...) {
+BELAY_SHARED_INLINE constexpr IfNumber<Common, Common, None...>(max)(A a, B b, None...) {
     return static_cast<Common>(a) < static_cast<Common>(b) ? static_cast<Common>(b) : static_cast<Common>(a);
 }
 
 template <typename T, typename... None>
-BELAY_INLINE constexpr IfNumber<std::conditional_t<std::is_class_v<T>, T, decltype(-T())>, T, None...>(abs)(T value,
-                                                                                                            None...) {
+BELAY_SHARED_INLINE constexpr IfNumber<std::conditional_t<std::is_class_v<T> || kIsNarrowFloat<T>, T, decltype(-T())>,
+                                       T, None...>(abs)(T value, None...) {
     // Adding zero turns -0.0 into 0.0.
     return value < 0 ? -value : value + T(0);
 }
 
 // As in C, the root of an integer is a double.
 template <typename T, typename... None>
-BELAY_INLINE IfNumber<std::conditional_t<std::is_integral_v<T>, double, T>, T, None...>(sqrt)(T value, None...) {
+BELAY_SHARED_INLINE IfNumber<std::conditional_t<std::is_integral_v<T>, double, T>, T, None...>(sqrt)(T value, None...) {
     if constexpr (std::is_same_v<T, long double>) {
         return __builtin_sqrtl(value);
     } else {
-        return __builtin_sqrt(value);
+        return __builtin_sqrt(static_cast<double>(value));
     }
 }
 

@@ -48,12 +48,12 @@ template <typename T>
 inline constexpr bool is_floating_point_v = is_floating_point<T>::value;
 
 template <typename T>
-BELAY_INLINE constexpr T abs(T src) {
+BELAY_SHARED_INLINE constexpr T abs(T src) {
     return static_cast<T>(belay::device::scalar_math::abs(src));
 }
 
 template <typename T>
-BELAY_INLINE T sqrt(T src) {
+BELAY_SHARED_INLINE T sqrt(T src) {
     // A long double holds any 64-bit integer, so that its root is cut off at the right place.
     using Wide = conditional_t<is_integral_v<T>, long double, T>;
     return src < 0 && is_integral_v<T> ? T(0)

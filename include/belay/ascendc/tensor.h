@@ -25,6 +25,8 @@ template <typename T>
 class LocalTensor : public belay::device::TraitHolder<T> {
 public:
     using PrimType = PrimT<T>;
+    // The compiler reads this for its rule on element types.
+    static constexpr belay::ElementType kElement = belay::kElementType<PrimType>;
 
     LocalTensor() = default;
     BELAY_INLINE LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize) {
@@ -57,7 +59,8 @@ public:
     }
 
     BELAY_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
-        return belay::device::exposeAddress(operand(offset));
+        const uint64_t exposed = belay::device::exposeAddress(operand(offset));
+        return belay::device::kHasAddressSpaces ? operand(offset).address : exposed;
     }
     BELAY_INLINE int32_t GetPosition() const { return address_.logicPos; }
     BELAY_INLINE TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
@@ -111,7 +114,7 @@ public:
         return {address_.bufferAddr + belay::bytesOf<PrimType>(offset),
                 owner_,
                 belay::device::spaceOf(position),
-                belay::kElementType<PrimType>,
+                kElement,
                 position,
                 true,
                 false};
@@ -141,13 +144,15 @@ public:
     using PrimType = PrimT<T>;
 
     // The size is only what GetSize reports. As on the chip, accesses are bounded by the allocation.
-    BELAY_INLINE void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0) {
+    BELAY_INLINE void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t bufferSize = 0) {
         address_ = origin_ = reinterpret_cast<uint64_t>(buffer);
         size_ = bufferSize;
     }
 
-    BELAY_INLINE const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
-    BELAY_INLINE PrimType* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<PrimType*>(addressOf(offset)); }
+    BELAY_INLINE const __gm__ PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
+    BELAY_INLINE __gm__ PrimType* GetPhyAddr(uint64_t offset) const {
+        return reinterpret_cast<__gm__ PrimType*>(addressOf(offset));
+    }
     BELAY_INLINE uint64_t GetSize() const { return size_; }
     BELAY_INLINE void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = belay::device::keepShape(shapeInfo); }
     BELAY_INLINE ShapeInfo GetShapeInfo() const { return belay::device::keptShape(shape_); }

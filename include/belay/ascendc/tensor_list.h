@@ -31,7 +31,7 @@ public:
     BELAY_INLINE uint64_t GetDim() const { return rank_; }
     BELAY_INLINE uint64_t GetIndex() const { return index_; }
     BELAY_INLINE uint64_t GetShape(uint32_t offset) const { return belay::device::extentOf(shape_, rank_, offset); }
-    BELAY_INLINE T* GetDataPtr() const { return data_; }
+    BELAY_INLINE __gm__ T* GetDataPtr() const { return data_; }
     // As on the chip, the size of the result counts bytes.
     BELAY_INLINE GlobalTensor<T> GetDataObj() const {
         GlobalTensor<T> tensor;
@@ -42,7 +42,7 @@ public:
 private:
     friend class ListTensorDesc;
 
-    T* data_ = nullptr;
+    __gm__ T* data_ = nullptr;
     uint64_t* shape_ = nullptr;
     uint32_t rank_ = 0;
     uint32_t index_ = 0;
@@ -51,11 +51,11 @@ private:
 class ListTensorDesc {
 public:
     ListTensorDesc() = default;
-    BELAY_INLINE ListTensorDesc(void* data, uint32_t length = UINT32_MAX, uint32_t shapeSize = UINT32_MAX) {
+    BELAY_INLINE ListTensorDesc(__gm__ void* data, uint32_t length = UINT32_MAX, uint32_t shapeSize = UINT32_MAX) {
         Init(data, length, shapeSize);
     }
-    BELAY_INLINE void Init(void* data, uint32_t length = UINT32_MAX, uint32_t shapeSize = UINT32_MAX) {
-        list_ = belay::device::decodeTensorList(data, length, shapeSize);
+    BELAY_INLINE void Init(__gm__ void* data, uint32_t length = UINT32_MAX, uint32_t shapeSize = UINT32_MAX) {
+        list_ = belay::device::decodeTensorList(belay::device::plain(data), length, shapeSize);
     }
 
     template <typename T>
@@ -66,8 +66,8 @@ public:
         desc.index_ = index;
     }
     template <typename T>
-    BELAY_INLINE T* GetDataPtr(uint32_t index) const {
-        return static_cast<T*>(belay::device::tensorListData(list_, index));
+    BELAY_INLINE __gm__ T* GetDataPtr(uint32_t index) const {
+        return belay::device::global<T>(belay::device::tensorListData(list_, index));
     }
     BELAY_INLINE uint32_t GetSize() const { return list_.count; }
 

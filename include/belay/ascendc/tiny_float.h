@@ -20,13 +20,13 @@ namespace AscendC {
 
 // Of a pair of 4-bit floats, the one in the low nibble.
 template <belay::ElementType type>
-BELAY_INLINE float Cast(belay::PackedByte<type> bVal) {
+BELAY_SHARED_INLINE float Cast(belay::PackedByte<type> bVal) {
     static_assert(type != belay::ElementType::Int4, "the scalar Cast to float takes a floating-point type");
     return belay::device::tinyFloatValue(type, bVal.bits);
 }
 
 template <belay::ElementType type>
-BELAY_INLINE float ToFloat(const belay::PackedByte<type>& bVal) {
+BELAY_SHARED_INLINE float ToFloat(const belay::PackedByte<type>& bVal) {
     return Cast(bVal);
 }
 

@@ -9,8 +9,20 @@
 #include "belay/inline.h"
 #include "belay/language.h"
 
+#ifdef __BELAY_FRONT_END__
+using half = __fp16;
+using bfloat16_t = __bf16;
+
+template <>
+inline constexpr belay::ElementType belay::kElementType<half> = belay::ElementType::Half;
+template <>
+inline constexpr belay::ElementType belay::kElementType<bfloat16_t> = belay::ElementType::BFloat16;
+template <>
+inline constexpr belay::ElementType belay::kElementType<belay::Complex<half>> = belay::ElementType::Complex32;
+#else
 using half = belay::Half;
 using bfloat16_t = belay::BFloat16;
+#endif
 using fp8_e4m3fn_t = belay::Fp8E4M3;
 using fp8_e5m2_t = belay::Fp8E5M2;
 using fp8_e8m0_t = belay::PackedByte<belay::ElementType::Fp8E8M0>;
@@ -22,6 +34,22 @@ using complex64 = belay::Complex<float>;
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+namespace belay::device {
+
+template <typename T>
+inline constexpr bool kIsNarrowFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t> ||
+                                       std::is_same_v<T, fp8_e4m3fn_t> || std::is_same_v<T, fp8_e5m2_t>;
+
+// The chip has no instruction for these, so they work on the bits.
+template <typename T>
+constexpr float toFloat(T value) {
+    if constexpr (std::is_same_v<T, bfloat16_t>) return BFloat16Format::decode(__builtin_bit_cast(uint16_t, value));
+    return static_cast<float>(value);
+}
+constexpr bfloat16_t toBFloat16(float value) { return __builtin_bit_cast(bfloat16_t, BFloat16Format::encode(value)); }
+
+}  // namespace belay::device
 
 namespace AscendC {
 

@@ -13,8 +13,8 @@ struct BilinearShape {
     uint16_t dstElementsPerRepeat;
 };
 
-void interpolate(const Operand& dst, const Operand& src, const Operand& offsets, const Operand& weights,
-                 const Operand& scratch, const BilinearShape& shape);
+BELAY_ON_VECTOR void interpolate(const Operand& dst, const Operand& src, const Operand& offsets, const Operand& weights,
+                                 const Operand& scratch, const BilinearShape& shape);
 
 }  // namespace belay::device
 

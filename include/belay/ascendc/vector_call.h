@@ -3,60 +3,9 @@
 
 #include "belay/ascendc/lanes.h"
 #include "belay/ascendc/round_mode.h"
+#include "belay/ascendc/vector_op.h"
 
 namespace belay::device {
-
-// Each has a row in src/machine/vector/elementwise_ops.cpp.
-enum class VectorOp : uint8_t {
-    // Of one source.
-    Abs,
-    Exp,
-    Ln,
-    Neg,
-    Not,
-    Reciprocal,
-    Relu,
-    Rsqrt,
-    Sqrt,
-    Truncate,
-    // Of a source and a scalar.
-    Adds,
-    Ands,
-    Axpy,
-    Divs,
-    LeakyRelu,
-    Maxs,
-    Mins,
-    Muls,
-    MulsCast,
-    Ors,
-    ShiftLeft,
-    ShiftRight,
-    Subs,
-    // Of two sources.
-    AbsSub,
-    Add,
-    AddRelu,
-    AddReluCast,
-    And,
-    Div,
-    ExpSub,
-    FusedMulAdd,
-    Max,
-    Min,
-    Mul,
-    MulAddDst,
-    MulAddRelu,
-    MulCast,
-    Or,
-    Prelu,
-    ShiftLeftEach,
-    ShiftRightEach,
-    Sub,
-    SubRelu,
-    SubReluCast,
-    Count,
-};
 
 enum class Subnormals : uint8_t { AsTheChipDoes, Flush, Keep };
 
@@ -96,10 +45,11 @@ template <typename T, typename U>
 using WiderOf = std::conditional_t<(sizeof(AscendC::PrimT<T>) > sizeof(AscendC::PrimT<U>)), T, U>;
 
 // For the operations of one source, with or without call.scalar.
-void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src);
-void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0, const Operand& src1);
+BELAY_ON_VECTOR void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src);
+BELAY_ON_VECTOR void compute(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src0,
+                             const Operand& src1);
 // The scalar is the first element of `element` when the instruction runs.
-void computeWithElement(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src,
-                        const Operand& element);
+BELAY_ON_VECTOR void computeWithElement(VectorOp op, const VectorCall& call, const Operand& dst, const Operand& src,
+                                        const Operand& element);
 
 }  // namespace belay::device

@@ -27,10 +27,12 @@ struct VdeqInfo {
 namespace belay::device {
 
 // Rounds as call.options.roundMode says. int32_t to half applies the DEQSCALE register instead.
-void cast(const VectorCall& call, const Operand& dst, const Operand& src);
+BELAY_ON_VECTOR void cast(const VectorCall& call, const Operand& dst, const Operand& src);
 // From int16_t, each block of src gives half a block of dst.
-void dequantize(const VectorCall& call, const Operand& dst, const Operand& src, bool scalePerLane, bool secondHalf);
-void addDequantizeRelu(const VectorCall& call, const Operand& dst, const Operand& src0, const Operand& src1);
+BELAY_ON_VECTOR void dequantize(const VectorCall& call, const Operand& dst, const Operand& src, bool scalePerLane,
+                                bool secondHalf);
+BELAY_ON_VECTOR void addDequantizeRelu(const VectorCall& call, const Operand& dst, const Operand& src0,
+                                       const Operand& src1);
 
 void setDeqScale(uint64_t bits);
 void setDeqScale(float scale, int16_t offset, bool isSigned);
@@ -54,7 +56,7 @@ BELAY_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Rou
     cast(with({{}, roundMode}, call), dst.operand(), src.operand());
 }
 
-BELAY_INLINE void SetDeqScale(half scale) { belay::device::setDeqScale(scale.bits); }
+BELAY_INLINE void SetDeqScale(half scale) { belay::device::setDeqScale(belay::device::scalarBits(scale)); }
 
 BELAY_INLINE void SetDeqScale(float scale, int16_t offset, bool signMode) {
     belay::device::setDeqScale(scale, offset, signMode);

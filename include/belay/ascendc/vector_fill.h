@@ -6,9 +6,9 @@
 namespace belay::device {
 
 // These take their value from call.scalar, or from the first of `element`.
-void duplicate(const VectorCall& call, const Operand& dst);
-void duplicateElement(const VectorCall& call, const Operand& dst, const Operand& element);
-void createIndices(const VectorCall& call, const Operand& dst);
+BELAY_ON_VECTOR void duplicate(const VectorCall& call, const Operand& dst);
+BELAY_ON_VECTOR void duplicateElement(const VectorCall& call, const Operand& dst, const Operand& element);
+BELAY_ON_VECTOR void createIndices(const VectorCall& call, const Operand& dst);
 
 }  // namespace belay::device
 

@@ -6,12 +6,13 @@
 namespace belay::device {
 
 // `base` and the offsets are bytes, and their sum wraps at 32 bits.
-void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& lanes,
-            uint16_t dstRepeatStride);
-void scatter(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const LaneChoice& lanes,
-             uint16_t srcRepeatStride);
-void gatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets, uint8_t repeats, Strides dstStrides);
-void broadcastToBlocks(const Operand& dst, const Operand& src, uint8_t repeats, Strides dstStrides);
+BELAY_ON_VECTOR void gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base,
+                            const LaneChoice& lanes, uint16_t dstRepeatStride);
+BELAY_ON_VECTOR void scatter(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base,
+                             const LaneChoice& lanes, uint16_t srcRepeatStride);
+BELAY_ON_VECTOR void gatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets, uint8_t repeats,
+                                  Strides dstStrides);
+BELAY_ON_VECTOR void broadcastToBlocks(const Operand& dst, const Operand& src, uint8_t repeats, Strides dstStrides);
 
 // Which elements of each repeat to keep.
 struct KeepPattern {
@@ -21,13 +22,13 @@ struct KeepPattern {
 };
 
 // Packs the kept elements at dst. In counter mode the mask register holds the length of a repeat.
-void keepElements(const Operand& dst, const Operand& src, const KeepPattern& pattern, uint16_t repeats,
-                  Strides srcStrides);
+BELAY_ON_VECTOR void keepElements(const Operand& dst, const Operand& src, const KeepPattern& pattern, uint16_t repeats,
+                                  Strides srcStrides);
 // How many elements the last keepElements kept.
-uint64_t keptCount();
+BELAY_ON_VECTOR uint64_t keptCount();
 // Sets the mask register, keeps elements and returns their number.
-uint64_t gatherMask(const Operand& dst, const Operand& src, const KeepPattern& pattern, bool counter, uint32_t length,
-                    uint16_t repeats, Strides srcStrides);
+BELAY_ON_VECTOR uint64_t gatherMask(const Operand& dst, const Operand& src, const KeepPattern& pattern, bool counter,
+                                    uint32_t length, uint16_t repeats, Strides srcStrides);
 
 }  // namespace belay::device
 

@@ -5,9 +5,11 @@
 
 namespace belay::device {
 
-void interleave(const Operand& dst0, const Operand& dst1, const Operand& src0, const Operand& src1, int32_t count);
+BELAY_ON_VECTOR void interleave(const Operand& dst0, const Operand& dst1, const Operand& src0, const Operand& src1,
+                                int32_t count);
 // `count` elements of each source. Without `src1`, each destination gets half as many.
-void deinterleave(const Operand& dst0, const Operand& dst1, const Operand& src0, const Operand* src1, int32_t count);
+BELAY_ON_VECTOR void deinterleave(const Operand& dst0, const Operand& dst1, const Operand& src0, const Operand* src1,
+                                  int32_t count);
 
 }  // namespace belay::device
 

@@ -16,7 +16,8 @@ inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG = {};
 
 namespace belay::device {
 
-void multiplyLong(const Operand& low, const Operand& high, const Operand& src0, const Operand& src1, uint32_t count);
+BELAY_ON_VECTOR void multiplyLong(const Operand& low, const Operand& high, const Operand& src0, const Operand& src1,
+                                  uint32_t count);
 
 template <typename T>
 inline constexpr bool kIsLocalTensor = false;

@@ -26,19 +26,20 @@ struct Reduction {
 };
 
 // One instruction.
-void reduce(const Reduction& how, const Operand& dst, const Operand& src, const LaneChoice& lanes);
+BELAY_ON_VECTOR void reduce(const Reduction& how, const Operand& dst, const Operand& src, const LaneChoice& lanes);
 // One instruction that adds the sums of its repeats, in order, into the sum register and writes no memory.
-void accumulate(const Operand& src, const LaneChoice& lanes, Strides strides);
+BELAY_ON_VECTOR void accumulate(const Operand& src, const LaneChoice& lanes, Strides strides);
 
 // The routines that reduce a whole tensor. With CountInRegister, lanes.mask[0] is still the count that was passed.
-void reduceSum(const Operand& dst, const Operand& src, const Operand& work, const LaneChoice& lanes,
-               int32_t srcRepeatStride);
-void reduceExtreme(AscendC::ReduceType type, const Operand& dst, const Operand& src, const Operand& work,
-                   const LaneChoice& lanes, int32_t srcRepeatStride, bool withIndex);
+BELAY_ON_VECTOR void reduceSum(const Operand& dst, const Operand& src, const Operand& work, const LaneChoice& lanes,
+                               int32_t srcRepeatStride);
+BELAY_ON_VECTOR void reduceExtreme(AscendC::ReduceType type, const Operand& dst, const Operand& src,
+                                   const Operand& work, const LaneChoice& lanes, int32_t srcRepeatStride,
+                                   bool withIndex);
 
-uint64_t sumRegister(const char* api);
+BELAY_ON_VECTOR uint64_t sumRegister(const char* api);
 // The value in the low half and its index in the high half.
-uint64_t extremeRegister(const char* api);
+BELAY_ON_VECTOR uint64_t extremeRegister(const char* api);
 
 template <typename T>
 BELAY_INLINE T lowBitsAs(uint64_t bits) {

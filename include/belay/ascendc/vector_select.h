@@ -46,11 +46,11 @@ struct Comparison {
 
 // The bits of all repeats follow one another, so dst has no strides. dav-2201 compares whole repeats, whatever the
 // mask.
-void compare(const Comparison& how, const Operand& dst, const Operand& src0, const Operand& src1);
-void compareWithScalar(const Comparison& how, const Operand& dst, const TensorAndScalar& sources);
-void compareIntoRegister(const Comparison& how, const Operand& src0, const Operand& src1);
-void storeCompareRegister(const Operand& dst);
-void loadCompareRegister(const Operand& src);
+BELAY_ON_VECTOR void compare(const Comparison& how, const Operand& dst, const Operand& src0, const Operand& src1);
+BELAY_ON_VECTOR void compareWithScalar(const Comparison& how, const Operand& dst, const TensorAndScalar& sources);
+BELAY_ON_VECTOR void compareIntoRegister(const Comparison& how, const Operand& src0, const Operand& src1);
+BELAY_ON_VECTOR void storeCompareRegister(const Operand& dst);
+BELAY_ON_VECTOR void loadCompareRegister(const Operand& src);
 
 struct Selection {
     AscendC::SELMODE mode;
@@ -58,11 +58,14 @@ struct Selection {
     AscendC::BinaryRepeatParams strides = {};
 };
 
-void select(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0, const Operand& src1);
-void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits, const TensorAndScalar& sources);
+BELAY_ON_VECTOR void select(const Selection& how, const Operand& dst, const Operand& bits, const Operand& src0,
+                            const Operand& src1);
+BELAY_ON_VECTOR void selectWithScalar(const Selection& how, const Operand& dst, const Operand& bits,
+                                      const TensorAndScalar& sources);
 // One instruction. By mode, the compare register holds the bits, the scalar, or the address of the bits. `src1` is the
 // bits when the register holds the scalar.
-void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0, const Operand& src1);
+BELAY_ON_VECTOR void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0,
+                                      const Operand& src1);
 
 BELAY_INLINE Comparison comparison(AscendC::CMPMODE mode, const LaneChoice& lanes,
                                    const AscendC::BinaryRepeatParams& params) {

@@ -38,15 +38,16 @@ struct MrgSortSrcList {
 
 namespace belay::device {
 
-void sortGroups(const Operand& dst, const Operand& scores, const Operand& indices, int32_t repeats);
+BELAY_ON_VECTOR void sortGroups(const Operand& dst, const Operand& scores, const Operand& indices, int32_t repeats);
 // With null `work`, each group of 32 is sorted on its own.
-void sortRecords(const Operand& dst, const Operand& scores, const Operand& indices, const Operand* work,
-                 int32_t repeats);
-void mergeLists(const Operand& dst, const Operand (&lists)[AscendC::MRG_SORT_ELEMENT_LEN],
-                const AscendC::MrgSort4Info& params);
+BELAY_ON_VECTOR void sortRecords(const Operand& dst, const Operand& scores, const Operand& indices, const Operand* work,
+                                 int32_t repeats);
+BELAY_ON_VECTOR void mergeLists(const Operand& dst, const Operand (&lists)[AscendC::MRG_SORT_ELEMENT_LEN],
+                                const AscendC::MrgSort4Info& params);
 // How many records the last merge took from each list, in 16 bits each.
-uint64_t mergedCounts();
-void splitRecords(const Operand& scores, const Operand& indices, const Operand& records, int32_t repeats);
+BELAY_ON_VECTOR uint64_t mergedCounts();
+BELAY_ON_VECTOR void splitRecords(const Operand& scores, const Operand& indices, const Operand& records,
+                                  int32_t repeats);
 
 template <typename T>
 BELAY_INLINE void readMergedCounts(T& first, T& second, T& third, T& fourth) {

@@ -71,19 +71,20 @@ struct CopyRepeatParams {
 
 namespace belay::device {
 
-void transposeTile(const Operand& dst, const Operand& src);
-void transposeImages(const Operand& dst, const Operand& src, const Operand& work,
-                     const AscendC::TransposeParamsExt& params);
+BELAY_ON_VECTOR void transposeTile(const Operand& dst, const Operand& src);
+BELAY_ON_VECTOR void transposeImages(const Operand& dst, const Operand& src, const Operand& work,
+                                     const AscendC::TransposeParamsExt& params);
 
 // Each list names 16 blocks: as operands, as results of GetPhyAddr, or as such results stored in UB.
-void transposeBlocks(const Operand* dsts, const Operand* srcs, const AscendC::TransDataTo5HDParams& params);
-void transposeBlocks(ElementType type, const uint64_t* dsts, const uint64_t* srcs,
-                     const AscendC::TransDataTo5HDParams& params);
-void transposeBlocks(ElementType type, const Operand& dsts, const Operand& srcs,
-                     const AscendC::TransDataTo5HDParams& params);
+BELAY_ON_VECTOR void transposeBlocks(const Operand* dsts, const Operand* srcs,
+                                     const AscendC::TransDataTo5HDParams& params);
+BELAY_ON_VECTOR void transposeBlocks(ElementType type, const uint64_t* dsts, const uint64_t* srcs,
+                                     const AscendC::TransDataTo5HDParams& params);
+BELAY_ON_VECTOR void transposeBlocks(ElementType type, const Operand& dsts, const Operand& srcs,
+                                     const AscendC::TransDataTo5HDParams& params);
 
-void copyLanes(const Operand& dst, const Operand& src, const LaneChoice& lanes,
-               const AscendC::CopyRepeatParams& params);
+BELAY_ON_VECTOR void copyLanes(const Operand& dst, const Operand& src, const LaneChoice& lanes,
+                               const AscendC::CopyRepeatParams& params);
 
 }  // namespace belay::device
 

@@ -17,10 +17,10 @@ struct MaskedChoice {
     bool mayChangeMask;
 };
 
-void selectByElements(const char* api, const Operand& dst, const Operand& src, const Operand& mask,
-                      const MaskedChoice& choice, const MaskedShape& shape, const Temporary& tmp);
-void dropOut(const Operand& dst, const Operand& src, const Operand& mask, float keepProb, uint32_t mode,
-             const MaskedShape& shape, const Temporary& tmp);
+BELAY_ON_VECTOR void selectByElements(const char* api, const Operand& dst, const Operand& src, const Operand& mask,
+                                      const MaskedChoice& choice, const MaskedShape& shape, const Temporary& tmp);
+BELAY_ON_VECTOR void dropOut(const Operand& dst, const Operand& src, const Operand& mask, float keepProb, uint32_t mode,
+                             const MaskedShape& shape, const Temporary& tmp);
 
 }  // namespace belay::device
 

@@ -79,9 +79,9 @@ struct CumSumInfo {
 
 namespace belay::device {
 
-void sinCos(const Operand& sines, const Operand& cosines, const Operand& src, const Extent& extent);
-void cumSum(const Operand& dst, const Operand& lastRow, const Operand& src, const Temporary& temporary,
-            AscendC::CumSumInfo shape, AscendC::CumSumConfig config);
+BELAY_ON_VECTOR void sinCos(const Operand& sines, const Operand& cosines, const Operand& src, const Extent& extent);
+BELAY_ON_VECTOR void cumSum(const Operand& dst, const Operand& lastRow, const Operand& src, const Temporary& temporary,
+                            AscendC::CumSumInfo shape, AscendC::CumSumConfig config);
 
 // The operation is commutative. Of two tensors, the one at scalarTensorIndex stands for its first element.
 template <int scalarTensorIndex, typename Left, typename Right>

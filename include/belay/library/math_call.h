@@ -62,7 +62,7 @@ struct MathCall {
     bool highPerformance = false;  // multiplies by Reciprocal in place of a division
 };
 
-void evaluate(const MathCall& call, const Operand& dst, std::initializer_list<Source> sources);
+BELAY_ON_VECTOR void evaluate(const MathCall& call, const Operand& dst, std::initializer_list<Source> sources);
 
 }  // namespace belay::device
 

@@ -99,28 +99,32 @@ struct Normalization {
     bool reusesSource;
 };
 
-void layerNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp, const LayerNormTiling& tiling);
-void layerNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
-               const LayerNormSeparateTiling& tiling, const AscendC::LayerNormPara& shape,
-               const AscendC::LayerNormConfig& config);
-void normalize(const Normalization& norm, const Moments& given, const Operand& rstd, const Temporary& tmp,
-               const AscendC::NormalizePara& shape, const AscendC::NormalizeConfig& config);
-void deepNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp, const DeepNormTiling& tiling,
-              const Operand& sublayer, float alpha);
-void groupNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp, const GroupNormTiling& tiling);
-void batchNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp, const BatchNormTiling& tiling,
-               bool basicBlocks);
+BELAY_ON_VECTOR void layerNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
+                               const LayerNormTiling& tiling);
+BELAY_ON_VECTOR void layerNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
+                               const LayerNormSeparateTiling& tiling, const AscendC::LayerNormPara& shape,
+                               const AscendC::LayerNormConfig& config);
+BELAY_ON_VECTOR void normalize(const Normalization& norm, const Moments& given, const Operand& rstd,
+                               const Temporary& tmp, const AscendC::NormalizePara& shape,
+                               const AscendC::NormalizeConfig& config);
+BELAY_ON_VECTOR void deepNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
+                              const DeepNormTiling& tiling, const Operand& sublayer, float alpha);
+BELAY_ON_VECTOR void groupNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
+                               const GroupNormTiling& tiling);
+BELAY_ON_VECTOR void batchNorm(const Normalization& norm, const Moments& moments, const Temporary& tmp,
+                               const BatchNormTiling& tiling, bool basicBlocks);
 // Has no beta.
-void rmsNorm(const Normalization& norm, const Temporary& tmp, const RmsNormTiling& tiling);
+BELAY_ON_VECTOR void rmsNorm(const Normalization& norm, const Temporary& tmp, const RmsNormTiling& tiling);
 // norm.dst gets the gradient of the source, and `standardized` the source as it was before gamma and beta.
-void layerNormGradient(const Normalization& norm, const Moments& given, const Operand& standardized, const Operand& dy,
-                       const Temporary& tmp, const LayerNormGradTiling& tiling, AscendC::DataFormat format);
-void affineGradient(const Operand& gamma, const Operand& beta, const Operand& standardized, const Operand& dy,
-                    const Temporary& tmp, const LayerNormGradBetaTiling& tiling);
-void welfordUpdate(const Moments& dst, const Moments& before, const Operand& src, const Temporary& tmp,
-                   const AscendC::WelfordUpdateParam& params, bool carriesRest, bool reusesSource);
-void welfordFinalize(const Moments& dst, const Moments& lanes, const Operand* counts, const Temporary& tmp,
-                     const AscendC::WelfordFinalizePara& params, bool corrects);
+BELAY_ON_VECTOR void layerNormGradient(const Normalization& norm, const Moments& given, const Operand& standardized,
+                                       const Operand& dy, const Temporary& tmp, const LayerNormGradTiling& tiling,
+                                       AscendC::DataFormat format);
+BELAY_ON_VECTOR void affineGradient(const Operand& gamma, const Operand& beta, const Operand& standardized,
+                                    const Operand& dy, const Temporary& tmp, const LayerNormGradBetaTiling& tiling);
+BELAY_ON_VECTOR void welfordUpdate(const Moments& dst, const Moments& before, const Operand& src, const Temporary& tmp,
+                                   const AscendC::WelfordUpdateParam& params, bool carriesRest, bool reusesSource);
+BELAY_ON_VECTOR void welfordFinalize(const Moments& dst, const Moments& lanes, const Operand* counts,
+                                     const Temporary& tmp, const AscendC::WelfordFinalizePara& params, bool corrects);
 
 }  // namespace belay::device
 

@@ -48,19 +48,21 @@ struct QuantCounts {
 };
 
 // The calls that take a policy work in registers, and leave their buffer alone.
-void quantizeByPolicy(const QuantOperands& operands, const QuantScheme& scheme, const AscendC::QuantizeParams& shape);
-void quantizeByPolicy(const QuantOperands& operands, const QuantScheme& scheme, const AscendC::AscendQuantParam& shape);
+BELAY_ON_VECTOR void quantizeByPolicy(const QuantOperands& operands, const QuantScheme& scheme,
+                                      const AscendC::QuantizeParams& shape);
+BELAY_ON_VECTOR void quantizeByPolicy(const QuantOperands& operands, const QuantScheme& scheme,
+                                      const AscendC::AscendQuantParam& shape);
 
-void ascendQuant(const QuantOperands& operands, QuantCounts counts, const AscendC::AscendQuantConfig& config,
-                 const Temporary& tmp);
-void ascendDequant(const QuantOperands& operands, AscendC::DequantParams shape, AscendC::DeQuantMode mode,
-                   const Temporary& tmp);
+BELAY_ON_VECTOR void ascendQuant(const QuantOperands& operands, QuantCounts counts,
+                                 const AscendC::AscendQuantConfig& config, const Temporary& tmp);
+BELAY_ON_VECTOR void ascendDequant(const QuantOperands& operands, AscendC::DequantParams shape,
+                                   AscendC::DeQuantMode mode, const Temporary& tmp);
 // In rows as long as the scale.
-void ascendDequantCounted(const QuantOperands& operands, QuantCounts counts, const Temporary& tmp);
+BELAY_ON_VECTOR void ascendDequantCounted(const QuantOperands& operands, QuantCounts counts, const Temporary& tmp);
 // `stated` is the shape that the offset tensor carries, or the scale if there is no offset.
-void ascendAntiQuant(const QuantOperands& operands, uint32_t elements, uint32_t k, bool transposed,
-                     const AscendC::AntiQuantShapeInfo& shapeInfo, const AscendC::ShapeInfo& stated,
-                     const Temporary& tmp);
+BELAY_ON_VECTOR void ascendAntiQuant(const QuantOperands& operands, uint32_t elements, uint32_t k, bool transposed,
+                                     const AscendC::AntiQuantShapeInfo& shapeInfo, const AscendC::ShapeInfo& stated,
+                                     const Temporary& tmp);
 
 }  // namespace belay::device
 

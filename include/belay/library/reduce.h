@@ -31,13 +31,14 @@ struct AxisRequest {
     bool reusesSource;
 };
 
-void reduceAxis(const Operand& dst, const Operand& src, const Temporary& tmp, const AxisRequest& request);
-void sumOfRows(const Operand& dst, const Operand& src, const Temporary& tmp, const AscendC::SumParams& params,
-               int32_t axis);
-void meanOfRows(const Operand& dst, const Operand& src, const Temporary& tmp, const AscendC::SumParams& params,
-                int32_t axis, ElementType accumulator);
-void sumOfXor(const Operand& dst, const Operand& src0, const Operand& src1, const Temporary& tmp, uint32_t count,
-              bool reusesSource);
+BELAY_ON_VECTOR void reduceAxis(const Operand& dst, const Operand& src, const Temporary& tmp,
+                                const AxisRequest& request);
+BELAY_ON_VECTOR void sumOfRows(const Operand& dst, const Operand& src, const Temporary& tmp,
+                               const AscendC::SumParams& params, int32_t axis);
+BELAY_ON_VECTOR void meanOfRows(const Operand& dst, const Operand& src, const Temporary& tmp,
+                                const AscendC::SumParams& params, int32_t axis, ElementType accumulator);
+BELAY_ON_VECTOR void sumOfXor(const Operand& dst, const Operand& src0, const Operand& src1, const Temporary& tmp,
+                              uint32_t count, bool reusesSource);
 
 }  // namespace belay::device
 

@@ -22,9 +22,9 @@ struct PhiloxRandomParams {
 namespace belay::device {
 
 // `first` and `step` are the bits of elements.
-void progression(const char* api, const Operand& dst, uint64_t first, uint64_t step, int32_t count);
-void philox(const Operand& dst, uint32_t rounds, const AscendC::PhiloxKey& key, const AscendC::PhiloxCounter& counter,
-            const AscendC::PhiloxRandomParams& params);
+BELAY_ON_VECTOR void progression(const char* api, const Operand& dst, uint64_t first, uint64_t step, int32_t count);
+BELAY_ON_VECTOR void philox(const Operand& dst, uint32_t rounds, const AscendC::PhiloxKey& key,
+                            const AscendC::PhiloxCounter& counter, const AscendC::PhiloxRandomParams& params);
 
 }  // namespace belay::device
 

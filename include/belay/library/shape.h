@@ -64,20 +64,20 @@ BELAY_INLINE Extents extentsOf(const Layout& layout) {
         layout.GetShape());
 }
 
-void broadcastAxis(const char* api, const Operand& dst, const Operand& src, const uint32_t* dstShape,
-                   const uint32_t* srcShape, int32_t rank, int32_t axis, const Temporary& tmp);
+BELAY_ON_VECTOR void broadcastAxis(const char* api, const Operand& dst, const Operand& src, const uint32_t* dstShape,
+                                   const uint32_t* srcShape, int32_t rank, int32_t axis, const Temporary& tmp);
 void planBroadcast(int constRank, uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape, bool srcInnerPad,
                    AscendC::BroadcastTiling& tiling);
-void broadcastAsPlanned(const Operand& dst, const Operand& src, const uint32_t* dstShape, const uint32_t* srcShape,
-                        const AscendC::BroadcastTiling* tiling);
-void padRows(const Operand& dst, const Operand& src, const AscendC::PadParams& params, const PadTiling& tiling,
-             const Temporary& tmp);
-void unpadRows(const Operand& dst, const Operand& src, const AscendC::UnPadParams& params, const UnPadTiling& tiling,
-               const Temporary& tmp);
-void transposeAxes(const char* api, const Operand& dst, const Operand& src, AscendC::TransposeType type,
-                   const ConfusionTransposeTiling& tiling, const Temporary& tmp);
-void changeFormat(const Operand& dst, const Operand& src, AscendC::TransDataConfig config, const Extents& dstShape,
-                  const Extents& srcShape, const Temporary& tmp);
+BELAY_ON_VECTOR void broadcastAsPlanned(const Operand& dst, const Operand& src, const uint32_t* dstShape,
+                                        const uint32_t* srcShape, const AscendC::BroadcastTiling* tiling);
+BELAY_ON_VECTOR void padRows(const Operand& dst, const Operand& src, const AscendC::PadParams& params,
+                             const PadTiling& tiling, const Temporary& tmp);
+BELAY_ON_VECTOR void unpadRows(const Operand& dst, const Operand& src, const AscendC::UnPadParams& params,
+                               const UnPadTiling& tiling, const Temporary& tmp);
+BELAY_ON_VECTOR void transposeAxes(const char* api, const Operand& dst, const Operand& src, AscendC::TransposeType type,
+                                   const ConfusionTransposeTiling& tiling, const Temporary& tmp);
+BELAY_ON_VECTOR void changeFormat(const Operand& dst, const Operand& src, AscendC::TransDataConfig config,
+                                  const Extents& dstShape, const Extents& srcShape, const Temporary& tmp);
 
 }  // namespace belay::device
 

@@ -93,22 +93,26 @@ BELAY_INLINE SoftmaxSource softmaxSource(const AscendC::LocalTensor<T>& src, con
             config};
 }
 
-void softmax(const Operand& dst, const SoftmaxSource& src, const Temporary& tmp);
-void softmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp);
-void logSoftmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp);
-void softmaxByTotals(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp);
-void flashSoftmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp,
-                  const SoftmaxHistory& history);
+BELAY_ON_VECTOR void softmax(const Operand& dst, const SoftmaxSource& src, const Temporary& tmp);
+BELAY_ON_VECTOR void softmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                             const Temporary& tmp);
+BELAY_ON_VECTOR void logSoftmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                                const Temporary& tmp);
+BELAY_ON_VECTOR void softmaxByTotals(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                                     const Temporary& tmp);
+BELAY_ON_VECTOR void flashSoftmax(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                                  const Temporary& tmp, const SoftmaxHistory& history);
 // `blockMax`, if there is one, gets the maxima of this block alone.
-void flashSoftmaxV2(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp,
-                    const SoftmaxHistory& history, const Operand* blockMax = nullptr);
-void flashSoftmaxV3(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src, const Temporary& tmp,
-                    const SoftmaxHistory& history, const Operand& mean, const Operand& meanBefore,
-                    const AscendC::SoftMaxParams& params);
-void softmaxGradient(const char* api, const Operand& dst, const Operand& grad, const SoftmaxSource& src,
-                     const Temporary& tmp, bool frontOnly);
-bool replaceRows(const Operand& results, const Operand& max, uint32_t maxBits, uint64_t valueBits,
-                 const AscendC::SoftMaxShapeInfo& shape, bool isNz, bool packed);
+BELAY_ON_VECTOR void flashSoftmaxV2(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                                    const Temporary& tmp, const SoftmaxHistory& history,
+                                    const Operand* blockMax = nullptr);
+BELAY_ON_VECTOR void flashSoftmaxV3(const Operand& dst, const SoftmaxTotals& totals, const SoftmaxSource& src,
+                                    const Temporary& tmp, const SoftmaxHistory& history, const Operand& mean,
+                                    const Operand& meanBefore, const AscendC::SoftMaxParams& params);
+BELAY_ON_VECTOR void softmaxGradient(const char* api, const Operand& dst, const Operand& grad, const SoftmaxSource& src,
+                                     const Temporary& tmp, bool frontOnly);
+BELAY_ON_VECTOR bool replaceRows(const Operand& results, const Operand& max, uint32_t maxBits, uint64_t valueBits,
+                                 const AscendC::SoftMaxShapeInfo& shape, bool isNz, bool packed);
 
 }  // namespace belay::device
 

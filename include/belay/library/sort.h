@@ -36,10 +36,10 @@ struct TopKChoices {
 };
 
 // `config` says which of the indices there are.
-void sortValues(const SortOperands& operands, const AscendC::SortConfig& config, bool reusesSource, uint32_t count,
-                const Temporary& tmp);
-void topK(const SortOperands& operands, const Operand& finish, const TopKChoices& choices, int32_t k,
-          const AscendC::TopKInfo& info, const TopkTiling& tiling, const Temporary& tmp);
+BELAY_ON_VECTOR void sortValues(const SortOperands& operands, const AscendC::SortConfig& config, bool reusesSource,
+                                uint32_t count, const Temporary& tmp);
+BELAY_ON_VECTOR void topK(const SortOperands& operands, const Operand& finish, const TopKChoices& choices, int32_t k,
+                          const AscendC::TopKInfo& info, const TopkTiling& tiling, const Temporary& tmp);
 
 }  // namespace belay::device
 

@@ -109,10 +109,10 @@ public:
 
     // Whether this core goes on with the function that holds the macro.
     template <typename... Arguments>
-    BELAY_INLINE bool open(const void* /*pipe*/, const void* workspace, Arguments&&... arguments) {
+    BELAY_INLINE bool open(const void* /*pipe*/, const __gm__ void* workspace, Arguments&&... arguments) {
         static_assert(sizeof...(Arguments) <= 2 * kMaxObjects, "a kernel may register at most four Matmul objects");
         (take(arguments), ...);
-        return start(workspace);
+        return start(device::plain(workspace));
     }
 
     static constexpr uint32_t kMaxObjects = 4;

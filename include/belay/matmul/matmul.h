@@ -91,11 +91,11 @@ public:
     // As for any tensor in global memory, the allocation bounds the workspace and its stated size does not.
     template <class T>
     BELAY_INLINE void SetWorkspace(const Global<T>& addr) {
-        handle_.setWorkspace(addr.GetPhyAddr());
+        handle_.setWorkspace(belay::device::plain(addr.GetPhyAddr()));
     }
     template <class T>
-    BELAY_INLINE void SetWorkspace(const T* addr, int /*size*/) {
-        handle_.setWorkspace(addr);
+    BELAY_INLINE void SetWorkspace(const __gm__ T* addr, int /*size*/) {
+        handle_.setWorkspace(belay::device::plain(addr));
     }
     // Scratch space in UB, which a core with its own path from L0C to global memory never needs.
     BELAY_INLINE void SetLocalWorkspace(const Local<uint8_t>&) {}
@@ -190,7 +190,7 @@ struct MatmulApiConfig {
 
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy), typename = void>
-class MatmulImpl
+class BELAY_ON_CUBE MatmulImpl
     : public belay::matmul::Interface<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY, false> {
 public:
     BELAY_INLINE void SetBatchNum(int32_t batchA, int32_t batchB) { this->handle_.setBatchNum(batchA, batchB); }
@@ -207,7 +207,7 @@ public:
 
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
-class MatmulClient
+class BELAY_ON_BOTH MatmulClient
     : public belay::matmul::Interface<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY, true> {
     using Base = belay::matmul::Interface<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY, true>;
     using DstT = typename C_TYPE::T;
@@ -268,7 +268,7 @@ public:
 private:
     BELAY_INLINE static GlobalTensor<DstT> tensorAt(void* address, uint64_t elements) {
         GlobalTensor<DstT> tensor;
-        tensor.SetGlobalBuffer(static_cast<DstT*>(address), elements);
+        tensor.SetGlobalBuffer(belay::device::global<DstT>(address), elements);
         return tensor;
     }
 };

@@ -8,10 +8,10 @@
 
 namespace belay::matmul {
 
-using CopyOutHook = void (*)(const void* gm, const AscendC::LocalTensor<int8_t>& co1Local,
+using CopyOutHook = void (*)(const __gm__ void* gm, const AscendC::LocalTensor<int8_t>& co1Local,
                              const void* dataCopyOutParams, uint64_t tilingPtr, uint64_t dataPtr);
-using CopyInHook = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const void* gm, int row, int col, int height,
-                            int width, uint64_t tilingPtr, uint64_t dataPtr);
+using CopyInHook = void (*)(const AscendC::LocalTensor<int8_t>& matrix, const __gm__ void* gm, int row, int col,
+                            int height, int width, uint64_t tilingPtr, uint64_t dataPtr);
 
 struct Hooks {
     CopyOutHook copyOut;

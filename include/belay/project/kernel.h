@@ -5,23 +5,16 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "belay/inline.h"
-#include "belay/language.h"
+#include "belay/ascendc/pointer.h"
 
 namespace belay::device {
 
 // These fault unless the launch came with a key.
-uint64_t tilingKey();
-bool tilingKeyIs(uint64_t key);
+BELAY_ANYWHERE uint64_t tilingKey();
+BELAY_ANYWHERE bool tilingKeyIs(uint64_t key);
 
 // Faults if the bytes run past the end of the tiling's allocation.
-void readTiling(void* record, const void* tiling, size_t bytes);
-
-// Says, before main, which cores the kernel runs on when it has this key.
-bool registerKernelType(const char* kernel, uint64_t key, KernelType type);
-
-template <typename Site, uint64_t Key, KernelMetaType Type>
-inline const bool kKernelTypeIsRegistered = registerKernelType(Site::kernel(), Key, kernelTypeOf(Type));
+BELAY_ANYWHERE void readTiling(void* record, const void* tiling, size_t bytes);
 
 struct NoTilingRecord {};
 
@@ -30,11 +23,11 @@ template <typename Registered>
 struct RecordQuery {};
 
 template <typename Record>
-BELAY_INLINE void loadTiling(Record& record, const void* tiling, size_t offset = 0) {
+BELAY_INLINE BELAY_ON_DEVICE void loadTiling(Record& record, const __gm__ void* tiling, size_t offset = 0) {
     static_assert(!std::is_same_v<Record, NoTilingRecord>,
                   "GET_TILING_DATA needs REGISTER_TILING_DEFAULT before it, or the host's tiling header, which "
                   "`belay cc --tiling-data=HEADER` takes");
-    readTiling(&record, static_cast<const uint8_t*>(tiling) + offset, sizeof(Record));
+    readTiling(&record, static_cast<const uint8_t*>(plain(tiling)) + offset, sizeof(Record));
 }
 
 }  // namespace belay::device
@@ -43,8 +36,8 @@ BELAY_INLINE void loadTiling(Record& record, const void* tiling, size_t offset =
 // gives the record.
 using BelayDefaultTiling = belay::device::NoTilingRecord;
 template <typename Registered, typename = std::enable_if_t<!std::is_same_v<Registered, belay::device::NoTilingRecord>>>
-Registered belayTilingRecord(belay::device::RecordQuery<Registered>);
-belay::device::NoTilingRecord belayTilingRecord(...);
+BELAY_ANYWHERE Registered belayTilingRecord(belay::device::RecordQuery<Registered>);
+BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
 
 // Kernel tests often bring their own definitions of these macros.
 #ifndef TILING_KEY_VAR
@@ -91,15 +84,9 @@ belay::device::NoTilingRecord belayTilingRecord(...);
     Record name##Record = (source);                   \
     Record* name = &name##Record
 
-// In a kernel's body, `belay cc` keeps __func__ meaning the kernel.
 #undef KERNEL_TASK_TYPE
-#define KERNEL_TASK_TYPE(key, type)                                                              \
-    do {                                                                                         \
-        static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2,                                         \
-                      "this kernel type is for chips whose cube and vector units share a core"); \
-        struct Site {                                                                            \
-            static const char* kernel() { return __func__; }                                     \
-        };                                                                                       \
-        ::belay::device::tilingKey();                                                            \
-        (void)&::belay::device::kKernelTypeIsRegistered<Site, key, type>;                        \
+#define KERNEL_TASK_TYPE(key, type)                                                                                 \
+    do {                                                                                                            \
+        BELAY_TASK_TYPE(type, "belay.keyed_type", ::belay::device::kernelTypeOf(type), static_cast<uint64_t>(key)); \
+        ::belay::device::tilingKey();                                                                               \
     } while (false)

@@ -24,16 +24,16 @@ constexpr bool namesAnOperator(const char (&name)[Size]) {
 
 template <bool IsDefault, typename Record>
 struct RecordRole {
-    RecordRole(RecordQuery<std::conditional_t<IsDefault, NoTilingRecord, RecordRole>>);
+    BELAY_ANYWHERE RecordRole(RecordQuery<std::conditional_t<IsDefault, NoTilingRecord, RecordRole>>);
 };
 
 // A field such as a TCubeTiling: the host's form, which passes for the kernel's form with the same bytes.
 template <typename Host, typename Kernel>
 struct BothForms : Host {
-    operator Kernel&() { return *operator&(); }
-    operator const Kernel&() const { return *operator&(); }
-    Kernel* operator&() { return reinterpret_cast<Kernel*>(this); }
-    const Kernel* operator&() const { return reinterpret_cast<const Kernel*>(this); }
+    BELAY_ANYWHERE operator Kernel&() { return *operator&(); }
+    BELAY_ANYWHERE operator const Kernel&() const { return *operator&(); }
+    BELAY_ANYWHERE Kernel* operator&() { return reinterpret_cast<Kernel*>(this); }
+    BELAY_ANYWHERE const Kernel* operator&() const { return reinterpret_cast<const Kernel*>(this); }
 };
 
 template <typename Host, typename Kernel>
@@ -53,7 +53,8 @@ using NestedRecord = std::conditional_t<std::is_same_v<Host, Kernel>, Host, Both
     }
 
 #undef REGISTER_TILING_DATA_CLASS
-#define REGISTER_TILING_DATA_CLASS(type, Record)                                                            \
-    namespace belay_records {                                                                               \
-    Record belayTilingRecord(::belay::device::RecordRole<::belay::device::namesAnOperator(#type), Record>); \
+#define REGISTER_TILING_DATA_CLASS(type, Record)                                                         \
+    namespace belay_records {                                                                            \
+    BELAY_ANYWHERE Record                                                                                \
+        belayTilingRecord(::belay::device::RecordRole<::belay::device::namesAnOperator(#type), Record>); \
     }

@@ -49,14 +49,21 @@ struct RegisterCall {
     const vector_bool* carry = nullptr;
 };
 
-void compute(const RegisterCall& call);
+struct UbAddress {
+    template <typename T, IfIn<T, PointerSpace::UB> = 0>
+    BELAY_INLINE UbAddress(T* pointer) : value(reinterpret_cast<uintptr_t>(pointer)) {}
+
+    uint64_t value;
+};
+
+BELAY_ON_VECTOR void compute(const RegisterCall& call);
 // `dst` is the register and `src` what the pointer points to. A gather's indices are in[1], and their shape `scalar`.
-void load(const RegisterCall& call, const volatile void* from);
+BELAY_ON_VECTOR void load(const RegisterCall& call, UbAddress from);
 // The other way round. `held` is null unless the store is unaligned.
-void store(const RegisterCall& call, const volatile void* to, vector_align* held);
-void primeLoad(vector_align& ureg, const volatile void* from);
-void loadPrimed(const RegisterCall& call, const volatile void* from, vector_align& ureg);
-void storeSqueezedRest(const RegisterCall& call, const volatile void* to, vector_align& held);
+BELAY_ON_VECTOR void store(const RegisterCall& call, UbAddress to, vector_align* held);
+void primeLoad(vector_align& ureg, UbAddress from);
+void loadPrimed(const RegisterCall& call, UbAddress from, vector_align& ureg);
+void storeSqueezedRest(const RegisterCall& call, UbAddress to, vector_align& held);
 int64_t squeezedBytes();
 void clearSqueezedBytes();
 
@@ -65,7 +72,7 @@ inline constexpr RegisterShape kShapeOf = {kElementType<typename R::ActualT>, R:
 template <>
 inline constexpr RegisterShape kShapeOf<vector_bool> = {ElementType::Uint8, 0};
 template <typename T>
-inline constexpr RegisterShape kShapeOf<T*> = {kElementType<std::remove_cv_t<T>>, 1};
+inline constexpr RegisterShape kShapeOf<T*> = {kElementType<Unqualified<T>>, 1};
 
 // Keeps an overload away from masks and tensors, and from a register whose type is not the one that the call states.
 template <typename R, typename Stated = AscendC::Reg::DefaultType>

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "belay/inline.h"
 #include "securec.h"
 
 namespace belay::tiling {
@@ -28,7 +29,7 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
 #else
 #define BELAY_CLEAR_GAPS(record)
 #define BELAY_START_WITHOUT_GAPS(Name) \
-    Name() { std::memset(static_cast<void*>(this), 0, sizeof(*this)); }
+    BELAY_ANYWHERE Name() { __builtin_memset(static_cast<void*>(this), 0, sizeof(*this)); }
 #endif
 
 // Both have work to do only for a kernel: see belay/project/shared_records.h.

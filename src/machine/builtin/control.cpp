@@ -53,13 +53,13 @@ void dsb(mem_dsb_t /*scope*/) {
     device::dataBarrier();
 }
 
-void dcci(const volatile void* address, uint64_t extent, uint64_t target) {
+void dcci(device::PointerInto<PointerSpace::Global, PointerSpace::UB> address, uint64_t extent, uint64_t target) {
     const BuiltinScope scope(__func__);
     BuiltinScope::core().requireRange("the extent", static_cast<int64_t>(extent), 0, ENTIRE_DATA_CACHE);
     BuiltinScope::core().requireRange("the target", static_cast<int64_t>(target), 0, CACHELINE_ATOMIC);
     const Space space = target == CACHELINE_UB ? Space::UB : Space::Global;
-    device::flushCache(device::operandAt(const_cast<const void*>(address), space, ElementType::Uint8),
-                       static_cast<AscendC::CacheLine>(extent), static_cast<AscendC::DcciDst>(target));
+    device::flushCache(device::operandAt(address, space, ElementType::Uint8), static_cast<AscendC::CacheLine>(extent),
+                       static_cast<AscendC::DcciDst>(target));
 }
 
 void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {

@@ -81,13 +81,15 @@ void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, TypedPointer
     compareIntoRegister(comparisonOf(mode, call), inUb(src0), inUb(src1));
 }
 
-void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, void* dst, TypedPointer src0, TypedPointer src1) {
+void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, const void* dst, TypedPointer src0,
+                    TypedPointer src1) {
     const Dav2201Scope scope(call.api);
     requireSameType(src0, src1);
     compare(comparisonOf(mode, call), inUb(dst, ElementType::Uint8), inUb(src0), inUb(src1));
 }
 
-void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, void* dst, TypedPointer src0, uint64_t scalar) {
+void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, const void* dst, TypedPointer src0,
+                    uint64_t scalar) {
     const Dav2201Scope scope(call.api);
     compareWithScalar(comparisonOf(mode, call), inUb(dst, ElementType::Uint8), {inUb(src0), scalar});
 }
@@ -103,24 +105,24 @@ void reduceBuiltin(const Reduction& how, TypedPointer dst, TypedPointer src, uin
 
 namespace builtin {
 
-using device::TypedPointer;
+using device::UbPointer;
 
 void set_deqscale(uint64_t bits) {
     const Dav2201Scope scope(__func__);
     device::setDeqScale(bits);
 }
 
-void set_cmpmask(const void* src) {
+void set_cmpmask(UbPointer src) {
     const Dav2201Scope scope(__func__);
     device::loadCompareRegister(inUb(src, ElementType::Uint8));
 }
 
-void get_cmpmask(void* dst) {
+void get_cmpmask(UbPointer dst) {
     const Dav2201Scope scope(__func__);
     device::storeCompareRegister(inUb(dst, ElementType::Uint8));
 }
 
-void vsel(TypedPointer dst, TypedPointer src0, const void* src1, uint8_t repeats, uint8_t dstBlock, uint8_t src0Block,
+void vsel(UbPointer dst, UbPointer src0, UbPointer src1, uint8_t repeats, uint8_t dstBlock, uint8_t src0Block,
           uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat, uint8_t mode) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src0);
@@ -131,40 +133,41 @@ void vsel(TypedPointer dst, TypedPointer src0, const void* src1, uint8_t repeats
     device::selectByRegister(how, inUb(dst), inUb(src0), inUb(src1, src1IsBits ? ElementType::Uint8 : dst.type));
 }
 
-void vgather(TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t repeats) {
+void vgather(UbPointer dst, UbPointer offsets, uint32_t base, uint16_t dstRepeat, uint8_t repeats) {
     const Dav2201Scope scope(__func__);
-    device::gather(inUb(dst), atOffset(0, dst.type), inUb(offsets), base, byRegister(repeats), dstRepeat);
+    device::gather(inUb(dst), atOffset(0, dst.type), inUb(offsets, ElementType::Uint32), base, byRegister(repeats),
+                   dstRepeat);
 }
 
-void vgatherb(TypedPointer dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t dstBlock,
-              uint8_t repeats) {
+void vgatherb(UbPointer dst, UbPointer offsets, uint32_t base, uint16_t dstRepeat, uint8_t dstBlock, uint8_t repeats) {
     const Dav2201Scope scope(__func__);
     keepingMask([&] {
-        device::gatherBlocks(inUb(dst), atOffset(base, dst.type), inUb(offsets), repeats, {dstBlock, dstRepeat});
+        device::gatherBlocks(inUb(dst), atOffset(base, dst.type), inUb(offsets, ElementType::Uint32), repeats,
+                             {dstBlock, dstRepeat});
     });
 }
 
-void vbrcb(TypedPointer dst, TypedPointer src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats) {
+void vbrcb(UbPointer dst, UbPointer src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src);
     keepingMask([&] { device::broadcastToBlocks(inUb(dst), inUb(src), repeats, {dstBlock, dstRepeat}); });
 }
 
-void vcopy(TypedPointer dst, TypedPointer src, uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock,
-           uint16_t dstRepeat, uint16_t srcRepeat) {
+void vcopy(UbPointer dst, UbPointer src, uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat,
+           uint16_t srcRepeat) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src);
     device::copyLanes(inUb(dst), inUb(src), byRegister(repeats), {dstBlock, srcBlock, dstRepeat, srcRepeat});
 }
 
-void vtranspose(TypedPointer dst, TypedPointer src) {
+void vtranspose(UbPointer dst, UbPointer src) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src);
     device::transposeTile(inUb(dst), inUb(src));
 }
 
-void vreducev2(TypedPointer dst, TypedPointer src0, const void* src1, uint16_t repeats, uint8_t src0Block,
-               uint8_t pattern, uint16_t src0Repeat, uint8_t src1Repeat) {
+void vreducev2(UbPointer dst, UbPointer src0, UbPointer src1, uint16_t repeats, uint8_t src0Block, uint8_t pattern,
+               uint16_t src0Repeat, uint8_t src1Repeat) {
     const Dav2201Scope scope(__func__);
     requireSameType(dst, src0);
     const Operand bits = inUb(src1, src0.type);

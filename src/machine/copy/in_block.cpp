@@ -47,20 +47,27 @@ void copyL1ToUb(const Operand& dst, const Operand& src, uint32_t subBlock, uint6
     copyBytes(inUbOf(subBlock, dst), src, bytes);
 }
 
+void* sharedScalarBuffer() { return reachSharedScalars(Core::enter("GetSsbufBaseAddr"), 0, 0); }
+
+}  // namespace belay::device
+
 // The cores of a mixed kernel share all of it, and any other core has a third to itself. It ends at a guard page.
-void* sharedScalarBuffer() {
-    Core& core = Core::enter("GetSsbufBaseAddr");
+void* belay::machine::reachSharedScalars(Core& core, uint64_t offset, uint64_t count) {
+    using namespace device;
     if (!kHasPathsInBlock[core.arch().id]) core.unsupported("the SSBuffer", "pass the values through global memory");
     const KernelType type = core.launch().kernel.type;
     const bool mixed = type == KernelType::Mixed1To1 || type == KernelType::Mixed1To2;
     if (mixed) Alarm::shareThread();
     const size_t bytes = kScalarBufferBytesPerCore * (mixed ? kCoresInBlock : 1);
+    if (offset > bytes || count > bytes - offset) {
+        core.fault(Kind::OutOfBounds,
+                   fmt::format("a pointer reaches byte {} of the SSBuffer, of which this core has {} bytes",
+                               static_cast<int64_t>(offset), bytes));
+    }
     Mapping& pages = core.blockState<ScalarBuffer>().pages;
     if (pages.data() == nullptr) {
         pages = Mapping(bytes, 1);
         std::memset(pages.data(), kPoison, pages.size());
     }
-    return pages.data() + pages.size() - bytes;
+    return pages.data() + pages.size() - bytes + offset;
 }
-
-}  // namespace belay::device

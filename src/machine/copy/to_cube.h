@@ -47,4 +47,7 @@ inline void issueCopy(Core& core, Instruction& copy) {
     core.issue(copy);
 }
 
+// Where those bytes of the SSBuffer lie on the host.
+void* reachSharedScalars(Core& core, uint64_t offset, uint64_t count);
+
 }  // namespace belay::machine

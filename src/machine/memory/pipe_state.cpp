@@ -26,6 +26,7 @@ constexpr uint32_t kMessageBytes = 128;
 void clear(const Core& core, PipeState& pipe) {
     pipe.records.used = 0;
     for (size_t i = 0; i < kSpaceCount; ++i) pipe.arenas[i] = {0, 0, core.arch().capacity[i]};
+    pipe.arenas[indexOf(Space::UB)].next = core.launch().kernel.staticUbBytes;
     std::fill(std::begin(pipe.eventsInUse), std::end(pipe.eventsInUse), 0);
 }
 

@@ -86,6 +86,8 @@ void refuseForm(const RegisterCall& call, Core& core) {
         fmt::format("RegTraitNumTwo for {}", nameOf((call.dst.registers == 2 ? call.dst : call.src).type)));
 }
 
+bool isInVectorFunction(Core& core) { return isWatched(core) && core.state<Nesting>().depth > 0; }
+
 WatchedScope::WatchedScope(Core& core) : core_(core), depth_(core.state<Nesting>().depth) { open(core, depth_); }
 
 WatchedScope::~WatchedScope() { close(core_, depth_); }

@@ -47,6 +47,9 @@ inline void checkForm(const RegisterRow& row, const RegisterCall& call, Core& co
     if (row.check != nullptr) row.check(call, core);
 }
 
+// Known only while something watches.
+bool isInVectorFunction(Core& core);
+
 // Opens a vector function for the observers, unless one is open. A call outside of any is a function of its own.
 class WatchedScope {
 public:

@@ -11,9 +11,9 @@ namespace {
 constexpr uint32_t kBlock = AscendC::ONE_BLK_SIZE;
 constexpr uint32_t kBlocks = kRegisterBytes / kBlock;
 
-// A pointer from GetPhyAddr, or an offset cast to a pointer.
-uint64_t addressOf(const volatile void* pointer, Core& core) {
-    const auto address = reinterpret_cast<uint64_t>(pointer);
+// An offset, or without address spaces a host pointer from GetPhyAddr.
+uint64_t addressOf(device::UbAddress pointer, Core& core) {
+    const uint64_t address = pointer.value;
     const Mapping& buffer = core.memory().buffer(Space::UB);
     return buffer.surrounds(address) ? address - buffer.address() : address;
 }
@@ -229,9 +229,10 @@ uint32_t unalignedBytes(Transfer& transfer, Core& core) {
 }
 
 // Most loads and stores move one whole register as it is. Null unless nothing more than that needs doing.
-[[gnu::always_inline]] inline std::byte* plainPlace(RegisterShape reg, ElementType inMemory,
-                                                    const volatile void* pointer, Core& core) {
-    const uint64_t address = reinterpret_cast<uint64_t>(pointer) - core.memory().base(Space::UB);
+[[gnu::always_inline]] inline std::byte* plainPlace(RegisterShape reg, ElementType inMemory, device::UbAddress pointer,
+                                                    Core& core) {
+    const uint64_t base = core.memory().base(Space::UB);
+    const uint64_t address = pointer.value < base ? pointer.value : pointer.value - base;
     const uint64_t end = core.memory().reached(Space::UB);
     const bool plain = runsUnseen(core) && reg.registers == 1 && reg.type == inMemory &&
                        inMemory != ElementType::Other && address % kBlock == 0 && address < end &&
@@ -307,7 +308,7 @@ namespace belay::device {
 
 using namespace machine;
 
-void load(const RegisterCall& call, const volatile void* from) {
+void load(const RegisterCall& call, UbAddress from) {
     Core& core = Core::enter(rowOf(call.op).api);
     const bool whole = call.op == RegisterOp::LoadAlign && call.options.mode == 0 && call.out[1] == nullptr;
     if (const std::byte* place = whole ? plainPlace(call.dst, call.src.type, from, core) : nullptr)
@@ -315,7 +316,7 @@ void load(const RegisterCall& call, const volatile void* from) {
     if (admit(core)) loadFrom(call, core, addressOf(from, core), nullptr);
 }
 
-void store(const RegisterCall& call, const volatile void* to, vector_align* held) {
+void store(const RegisterCall& call, UbAddress to, vector_align* held) {
     Core& core = Core::enter(rowOf(call.op).api);
     const bool whole = call.op == RegisterOp::StoreAlign && call.in[1] == nullptr &&
                        call.options.mode == static_cast<uint8_t>(AscendC::Reg::StoreDist::DIST_NORM) &&
@@ -325,7 +326,7 @@ void store(const RegisterCall& call, const volatile void* to, vector_align* held
     if (admit(core)) storeTo(call, core, addressOf(to, core), held);
 }
 
-void primeLoad(vector_align& ureg, const volatile void* from) {
+void primeLoad(vector_align& ureg, UbAddress from) {
     Core& core = Core::enter("LoadUnAlignPre");
     ureg.primed = true;
     if (!admit(core)) return;
@@ -334,7 +335,7 @@ void primeLoad(vector_align& ureg, const volatile void* from) {
         WatchedScope(core).announce({RegisterOp::LoadUnAlignPre, {}, {}, {}, {}, {}, nullptr, 0}, &ureg);
 }
 
-void loadPrimed(const RegisterCall& call, const volatile void* from, vector_align& ureg) {
+void loadPrimed(const RegisterCall& call, UbAddress from, vector_align& ureg) {
     Core& core = Core::enter("LoadUnAlign");
     if (!admit(core)) return;
     const uint64_t address = addressOf(from, core);
@@ -353,7 +354,7 @@ void loadPrimed(const RegisterCall& call, const volatile void* from, vector_alig
     loadFrom(call, core, address, &ureg);
 }
 
-void storeSqueezedRest(const RegisterCall& call, const volatile void* to, vector_align& held) {
+void storeSqueezedRest(const RegisterCall& call, UbAddress to, vector_align& held) {
     Core& core = Core::enter("StoreUnAlignPost");
     if (admit(core)) storeTo(call, core, addressOf(to, core) + core.state<Squeezed>().stored, &held);
 }

@@ -6,25 +6,10 @@
 #include "machine/core.h"
 #include "machine/scalar/store.h"
 
-namespace belay::machine {
-
-// The scalar unit queues nothing, so the parameter may point to the caller's value.
-constinit const Operation kScalarStore{
-    .name = "scalar", .flow = Flow::Lanewise, .execute = [](const Instruction& instruction, Core& core) {
-        const Region& element = instruction.region(0);
-        std::memcpy(core.at(element), instruction.parameters<const void*>(), element.run);
-    }};
-
-}  // namespace belay::machine
-
 namespace belay::device {
 namespace {
 
 using namespace machine;
-
-// The access itself is made by the caller, through the pointer that it gets.
-constexpr Operation kScalarAccess{
-    .name = "scalar", .flow = Flow::Lanewise, .execute = [](const Instruction&, Core&) {}};
 
 struct Shapes {
     std::vector<AscendC::ShapeInfo> kept{1};
@@ -35,12 +20,6 @@ bool operator==(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
            std::equal(a.shape, a.shape + a.shapeDim, b.shape) &&
            std::equal(a.originalShape, a.originalShape + a.originalShapeDim, b.originalShape);
 }
-
-// The cube core of a mixed kernel runs the vector cores' scalar code too, but has no UB. It gets a place to read zeros
-// from and to write to.
-struct Nowhere {
-    std::vector<std::byte> bytes;
-};
 
 }  // namespace
 
@@ -58,6 +37,8 @@ Operand operandAt(const void* pointer, Space space, ElementType type) {
     return {address, {}, space, type, kPositions[indexOf(space)], false, false};
 }
 
+uint32_t staticUbBytes() { return Core::running() != nullptr ? Core::running()->launch().kernel.staticUbBytes : 0; }
+
 uint64_t exposeAddress(const Operand& operand) {
     Core& core = Core::enter("GetPhyAddr");
     core.memory().reach(operand.space, core.memory().capacity(operand.space));
@@ -67,30 +48,12 @@ uint64_t exposeAddress(const Operand& operand) {
 
 void* accessScalar(const char* api, const Operand& operand, uint32_t bytes, ScalarAccess access) {
     Core& core = Core::enter(api);
-    if (operand.space != Space::Global) {
-        if (operand.space != Space::UB) {
-            core.refuse(Kind::BadParameter, "the scalar unit cannot reach {}, only UB and global memory",
-                        nameOf(operand.space));
-        }
-        if (!core.serves(CoreKind::Vector)) {
-            std::vector<std::byte>& nowhere = core.state<Nowhere>().bytes;
-            nowhere.assign(bytes, std::byte{0});
-            return nowhere.data();
-        }
-    }
-    static constexpr Access kAccesses[] = {Access::Read, Access::Write, Access::Reference};
-    Instruction instruction(kScalarAccess, Pipe::S);
-    instruction.add("the element", operand, kAccesses[static_cast<int>(access)], bytes).alignedTo(1);
-    core.issue(instruction);
-    return core.at(operand);
+    return accessByScalarUnit(core, "the element", operand, bytes, access);
 }
 
 void storeScalar(const Operand& operand, const void* value, uint32_t bytes) {
     Core& core = Core::enter("SetValue");
-    Instruction instruction(kScalarStore, Pipe::S);
-    instruction.writes("the element", operand, bytes).alignedTo(1);
-    instruction.setParameters(value);
-    core.issue(instruction);
+    storeByScalarUnit(core, "the element", operand, value, bytes);
 }
 
 uint32_t keepShape(const AscendC::ShapeInfo& shape) {

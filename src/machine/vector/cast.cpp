@@ -1,7 +1,8 @@
-// Cast: which conversions each chip has, and in which rounding modes.
+// Cast: the kernel of each conversion.
 #include "machine/vector/cast.h"
 
 #include "belay/ascendc/vector_cast.h"
+#include "chip/cast_types.h"
 #include "machine/vector/cast_dequant.h"
 #include "machine/vector/cast_scalar.h"
 #include "machine/vector/elementwise.h"
@@ -14,21 +15,10 @@ namespace {
 using AscendC::int4b_t;
 using AscendC::RoundMode;
 using Form = LaneChoice::Form;
+using namespace chip::cast_types;
 
 constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT", "CAST_FLOOR",  "CAST_CEIL", "CAST_ROUND",
                                       "CAST_TRUNC", "CAST_ODD",  "CAST_HYBRID", "CAST_EVEN", "CAST_ZERO"};
-
-// Bit n stands for RoundMode n.
-using ModeSet = uint16_t;
-constexpr ModeSet kAbsent = 0;
-constexpr ModeSet kNone = 1 << static_cast<int>(RoundMode::CAST_NONE);
-constexpr ModeSet kRint = 1 << static_cast<int>(RoundMode::CAST_RINT);
-constexpr ModeSet kTrunc = 1 << static_cast<int>(RoundMode::CAST_TRUNC);
-constexpr ModeSet kRounding = 2 * kTrunc - kRint;
-constexpr ModeSet kAny = kNone | kRounding;
-constexpr ModeSet kAnyOrOdd = kAny | 1 << static_cast<int>(RoundMode::CAST_ODD);
-constexpr ModeSet kRoundOrHybrid =
-    1 << static_cast<int>(RoundMode::CAST_ROUND) | 1 << static_cast<int>(RoundMode::CAST_HYBRID);
 
 template <typename To>
 void fromInt4(void* dst, const void* src, const void*, size_t count, const uint64_t*) {
@@ -84,75 +74,75 @@ struct Row {
 };
 
 template <typename From, typename To>
-constexpr Row row(ModeSet dav2201, ModeSet dav3510, LaneKernel kernel = castKernel<To, From>) {
-    return {kElementType<From>, kElementType<To>, {{dav2201, dav3510}, kernel}};
+constexpr Row row(LaneKernel kernel = castKernel<To, From>) {
+    return {kElementType<From>, kElementType<To>, {modesOf(kElementType<From>, kElementType<To>), kernel}};
 }
 
 constexpr Row kRows[] = {
-    row<int4b_t, int16_t>(kAbsent, kNone, fromInt4<int16_t>),
-    row<int4b_t, Half>(kNone, kNone, fromInt4<Half>),
-    row<int4b_t, BFloat16>(kAbsent, kNone, fromInt4<BFloat16>),
-    row<int8_t, int16_t>(kAbsent, kNone),
-    row<int8_t, int32_t>(kAbsent, kNone),
-    row<int8_t, Half>(kNone, kNone),
-    row<uint8_t, uint16_t>(kAbsent, kNone),
-    row<uint8_t, uint32_t>(kAbsent, kNone),
-    row<uint8_t, Half>(kNone, kNone),
-    row<fp4x2_e2m1_t, BFloat16>(kAbsent, kNone, fromTinyFloat),
-    row<fp4x2_e1m2_t, BFloat16>(kAbsent, kNone, fromTinyFloat),
-    row<hifloat8_t, Half>(kAbsent, kNone, fromTinyFloat),
-    row<hifloat8_t, float>(kAbsent, kNone, fromTinyFloat),
-    row<Fp8E4M3, float>(kAbsent, kNone, fromTinyFloat),
-    row<Fp8E5M2, float>(kAbsent, kNone, fromTinyFloat),
-    row<int16_t, int4b_t>(kAbsent, kNone, toInt4<int16_t>),
-    row<int16_t, uint8_t>(kAbsent, kNone),
-    row<int16_t, int32_t>(kAbsent, kNone),
-    row<int16_t, uint32_t>(kAbsent, kNone),
-    row<int16_t, Half>(kAny, kAny),
-    row<int16_t, float>(kNone, kNone),
-    row<uint16_t, uint8_t>(kAbsent, kNone),
-    row<uint16_t, uint32_t>(kAbsent, kNone),
-    row<Half, int4b_t>(kAny, kAny, toInt4<Half>),
-    row<Half, int8_t>(kAny, kAny),
-    row<Half, uint8_t>(kAny, kAny),
-    row<Half, hifloat8_t>(kAbsent, kRoundOrHybrid, toTinyFloat),
-    row<Half, int16_t>(kRounding, kRounding),
-    row<Half, int32_t>(kRounding, kRounding),
-    row<Half, BFloat16>(kAbsent, kRounding),
-    row<Half, float>(kNone, kNone),
-    row<BFloat16, fp4x2_e2m1_t>(kAbsent, kRounding, toTinyFloat),
-    row<BFloat16, fp4x2_e1m2_t>(kAbsent, kRounding, toTinyFloat),
-    row<BFloat16, int32_t>(kRounding, kRounding),
-    row<BFloat16, Half>(kAbsent, kRounding),
-    row<BFloat16, float>(kNone, kNone),
-    row<int32_t, uint8_t>(kAbsent, kNone),
-    row<int32_t, int16_t>(kNone, kNone),
-    row<int32_t, uint16_t>(kAbsent, kNone),
-    row<int32_t, int64_t>(kNone, kNone),
-    row<int32_t, Half>(kAnyOrOdd, kAnyOrOdd, nullptr),  // the chip takes any mode, and rounds to nearest even
-    row<int32_t, float>(kAny, kAny),
-    row<uint32_t, uint8_t>(kAbsent, kNone),
-    row<uint32_t, int16_t>(kAbsent, kNone),
-    row<uint32_t, uint16_t>(kAbsent, kNone),
-    row<float, hifloat8_t>(kAbsent, kRoundOrHybrid, toTinyFloat),
-    row<float, Fp8E4M3>(kAbsent, kRint, toTinyFloat),
-    row<float, Fp8E5M2>(kAbsent, kRint, toTinyFloat),
-    row<float, int16_t>(kRounding, kRounding),
-    row<float, int32_t>(kRounding, kRounding),
-    row<float, int64_t>(kRounding, kRounding),
-    row<float, Half>(kAnyOrOdd, kAnyOrOdd),
-    row<float, BFloat16>(kRounding, kRounding),
-    row<float, float>(kRounding, kRounding),
-    row<int64_t, int32_t>(kNone, kNone),
-    row<int64_t, float>(kRounding, kRounding),
-    row<int64_t, double>(kAbsent, kRounding),
-    row<double, int32_t>(kAbsent, kTrunc),
-    row<double, int64_t>(kAbsent, kTrunc),
-    row<double, BFloat16>(kAbsent, kRounding),
-    row<double, float>(kAbsent, kRounding),
-    row<complex32, complex64>(kAbsent, kNone, bothParts<float, Half>),
-    row<complex64, complex32>(kAbsent, kAnyOrOdd, bothParts<Half, float>),
-    row<complex64, complex64>(kAbsent, kRounding, bothParts<float, float>),
+    row<int4b_t, int16_t>(fromInt4<int16_t>),
+    row<int4b_t, Half>(fromInt4<Half>),
+    row<int4b_t, BFloat16>(fromInt4<BFloat16>),
+    row<int8_t, int16_t>(),
+    row<int8_t, int32_t>(),
+    row<int8_t, Half>(),
+    row<uint8_t, uint16_t>(),
+    row<uint8_t, uint32_t>(),
+    row<uint8_t, Half>(),
+    row<fp4x2_e2m1_t, BFloat16>(fromTinyFloat),
+    row<fp4x2_e1m2_t, BFloat16>(fromTinyFloat),
+    row<hifloat8_t, Half>(fromTinyFloat),
+    row<hifloat8_t, float>(fromTinyFloat),
+    row<Fp8E4M3, float>(fromTinyFloat),
+    row<Fp8E5M2, float>(fromTinyFloat),
+    row<int16_t, int4b_t>(toInt4<int16_t>),
+    row<int16_t, uint8_t>(),
+    row<int16_t, int32_t>(),
+    row<int16_t, uint32_t>(),
+    row<int16_t, Half>(),
+    row<int16_t, float>(),
+    row<uint16_t, uint8_t>(),
+    row<uint16_t, uint32_t>(),
+    row<Half, int4b_t>(toInt4<Half>),
+    row<Half, int8_t>(),
+    row<Half, uint8_t>(),
+    row<Half, hifloat8_t>(toTinyFloat),
+    row<Half, int16_t>(),
+    row<Half, int32_t>(),
+    row<Half, BFloat16>(),
+    row<Half, float>(),
+    row<BFloat16, fp4x2_e2m1_t>(toTinyFloat),
+    row<BFloat16, fp4x2_e1m2_t>(toTinyFloat),
+    row<BFloat16, int32_t>(),
+    row<BFloat16, Half>(),
+    row<BFloat16, float>(),
+    row<int32_t, uint8_t>(),
+    row<int32_t, int16_t>(),
+    row<int32_t, uint16_t>(),
+    row<int32_t, int64_t>(),
+    row<int32_t, Half>(nullptr),
+    row<int32_t, float>(),
+    row<uint32_t, uint8_t>(),
+    row<uint32_t, int16_t>(),
+    row<uint32_t, uint16_t>(),
+    row<float, hifloat8_t>(toTinyFloat),
+    row<float, Fp8E4M3>(toTinyFloat),
+    row<float, Fp8E5M2>(toTinyFloat),
+    row<float, int16_t>(),
+    row<float, int32_t>(),
+    row<float, int64_t>(),
+    row<float, Half>(),
+    row<float, BFloat16>(),
+    row<float, float>(),
+    row<int64_t, int32_t>(),
+    row<int64_t, float>(),
+    row<int64_t, double>(),
+    row<double, int32_t>(),
+    row<double, int64_t>(),
+    row<double, BFloat16>(),
+    row<double, float>(),
+    row<complex32, complex64>(bothParts<float, Half>),
+    row<complex64, complex32>(bothParts<Half, float>),
+    row<complex64, complex64>(bothParts<float, float>),
 };
 
 constexpr auto kConversions = [] {

@@ -2,6 +2,7 @@
 #include "machine/vector/compare.h"
 
 #include "belay/ascendc/vector_select.h"
+#include "chip/call_types.h"
 #include "machine/vector/lane_bits.h"
 #include "numeric/convert.h"
 
@@ -15,8 +16,8 @@ using Form = LaneChoice::Form;
 constexpr uint32_t kMaxLanes = 128;
 constexpr uint16_t kRegisterAlignment = sizeof(CompareRegister);
 
-constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Double}};
-constexpr chip::PerArch<TypeSet> kEqualityTypes{{Half, Float, Int32}, kTypes.dav3510};
+using chip::call_types::kEqualityTypes, chip::call_types::kOrderedTypes;
+
 constexpr chip::PerArch<TypeSet> kRegisterTypes{{Half, Float}, {Half, Float}};
 constexpr chip::PerArch<bool> kComparesWholeRepeats{true, false};
 
@@ -130,7 +131,7 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
     if (!core.serves(CoreKind::Vector)) return;
     core.requireRange("cmpMode", static_cast<int>(how.mode), 0, static_cast<int>(CMPMODE::NE));
     core.requireType(src0.type, dst == nullptr ? kRegisterTypes : kEqualityTypes);
-    if (how.mode != CMPMODE::EQ && !kTypes[core.arch().id].contains(src0.type)) {
+    if (how.mode != CMPMODE::EQ && !kOrderedTypes[core.arch().id].contains(src0.type)) {
         core.unsupported(fmt::format("{} in any mode but EQ", nameOf(src0.type)));
     }
     requireCountFor(core, src0.type, how.lanes);

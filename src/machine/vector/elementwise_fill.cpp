@@ -1,5 +1,6 @@
 // Duplicate and CreateVecIndex.
 #include "belay/ascendc/vector_fill.h"
+#include "chip/call_types.h"
 #include "machine/vector/cast_scalar.h"
 #include "machine/vector/elementwise.h"
 #include "machine/vector/elementwise_table.h"
@@ -11,10 +12,9 @@ namespace {
 using device::VectorCall;
 using enum ElementType;
 
-constexpr TypeSet kMaskedFills = {Int16, Uint16, Half, BFloat16, Int32, Uint32, Float};
-constexpr chip::PerArch<TypeSet> kFillTypes = {
-    kMaskedFills, kMaskedFills | TypeSet(Bool, Int8, Uint8, Fp4E2M1, Fp4E1M2, HiFloat8, Fp8E8M0, Fp8E5M2, Fp8E4M3,
-                                         Complex32, Int64, Uint64, Complex64)};
+using chip::call_types::kFillTypes, chip::call_types::kIndexTypes;
+
+constexpr TypeSet kMaskedFills = kFillTypes.dav2201;
 constexpr Operation kFill{"vector_dup", Flow::Lanewise, executeLanewise};
 
 [[gnu::always_inline]] inline void issueFill(Core& core, const VectorCall& call, const Operand& dst,
@@ -29,8 +29,7 @@ constexpr Operation kFill{"vector_dup", Flow::Lanewise, executeLanewise};
     issueLanewise(core, kFill, lanewise, call.lanes);
 }
 
-constexpr TypeSet kMaskedIndices = {Int16, Half, Int32, Float};
-constexpr chip::PerArch<TypeSet> kIndexTypes = {kMaskedIndices, kMaskedIndices | TypeSet(Int8, Int64)};
+constexpr TypeSet kMaskedIndices = kIndexTypes.dav2201;
 // Without an instruction for indices, the library counts out one block and gets the others by repeated Adds.
 constexpr chip::PerArch<bool> kAddsUpIndices = {true, false};
 

@@ -135,13 +135,13 @@ struct RowBuilder {
     }
 };
 
-// One row of the table. dav-3510 has the signatures of dav-2201 and those that it adds.
-template <Inputs inputs, SignatureSet dav2201, SignatureSet dav3510Adds, typename Arithmetic>
+// One row of the table.
+template <Inputs inputs, SignatureSet dav2201, SignatureSet dav3510, typename Arithmetic>
 HWY_INLINE void define(ElementwiseRow& row, const char* name, Arithmetic) {
     row.name = name;
     row.inputs = inputs;
-    row.signatures = {dav2201, dav2201 | dav3510Adds};
-    RowBuilder<Arithmetic, inputs, dav2201, dav3510Adds>{row}.build();
+    row.signatures = {dav2201, dav3510};
+    RowBuilder<Arithmetic, inputs, dav2201, dav3510>{row}.build();
 }
 
 }  // namespace belay::machine::HWY_NAMESPACE

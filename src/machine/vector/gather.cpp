@@ -10,7 +10,8 @@ namespace {
 // The regions of a gather or scatter.
 enum : size_t { kInOrder, kListed, kOffsets };
 
-constexpr chip::PerArch<TypeSet> kScatterTypes{{}, kMovedTypes.dav3510};
+using chip::call_types::kScatterTypes;
+
 // The library of dav-2201 counts the whole repeats of a gather in 8 bits.
 constexpr chip::PerArch<int64_t> kMaxGatherRepeats{256, 65536};
 // dav-3510 indexes 8- and 16-bit elements with 16 bits.

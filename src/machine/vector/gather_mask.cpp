@@ -8,7 +8,7 @@ namespace {
 
 enum : size_t { kDst, kSrc, kBits };
 
-constexpr chip::PerArch<TypeSet> kTypes{kMoved16And32, kMoved8 | kMoved16And32};
+using chip::call_types::kGatherMaskTypes;
 
 // A built-in pattern keeps one element in every `period`, starting with element `first`.
 struct BuiltIn {
@@ -150,7 +150,7 @@ void describeEvenly(const Keeping& keeping, Region& dst, Region& src) {
 
 void issueKeep(Core& core, const Operand& dst, const Operand& src, const device::KeepPattern& pattern, uint16_t repeats,
                Strides strides) {
-    core.requireType(src.type, kTypes);
+    core.requireType(src.type, kGatherMaskTypes);
     const uint64_t size = bytesOf(src.type);
     const uint64_t length = core.mask.counter ? core.mask.bits.words[0] : kRepeatBytes / size;
     core.requireRange("mask", static_cast<int64_t>(length), 0, UINT32_MAX);

@@ -4,18 +4,15 @@
 #include <cstring>
 
 #include "belay/ascendc/sync.h"
+#include "chip/call_types.h"
 #include "machine/vector/lanes.h"
 
 namespace belay::machine {
 
 inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 
-inline constexpr TypeSet kMoved8{ElementType::Int8, ElementType::Uint8};
-inline constexpr TypeSet kMoved16And32{ElementType::Int16,    ElementType::Uint16, ElementType::Half,
-                                       ElementType::BFloat16, ElementType::Int32,  ElementType::Uint32,
-                                       ElementType::Float};
-inline constexpr TypeSet kMoved64{ElementType::Int64, ElementType::Uint64};
-inline constexpr chip::PerArch<TypeSet> kMovedTypes{kMoved16And32, kMoved8 | kMoved16And32 | kMoved64};
+using chip::call_types::kMoved16And32, chip::call_types::kMoved64, chip::call_types::kMoved8,
+    chip::call_types::kMovedTypes;
 
 // Calls visit(Word{}) with the unsigned integer of 1, 2, 4 or 8 bytes.
 template <typename Visit>

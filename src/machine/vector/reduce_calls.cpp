@@ -14,11 +14,9 @@ using Form = LaneChoice::Form;
 
 constexpr const char* kWorkName = "sharedTmpBuffer";
 
-constexpr TypeSet kFloats{Half, Float};
-constexpr chip::PerArch<TypeSet> kGroupTypes{kFloats, kFloats};
-constexpr chip::PerArch<TypeSet> kRepeatTypes{kFloats, kFloats | TypeSet{Int16, Uint16, Int32, Uint32}};
-constexpr chip::PerArch<TypeSet> kSumTypes{kFloats, kFloats | TypeSet{Int32, Uint32} | kMoved64};
-constexpr chip::PerArch<TypeSet> kExtremeTypes{kFloats, kRepeatTypes.dav3510 | kMoved64};
+using chip::call_types::kExtremeTypes, chip::call_types::kGroupTypes, chip::call_types::kRepeatTypes,
+    chip::call_types::kSumTypes, chip::call_types::kFloats;
+
 // dav-2201 has result registers, and its scalar unit finishes a whole reduction. dav-3510 stays in the vector unit.
 constexpr chip::PerArch<bool> kFinishesInScalarUnit{true, false};
 

@@ -1,5 +1,6 @@
 // Select: each lane comes from src0 where its bit is 1, and from src1 or a scalar where it is 0.
 #include "belay/ascendc/vector_select.h"
+#include "chip/call_types.h"
 #include "machine/sync/flags.h"
 #include "machine/vector/lane_bits.h"
 #include "machine/vector/library_scratch.h"
@@ -13,7 +14,8 @@ using Form = LaneChoice::Form;
 
 enum : size_t { kDst, kSrc0, kSrc1 };
 
-constexpr chip::PerArch<TypeSet> kTypes{{Half, Float}, kMovedTypes.dav3510 | TypeSet{Complex32, Complex64}};
+using chip::call_types::kSelectTypes;
+
 // A library with a scratch area hands the scalar, or the address of the bits, to the compare register through it.
 constexpr uint32_t kPassedElements = 32;
 
@@ -110,7 +112,7 @@ void passThroughUb(Core& core, ElementType type, uint64_t value) {
 }
 
 Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
-    core.requireType(type, kTypes);
+    core.requireType(type, kSelectTypes);
     core.requireRange("selMode", static_cast<int>(how.mode), 0, static_cast<int>(SELMODE::VSEL_TENSOR_TENSOR_MODE));
     requireCountFor(core, type, how.lanes);
     if (bitsOf(type) == 8 && how.mode == SELMODE::VSEL_CMPMASK_SPR)

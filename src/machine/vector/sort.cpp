@@ -15,8 +15,7 @@ using AscendC::MrgSort4Info;
 constexpr uint32_t kGroup = 32;
 constexpr uint32_t kLists = AscendC::MRG_SORT_ELEMENT_LEN;
 constexpr uint64_t kRecordBytes = 8;
-constexpr TypeSet kScores{ElementType::Half, ElementType::Float};
-constexpr chip::PerArch<TypeSet> kTypes{kScores, kScores};
+using chip::call_types::kScoreTypes;
 
 // For each repeat of Extract. The library of dav-2201 goes on for twice as many records as it takes scores from.
 constexpr chip::PerArch<int32_t> kIndexRepeatsOfHalf{2, 1};
@@ -109,7 +108,7 @@ constexpr Operation kMerge{.name = "MrgSort", .execute = executeMerge};
 constexpr Operation kMergeUntilExhausted{.name = "MrgSort", .execute = executeMerge, .resolve = resolveSuspension};
 
 void issueGroups(Core& core, const Operand& dst, const Operand& scores, const Operand& indices, int32_t repeats) {
-    core.requireType(dst.type, kTypes);
+    core.requireType(dst.type, kScoreTypes);
     core.requireRange("repeatTime", repeats, 0, UINT8_MAX);
     const uint64_t count = uint64_t{kGroup} * repeats;
     Instruction instruction(kSortGroups, Pipe::V);
@@ -135,7 +134,7 @@ void requireRepeatable(Core& core, const Operand* lists, const MrgSort4Info& par
 
 void issueMerge(Core& core, const Operand& dst, const Operand* lists, const MrgSort4Info& params) {
     static constexpr const char* kNames[kLists] = {"src1", "src2", "src3", "src4"};
-    core.requireType(dst.type, kTypes);
+    core.requireType(dst.type, kScoreTypes);
     if (params.validBit != 3 && params.validBit != 7 && params.validBit != 15) {
         core.refuse(Kind::BadParameter, "validBit is {}, but must be 3, 7 or 15", params.validBit);
     }
@@ -218,7 +217,7 @@ void splitRecords(const Operand& scores, const Operand& indices, const Operand& 
     constexpr uint8_t kFirstOfFour = 3;
     Core& core = Core::enter("Extract");
     if (!core.serves(CoreKind::Vector)) return;
-    core.requireType(scores.type, kTypes);
+    core.requireType(scores.type, kScoreTypes);
     core.requireRange("repeatTime", repeats, 0, UINT8_MAX);
     const Routine routine(core.api(), core.site());
     const auto keep = [&](const Operand& dst, uint8_t pattern, int32_t times) {

@@ -16,9 +16,9 @@ struct CholeskyTiling {
     CubeTiling cube;    // for the tiled kernel
     uint32_t blocks = 0;
 
-    constexpr int64_t vectorCores() const { return lanes > 0 ? blocks : 2 * blocks; }
+    BELAY_ANYWHERE constexpr int64_t vectorCores() const { return lanes > 0 ? blocks : 2 * blocks; }
     // The cube cores' workspace. Its rows are multiples of 512 bytes, since others load several times slower.
-    constexpr int64_t workPitch() const { return padTo(n, 128); }
+    BELAY_ANYWHERE constexpr int64_t workPitch() const { return padTo(n, 128); }
     constexpr int64_t workFloats() const { return n > kCholeskyTile ? n * workPitch() : 0; }
 };
 

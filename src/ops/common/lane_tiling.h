@@ -10,9 +10,9 @@ inline constexpr int64_t kLaneGroup = 16;
 inline constexpr int64_t kMostLanes = 64;
 
 // For matrices of this many floats.
-constexpr int64_t planesFor(int64_t floats) { return padTo(floats, kLaneGroup); }
+BELAY_ANYWHERE constexpr int64_t planesFor(int64_t floats) { return padTo(floats, kLaneGroup); }
 // One more block keeps the same float of neighbouring matrices in different banks.
-constexpr int64_t stagedPitchFor(int64_t floats) { return planesFor(floats) + 8; }
+BELAY_ANYWHERE constexpr int64_t stagedPitchFor(int64_t floats) { return planesFor(floats) + 8; }
 
 // As few lanes as keep every core busy, so that each has the least to copy. 0 if not even one group fits.
 constexpr int64_t lanesFor(int64_t matrices, int64_t cores, int64_t lanesThatFit) {

@@ -22,9 +22,9 @@ struct MatmulTiling {
     int64_t bandTiles = 0;  // how many rows of tiles are worked on together
     uint32_t blocks = 0;
 
-    constexpr int64_t tilesDown() const { return partsOf(m, cube.tileRows); }
-    constexpr int64_t tilesAcross() const { return partsOf(n, cube.tileColumns); }
-    constexpr int64_t tiles() const { return tilesDown() * tilesAcross(); }
+    BELAY_ANYWHERE constexpr int64_t tilesDown() const { return partsOf(m, cube.tileRows); }
+    BELAY_ANYWHERE constexpr int64_t tilesAcross() const { return partsOf(n, cube.tileColumns); }
+    BELAY_ANYWHERE constexpr int64_t tiles() const { return tilesDown() * tilesAcross(); }
 };
 
 struct MatmulAddresses {

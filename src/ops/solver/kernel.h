@@ -15,8 +15,8 @@ struct InverseTiling {
     int64_t lanes = 0;  // how many matrices a core inverts side by side; 0 for one at a time, in strips
     uint32_t blocks = 0;
 
-    constexpr int64_t rowFloats() const { return n * kParts; }
-    constexpr int64_t matrixFloats() const { return n * rowFloats(); }
+    BELAY_ANYWHERE constexpr int64_t rowFloats() const { return n * kParts; }
+    BELAY_ANYWHERE constexpr int64_t matrixFloats() const { return n * rowFloats(); }
     // In strips, each core keeps its unfinished matrix in global memory.
     constexpr int64_t workFloats() const { return lanes > 0 ? 0 : blocks * matrixFloats(); }
 };

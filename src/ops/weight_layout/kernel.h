@@ -15,10 +15,12 @@ struct PackTiling {
     uint32_t blocks = 0;
 
     // Of one matrix.
-    constexpr int64_t ndBytes() const { return rows * rowBytes; }
-    constexpr int64_t nzBytes() const { return padTo(rows, kFractalHeight) * padTo(rowBytes, kBlockBytes); }
-    constexpr int64_t tilesAcross() const { return partsOf(rowBytes, tileBytes); }
-    constexpr int64_t tilesInMatrix() const { return partsOf(rows, tileRows) * tilesAcross(); }
+    BELAY_ANYWHERE constexpr int64_t ndBytes() const { return rows * rowBytes; }
+    BELAY_ANYWHERE constexpr int64_t nzBytes() const {
+        return padTo(rows, kFractalHeight) * padTo(rowBytes, kBlockBytes);
+    }
+    BELAY_ANYWHERE constexpr int64_t tilesAcross() const { return partsOf(rowBytes, tileBytes); }
+    BELAY_ANYWHERE constexpr int64_t tilesInMatrix() const { return partsOf(rows, tileRows) * tilesAcross(); }
 };
 
 // `nd` has no gaps.

@@ -52,7 +52,8 @@ std::optional<std::string> launchAndWait(uint64_t blocks, uint64_t dynamicUbByte
     const uint64_t before = runtime::faultsAndErrorsSoFar();
     {
         const runtime::KeyedLaunch keyed(extras);
-        const device::PendingLaunch pending({blocks, dynamicUbBytes, nullptr});
+        device::PendingLaunch pending(blocks);
+        pending.begin(dynamicUbBytes, nullptr);
         call();
     }
     if (aclrtSynchronizeDevice() != ACL_SUCCESS) return lastMessage();

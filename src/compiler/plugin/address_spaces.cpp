@@ -1,0 +1,212 @@
+// A pointer into a buffer holds an offset, as on the chip. Only the machine turns one into a host address.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include "compiler/plugin/lowering.h"
+
+namespace belay::plugin {
+
+using namespace llvm;
+
+namespace {
+
+constexpr auto kGlobal = static_cast<unsigned>(PointerSpace::Global);
+constexpr auto kUb = static_cast<unsigned>(PointerSpace::UB);
+constexpr uint64_t kBlockBytes = 32;
+
+unsigned spaceOf(const Value* pointer) { return pointer->getType()->getPointerAddressSpace(); }
+bool isAscends(unsigned space) { return space != 0 && space < kPointerSpaceCount; }
+bool isOnChip(unsigned space) { return isAscends(space) && space != kGlobal; }
+
+// Also through the initialisers of constants.
+SmallPtrSet<const GlobalValue*, 32> reachedFrom(const Function& entry) {
+    SetVector<const Constant*> reached;
+    const auto add = [&](const User& user) {
+        for (const Value* operand : user.operands()) {
+            if (const auto* constant = dyn_cast_or_null<Constant>(operand)) reached.insert(constant);
+        }
+    };
+    reached.insert(&entry);
+    SmallPtrSet<const GlobalValue*, 32> globals;
+    for (size_t i = 0; i < reached.size(); ++i) {
+        const Constant* constant = reached[i];
+        if (const auto* global = dyn_cast<GlobalValue>(constant)) globals.insert(global);
+        add(*constant);
+        if (const auto* function = dyn_cast<Function>(constant)) for_each(instructions(function), add);
+    }
+    return globals;
+}
+
+// clang makes every variable of the device in the plain address space, and casts its address.
+void moveIntoSpaces(Module& module) {
+    for (GlobalVariable& plain : make_early_inc_range(module.globals())) {
+        StringRef section = plain.getSection();
+        unsigned space = 0;
+        if (!section.consume_front(mark::kSpaceSection) || section.getAsInteger(10, space)) continue;
+        if (space == kGlobal) {
+            plain.setSection("");
+            if (!plain.isDeclaration()) plain.setName(kSharedByCores + plain.getName());
+            continue;
+        }
+        auto* placed = new GlobalVariable(module, plain.getValueType(), false, plain.getLinkage(),
+                                          plain.hasInitializer() ? plain.getInitializer() : nullptr, "", &plain,
+                                          GlobalValue::NotThreadLocal, space);
+        placed->setAlignment(plain.getAlign());
+        placed->takeName(&plain);
+        plain.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(placed, plain.getType()));
+        plain.eraseFromParent();
+    }
+}
+
+class AccessHooks {
+public:
+    explicit AccessHooks(Instruction& access) : builder_(&access), layout_(access.getModule()->getDataLayout()) {}
+
+    void hook(Instruction& access) {
+        if (auto* load = dyn_cast<LoadInst>(&access)) {
+            load->setOperand(0, through("belayReadThrough", load->getPointerOperand(), sizeOf(load->getType())));
+        } else if (auto* store = dyn_cast<StoreInst>(&access)) {
+            hookStore(*store);
+        } else if (auto* copy = dyn_cast<MemTransferInst>(&access)) {
+            hookCopy(*copy);
+        } else if (auto* fill = dyn_cast<MemSetInst>(&access)) {
+            builder_.CreateMemSet(through("belayWriteThrough", fill->getRawDest(), fill->getLength()), fill->getValue(),
+                                  fill->getLength(), {});
+            fill->eraseFromParent();
+        } else if (auto* cast = dyn_cast<AddrSpaceCastInst>(&access)) {
+            hookCast(*cast);
+        } else if (isOnChip(spaceOf(access.getOperand(0)))) {
+            // An atomic. In global memory it has its own order, which the scalar cache has no part in.
+            access.setOperand(
+                0, through("belayWriteThrough", access.getOperand(0), sizeOf(access.getOperand(1)->getType())));
+        }
+    }
+
+private:
+    Value* sizeOf(Type* type) { return builder_.getInt64(layout_.getTypeStoreSize(type)); }
+    Value* numberOf(Value* pointer) { return builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()); }
+
+    Value* through(StringRef hook, Value* pointer, Value* bytes) {
+        if (!isAscends(spaceOf(pointer))) return pointer;
+        return callLibrary(builder_, hook, builder_.getPtrTy(),
+                           {builder_.getInt32(spaceOf(pointer)), numberOf(pointer),
+                            builder_.CreateZExt(bytes, builder_.getInt64Ty())});
+    }
+
+    void storeThrough(Value* pointer, Value* bytes, Value* from) {
+        callLibrary(builder_, "belayStoreThrough", builder_.getVoidTy(),
+                    {builder_.getInt32(spaceOf(pointer)), numberOf(pointer),
+                     builder_.CreateZExt(bytes, builder_.getInt64Ty()), from});
+    }
+
+    void hookStore(StoreInst& store) {
+        Value* value = store.getValueOperand();
+        if (store.isAtomic())
+            return store.setOperand(1,
+                                    through("belayWriteThrough", store.getPointerOperand(), sizeOf(value->getType())));
+        Value* copy = IRBuilder<>(&store.getFunction()->getEntryBlock().front()).CreateAlloca(value->getType());
+        builder_.CreateStore(value, copy);
+        storeThrough(store.getPointerOperand(), sizeOf(value->getType()), copy);
+        store.eraseFromParent();
+    }
+
+    void hookCopy(MemTransferInst& copy) {
+        Value* from = through("belayReadThrough", copy.getRawSource(), copy.getLength());
+        if (isAscends(spaceOf(copy.getRawDest()))) {
+            storeThrough(copy.getRawDest(), copy.getLength(), from);
+        } else {
+            builder_.CreateMemCpy(copy.getRawDest(), {}, from, {}, copy.getLength());
+        }
+        copy.eraseFromParent();
+    }
+
+    // Between two buffers the offset stays.
+    void hookCast(AddrSpaceCastInst& cast) {
+        const unsigned from = cast.getSrcAddressSpace();
+        const unsigned to = cast.getDestAddressSpace();
+        Value* result = nullptr;
+        if (isOnChip(from) && to == 0) {
+            result = callLibrary(builder_, "belayHostAddress", builder_.getPtrTy(),
+                                 {builder_.getInt32(from), numberOf(cast.getPointerOperand())});
+        } else if (from == 0 && isOnChip(to)) {
+            result = builder_.CreateIntToPtr(callLibrary(builder_, "belayBufferAddress", builder_.getInt64Ty(),
+                                                         {builder_.getInt32(to), cast.getPointerOperand()}),
+                                             cast.getType());
+        } else {
+            return;
+        }
+        cast.replaceAllUsesWith(result);
+        cast.eraseFromParent();
+    }
+
+    IRBuilder<> builder_;
+    const DataLayout& layout_;
+};
+
+bool touchesAddressSpace(const Instruction& instruction) {
+    if (const Value* pointer = getLoadStorePointerOperand(&instruction)) return isAscends(spaceOf(pointer));
+    if (const auto* copy = dyn_cast<MemTransferInst>(&instruction);
+        copy != nullptr && isAscends(copy->getSourceAddressSpace()))
+        return true;
+    if (isa<MemIntrinsic, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+        return isAscends(spaceOf(instruction.getOperand(0)));
+    return isa<AddrSpaceCastInst>(instruction);
+}
+
+}  // namespace
+
+std::vector<uint64_t> placeUbVariables(DeviceModule& code) {
+    moveIntoSpaces(code.module);
+    std::vector<uint64_t> ends(code.entries.size());
+    std::vector<GlobalVariable*> variables;
+    for (GlobalVariable& variable : code.module.globals()) {
+        if (isOnChip(variable.getAddressSpace())) variables.push_back(&variable);
+    }
+    if (variables.empty()) return ends;
+    // An `extern` array is the launch's dynamic part, which follows the others.
+    std::ranges::stable_partition(variables, std::not_fn(&GlobalVariable::isDeclaration));
+    std::vector<SmallPtrSet<const GlobalValue*, 32>> reached(ends.size());
+    for (size_t i = 0; i < ends.size(); ++i) {
+        if (code.entries[i] != nullptr) reached[i] = reachedFrom(*code.entries[i]);
+    }
+    convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables.begin(), variables.end()));
+
+    for (GlobalVariable* variable : variables) {
+        const clang::SourceLocation place = code.placeOf(*variable);
+        const bool hasValue = variable->hasInitializer() && !variable->getInitializer()->isNullValue() &&
+                              !isa<UndefValue>(variable->getInitializer());
+        if (variable->getAddressSpace() != kUb)
+            code.diagnostics.error(place,
+                                   "only a __ubuf__ variable can lie in a buffer; use a LocalTensor or a pointer");
+        if (hasValue)
+            code.diagnostics.error(place,
+                                   "a __ubuf__ variable cannot have an initial value; assign to it in the kernel");
+
+        uint64_t offset = 0;
+        for (size_t i = 0; i < ends.size(); ++i) offset = std::max(offset, reached[i].contains(variable) ? ends[i] : 0);
+        offset = alignTo(offset, variable->getAlign().valueOrOne());
+        const uint64_t bytes =
+            variable->isDeclaration()
+                ? 0
+                : code.module.getDataLayout().getTypeAllocSize(variable->getValueType()).getFixedValue();
+        const uint64_t end = alignTo(offset + bytes, kBlockBytes);
+        if (end > options().ubBytes && offset <= options().ubBytes) {
+            code.diagnostics.error(place, "with this one, a kernel's __ubuf__ variables take " + Twine(end) +
+                                              " bytes, but UB has " + Twine(options().ubBytes) + "; make them smaller");
+        }
+        for (size_t i = 0; i < ends.size(); ++i) ends[i] = reached[i].contains(variable) ? end : ends[i];
+        variable->replaceAllUsesWith(ConstantExpr::getIntToPtr(
+            ConstantInt::get(Type::getInt64Ty(variable->getContext()), offset), variable->getType()));
+        variable->eraseFromParent();
+    }
+    return ends;
+}
+
+void hookAccesses(Function& function) {
+    const SmallVector<Instruction*> accesses(
+        make_pointer_range(make_filter_range(instructions(function), touchesAddressSpace)));
+    for (Instruction* access : accesses) AccessHooks(*access).hook(*access);
+}
+
+}  // namespace belay::plugin

@@ -1,0 +1,48 @@
+// What is done to the code of a device pass before it joins the host's.
+#pragma once
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/plugin/device_build.h"
+
+namespace belay::plugin {
+
+// Starts the name of a __gm__ variable, of which all kinds of core see one.
+inline constexpr llvm::StringLiteral kSharedByCores = "belay.shared.";
+
+struct DeviceModule {
+    llvm::Module& module;
+    clang::CodeGenerator& generator;
+    Diagnostics& diagnostics;
+    // By kernel. Null where this build lacks it.
+    std::vector<llvm::Function*> entries;
+
+    const clang::Decl* declarationOf(const llvm::GlobalValue& value) const {
+        return generator.GetDeclForMangledName(value.getName());
+    }
+    // clang keeps no declaration for a function's static variable, but its symbol starts with the function's.
+    clang::SourceLocation placeOf(const llvm::GlobalVariable& variable) const;
+    bool isBelays(const llvm::GlobalValue& value) const {
+        const clang::Decl* decl = declarationOf(value);
+        return decl != nullptr && diagnostics.origins().isBelays(decl->getLocation());
+    }
+};
+
+void lower(DeviceModule& code, DeviceBuild& build);
+
+// The steps that have files of their own.
+
+// Gives each __ubuf__ variable an offset. Returns the bytes that each kernel then takes.
+std::vector<uint64_t> placeUbVariables(DeviceModule& code);
+// Sends each load and store in an address space to the machine.
+void hookAccesses(llvm::Function& function);
+// Keeps a division by zero from trapping, and makes a use of its result a fault.
+void deferDivisionFaults(DeviceModule& code);
+
+// A function of the library, with the types of these arguments.
+llvm::CallInst* callLibrary(llvm::IRBuilder<>& builder, llvm::StringRef symbol, llvm::Type* result,
+                            llvm::ArrayRef<llvm::Value*> arguments = {});
+
+}  // namespace belay::plugin
