@@ -95,6 +95,27 @@ double onHost(uint32_t n) { return n < 2 ? 1.0 : n * onHost(n - 1); })",
     EXPECT_EQ(outputOf("belay run -Wall -Wextra -Werror k.asc"), "sum: 110\n24\n");
 }
 
+TEST_F(Rules, AnOperatorMayMixFloatAndUnsigned) {
+    writeProgram(R"(
+__global__ __vector__ void k(__gm__ int* out, uint32_t n) {
+    float share = 1.0f / n;
+    share *= n + 92;
+    out[0] = static_cast<int>(share < n ? n : share * 2);
+})",
+                 R"(SHOW("share", 1, k<<<1>>>(out, 8));)");
+    EXPECT_EQ(outputOf("belay run k.asc"), "share: 25\n");
+}
+
+TEST_F(Rules, AVectorFunctionPrintsFromUb) {
+    writeProgram(R"(
+__simd_vf__ inline void show(__ubuf__ float* x) {
+    __ubuf__ const char* format = "is %d\n";
+    printf(format, 7);
+    asc_dump<float>(x, 5, 8);
+})");
+    EXPECT_EQ(outputOf("belay cc -fsyntax-only --npu-arch=dav-3510 k.asc"), "");
+}
+
 TEST_F(Rules, SidesAndAddressSpacesDoNotMix) {
     writeProgram("__aicore__ inline int onDevice() { return 1; } int f() { return onDevice(); }\n"
                  KERNEL(a) "{ __ubuf__ float* x = out; }\n"

@@ -77,7 +77,8 @@ template <typename T>
 BELAY_INLINE void asc_dump_cbuf(__cc__ T* input, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpAt<belay::Space::L0C>(input, desc, dumpSize);
 }
-template <typename T>
+// A caller may name the element type, which has no address space.
+template <typename Element = void, typename T>
 BELAY_INLINE void asc_dump(T* input, uint32_t desc, uint32_t dumpSize) {
     using namespace belay::device;
     if constexpr (Pointed<T>::kSpace != belay::PointerSpace::Private) {

@@ -120,7 +120,7 @@ void keepTextPlain(DeclaratorDecl& decl) {
 
 // A variable that itself lies in an address space is a static of the device, even inside a function.
 void placeVariable(Sema& sema, Decl& decl) {
-    if (options().allows(leniency::kGlobalText) && isa<VarDecl, FieldDecl>(decl))
+    if (options().allows(leniency::kPlacedText) && isa<VarDecl, FieldDecl>(decl))
         keepTextPlain(cast<DeclaratorDecl>(decl));
     auto* variable = dyn_cast<VarDecl>(&decl);
     if (variable == nullptr || isa<ParmVarDecl>(variable) || !variable->getType().hasAddressSpace()) return;

@@ -44,7 +44,8 @@ const char* leniencyFor(const Remark& remark, Side side, Preprocessor& preproces
     const unsigned id = remark.front().getID();
     if (side != Side::Host) {
         if (id == diag::err_bad_reinterpret_cast_small_int) return leniency::kNarrowAddresses;
-        return says("'const char[") && says("const __gm__ char *") ? leniency::kGlobalText : nullptr;
+        const bool placesText = says("const __gm__ char *") || says("const __ubuf__ char *");
+        return says("'const char[") && placesText ? leniency::kPlacedText : nullptr;
     }
     if (id == diag::err_global_call_not_config && preprocessor.isMacroDefined("ICPU_RUN_KF"))
         return leniency::kDirectCalls;

@@ -26,8 +26,8 @@ inline constexpr const char* kVoidArguments = "void-arguments";
 inline constexpr const char* kDirectCalls = "direct-calls";
 // Device code casts a pointer to a narrower integer.
 inline constexpr const char* kNarrowAddresses = "narrow-addresses";
-// Device code keeps a string literal in a const __gm__ char*.
-inline constexpr const char* kGlobalText = "global-text";
+// Device code keeps a string literal in a const __gm__ char* or a const __ubuf__ char*.
+inline constexpr const char* kPlacedText = "placed-text";
 // A kernel's template argument is declared inside a host function.
 inline constexpr const char* kHostBodies = "host-bodies";
 }  // namespace leniency

@@ -38,12 +38,21 @@ void refuseBFloat16(const Inspection& inspection, const Expr& expression, const 
                           "; convert with AscendC::ToFloat and AscendC::ToBfloat16");
 }
 
-void checkConversion(const Inspection& inspection, const Expr& expression, QualType from, QualType to) {
+// The vendor's compiler lets an operator bring its operands to one type, as in `1.0f / count`.
+bool balancesOperands(const Expr& conversion, const Stmt* parent) {
+    if (isa<CompoundAssignOperator>(conversion)) return true;
+    if (!isa<ImplicitCastExpr>(conversion)) return false;
+    const auto* binary = dyn_cast_or_null<BinaryOperator>(parent);
+    return binary != nullptr ? binary->getOpcode() != BO_Assign : isa_and_nonnull<ConditionalOperator>(parent);
+}
+
+void checkConversion(const Inspection& inspection, const Expr& expression, const Stmt* parent, QualType from,
+                     QualType to) {
     if (inspection.context().hasSameUnqualifiedType(from, to)) return;
     if (isDouble(from) || isDouble(to)) return refuseDouble(inspection, expression);
     if ((from->isBFloat16Type() || to->isBFloat16Type()) && !scalarUnit().hasBFloat16)
         return refuseBFloat16(inspection, expression, "cast");
-    if (scalarUnit().castsUnsigned ||
+    if (scalarUnit().castsUnsigned || balancesOperands(expression, parent) ||
         !((isUnsigned(from) && to->isFloatingType()) || (from->isFloatingType() && isUnsigned(to))))
         return;
     const bool isLong = inspection.context().getTypeSize(isUnsigned(from) ? from : to) > 32;
@@ -74,7 +83,7 @@ void checkAccess(const Inspection& inspection, const Expr& target) {
 
 }  // namespace
 
-void checkScalars(const Inspection& inspection, const Expr& expression) {
+void checkScalars(const Inspection& inspection, const Expr& expression, const Stmt* parent) {
     const auto runs = [&] { return !isConstant(expression, inspection.context()); };
     if (const auto* conversion = dyn_cast<CastExpr>(&expression)) {
         const Expr& operand = *conversion->getSubExpr();
@@ -82,11 +91,11 @@ void checkScalars(const Inspection& inspection, const Expr& expression) {
         if (llvm::is_contained({CK_IntegralToFloating, CK_FloatingToIntegral, CK_FloatingCast},
                                conversion->getCastKind()) &&
             runs()) {
-            checkConversion(inspection, expression, operand.getType(), conversion->getType());
+            checkConversion(inspection, expression, parent, operand.getType(), conversion->getType());
         }
     } else if (const auto* update = dyn_cast<CompoundAssignOperator>(&expression)) {
         checkAccess(inspection, *update->getLHS());
-        checkConversion(inspection, expression, update->getLHS()->getType(), update->getComputationLHSType());
+        checkConversion(inspection, expression, parent, update->getLHS()->getType(), update->getComputationLHSType());
         checkArithmetic(inspection, expression, update->getComputationResultType());
     } else if (const auto* binary = dyn_cast<BinaryOperator>(&expression)) {
         if (binary->isAssignmentOp()) checkAccess(inspection, *binary->getLHS());
