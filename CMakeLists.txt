@@ -4,6 +4,7 @@ project(Belay VERSION 0.1.0 DESCRIPTION "A C++ toolchain and virtual NPU for Hua
 option(BELAY_TESTS "Define the test targets" OFF)
 option(BELAY_BENCHMARKS "Define the benchmark targets" OFF)
 option(BELAY_FOR_CLANG_TIDY "Leave out the options that only g++ knows" OFF)
+option(BELAY_UNITY "Compile each folder as one file, which suits a clean build" ON)
 option(BELAY_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,6 +26,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 include(cmake/project/Sanitizers.cmake)
+include(cmake/project/Unity.cmake)
 include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 

@@ -25,6 +25,7 @@ function(belay_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LIBRARIES;NEEDS")
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_executable(test_${name} EXCLUDE_FROM_ALL ${sources})
+    belay_compile_folders_together(test_${name})
     target_link_libraries(test_${name} PRIVATE test_main ${test_LIBRARIES})
     target_precompile_headers(test_${name} REUSE_FROM test_main)
     # A precompiled header serves only code built with the same flags.

@@ -20,12 +20,12 @@ target_compile_options(belay_common_headers PRIVATE ${layer_options})
 target_link_libraries(belay_common_headers PRIVATE fmt::fmt Threads::Threads)
 target_precompile_headers(belay_common_headers PRIVATE ${common_headers})
 
-# belay_layer(<name> [STANDALONE] [USES <layer>...] [APART <folder>] [OPTIONS <flag>...] [LIBRARIES <library>...])
+# belay_layer(<name> [STANDALONE] [COLD] [USES <layer>...] [APART <folder>] [OPTIONS <flag>...] [LIBRARIES <library>...])
 # Makes the target belay_<name> from every source under the current folder. The build fails if one of them includes a
 # layer that USES does not name. A STANDALONE layer stays out of libbelay.so, and the APART folder has a target of
-# its own.
+# its own. A COLD layer takes little of a run's time, so it is built for compile speed.
 function(belay_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE" "APART" "USES;OPTIONS;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE;COLD" "APART" "USES;OPTIONS;LIBRARIES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
     add_custom_command(OUTPUT ${stamp}
@@ -38,8 +38,12 @@ function(belay_layer name)
         list(REMOVE_ITEM sources ${apart})
     endif()
     add_library(belay_${name} OBJECT ${sources} ${stamp})
+    belay_compile_folders_together(belay_${name})
     target_include_directories(belay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
     target_compile_options(belay_${name} PRIVATE ${layer_options} ${layer_OPTIONS})
+    if(layer_COLD)
+        target_compile_options(belay_${name} PRIVATE -Og)
+    endif()
     # g++ takes some options, -ffp-contract among them, from the precompiled header without a warning.
     if(layer_OPTIONS)
         target_precompile_headers(belay_${name} PRIVATE ${common_headers})

@@ -3,7 +3,6 @@
 namespace belay::check {
 namespace {
 
-constexpr uint64_t kBlock = ByteSet::kBlockBytes;
 
 Span spanOf(const device::Owner& owner) { return {owner.begin, owner.begin + owner.size}; }
 
@@ -11,8 +10,8 @@ Span spanOf(const device::Owner& owner) { return {owner.begin, owner.begin + own
 
 void ExposedTensors::add(const machine::Operand& tensor, Span bytes) {
     if (bytes.begin >= bytes.end) return;
-    reachable_.resize(core_.memory().capacity(Space::UB) / kBlock / 64 + 1);
-    anyWord(bytes.begin / kBlock, (bytes.end + kBlock - 1) / kBlock, [&](uint64_t word, uint64_t bits) {
+    reachable_.resize(core_.memory().capacity(Space::UB) / ByteSet::kBlockBytes / 64 + 1);
+    anyWord(bytes.begin / ByteSet::kBlockBytes, (bytes.end + ByteSet::kBlockBytes - 1) / ByteSet::kBlockBytes, [&](uint64_t word, uint64_t bits) {
         reachable_[word] |= bits;
         return false;
     });
@@ -42,10 +41,10 @@ void ExposedTensors::settle(const machine::Instruction& instruction) {
         if (hull.end > core_.memory().capacity(Space::UB)) continue;
         ByteSet& undefined = undefined_.inUnifiedBuffer(hull.end);
         if (!undefined.mayHaveAny(hull)) continue;
-        for (uint64_t block = hull.begin / kBlock; block * kBlock < hull.end; ++block) {
+        for (uint64_t block = hull.begin / ByteSet::kBlockBytes; block * ByteSet::kBlockBytes < hull.end; ++block) {
             const uint32_t bytes = undefined.loadBlock(block);
             if (bytes == 0 || ((reachable_[block / 64] >> (block % 64)) & 1) == 0) continue;
-            const auto* values = core_.at<unsigned char>(Space::UB, block * kBlock);
+            const auto* values = core_.at<unsigned char>(Space::UB, block * ByteSet::kBlockBytes);
             bool written = !hasVectorFunctions_;
             for (uint32_t rest = bytes; rest != 0 && !written; rest &= rest - 1)
                 written = values[std::countr_zero(rest)] != machine::kPoison;

@@ -12,7 +12,6 @@ using machine::outputSize;
 using machine::RegisterCall;
 using machine::Transfer;
 
-constexpr uint64_t kBlock = ByteSet::kBlockBytes;
 
 }  // namespace
 
@@ -67,9 +66,9 @@ void RegisterOrder::followLoad(const Transfer& transfer) {
     LoadSet loads = loadsBehindInputs(call);
     bool reported = false;
     transfer.forEachPiece([&](uint64_t address, int32_t) {
-        if (address / kBlock >= stores_.size()) return;
-        const Store& store = stores_[address / kBlock];
-        if (store.number <= doneForLoads_ || ((store.bytes >> (address % kBlock)) & 1) == 0) return;
+        if (address / ByteSet::kBlockBytes >= stores_.size()) return;
+        const Store& store = stores_[address / ByteSet::kBlockBytes];
+        if (store.number <= doneForLoads_ || ((store.bytes >> (address % ByteSet::kBlockBytes)) & 1) == 0) return;
         if (store.reg != call.out[0] && !std::exchange(reported, true)) report(store, true, false, address);
     });
     const uint32_t slot = nextLoad_++ % kRecentLoads;
@@ -81,7 +80,7 @@ void RegisterOrder::followLoad(const Transfer& transfer) {
 void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
     if (hull.begin == hull.end) return;
     const RegisterCall& call = *transfer.call;
-    if (stores_.size() * kBlock < hull.end) stores_.resize(2 * hull.end / kBlock + 1);
+    if (stores_.size() * ByteSet::kBlockBytes < hull.end) stores_.resize(2 * hull.end / ByteSet::kBlockBytes + 1);
     // Bytes that an unaligned store held back may come from any earlier load.
     const bool holdsOlder = transfer.places[0] < 0 || call.in[0] == nullptr;
     for (LoadSet rest = holdsOlder ? 0 : unfinishedLoads_ & ~loadsBehindInputs(call); rest != 0; rest &= rest - 1) {
@@ -95,13 +94,13 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
     bool reported = false;
     transfer.forEachPiece([&](uint64_t address, int32_t) {
         for (const uint64_t end = address + transfer.unit; address < end;) {
-            const uint64_t count = std::min(end - address, kBlock - address % kBlock);
-            const auto bytes = static_cast<uint32_t>(bitRange(address % kBlock, count));
-            Store& store = stores_[address / kBlock];
+            const uint64_t count = std::min(end - address, ByteSet::kBlockBytes - address % ByteSet::kBlockBytes);
+            const auto bytes = static_cast<uint32_t>(bitRange(address % ByteSet::kBlockBytes, count));
+            Store& store = stores_[address / ByteSet::kBlockBytes];
             const bool sameRegister = store.reg == call.in[0];
             if (store.number > doneForStores_ && (store.bytes & bytes) != 0 && !sameRegister && !holdsOlder &&
                 store.reg != nullptr && !std::exchange(reported, true)) {
-                report(store, true, true, address - address % kBlock + std::countr_zero(store.bytes & bytes));
+                report(store, true, true, address - address % ByteSet::kBlockBytes + std::countr_zero(store.bytes & bytes));
             }
             const bool joins = sameRegister && store.number > std::max(doneForLoads_, doneForStores_);
             store = {{core_.site(), core_.api(), call.in[0]}, number, bytes | (joins ? store.bytes : 0)};

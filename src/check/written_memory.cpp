@@ -8,7 +8,7 @@ namespace belay::check {
 namespace {
 
 constexpr uint64_t kLine = 64;
-constexpr uint64_t kAll = ~uint64_t{0};
+constexpr uint64_t kAllBits = ~uint64_t{0};
 // A store of -1 through a raw pointer looks like poison, but its neighbours seldom all do.
 constexpr uint64_t kNeighbourhood = 512;
 
@@ -48,7 +48,7 @@ WrittenBlocks::WrittenBlocks(const machine::Allocation& allocation, unsigned cha
 
 void WrittenBlocks::markInLine(uint64_t line, uint64_t bits) {
     if ((unmarkedInLine(line) & bits) == 0) return;
-    if ((std::atomic_ref(bytes_[line]).fetch_or(bits) | bits) == kAll)
+    if ((std::atomic_ref(bytes_[line]).fetch_or(bits) | bits) == kAllBits)
         std::atomic_ref(wholeLines_[line / 64]).fetch_or(uint64_t{1} << (line % 64));
 }
 

@@ -61,6 +61,11 @@ struct Soc {
     uint32_t l2RateHint;
 };
 
+// On-chip buffers are addressed in blocks, and the vector unit takes a repeat of them at a time.
+inline constexpr uint32_t kBlockBytes = 32;
+inline constexpr uint32_t kRepeatBytes = 256;
+inline constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
+
 inline constexpr uint16_t kAlignments[kSpaceCount] = {1, 32, 32, 512, 512, 64, 64, 64, 32, 32};
 
 // The alignment in bytes of an operand's address, the same on every architecture.

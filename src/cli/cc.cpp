@@ -7,7 +7,7 @@
 namespace belay::cli {
 namespace {
 
-constexpr std::string_view kHelp = R"(Usage: belay cc [FLAGS] FILE...
+constexpr std::string_view kCcHelp = R"(Usage: belay cc [FLAGS] FILE...
 
 Compiles Ascend C and C++, and links the runtime and the operators.
 It takes the flags of clang, and these:
@@ -41,7 +41,7 @@ Examples:
 
 void compile(const Words& words) {
     const auto asksForHelp = [](const std::string& word) { return compiler::isOneOf(word, {"--help", "-help", "-h"}); };
-    if (std::any_of(words.begin(), words.end(), asksForHelp)) return fmt::print("{}", kHelp);
+    if (std::any_of(words.begin(), words.end(), asksForHelp)) return fmt::print("{}", kCcHelp);
     compiler::build(toolchainFor(words));
 }
 

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using compiler::Error;
 
-constexpr const char* kHelp = R"(Usage: belay new NAME
+constexpr const char* kNewHelp = R"(Usage: belay new NAME
 
 Writes a working operator project into the new folder NAME: definition, tiling, kernel, test, CMakeLists.txt and README.
 NAME is in lower case with underscores, such as scaled_add. It names the kernel, and ScaledAdd the operator.
@@ -82,7 +82,7 @@ void copyTemplate(const fs::path& source, const std::string& name) {
 }  // namespace
 
 void writeProject(const Words& words) {
-    if (words.size() == 1 && compiler::isOneOf(words[0], {"--help", "-h"})) return fmt::print("{}", kHelp);
+    if (words.size() == 1 && compiler::isOneOf(words[0], {"--help", "-h"})) return fmt::print("{}", kNewHelp);
     if (words.size() != 1) throw Error("`belay new` takes one name, as in `belay new scaled_add`");
     const std::string& name = words[0];
     checkName(name);

@@ -16,7 +16,7 @@ namespace {
 
 using compiler::Error;
 
-constexpr const char* kHelp = R"(Usage: msopprof [simulator] [OPTIONS] PROGRAM [ARGUMENTS]
+constexpr const char* kProfilerHelp = R"(Usage: msopprof [simulator] [OPTIONS] PROGRAM [ARGUMENTS]
        msprof op [simulator] [OPTIONS] --application="PROGRAM ARGUMENTS"
 
 Runs a built program under Belay's timing model, and writes its predictions to a new folder OPPROF_<time>_<letters>.
@@ -69,7 +69,7 @@ void runVendorProfiler(const Words& words) {
             setenv("BELAY_PROFILE_LAYOUT", "simulator", 1);
             continue;
         }
-        if (*word == "--help" || *word == "-h") return fmt::print("{}", kHelp);
+        if (*word == "--help" || *word == "-h") return fmt::print("{}", kProfilerHelp);
         const size_t equals = word->find('=');
         const std::string option = word->substr(0, equals);
         if (equals == std::string::npos && word + 1 == words.end()) throw Error("{} needs a value", option);

@@ -6,9 +6,13 @@
 #include <cstdint>
 
 #include "belay/ascendc/operand.h"
+#include "chip/chip.h"
 
 namespace belay::machine {
 
+using chip::kBlockBytes;
+using chip::kBlocksPerRepeat;
+using chip::kRepeatBytes;
 using device::Operand;
 
 enum class Access : uint8_t {
@@ -25,6 +29,8 @@ struct Axis {
     uint64_t count;
     int64_t stride;  // bytes
 };
+
+inline constexpr uint32_t kMaxLanes = 128;
 
 // One bit for each lane of a repeat.
 struct LaneMask {

@@ -99,8 +99,8 @@ public:
     }
 
     std::array<float, 256> floats{};
-    std::array<Half, 256> halves{};
-    std::array<BFloat16, 256> bfloats{};
+    std::array<belay::Half, 256> halves{};
+    std::array<belay::BFloat16, 256> bfloats{};
 
 private:
     float decode(unsigned code) const {

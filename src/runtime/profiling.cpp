@@ -45,7 +45,7 @@ Session& session() {
     return *instance;
 }
 
-void say(const std::string& text) {
+void printAfterOutput(const std::string& text) {
     std::fflush(stdout);
     std::fputs(text.c_str(), stderr);
 }
@@ -83,7 +83,7 @@ void ProfiledLaunch::report() {
     progress_ = {};
     if (!profile) {
         state.failed = true;
-        return say(fmt::format(
+        return printAfterOutput(fmt::format(
             "belay: {}: no prediction, since the launch has more than {} instructions; profile a smaller case\n",
             report::printable(request_.kernel.name), timing::Profiler::kMostInstructions));
     }
@@ -94,15 +94,15 @@ void ProfiledLaunch::report() {
     const report::Summary summary(*profile);
     // A launch like the kernel's last one gets one line.
     const bool repeats = std::exchange(state.lastTimes[profile->kernel], time) == time;
-    say(repeats ? fmt::format("belay: {}\n", report::headlineOf(summary)) : report::textOf(summary));
+    printAfterOutput(repeats ? fmt::format("belay: {}\n", report::headlineOf(summary)) : report::textOf(summary));
     if (profile->slicesLeftOut != 0 && !repeats) {
-        say(fmt::format("  note: the timeline is cut to the first {} of {} slices; --trace-limit sets that\n",
+        printAfterOutput(fmt::format("  note: the timeline is cut to the first {} of {} slices; --trace-limit sets that\n",
                         profile->slices.size(), profile->slices.size() + profile->slicesLeftOut));
     }
     try {
         state.folder.add(summary);
     } catch (const std::runtime_error& error) {
-        if (!std::exchange(state.failed, true)) say(fmt::format("belay: {}\n", report::printable(error.what())));
+        if (!std::exchange(state.failed, true)) printAfterOutput(fmt::format("belay: {}\n", report::printable(error.what())));
     }
 }
 
@@ -123,15 +123,15 @@ bool finishProfiling() {
     Session& state = session();
     const std::lock_guard lock(state.mutex);
     if (state.launches == 0) {
-        say("belay: there is no profile, since no kernel ran to its end; operators have kernels only with --engine "
+        printAfterOutput("belay: there is no profile, since no kernel ran to its end; operators have kernels only with --engine "
             "npu\n");
     } else if (state.launches > 1) {
-        say(fmt::format("belay: {} launches, {} predicted in all{}\n", state.launches,
+        printAfterOutput(fmt::format("belay: {} launches, {} predicted in all{}\n", state.launches,
                         report::formatTime(state.microseconds),
                         state.reported < state.launches ? fmt::format("; {} of them reported", state.reported) : ""));
     }
     if (state.reported != 0 && !state.failed) {
-        say(fmt::format("belay: the profile is in {}\n",
+        printAfterOutput(fmt::format("belay: the profile is in {}\n",
                         report::printable(report::shortPath(settings().profile.folder))));
     }
     return !state.failed;

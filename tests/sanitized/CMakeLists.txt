@@ -28,6 +28,7 @@ add_custom_target(sanitized_tests)
 
 function(belay_sanitized_test sanitizer name)
     add_executable(test_${sanitizer}_${name} EXCLUDE_FROM_ALL ${${name}_sources})
+    belay_compile_folders_together(test_${sanitizer}_${name})
     target_link_libraries(test_${sanitizer}_${name} PRIVATE ${sanitizer}_main)
     target_precompile_headers(test_${sanitizer}_${name} REUSE_FROM ${sanitizer}_main)
     set_target_properties(test_${sanitizer}_${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
@@ -44,6 +45,7 @@ foreach(sanitizer asan tsan)
     target_link_options(${sanitizer}_settings INTERFACE ${${sanitizer}_flags})
 
     add_library(${sanitizer}_library SHARED EXCLUDE_FROM_ALL ${library_sources})
+    belay_compile_folders_together(${sanitizer}_library)
     set_target_properties(${sanitizer}_library PROPERTIES OUTPUT_NAME belay LIBRARY_OUTPUT_DIRECTORY ${sanitizer})
     # The plain objects come last, so that the instrumented copy of an inline function is the one that is kept.
     target_link_libraries(${sanitizer}_library PRIVATE ${plain_objects} ${sanitizer}_settings)

@@ -18,7 +18,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" COMPILE_DEFINITIONS "" LI
 # clang does the heavy work, and its headers take long to optimise.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(belay_plugin MODULE ${sources} ${PROJECT_SOURCE_DIR}/src/numeric/element_type.cpp)
 set_target_properties(belay_plugin PROPERTIES PREFIX "" OUTPUT_NAME plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/belay
     VISIBILITY_INLINES_HIDDEN ON)
@@ -27,5 +27,4 @@ target_include_directories(belay_plugin SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(belay_plugin PRIVATE -fno-exceptions -fno-rtti -Wall -Wextra $<$<BOOL:${BELAY_WERROR}>:-Werror>)
 target_link_options(belay_plugin PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(belay_plugin PRIVATE ${CMAKE_DL_LIBS})
-target_precompile_headers(belay_plugin PRIVATE <clang/AST/Attr.h> <clang/Frontend/CompilerInstance.h> <clang/Sema/Sema.h>
-    <llvm/IR/IRBuilder.h>)
+belay_compile_folders_together(belay_plugin)

@@ -11,7 +11,7 @@
 #include <llvm/IR/LLVMContext.h>
 
 #include "compiler/plugin/counterpart.h"
-#include "compiler/plugin/lowering.h"
+#include "compiler/plugin/ir/lowering.h"
 #include "compiler/plugin/pass.h"
 #include "compiler/plugin/restrictions.h"
 

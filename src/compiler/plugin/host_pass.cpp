@@ -5,7 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 
 #include "compiler/plugin/inputs.h"
-#include "compiler/plugin/linking.h"
+#include "compiler/plugin/ir/linking.h"
 #include "compiler/plugin/pass.h"
 #include "compiler/plugin/restrictions.h"
 

@@ -12,7 +12,7 @@ namespace {
 using enum ElementType;
 using enum MathFunction;
 
-constexpr TypeSet kFloating = {Half, BFloat16, Float};
+constexpr TypeSet kFloatTypes = {Half, BFloat16, Float};
 constexpr uint32_t kSlotsForPrecision = 5;
 constexpr chip::PerArch<bool> kWorksInRegisters{false, true};
 constexpr chip::PerArch<bool> kHasAlgorithms{false, true};
@@ -26,7 +26,7 @@ void checkAlgorithm(Core& core, const MathCall& call, ElementType type) {
     }
     if (!kHasAlgorithms[core.arch().id]) core.unsupported("a choice of algorithm");
     const bool takesFloatOnly = call.function == Atan || call.function == Fmod;
-    if (takesFloatOnly ? type != Float : !kFloating.contains(type))
+    if (takesFloatOnly ? type != Float : !kFloatTypes.contains(type))
         core.unsupported(fmt::format("{} with this config.algo", nameOf(type)));
     if (call.function == Fmod) core.requireRange("config.iterationNum", call.terms, 1, AscendC::FMOD_ITERATION_NUM_MAX);
 }
@@ -94,7 +94,7 @@ Scratch scratchFor(Core& core, const MathCall& call, std::span<const Source> sou
         .typeSize = bytesOf(type),
         .reusesSource = call.reusesSource,
         .wholeRange = call.algorithm != 0,
-        .integers = !kFloating.contains(type),
+        .integers = !kFloatTypes.contains(type),
         .withScalar = std::ranges::any_of(sources, [](const Source& s) { return s.form == Source::Form::Scalar; })};
     const uint64_t minimum = mathRoom(call.function, operands).minimum;
     if (minimum == 0) return Scratch(core);
@@ -115,7 +115,7 @@ void evaluate(const MathCall& call, const Operand& dst, std::initializer_list<So
     checkOperands(routine.core(), call, dst, sources);
     Scratch scratch = scratchFor(routine.core(), call, sources);
     const uint32_t count = call.extent.count;
-    if (function.formula != nullptr && kFloating.contains(dst.type)) {
+    if (function.formula != nullptr && kFloatTypes.contains(dst.type)) {
         const uint32_t slots = function.slots + (call.algorithm != 0 ? kSlotsForPrecision : 0);
         for (Piece piece(scratch, count, slots); piece.advance();)
 

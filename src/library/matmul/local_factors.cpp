@@ -11,7 +11,7 @@
 namespace belay::matmul {
 namespace {
 
-constexpr int64_t kBlockBytes = 32;
+using chip::kBlockBytes;
 constexpr int64_t kMaxLines = 4095;
 
 // The bytes of a tensor that hold elements.

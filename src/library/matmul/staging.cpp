@@ -8,7 +8,7 @@ namespace belay::matmul {
 namespace {
 
 constexpr int64_t kPlaceAlignment = 512;
-constexpr int64_t kBlockBytes = 32;
+using chip::kBlockBytes;
 
 }  // namespace
 

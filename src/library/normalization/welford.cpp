@@ -14,7 +14,7 @@ namespace {
 using enum ElementType;
 
 // A corrected variance, and tail lanes that have counted nothing.
-constexpr chip::PerArch<bool> kHasNewerOptions{false, true};
+constexpr chip::PerArch<bool> kHasWelfordOptions{false, true};
 
 void requireMoments(Core& core, const Moments& dst, const Moments& src) {
     if (dst.mean.type != Float) core.unsupported(fmt::format("means and variances in {}", nameOf(dst.mean.type)));
@@ -76,7 +76,7 @@ void welfordFinalize(const Moments& dst, const Moments& lanes, const Operand* co
     Core& core = call.core();
     requireMoments(core, dst, lanes);
     requireTensors(core, {{"counts", counts}});
-    const bool newer = kHasNewerOptions[core.arch().id];
+    const bool newer = kHasWelfordOptions[core.arch().id];
     if (corrects && !newer) core.unsupported("isCorrection");
     const bool uneven = params.tailCount != 0 && params.tailCountLength != 0;
     const uint64_t length = params.abLength;

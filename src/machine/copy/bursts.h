@@ -6,7 +6,6 @@
 
 namespace belay::machine {
 
-inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kMaxBursts = 4095;
 inline constexpr chip::PerArch<bool> kHasLoopMode = {false, true};
 

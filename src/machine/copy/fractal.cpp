@@ -22,7 +22,7 @@ struct NzRules {
     uint32_t floatPanelInUb;  // bytes; UB holds a float matrix as L0C does, 16 to a row
     uint32_t nzToNdBits;      // the element widths that can leave the layout, or-ed together
 };
-constexpr chip::PerArch<NzRules> kRules = {
+constexpr chip::PerArch<NzRules> kNzRules = {
     {UINT16_MAX, UINT16_MAX, UINT16_MAX, false, 64, 16 | 32},
     {(1 << 21) - 1, (int64_t{1} << 40) - 1, UINT32_MAX, true, 32, 8 | 16 | 32 | 64}};
 
@@ -113,7 +113,7 @@ int64_t strideOf(Core& core, const char* name, uint64_t stride, uint64_t count, 
 
 // Two 4-bit elements count as one byte.
 ToNz layoutOf(Core& core, const Operand& dst, const Nd2NzParams& params, bool transposed, bool smallC0) {
-    const NzRules& rules = kRules[core.arch().id];
+    const NzRules& rules = kNzRules[core.arch().id];
     const auto size = static_cast<int64_t>(bytesOf(dst.type));
     if (size > 4) core.unsupported(fmt::format("{} in the NZ layout", nameOf(dst.type)));
     if (smallC0 && (!rules.hasDnAndSmallC0 || dst.space != Space::L1)) {
@@ -249,7 +249,7 @@ void copyNdToNz(const Operand& dst, const Operand& src, const Nd2NzParams& param
 
 void copyDnToNz(const Operand& dst, const Operand& src, const AscendC::Dn2NzParams& params, bool smallC0) {
     Core& core = Core::enter("DataCopy");
-    if (!kRules[core.arch().id].hasDnAndSmallC0) core.unsupported("Dn2NzParams");
+    if (!kNzRules[core.arch().id].hasDnAndSmallC0) core.unsupported("Dn2NzParams");
     core.requireSpace("dst", dst, Space::L1);
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
@@ -269,7 +269,7 @@ void copyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataC
     core.requireRange("blockLen", params.blockLen, 1, (1 << 21) - 1);
     ToNz layout = layoutOf(core, dst, matrix, false, false);
     if (layout.rows.count == 0) return;
-    const uint64_t inUb = roundUp(params.blockLen, kBlockBytes) + static_cast<uint32_t>(params.srcStride) * kBlockBytes;
+    const uint64_t inUb = roundUp(params.blockLen, kBlockBytes) + static_cast<uint32_t>(params.srcStride) * uint64_t{kBlockBytes};
     const uint64_t inWorkspace = uint64_t{params.blockLen} + static_cast<uint32_t>(params.dstStride);
     const uint64_t lastRow = (layout.rows.count - 1) * layout.rows.srcStride;
     const bool packed = params.blockCount == 1 || (inUb == params.blockLen && inWorkspace == params.blockLen);
@@ -291,7 +291,7 @@ void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdPara
     core.requireSpace("src", src, Space::UB);
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
-    if ((bitsOf(src.type) & kRules[core.arch().id].nzToNdBits) == 0) {
+    if ((bitsOf(src.type) & kNzRules[core.arch().id].nzToNdBits) == 0) {
         core.unsupported(fmt::format("{} with Nz2NdParamsFull", nameOf(src.type)));
     }
     core.requireRange("ndNum", params.ndNum, 0, kMaxBursts);
@@ -300,7 +300,7 @@ void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdPara
     constexpr int64_t kSide = numeric::kFractalRows;
     const auto size = static_cast<int64_t>(bytesOf(src.type));
     const int64_t width = kSide * size;
-    const Loop rows{params.nValue, params.dstDStride * size, std::max(width, kBlockBytes)};
+    const Loop rows{params.nValue, params.dstDStride * size, std::max<int64_t>(width, kBlockBytes)};
     const Loop panels{static_cast<uint64_t>(params.dValue / kSide), width, params.srcNStride * width};
     const Loop matrices{params.ndNum, params.dstNdMatrixStride * size, params.srcNdMatrixStride * kSide * width};
     issueBursts(core, *route, dst, src, {static_cast<uint64_t>(width), {panels, rows, matrices}});

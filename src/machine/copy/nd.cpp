@@ -29,7 +29,7 @@ struct Dimension {
     }
 };
 
-struct Walk {
+struct NdWalk {
     Dimension dimensions[kMaxDimensions];  // innermost first
     uint32_t rank;
     uint32_t elementBytes;
@@ -39,7 +39,7 @@ struct Walk {
 
 // A null source stands for padding with the value.
 template <typename Word>
-void copyRow(const Walk& walk, std::byte* to, const std::byte* from) {
+void copyRow(const NdWalk& walk, std::byte* to, const std::byte* from) {
     const Dimension row = walk.dimensions[0];
     const auto fill = [&](uint32_t count, Word value) {
         if (row.dstStride == sizeof(Word)) {
@@ -67,7 +67,7 @@ void copyRow(const Walk& walk, std::byte* to, const std::byte* from) {
 }
 
 template <typename Word>
-void copyLevel(const Walk& walk, uint32_t level, std::byte* to, const std::byte* from) {
+void copyLevel(const NdWalk& walk, uint32_t level, std::byte* to, const std::byte* from) {
     if (level == 0) return copyRow<Word>(walk, to, from);
     const Dimension dimension = walk.dimensions[level];
     for (uint32_t i = 0; i < dimension.extent(); ++i, to += dimension.dstStride) {
@@ -77,19 +77,19 @@ void copyLevel(const Walk& walk, uint32_t level, std::byte* to, const std::byte*
 }
 
 void execute(const Instruction& instruction, Core& core) {
-    const auto& walk = instruction.parameters<Walk>();
+    const auto& walk = instruction.parameters<NdWalk>();
     const std::byte* from = instruction.regions().size() > 1 ? core.at(instruction.region(1)) : nullptr;
     visitWord(walk.elementBytes,
               [&]<typename Word>(Word) { copyLevel<Word>(walk, walk.rank - 1, core.at(instruction.region(0)), from); });
 }
 
-constexpr Operation kCopy{"NDDMA", Flow::Lanewise, execute};
+constexpr Operation kNdCopy{"NDDMA", Flow::Lanewise, execute};
 constexpr Operation kPaddedCopy{"NDDMA", Flow::Moved, execute};
 
-void issueWalk(Core& core, const Walk& walk, const Operand& dst, const Operand* src) {
+void issueWalk(Core& core, const NdWalk& walk, const Operand& dst, const Operand* src) {
     const std::span dimensions(walk.dimensions, walk.rank);
     const bool padded = src == nullptr || std::ranges::any_of(dimensions, &Dimension::padded);
-    Instruction instruction(padded ? kPaddedCopy : kCopy, Pipe::MTE2);
+    Instruction instruction(padded ? kPaddedCopy : kNdCopy, Pipe::MTE2);
     Region& to = instruction.writes("dst", dst, walk.elementBytes).alignedTo(1);
     for (const Dimension& dimension : dimensions) to.times(dimension.extent(), dimension.dstStride);
     if (src != nullptr) {
@@ -101,7 +101,7 @@ void issueWalk(Core& core, const Walk& walk, const Operand& dst, const Operand* 
 }
 
 // A region has one axis too few for five strided dimensions, so these go as one instruction for each index of one.
-void issueInSlices(Core& core, Walk walk, const Operand& dst, const Operand& src) {
+void issueInSlices(Core& core, NdWalk walk, const Operand& dst, const Operand& src) {
     Dimension* shortest = std::ranges::min_element(walk.dimensions, {}, &Dimension::extent);
     const Dimension outer = *shortest;
     std::copy(shortest + 1, std::end(walk.dimensions), shortest);
@@ -114,7 +114,7 @@ void issueInSlices(Core& core, Walk walk, const Operand& dst, const Operand& src
 }
 
 // Keeps the dimensions in the order of the destination.
-void insert(Walk& walk, const Dimension& dimension) {
+void insert(NdWalk& walk, const Dimension& dimension) {
     uint32_t at = walk.rank++;
     for (; at > 0 && walk.dimensions[at - 1].dstStride > dimension.dstStride; --at)
         walk.dimensions[at] = walk.dimensions[at - 1];
@@ -122,7 +122,7 @@ void insert(Walk& walk, const Dimension& dimension) {
 }
 
 // Joins the dimensions that continue each other.
-void simplify(Walk& walk) {
+void simplify(NdWalk& walk) {
     uint32_t last = 0;
     for (uint32_t i = 1; i < walk.rank; ++i) {
         Dimension& inner = walk.dimensions[last];
@@ -143,9 +143,9 @@ uint16_t paddingOf(Core& core, const char* name, uint16_t forAll, uint8_t own) {
     return forAll;
 }
 
-Walk walkOf(Core& core, const device::NdCopy& copy, const NdDmaConfig& config) {
+NdWalk walkOf(Core& core, const device::NdCopy& copy, const NdDmaConfig& config) {
     const int64_t bytes = copy.elementBytes;
-    Walk walk{{{bytes, bytes, 1, 0, 0}}, 0, copy.elementBytes, copy.padValue, config.isNearestValueMode};
+    NdWalk walk{{{bytes, bytes, 1, 0, 0}}, 0, copy.elementBytes, copy.padValue, config.isNearestValueMode};
     uint64_t written = copy.elementBytes;
     for (uint32_t i = 0; i < copy.dimensions; ++i) {
         core.requireRange("loopSize", copy.sizes[i], 1, (1 << 20) - 1);
@@ -191,7 +191,7 @@ void copyNd(const Operand& dst, const Operand& src, const NdCopy& copy, const Nd
     if (!core.serves(CoreKind::Vector)) return;
     core.requireSpace("dst", dst, Space::UB);
     if (std::ranges::count(std::span(copy.sizes, copy.dimensions), 0U) != 0) return;
-    const Walk walk = walkOf(core, copy, config);
+    const NdWalk walk = walkOf(core, copy, config);
     const Dimension& row = walk.dimensions[0];
     const bool rowIsOneRun = row.srcStride == walk.elementBytes && row.dstStride == walk.elementBytes;
     if (walk.rank > Region::kMaxAxes && !rowIsOneRun) return issueInSlices(core, walk, dst, src);

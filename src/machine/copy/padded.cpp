@@ -18,7 +18,7 @@ struct PadRules {
     // With isPad, the value fills a burst's last block even when no padding is asked for on either side.
     bool valueAlwaysFills;
 };
-constexpr chip::PerArch<PadRules> kRules = {{false, false}, {true, true}};
+constexpr chip::PerArch<PadRules> kPadRules = {{false, false}, {true, true}};
 
 // isPad sets it too. Until then the chip pads with whatever an earlier kernel left.
 struct PadRegister {
@@ -68,7 +68,7 @@ Bursts burstsOf(Core& core, const Route& route, const DataCopyExtParams& params,
     int64_t localGap = inward ? params.dstStride : params.srcStride;
     core.requireRange("blockCount", params.blockCount, 0, kMaxBursts);
     core.requireRange("blockLen", length, 0, (1 << 21) - 1);
-    if (!kRules[core.arch().id].extended) {
+    if (!kPadRules[core.arch().id].extended) {
         if (mode == PaddingMode::Compact) core.unsupported("PaddingMode::Compact");
         globalGap = static_cast<uint32_t>(globalGap);
         localGap = static_cast<uint32_t>(localGap);
@@ -92,7 +92,7 @@ Bursts burstsOf(Core& core, const Route& route, const DataCopyExtParams& params,
 void copyPaddedIn(const Operand& dst, const Operand& src, const DataCopyExtParams& params,
                   const AscendC::DataCopyPadParams& padding, PaddingMode mode) {
     Core& core = Core::enter("DataCopyPad");
-    const PadRules& rules = kRules[core.arch().id];
+    const PadRules& rules = kPadRules[core.arch().id];
     if (!rules.extended) core.requireSpace("dst", dst, Space::UB);
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;

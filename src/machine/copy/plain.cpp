@@ -88,7 +88,7 @@ public:
                 core.refuse(Kind::BadParameter, "{}[{}] has no shapeValue, and its tensor no shape", name, i);
             }
             core.requireRange("burstLen", slice.burstLen, 1, i == 0 ? UINT16_MAX : 1);
-            const uint64_t step = slice.stride + (i == 0 ? slice.burstLen * kBlockBytes / elementBytes : 1);
+            const uint64_t step = slice.stride + (i == 0 ? uint64_t{slice.burstLen} * kBlockBytes / elementBytes : 1);
             axes_[i] = {(uint64_t{slice.endIndex} - slice.startIndex + 1 + slice.stride) / step,
                         static_cast<int64_t>(step * pitch)};
             start_ += slice.startIndex * pitch;
@@ -164,7 +164,7 @@ void copySlices(const Operand& dst, const Operand& src, const SliceInfo dstSlice
     // A gap in UB is a whole number of blocks.
     int64_t& onChip = inward ? row.dstStride : row.srcStride;
     onChip -= onChip % kBlockBytes;
-    const Bursts bursts{static_cast<uint64_t>(srcSlices[0].burstLen * kBlockBytes), {row}};
+    const Bursts bursts{uint64_t{srcSlices[0].burstLen} * kBlockBytes, {row}};
     for (uint64_t i = 0; i < from.rows() && !bursts.empty(); ++i) {
         issueBursts(core, *route, dst.advanced(to.offsetOf(i)), src.advanced(from.offsetOf(i)), bursts);
     }

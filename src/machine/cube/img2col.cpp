@@ -14,7 +14,7 @@ using namespace machine::cube;
 using enum ElementType;
 
 constexpr TypeSet kTypes3510 = kWideTypes | TypeSet{Int8, Uint8, HiFloat8, Fp8E4M3, Fp8E5M2};
-constexpr chip::PerArch<TypeSet> kTypes{kWideTypes | TypeSet{Int4, Int8, Uint8}, kTypes3510};
+constexpr chip::PerArch<TypeSet> kImageTypes{kWideTypes | TypeSet{Int4, Int8, Uint8}, kTypes3510};
 constexpr chip::PerArch<TypeSet> kTransposableTypes{kWideTypes, kTypes3510};
 
 constexpr int64_t kMaxMapSize = 32767;
@@ -105,7 +105,7 @@ FractalWalk::Grid gridOf(const Core& core, Space space, const Unfolding& unfoldi
 void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColParams& params, bool withStride) {
     core.requireSpace("src", src, Space::L1);
     requireL0(core, dst);
-    requireFactorType(core, src.type, kTypes);
+    requireFactorType(core, src.type, kImageTypes);
     if (params.enSmallK) core.unsupported("enSmallK");
     const bool transposed = params.enTranspose || dst.space == Space::L0B;
     if (transposed && !kTransposableTypes[core.arch().id].contains(src.type)) {
@@ -197,7 +197,7 @@ void setFeatureMap(uint16_t height, uint16_t width, const uint8_t* padList, Asce
 void setImg2ColPadding(ElementType type, uint64_t bits) {
     Core& core = Core::enter("SetLoadDataPaddingValue");
     // The widest integers are what the builtin takes: the register's own bits.
-    if (type != Int64 && type != Uint64) core.requireType(type, kTypes);
+    if (type != Int64 && type != Uint64) core.requireType(type, kImageTypes);
     storePadding(core, type, bits);
 }
 

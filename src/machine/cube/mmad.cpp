@@ -16,7 +16,7 @@ using numeric::OperandRounding;
 using numeric::Start;
 
 constexpr TypeSet kFp8Types{Fp8E4M3, Fp8E5M2};
-constexpr chip::PerArch<TypeSet> kTypes{{Int4, Int8, Half, BFloat16, Float},
+constexpr chip::PerArch<TypeSet> kFactorTypes{{Int4, Int8, Half, BFloat16, Float},
                                         TypeSet{Int8, Half, BFloat16, Float, HiFloat8} | kFp8Types};
 constexpr int64_t kMaxSize = 4095;
 // With at least this many whole fractals of sums, the chip orders one Mmad after another.
@@ -72,7 +72,7 @@ void requireOperands(Core& core, const Operand& dst, const Operand& fm, const Op
     core.requireSpace("dst", dst, Space::L0C);
     core.requireSpace("fm", fm, Space::L0A);
     core.requireSpace("filter", filter, Space::L0B);
-    requireFactorType(core, fm.type, scaled ? chip::PerArch<TypeSet>{{}, kScaledTypes} : kTypes);
+    requireFactorType(core, fm.type, scaled ? chip::PerArch<TypeSet>{{}, kScaledTypes} : kFactorTypes);
     const bool matched =
         fm.type == filter.type || (kScaledTypes.contains(fm.type) && kScaledTypes.contains(filter.type) &&
                                    bitsOf(fm.type) == bitsOf(filter.type));

@@ -35,7 +35,6 @@ constexpr StoreRow kStores[] = {{{256, 32, 1, 1}}, {{256, 32, 2, 2}}, {{256, 32,
                                 {{4, 4}},          {{128, 32, 2, 1}}, {{128, 32, 4, 2}}, {{512, 32}, 1}, {{512, 32}, 2},
                                 {{128, 32, 8, 4}}, {{512, 32}, 4},    {{64, 32, 4, 1}}};
 
-constexpr uint32_t kBlock = AscendC::ONE_BLK_SIZE;
 constexpr ElementType kUnsigned[] = {ElementType::Uint8, ElementType::Uint16, ElementType::Uint32};
 
 [[noreturn]] void refuseDistribution(const RegisterCall& call, Core& core, const char* kind, bool pair) {
@@ -61,11 +60,11 @@ void spreadOver(const RegisterCall& load, const std::byte* image) {
         case Spread::Unpacked:
             return widenLanes(dst, image, element * kRegisterBytes / bytes, element);
         case Spread::OneBlock:
-            for (size_t at = 0; at < kRegisterBytes; at += kBlock) std::memcpy(dst + at, image, kBlock);
+            for (size_t at = 0; at < kRegisterBytes; at += kBlockBytes) std::memcpy(dst + at, image, kBlockBytes);
             return;
         case Spread::ToBlocks:
             for (uint32_t i = 0; i * element < kRegisterBytes; ++i)
-                setLane(dst, i, element, laneAt(image, i * element / kBlock, element));
+                setLane(dst, i, element, laneAt(image, i * element / kBlockBytes, element));
             return;
         default:
             return unzipLanes(dst, spread == Spread::Parted ? load.out[1] : other.bytes, image, element);
@@ -92,12 +91,12 @@ Extent extentOfLoad(const RegisterCall& call, Core& core) {
         return kMasks[dist];
     }
     const bool pair = call.out[1] != nullptr;
-    if (dist == 0 && !pair) return {static_cast<uint16_t>(sizeOf(call.dst)), kBlock};
+    if (dist == 0 && !pair) return {static_cast<uint16_t>(sizeOf(call.dst)), kBlockBytes};
     if (dist >= std::size(kLoads) || kLoads[dist].spread == Spread::Absent || call.dst.registers == 2 ||
         pair != (kLoads[dist].spread == Spread::Parted)) {
         refuseDistribution(call, core, "LoadDist", pair);
     }
-    return {kLoads[dist].bytes, std::min<uint16_t>(kLoads[dist].bytes, kBlock)};
+    return {kLoads[dist].bytes, std::min<uint16_t>(kLoads[dist].bytes, kBlockBytes)};
 }
 
 Extent extentOfStore(const RegisterCall& call, Core& core) {
@@ -108,7 +107,7 @@ Extent extentOfStore(const RegisterCall& call, Core& core) {
     }
     const bool pair = call.in[1] != nullptr;
     if (static_cast<StoreDist>(dist) == StoreDist::DIST_NORM && !pair) {
-        return {static_cast<uint16_t>(sizeOf(call.src)), kBlock, static_cast<uint8_t>(strideOf(call.src)),
+        return {static_cast<uint16_t>(sizeOf(call.src)), kBlockBytes, static_cast<uint8_t>(strideOf(call.src)),
                 static_cast<uint8_t>(laneBytesOf(call.src))};
     }
     if (dist >= std::size(kStores) || call.src.registers == 2 || pair != (kStores[dist].zippedBytes != 0)) {

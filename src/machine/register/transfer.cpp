@@ -8,8 +8,7 @@
 namespace belay::machine {
 namespace {
 
-constexpr uint32_t kBlock = AscendC::ONE_BLK_SIZE;
-constexpr uint32_t kBlocks = kRegisterBytes / kBlock;
+constexpr uint32_t kBlocks = kRegisterBytes / kBlockBytes;
 
 // An offset, or without address spaces a host pointer from GetPhyAddr.
 uint64_t addressOf(device::UbAddress pointer, Core& core) {
@@ -114,12 +113,12 @@ void planElements(Transfer& transfer, Core& core, RegisterShape reg, ElementType
 void planGatheredBlocks(Transfer& transfer, Core& core) {
     const RegisterCall& call = *transfer.call;
     const Indices indices(call, core, kBlocks, sizeof(uint32_t));
-    transfer.unit = kBlock;
+    transfer.unit = kBlockBytes;
     for (uint32_t i = 0; i < kBlocks; ++i) {
         if (!isSet(*call.mask, i * sizeof(uint32_t))) continue;
-        if (indices[i] % kBlock != 0)
-            core.refuse(Kind::Misaligned, "index {} is {}, which is not a multiple of {}", i, indices[i], kBlock);
-        transfer.add(indices[i], static_cast<int32_t>(i * kBlock));
+        if (indices[i] % kBlockBytes != 0)
+            core.refuse(Kind::Misaligned, "index {} is {}, which is not a multiple of {}", i, indices[i], kBlockBytes);
+        transfer.add(indices[i], static_cast<int32_t>(i * kBlockBytes));
     }
 }
 
@@ -130,16 +129,16 @@ void planStridedBlocks(Transfer& transfer, Core& core, RegisterShape reg, bool w
     if (reg.registers == 2) core.unsupported("a block stride with RegTraitNumTwo");
     const uint32_t stride = strideOf(reg);
     const auto add = [&](uint32_t place) {
-        transfer.add(place / kBlock * call.scalar * kBlock + place % kBlock, static_cast<int32_t>(place));
+        transfer.add(place / kBlockBytes * call.scalar * kBlockBytes + place % kBlockBytes, static_cast<int32_t>(place));
     };
     if (!wholeBlocks && !allOn(call.mask, stride)) {
         transfer.unit = stride;
         return forEachLaneOn(*call.mask, stride, [&](uint32_t i) { add(i * stride); });
     }
-    transfer.unit = kBlock;
+    transfer.unit = kBlockBytes;
     for (uint32_t i = 0; i < kBlocks; ++i) {
-        if (static_cast<uint32_t>((call.mask->words[i / 2] & lowestBits(stride)) >> (i % 2 * kBlock)) != 0)
-            add(i * kBlock);
+        if (static_cast<uint32_t>((call.mask->words[i / 2] & lowestBits(stride)) >> (i % 2 * kBlockBytes)) != 0)
+            add(i * kBlockBytes);
     }
 }
 
@@ -163,14 +162,14 @@ void planMaskedRun(Transfer& transfer, const Extent& extent, const Mask* mask) {
 
 // Room for an image with the bytes that were held back in front of it.
 struct Joined {
-    std::byte held[kBlock];
+    std::byte held[kBlockBytes];
     Scratch image;
 };
 
 // Whole blocks go to UB, and the rest is held back for the next store or the last. As on the chip, what is held
 // belongs to the block where that store begins.
 void planUnaligned(Transfer& transfer, uint32_t bytes, vector_align& ureg, Joined& joined) {
-    const uint32_t inBlock = transfer.address % kBlock;
+    const uint32_t inBlock = transfer.address % kBlockBytes;
     const uint32_t held = ureg.end == inBlock ? ureg.end - ureg.begin : 0;
     std::byte* const image = reinterpret_cast<std::byte*>(&joined) + sizeof(joined.held);
     std::memmove(image, transfer.image, bytes);
@@ -178,7 +177,7 @@ void planUnaligned(Transfer& transfer, uint32_t bytes, vector_align& ureg, Joine
     transfer.image = image;
 
     const bool last = transfer.call->op == RegisterOp::StoreUnAlignPost;
-    const uint32_t end = (inBlock + bytes) % kBlock;
+    const uint32_t end = (inBlock + bytes) % kBlockBytes;
     const uint32_t kept = last ? 0 : std::min(end, held + bytes);
     ureg.begin = static_cast<uint8_t>(end - kept);
     ureg.end = static_cast<uint8_t>(end);
@@ -235,7 +234,7 @@ uint32_t unalignedBytes(Transfer& transfer, Core& core) {
     const uint64_t address = pointer.value < base ? pointer.value : pointer.value - base;
     const uint64_t end = core.memory().reached(Space::UB);
     const bool plain = runsUnseen(core) && reg.registers == 1 && reg.type == inMemory &&
-                       inMemory != ElementType::Other && address % kBlock == 0 && address < end &&
+                       inMemory != ElementType::Other && address % kBlockBytes == 0 && address < end &&
                        kRegisterBytes <= end - address;
     return plain ? core.at(Space::UB, address) : nullptr;
 }
@@ -245,7 +244,7 @@ void loadFrom(const RegisterCall& call, Core& core, uint64_t address, const vect
     Transfer transfer;
     transfer.call = &call;
     transfer.address = address;
-    transfer.alignment = kBlock;
+    transfer.alignment = kBlockBytes;
     if (call.op == RegisterOp::LoadAlign || call.op == RegisterOp::LoadMask) {
         planMaskedRun(transfer, extentOfLoad(call, core), nullptr);
     } else if (call.op == RegisterOp::LoadBlocks) {
@@ -266,7 +265,7 @@ void storeTo(const RegisterCall& call, Core& core, uint64_t address, vector_alig
     Transfer transfer;
     transfer.call = &call;
     transfer.address = address;
-    transfer.alignment = kBlock;
+    transfer.alignment = kBlockBytes;
     uint32_t unaligned = 0;
     if (call.op == RegisterOp::StoreAlign || call.op == RegisterOp::StoreMask) {
         planMaskedRun(transfer, extentOfStore(call, core), call.mask);
@@ -330,7 +329,7 @@ void primeLoad(vector_align& ureg, UbAddress from) {
     Core& core = Core::enter("LoadUnAlignPre");
     ureg.primed = true;
     if (!admit(core)) return;
-    ureg.fetched = static_cast<uint16_t>(addressOf(from, core) / kBlock + 1);
+    ureg.fetched = static_cast<uint16_t>(addressOf(from, core) / kBlockBytes + 1);
     if (isWatched(core))
         WatchedScope(core).announce({RegisterOp::LoadUnAlignPre, {}, {}, {}, {}, {}, nullptr, 0}, &ureg);
 }
@@ -339,16 +338,16 @@ void loadPrimed(const RegisterCall& call, UbAddress from, vector_align& ureg) {
     Core& core = Core::enter("LoadUnAlign");
     if (!admit(core)) return;
     const uint64_t address = addressOf(from, core);
-    if (!ureg.primed && address % kBlock != 0) {
+    if (!ureg.primed && address % kBlockBytes != 0) {
         core.fault(Kind::BadParameter,
                    fmt::format("LoadUnAlign starts inside a block, at byte {} of UB, but ureg holds nothing", address),
                    "call LoadUnAlignPre with the same ureg and address first");
     }
     const uint64_t fetched = std::exchange(ureg.fetched, 0);
-    if (fetched != 0 && fetched != address / kBlock + 1 && address % kBlock != 0) {
+    if (fetched != 0 && fetched != address / kBlockBytes + 1 && address % kBlockBytes != 0) {
         core.fault(Kind::BadParameter,
                    fmt::format("LoadUnAlign starts at byte {} of UB, but ureg holds the block at byte {}", address,
-                               (fetched - 1) * kBlock),
+                               (fetched - 1) * kBlockBytes),
                    "give LoadUnAlignPre the same address");
     }
     loadFrom(call, core, address, &ureg);

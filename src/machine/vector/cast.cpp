@@ -78,7 +78,7 @@ constexpr Row row(LaneKernel kernel = castKernel<To, From>) {
     return {kElementType<From>, kElementType<To>, {modesOf(kElementType<From>, kElementType<To>), kernel}};
 }
 
-constexpr Row kRows[] = {
+constexpr Row kCastRows[] = {
     row<int4b_t, int16_t>(fromInt4<int16_t>),
     row<int4b_t, Half>(fromInt4<Half>),
     row<int4b_t, BFloat16>(fromInt4<BFloat16>),
@@ -147,7 +147,7 @@ constexpr Row kRows[] = {
 
 constexpr auto kConversions = [] {
     ByTypes<Conversion> conversions{};
-    for (const Row& each : kRows) at(conversions, each.dst, each.src) = each.conversion;
+    for (const Row& each : kCastRows) at(conversions, each.dst, each.src) = each.conversion;
     return conversions;
 }();
 

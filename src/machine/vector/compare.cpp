@@ -13,7 +13,6 @@ using enum ElementType;
 using AscendC::CMPMODE;
 using Form = LaneChoice::Form;
 
-constexpr uint32_t kMaxLanes = 128;
 constexpr uint16_t kRegisterAlignment = sizeof(CompareRegister);
 
 using chip::call_types::kEqualityTypes, chip::call_types::kOrderedTypes;
@@ -21,7 +20,7 @@ using chip::call_types::kEqualityTypes, chip::call_types::kOrderedTypes;
 constexpr chip::PerArch<TypeSet> kRegisterTypes{{Half, Float}, {Half, Float}};
 constexpr chip::PerArch<bool> kComparesWholeRepeats{true, false};
 
-struct Work {
+struct Comparison {
     Lanes lanes;
     Strides strides[2];
     uint64_t scalar;
@@ -74,7 +73,7 @@ LaneMask compareLanes(CMPMODE mode, ElementType type, const void* left, const vo
 
 // The sources are the first regions. Without a written one after them the bits go to the register.
 void executeCompare(const Instruction& instruction, Core& core) {
-    const Work& work = instruction.parameters<Work>();
+    const Comparison& work = instruction.parameters<Comparison>();
     const ElementType type = instruction.region(0).type;
     alignas(64) std::byte stages[2][kRepeatBytes];
     if (work.sources == 1) {
@@ -144,7 +143,7 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
     Instruction instruction(kCompare, Pipe::V);
     const uint8_t sources = src1 != nullptr ? 2 : 1;
     instruction.setParameters(
-        Work{lanes, {how.src0, how.src1}, given.scalar, how.mode, sources, given.scalarFirst, given.inElement});
+        Comparison{lanes, {how.src0, how.src1}, given.scalar, how.mode, sources, given.scalarFirst, given.inElement});
     addLanes(core, instruction, "src0", src0, Access::Read, lanes, how.src0);
     if (src1 != nullptr) addLanes(core, instruction, "src1", *src1, Access::Read, lanes, how.src1);
     addScalar(core, instruction, given);
@@ -160,7 +159,7 @@ void issueCompare(Core& core, const device::Comparison& how, const Operand* dst,
 bool isComparison(const Instruction& instruction) { return instruction.operation == &kCompare; }
 
 void forEachCompared(const Instruction& comparison, const std::function<void(const ComparedBlock&)>& visit) {
-    const Work& work = comparison.parameters<Work>();
+    const Comparison& work = comparison.parameters<Comparison>();
     const ElementType type = comparison.region(0).type;
     const uint32_t perBlock = lanesPerBlock(type);
     // The register keeps the last repeat.

@@ -10,9 +10,8 @@
 namespace belay::machine {
 namespace {
 
-constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 constexpr uint32_t kLanes = lanesPerRepeat(ElementType::Half);
-constexpr uint32_t kLanesPerBlock = lanesPerBlock(ElementType::Half);
+constexpr uint32_t kHalvesPerBlock = lanesPerBlock(ElementType::Half);
 constexpr chip::PerArch<bool> kUsesScratch = {true, false};
 
 enum RegionIndex : uint8_t { Dst, Source, Offsets, Weights, Scratch };
@@ -30,7 +29,7 @@ struct CheckedOffsets {
     std::vector<uint32_t> list;
 };
 
-void resolveBlocks(Instruction& instruction, Core& core) {
+void resolveGatheredBlocks(Instruction& instruction, Core& core) {
     const Region& offsets = instruction.region(Offsets);
     core.check(offsets);
     const auto count = static_cast<uint32_t>(offsets.run / sizeof(uint32_t));
@@ -52,15 +51,15 @@ void executeBilinear(const Instruction& instruction, Core& core) {
     const uint64_t scalars[] = {0, work.mode.packed()};
     size_t block = 0;
     for (uint64_t repeat = 0; repeat < work.lanes.repeats; ++repeat) {
-        Half sum[kLanes] = {};
+        belay::Half sum[kLanes] = {};
         for (uint32_t term = 0; term < work.terms; ++term) {
-            Half values[kLanes];
-            Half weights[kLanes];
-            for (uint32_t lane = 0; lane < kLanes; lane += kLanesPerBlock, ++block) {
+            belay::Half values[kLanes];
+            belay::Half weights[kLanes];
+            for (uint32_t lane = 0; lane < kLanes; lane += kHalvesPerBlock, ++block) {
                 std::memcpy(values + lane, core.at(source) + source.offsets[block], kBlockBytes);
                 const size_t weight = work.weightPerBlock ? block : block / kBlocksPerRepeat;
-                std::fill_n(weights + lane, kLanesPerBlock,
-                            loadElement<Half>(core.at(instruction.region(Weights)), weight));
+                std::fill_n(weights + lane, kHalvesPerBlock,
+                            loadElement<belay::Half>(core.at(instruction.region(Weights)), weight));
             }
             accumulate(sum, values, weights, kLanes, scalars);
         }
@@ -73,7 +72,7 @@ void executeBilinear(const Instruction& instruction, Core& core) {
     }
 }
 
-constexpr Operation kBilinear{"vbi", Flow::Mixed, executeBilinear, resolveBlocks};
+constexpr Operation kBilinear{"vbi", Flow::Mixed, executeBilinear, resolveGatheredBlocks};
 
 }  // namespace
 }  // namespace belay::machine
@@ -89,9 +88,9 @@ void interpolate(const Operand& dst, const Operand& src, const Operand& offsets,
     core.requireRange("hRepeat", shape.terms, 1, UINT8_MAX);
     core.requireRange("vRepeat", shape.lanes.repeats, 1, UINT8_MAX);
     core.requireRange("vROffset", shape.dstElementsPerRepeat, kLanes, UINT16_MAX - 1);
-    if (shape.dstElementsPerRepeat % kLanesPerBlock != 0) {
+    if (shape.dstElementsPerRepeat % kHalvesPerBlock != 0) {
         core.refuse(Kind::Misaligned, "vROffset is {}, which is not a multiple of {}", shape.dstElementsPerRepeat,
-                    kLanesPerBlock);
+                    kHalvesPerBlock);
     }
     const bool counter = std::exchange(core.mask.counter, false);
     const Lanes lanes = chooseLanes(core, shape.lanes, kLanes);
@@ -100,7 +99,7 @@ void interpolate(const Operand& dst, const Operand& src, const Operand& offsets,
 
     const uint64_t products = lanes.repeats * shape.terms;
     const uint64_t weightCount = shape.weightPerBlock ? products * kBlocksPerRepeat : products;
-    const Strides strides{shape.dstBlockStride, static_cast<uint16_t>(shape.dstElementsPerRepeat / kLanesPerBlock)};
+    const Strides strides{shape.dstBlockStride, static_cast<uint16_t>(shape.dstElementsPerRepeat / kHalvesPerBlock)};
     Instruction instruction(kBilinear, Pipe::V);
     const auto add = [&](const char* name, const Operand& operand, Access access, uint64_t bytes) {
         core.requireSpace(name, operand, Space::UB);
@@ -109,7 +108,7 @@ void interpolate(const Operand& dst, const Operand& src, const Operand& offsets,
     addLanes(core, instruction, "dst", dst, Access::Write, lanes, strides);
     add("src0", src, Access::Read, kBlockBytes);
     add("src0Offset", offsets, Access::Read, products * kBlocksPerRepeat * sizeof(uint32_t));
-    add("src1", weights, Access::Read, weightCount * sizeof(Half));
+    add("src1", weights, Access::Read, weightCount * sizeof(belay::Half));
     // The gathered blocks, then a block for each weight.
     if (kUsesScratch[core.arch().id])
         add("sharedTmpBuffer", scratch, Access::Write, products * kRepeatBytes + weightCount * kBlockBytes);

@@ -6,7 +6,7 @@
 namespace belay::machine {
 namespace {
 
-enum : size_t { kDst, kSrc, kBits };
+enum : size_t { kGathered, kCandidates, kBits };
 
 using chip::call_types::kGatherMaskTypes;
 
@@ -38,9 +38,9 @@ void noteKept(const Region& dst, Core& core) { core.state<KeptCount>().elements 
 
 // The source region is the kept elements themselves, evenly spaced along its first axis.
 void executeEvenly(const Instruction& instruction, Core& core) {
-    Region rows = instruction.region(kSrc);
+    Region rows = instruction.region(kCandidates);
     const uint64_t period = instruction.parameters<Keeping>().builtIn.period;
-    std::byte* to = core.at(instruction.region(kDst));
+    std::byte* to = core.at(instruction.region(kGathered));
     const uint64_t size = bytesOf(rows.type);
     if (period > 1) {
         rows.run *= rows.axes[0].count;
@@ -59,7 +59,7 @@ void executeEvenly(const Instruction& instruction, Core& core) {
         if (period == 4) return pack(std::integral_constant<uint64_t, 4>());
         pack(std::integral_constant<uint64_t, 1>());
     });
-    noteKept(instruction.region(kDst), core);
+    noteKept(instruction.region(kGathered), core);
 }
 
 void resolveKept(Instruction& instruction, Core& core) {
@@ -71,7 +71,7 @@ void resolveKept(Instruction& instruction, Core& core) {
     } else {
         fixedBits = (0xFFU / ((1U << builtIn.period) - 1)) << builtIn.first;
     }
-    Region& src = instruction.region(kSrc);
+    Region& src = instruction.region(kCandidates);
     const uint64_t size = src.run;
     // One more than fits, which makes dst overflow.
     const uint64_t most = core.memory().capacity(Space::UB) / size + 1;
@@ -96,7 +96,7 @@ void resolveKept(Instruction& instruction, Core& core) {
         }
     }
     src.scatteredAt(list, kept);
-    instruction.region(kDst).run = kept * size;
+    instruction.region(kGathered).run = kept * size;
 }
 
 // Reads all that it keeps of 256 bytes before it writes any of it.
@@ -112,8 +112,8 @@ void copyStaged(Core& core, const Region& dst, const Region& src) {
 }
 
 void executeListed(const Instruction& instruction, Core& core) {
-    const Region& dst = instruction.region(kDst);
-    const Region& src = instruction.region(kSrc);
+    const Region& dst = instruction.region(kGathered);
+    const Region& src = instruction.region(kCandidates);
     (dst.run != 0 && dst.hull().overlaps(src.hull()) ? copyStaged : copyListed)(core, dst, src);
     noteKept(dst, core);
 }

@@ -12,8 +12,6 @@ namespace belay::machine {
 using device::LaneChoice;
 using device::Strides;
 
-inline constexpr uint32_t kBlockBytes = 32;
-inline constexpr uint32_t kRepeatBytes = 256;
 
 // The lanes of an instruction once the mask register has had its say.
 struct Lanes {

@@ -13,14 +13,14 @@ void executeFill(const Instruction& instruction, Core& core) {
     });
 }
 
-constexpr Operation kFill{.name = "Duplicate", .flow = Flow::Lanewise, .execute = executeFill};
+constexpr Operation kOverwrite{.name = "Duplicate", .flow = Flow::Lanewise, .execute = executeFill};
 
 }  // namespace
 
 Operand fillLibraryScratch(Core& core, ElementType type, uint64_t value, uint64_t count) {
     const Operand scratch{libraryScratchBegin(core.arch()), {},    Space::UB, type,
                           AscendC::TPosition::VECCALC,      false, false};
-    Instruction fill(kFill, Pipe::V);
+    Instruction fill(kOverwrite, Pipe::V);
     fill.writes(kLibraryScratch, scratch, std::min<uint64_t>(bytesOf(type, count), core.arch().scratchBytes));
     fill.setParameters(value);
     core.issue(fill);

@@ -14,13 +14,12 @@ namespace {
 
 using enum ElementType;
 
-constexpr uint32_t kMaxLanes = 128;
 constexpr float kLargestHalf = 65504;
 
 // Where no lane of a group is on, dav-3510 writes the identity and dav-2201 nothing.
 constexpr chip::PerArch<bool> kWritesEmptyGroups{false, true};
 
-struct Work {
+struct ReductionWork {
     ReduceStep step;
     LaneMask written;  // the groups of a repeat that give a result
     LaneMask lastWritten;
@@ -120,7 +119,7 @@ template <typename Number, typename Combine>
 class Reducer {
 public:
     Reducer(const Instruction& instruction, Core& core, Combine combine)
-        : work_(instruction.parameters<Work>()),
+        : work_(instruction.parameters<ReductionWork>()),
           step_(work_.step),
           src_(core.at(instruction.region(0))),
           dst_(instruction.regions().size() > 1 ? core.at(instruction.region(1)) : nullptr),
@@ -245,7 +244,7 @@ private:
 
     alignas(64) Number stage_[kMaxLanes];
     alignas(64) Number tree_[kMaxLanes];
-    const Work& work_;
+    const ReductionWork& work_;
     const ReduceStep& step_;
     const std::byte* src_;
     std::byte* dst_;
@@ -265,7 +264,7 @@ void executeSum(const Instruction& instruction, Core& core) {
     const ElementType type = instruction.region(0).type;
     if (type == Float) return runWith<float, Add<float>>(instruction, core);
     if (type != Half) return runWith<uint64_t, Add<uint64_t>>(instruction, core);
-    const bool saturates = instruction.parameters<Work>().saturates;
+    const bool saturates = instruction.parameters<ReductionWork>().saturates;
     runWith<float>(instruction, core, saturates ? AddHalves{kLargestHalf, 0} : AddHalves{INFINITY, 0x7FC00000});
 }
 
@@ -294,7 +293,7 @@ LaneMask groupsOf(const LaneMask& mask, uint32_t groupLanes) {
     return groups;
 }
 
-void addGroupResults(Core& core, Instruction& instruction, Work& work, const Operand& dst) {
+void addGroupResults(Core& core, Instruction& instruction, ReductionWork& work, const Operand& dst) {
     const Lanes& lanes = work.step.lanes;
     const uint32_t groups = lanes.perRepeat / work.groupLanes;
     const bool all = kWritesEmptyGroups[core.arch().id];
@@ -317,7 +316,7 @@ void addGroupResults(Core& core, Instruction& instruction, Work& work, const Ope
     region.lastMask = work.lastWritten;
 }
 
-void addRepeatResults(Core& core, Instruction& instruction, Work& work, const Operand& dst) {
+void addRepeatResults(Core& core, Instruction& instruction, ReductionWork& work, const Operand& dst) {
     const ReduceStep& step = work.step;
     const bool valueOnly = step.type == ReduceType::SUM || step.order == ReduceOrder::ORDER_ONLY_VALUE;
     const bool indexOnly = !valueOnly && step.order == ReduceOrder::ORDER_ONLY_INDEX;
@@ -333,7 +332,7 @@ void issueReduce(Core& core, const ReduceStep& step, const Operand* dst, const O
     if (step.lanes.repeats == 0) return;
     Instruction instruction(kOperations[static_cast<int>(step.group)][static_cast<int>(step.type)], Pipe::V);
     const uint32_t groupLanes[] = {2, step.lanes.perRepeat / kBlocksPerRepeat, step.lanes.perRepeat};
-    Work& work = instruction.setParameters(Work{step,
+    ReductionWork& work = instruction.setParameters(ReductionWork{step,
                                                 {},
                                                 {},
                                                 groupLanes[static_cast<int>(step.group)],

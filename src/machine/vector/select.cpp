@@ -19,7 +19,7 @@ using chip::call_types::kSelectTypes;
 // A library with a scratch area hands the scalar, or the address of the bits, to the compare register through it.
 constexpr uint32_t kPassedElements = 32;
 
-struct Work {
+struct SelectWork {
     Lanes lanes;
     Strides strides[3];  // dst, src0, src1
     SELMODE mode;
@@ -61,7 +61,7 @@ void resolveAddressOfBits(Instruction& instruction, Core& core) {
 // After dst and src0 come src1 or the scalar's element, if there is one, and last the bits unless the register has
 // them.
 void executeSelect(const Instruction& instruction, Core& core) {
-    const Work& work = instruction.parameters<Work>();
+    const SelectWork& work = instruction.parameters<SelectWork>();
     const ElementType type = instruction.region(kDst).type;
     const std::byte* const held = core.state<CompareRegister>().bytes;
     const bool withScalar = work.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
@@ -111,7 +111,7 @@ void passThroughUb(Core& core, ElementType type, uint64_t value) {
     barrier(core, Pipe::V);
 }
 
-Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
+SelectWork chooseWork(Core& core, const device::Selection& how, ElementType type) {
     core.requireType(type, kSelectTypes);
     core.requireRange("selMode", static_cast<int>(how.mode), 0, static_cast<int>(SELMODE::VSEL_TENSOR_TENSOR_MODE));
     requireCountFor(core, type, how.lanes);
@@ -126,7 +126,7 @@ Work chooseWork(Core& core, const device::Selection& how, ElementType type) {
             how.mode};
 }
 
-void issueSelect(Core& core, const Work& work, const Operand& dst, const Operand& bits,
+void issueSelect(Core& core, const SelectWork& work, const Operand& dst, const Operand& bits,
                  const device::TensorAndScalar& given, const Operand* src1) {
     const Lanes& lanes = work.lanes;
     if (lanes.repeats == 0) return;
@@ -161,7 +161,7 @@ void select(const Selection& how, const Operand& dst, const Operand& bits, const
     if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
         core.refuse(Kind::BadParameter, "selMode is VSEL_TENSOR_SCALAR_MODE, but src1 is a tensor");
     }
-    const Work work = chooseWork(core, how, dst.type);
+    const SelectWork work = chooseWork(core, how, dst.type);
     if (work.lanes.repeats == 0) return;
     if (how.mode == SELMODE::VSEL_CMPMASK_SPR) {
         issueRegisterLoad(core, "selMask", bits, ceilDiv(work.lanes.mask.end(), 8));
@@ -179,7 +179,7 @@ void selectWithScalar(const Selection& how, const Operand& dst, const Operand& b
     if (how.mode != SELMODE::VSEL_TENSOR_SCALAR_MODE) {
         core.refuse(Kind::BadParameter, "src1 is a scalar, so selMode must be VSEL_TENSOR_SCALAR_MODE");
     }
-    Work work = chooseWork(core, how, dst.type);
+    SelectWork work = chooseWork(core, how, dst.type);
     work.scalar = sources.scalar;
     work.scalarFirst = sources.scalarFirst;
     work.scalarInElement = sources.inElement;
@@ -191,7 +191,7 @@ void selectWithScalar(const Selection& how, const Operand& dst, const Operand& b
 void selectByRegister(const Selection& how, const Operand& dst, const Operand& src0, const Operand& src1) {
     Core& core = Core::enter("Select");
     if (!core.serves(CoreKind::Vector)) return;
-    Work work = chooseWork(core, how, dst.type);
+    SelectWork work = chooseWork(core, how, dst.type);
     work.fromRegister = true;
     if (how.mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return issueSelect(core, work, dst, src1, {src0}, nullptr);
     issueSelect(core, work, dst, rawOperand(0, Uint8), {src0}, &src1);

@@ -232,7 +232,7 @@ CholeskyLanePlan::CholeskyLanePlan(int64_t order, bool upperTriangle)
     appendChunks(triangle, 0, n * n, spareSlot, [&](int64_t element) { return slotOfElement(element, n, upper); });
     outputLines = linesOf(triangle);
     std::erase_if(triangle, [&](const LaneChunk& chunk) {
-        const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMostLanes;
+        const bool outside = std::ranges::count(chunk.slots, spareSlot) == kMostHostLanes;
         if (outside) cleared.push_back(chunk.offset);
         return outside;
     });

@@ -10,7 +10,7 @@
 namespace belay::ops {
 
 // A group has as many matrices as the host's vectors have floats, and this is the most on any target.
-inline constexpr int64_t kMostLanes = 16;
+inline constexpr int64_t kMostHostLanes = 16;
 // Targets whose vectors hold more floats than this can mask them, so a matrix this small is still moved in place.
 inline constexpr int64_t kFewestInPlace = 8;
 inline constexpr int64_t kLineFloats = 16;
@@ -19,7 +19,7 @@ inline constexpr int64_t kLineFloats = 16;
 struct LaneChunk {
     int64_t offset;
     int64_t floats;
-    int32_t slots[kMostLanes];
+    int32_t slots[kMostHostLanes];
 };
 
 // Cuts `count` floats from `offset` on into chunks. Float i belongs in slotOf(i); where the count is no multiple of a
@@ -33,7 +33,7 @@ void appendChunks(std::vector<LaneChunk>& chunks, int64_t offset, int64_t count,
         LaneChunk& chunk = chunks.emplace_back();
         chunk.offset = offset + first;
         chunk.floats = std::min(count, lanes);
-        for (int64_t i = 0; i < kMostLanes; ++i) {
+        for (int64_t i = 0; i < kMostHostLanes; ++i) {
             chunk.slots[i] = i < chunk.floats ? static_cast<int32_t>(slotOf(first + i)) : spareSlot;
         }
     }

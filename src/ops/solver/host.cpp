@@ -26,7 +26,7 @@ void invertStaged(const InverseLanePlan& dense, const Matrix& in, const Matrix& 
         for (int64_t row = 0; row < in.rows; ++row)
             std::copy_n(source + row * in.pitch, width, staged + lane * stride + row * width);
     }
-    int32_t groupInfo[kMostLanes];
+    int32_t groupInfo[kMostHostLanes];
     invertInLanes(dense, staged, staged, stride, lanes, groupInfo);
     for (int64_t lane = 0; lane < count; ++lane) {
         float* target = out.inBatch(lane).data;

@@ -22,7 +22,7 @@ constexpr int kPanel = 4;
 struct Pivot {
     Slot row;  // each lane's choice
     int count;
-    int32_t rows[kMostLanes];  // the distinct choices, without the row of the step itself
+    int32_t rows[kMostHostLanes];  // the distinct choices, without the row of the step itself
 };
 
 struct Group {

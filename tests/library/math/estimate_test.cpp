@@ -10,17 +10,17 @@ namespace {
 
 using namespace AscendC;
 
-constexpr uint32_t kCount = 211;
+constexpr uint32_t kEstimates = 211;
 
 // `oracle` is given the function that inverts.
 void expectEstimated(double first, double step, double tolerance, const Body& body,
                      double (*oracle)(double x, double (*invert)(double))) {
     std::vector<float> values;
-    for (uint32_t i = 0; i < kCount; ++i) values.push_back(static_cast<float>(first + step * i));
+    for (uint32_t i = 0; i < kEstimates; ++i) values.push_back(static_cast<float>(first + step * i));
     for (const Arch arch : kArchs) {
         const auto invert = arch == Arch::Dav2201 ? reciprocalEstimate : [](double x) { return 1 / x; };
-        const auto got = elementsOf<float>(run(arch, {kCount, 16384}, {bytesOfAll(values)}, kCount * 4, body));
-        for (uint32_t i = 0; i < kCount; ++i) EXPECT_NEAR(got[i], oracle(values[i], invert), tolerance) << values[i];
+        const auto got = elementsOf<float>(run(arch, {kEstimates, 16384}, {bytesOfAll(values)}, kEstimates * 4, body));
+        for (uint32_t i = 0; i < kEstimates; ++i) EXPECT_NEAR(got[i], oracle(values[i], invert), tolerance) << values[i];
     }
 }
 
@@ -57,7 +57,7 @@ TEST(MathEstimates, LgammaOfLargeNumbers) {
 
 TEST(MathMask, IsResetOnlyWhereRoutinesUseIt) {
     for (const Arch arch : kArchs) {
-        run(arch, {kCount, 16384}, {bytesOfAll(std::vector<float>(kCount, 1))}, kCount * 4, [&](const Tensors& t) {
+        run(arch, {kEstimates, 16384}, {bytesOfAll(std::vector<float>(kEstimates, 1))}, kEstimates * 4, [&](const Tensors& t) {
             SetMaskCount();
             SetVectorMask<float, MaskMode::COUNTER>(77);
             Sigmoid(t.dst<float>(), t.at<float>(0), t.temporary(), t.count);

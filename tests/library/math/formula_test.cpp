@@ -162,7 +162,7 @@ const Case kCases[] = {
 constexpr double kSpecials[] = {0,     -0.0,   1,       -1,      0.5,      -2.5,      2,          3,          -3,
                                 1.5,   4,      1e-6,    -6e-8,   65504,    -65504,    89,         252.898209, 0x1p24,
                                 1e-45, -1e-40, FLT_MIN, FLT_MAX, -FLT_MAX, kInfinity, -kInfinity, NAN};
-constexpr uint32_t kCount = 2999;
+constexpr uint32_t kSamples = 2999;
 
 // Every pair of special values comes first. Of the rest, half are in the range and half of any size.
 std::vector<double> samples(const Range& range, size_t operand) {
@@ -172,7 +172,7 @@ std::vector<double> samples(const Range& range, size_t operand) {
     std::vector<double> values;
     for (size_t i = 0; i < kSpecial * kSpecial; ++i)
         values.push_back(kSpecials[(operand == 0 ? i : i / kSpecial) % kSpecial]);
-    while (values.size() < kCount) {
+    while (values.size() < kSamples) {
         const double widest = values.size() % 4 == 1 ? 128 : 16;
         values.push_back(values.size() % 2 == 0
                              ? between(range.low, range.high)
@@ -194,17 +194,17 @@ void expectAccurate(const Case& test, Arch arch, void (*call)(const Tensors&)) {
     }
     uint32_t most = 1;
     uint32_t least = 1;
-    test.query(ge::Shape({kCount}), sizeof(T), most, least);
+    test.query(ge::Shape({kSamples}), sizeof(T), most, least);
     const Bytes result =
-        run(arch, {kCount, std::min(most, Tensors::kMostTemporary)}, sources, kCount * sizeof(T), call);
+        run(arch, {kSamples, std::min(most, Tensors::kMostTemporary)}, sources, kSamples * sizeof(T), call);
     if (least != most) {
-        EXPECT_TRUE(result == run(arch, {kCount, least}, sources, result.size(), call));
+        EXPECT_TRUE(result == run(arch, {kSamples, least}, sources, result.size(), call));
     }
     if (least != 0 && arch == Arch::Dav2201) {
-        EXPECT_TRUE(faults(arch, Kind::Capacity, std::to_string(least), {kCount, least - 32}, call));
+        EXPECT_TRUE(faults(arch, Kind::Capacity, std::to_string(least), {kSamples, least - 32}, call));
     }
     const std::vector<T> actual = elementsOf<T>(result);
-    for (size_t i = 0; i < kCount; ++i) {
+    for (size_t i = 0; i < kSamples; ++i) {
         const double x = static_cast<float>(operands[0][i]);
         const double y = static_cast<float>(operands[1][i]);
         if (test.covers != nullptr && !test.covers(x, y)) continue;

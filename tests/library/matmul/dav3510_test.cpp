@@ -207,9 +207,9 @@ struct Traffic : machine::Observer {
 };
 
 template <typename T, bool shared = false, TPosition position = TPosition::GM>
-using Nd = MatmulType<position, CubeFormat::ND, T, false, LayoutMode::NONE, shared>;
+using NdAt = MatmulType<position, CubeFormat::ND, T, false, LayoutMode::NONE, shared>;
 using WithScales = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e4m3fn_t>;
-using Scaling = MatmulImpl<WithScales, WithScales, Nd<float>, Nd<float>, CFG_MDL, MatmulCallBackFunc<>,
+using Scaling = MatmulImpl<WithScales, WithScales, NdAt<float>, NdAt<float>, CFG_MDL, MatmulCallBackFunc<>,
                            Impl::Detail::MatmulWithScalePolicy>;
 
 TEST(MatmulWithScales, MxTypeParaSaysHowManyScalesOneCopyBrings) {
@@ -258,7 +258,7 @@ protected:
     static constexpr int kN = 64;
     static constexpr int kK = 48;
     template <bool shared, template <const auto&, typename...> class Policy>
-    using IntoUb = MatmulClient<Nd<half, shared>, Nd<half, shared>, Nd<float, false, TPosition::VECIN>, Nd<float>,
+    using IntoUb = MatmulClient<NdAt<half, shared>, NdAt<half, shared>, NdAt<float, false, TPosition::VECIN>, NdAt<float>,
                                 CFG_NORM, MatmulCallBackFunc<>, Policy>;
 
     // Each base block goes to UB, and from there to the rows and columns of C that `partOf` gives a vector core.
@@ -325,7 +325,7 @@ TEST_F(MatmulAndUb, AFactorGoesFromUbStraightToL1) {
     const auto cGm = uploadAs<float>(device, Matrix(2 * kM, kN));
     EXPECT_TRUE(device.isSilent([&] {
         TPipe pipe;
-        MatmulClient<Nd<half, false, TPosition::VECOUT>, Nd<half>, Nd<float>> mm;
+        MatmulClient<NdAt<half, false, TPosition::VECOUT>, NdAt<half>, NdAt<float>> mm;
         REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
         // Its second half is never written.
         const LocalTensor<half> local(TPosition::VECOUT, 0, 2 * kM * kK);
@@ -351,7 +351,7 @@ TEST_F(MatmulAndUb, AProductOfHiFloatsMayBeScaledIntoAWideType) {
     const auto cGm = uploadAs<float>(device, Matrix(kM, kN));
     EXPECT_TRUE(device.isSilent([&] {
         TPipe pipe;
-        MatmulImpl<Nd<hifloat8_t>, Nd<hifloat8_t>, Nd<float>> mm;
+        MatmulImpl<NdAt<hifloat8_t>, NdAt<hifloat8_t>, NdAt<float>> mm;
         REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
         mm.SetTensorA(left);
         mm.SetTensorB(right);

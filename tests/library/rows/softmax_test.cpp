@@ -10,7 +10,7 @@ namespace {
 using namespace AscendC;
 using enum ElementType;
 
-struct Case {
+struct SoftmaxCase {
     uint32_t rows;
     uint32_t columns;
     uint32_t counted;
@@ -51,15 +51,15 @@ struct Case {
 };
 
 // Many bands, ragged ends, and rows longer than the smallest buffer.
-constexpr Case kNd[] = {{1, 16, 1}, {75, 32, 29}, {11, 208, 197}, {2, 3008, 2990}};
-constexpr Case kNz[] = {{48, 16, 9, true}, {16, 160, 147, true}};
+constexpr SoftmaxCase kNd[] = {{1, 16, 1}, {75, 32, 29}, {11, 208, 197}, {2, 3008, 2990}};
+constexpr SoftmaxCase kNz[] = {{48, 16, 9, true}, {16, 160, 147, true}};
 
 template <typename Test>
 void forEachCase(bool withNz, const Test& test) {
-    std::vector<Case> cases(std::begin(kNd), std::end(kNd));
+    std::vector<SoftmaxCase> cases(std::begin(kNd), std::end(kNd));
     if (withNz) cases.insert(cases.end(), std::begin(kNz), std::end(kNz));
     forRealsOnBothChips([&]<typename T>(Arch arch) {
-        for (const Case& c : cases) {
+        for (const SoftmaxCase& c : cases) {
             SCOPED_TRACE(c.name());
             Bench bench(arch);
             test.template operator()<T>(bench, c, arch);
@@ -68,7 +68,7 @@ void forEachCase(bool withNz, const Test& test) {
 }
 
 // The first rows hold a masked element, nothing but masked ones, a NaN, an infinity, extremes and subnormals.
-Buffer& scores(Bench& bench, const Case& c, ElementType type) {
+Buffer& scores(Bench& bench, const SoftmaxCase& c, ElementType type) {
     Buffer& x = bench.random(type, c.size(), -4, 4);
     if (c.rows < 8) return x;
     x.values[c.at(0, 1)] = -INFINITY;
@@ -83,12 +83,12 @@ Buffer& scores(Bench& bench, const Case& c, ElementType type) {
     return x;
 }
 
-Sizes softmaxSizes(const Case& c, uint32_t size) {
+Sizes softmaxSizes(const SoftmaxCase& c, uint32_t size) {
     return {GetSoftMaxMaxTmpSize(c.shape(), size, false), GetSoftMaxMinTmpSize(c.shape(), size, false)};
 }
 
 TEST(Softmax, GivesWeightsSumsAndMaxima) {
-    forEachCase(true, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(true, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         constexpr ElementType kType = kElementType<T>;
         const Buffer& x = scores(bench, c, kType);
         const Buffer& y = bench.output(kType, c.size());
@@ -115,7 +115,7 @@ TEST(Softmax, GivesWeightsSumsAndMaxima) {
 }
 
 TEST(Softmax, WorksInPlaceOnTheShapeOfItsTensor) {
-    forEachCase(false, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(false, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         const Buffer& x = scores(bench, c, kElementType<T>);
         const Values weights = c.weights(x.values, c.maxima(x.values));
         const Values sums = c.sums(weights);
@@ -133,7 +133,7 @@ TEST(Softmax, WorksInPlaceOnTheShapeOfItsTensor) {
 }
 
 TEST(Softmax, SimpleFormTakesItsTotals) {
-    forEachCase(false, []<typename T>(Bench& bench, const Case& c, Arch arch) {
+    forEachCase(false, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch arch) {
         const Buffer& x = scores(bench, c, kElementType<T>);
         const Buffer& y = bench.output(kElementType<T>, c.size());
         const Values sums = bench.random(Float, c.rows, 1, 9).values;
@@ -153,7 +153,7 @@ TEST(Softmax, SimpleFormTakesItsTotals) {
 
 // One block of a longer row, after others that left totals. The totals are updated in place.
 struct Update {
-    Update(Bench& bench, const Case& c, ElementType type, ElementType totalsType, bool packed = false)
+    Update(Bench& bench, const SoftmaxCase& c, ElementType type, ElementType totalsType, bool packed = false)
         : lanes(packed ? 1 : perBlock(totalsType)),
           x(scores(bench, c, type)),
           y(bench.output(type, c.size())),
@@ -189,13 +189,13 @@ struct Update {
 #define BELAY_UPDATE_TENSORS(u, T, S) \
     u.sum.as<S>(), u.max.as<S>(), u.x.as<T>(), u.expMax.as<T>(), u.sum.as<S>(), u.max.as<S>()
 
-Sizes flashV2Sizes(const Case& c, uint32_t size, uint32_t totalsSize, bool update, bool packed = false) {
+Sizes flashV2Sizes(const SoftmaxCase& c, uint32_t size, uint32_t totalsSize, bool update, bool packed = false) {
     return {GetSoftMaxFlashV2MaxTmpSize(c.shape(), size, totalsSize, update, false, packed),
             GetSoftMaxFlashV2MinTmpSize(c.shape(), size, totalsSize, update, false, packed)};
 }
 
 TEST(SoftmaxFlash, NormalisesByTheUpdatedSum) {
-    forEachCase(false, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(false, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         const Update u(bench, c, kElementType<T>, kElementType<T>);
         Values shares;
         for (size_t row = 0; row < c.rows; ++row) shares.push_back(u.carried[row] / u.sums[row]);
@@ -210,7 +210,7 @@ TEST(SoftmaxFlash, NormalisesByTheUpdatedSum) {
 }
 
 TEST(SoftmaxFlashV2, UpdatesTotalsInFloat) {
-    forEachCase(true, []<typename T>(Bench& bench, const Case& c, Arch arch) {
+    forEachCase(true, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch arch) {
         const Update u(bench, c, kElementType<T>, Float);
         bench.check(
             flashV2Sizes(c, sizeof(T), sizeof(float), true),
@@ -227,7 +227,7 @@ TEST(SoftmaxFlashV2, UpdatesTotalsInFloat) {
 constexpr SoftmaxConfig kPacked{false, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
 
 TEST(SoftmaxFlashV2, PacksItsTotalsAndGivesTheMaximaOfTheBlock) {
-    forEachCase(false, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(false, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         const Update u(bench, c, kElementType<T>, kElementType<T>, true);
         const Buffer& blockMax = bench.output(kElementType<T>, c.rows);
         const SoftMaxTiling tiling = SoftMaxFlashV2TilingFunc(c.info(), sizeof(T), sizeof(T), 65536);
@@ -245,7 +245,7 @@ TEST(SoftmaxFlashV2, PacksItsTotalsAndGivesTheMaximaOfTheBlock) {
 }
 
 TEST(SoftmaxFlashV2, StartsWithoutReadingOrCorrectingEarlierTotals) {
-    forEachCase(false, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(false, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         const Update u(bench, c, kElementType<T>, Float);
         const Values largest = c.maxima(u.x.values);
         const Values weights = c.weights(u.x.values, largest);
@@ -268,7 +268,7 @@ TEST(SoftmaxFlashV2, StartsWithoutReadingOrCorrectingEarlierTotals) {
 }
 
 // The scores with each eighth of a row shifted by `gain` times what its assigned mean lacks of the row's.
-Values shiftedBySegments(const Case& c, const Values& x, const Values& means, double gain) {
+Values shiftedBySegments(const SoftmaxCase& c, const Values& x, const Values& means, double gain) {
     Values local(size_t{c.rows} * 8);
     for (size_t i = 0; i < x.size(); ++i) {
         const size_t column = i % c.columns;
@@ -281,7 +281,7 @@ TEST(SoftmaxFlashV3, ShiftsByMeansOfSegments) {
     constexpr double kGain = 3;
     for (const Arch arch : kArchs) {
         for (const auto& [c, update] :
-             {std::pair{Case{8, 512, 512}, false}, {{8, 576, 576}, true}, {{8, 1984, 1984}, true}}) {
+             {std::pair{SoftmaxCase{8, 512, 512}, false}, {{8, 576, 576}, true}, {{8, 1984, 1984}, true}}) {
             SCOPED_TRACE(c.name());
             Bench bench(arch);
             const Buffer& x = bench.random(Half, c.size(), -1, 3);
@@ -337,7 +337,7 @@ TEST(SoftmaxFlashV3, ShiftsByMeansOfSegments) {
 }
 
 TEST(SoftmaxGrad, SubtractsTheWeightedSum) {
-    forEachCase(true, []<typename T>(Bench& bench, const Case& c, Arch arch) {
+    forEachCase(true, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch arch) {
         constexpr ElementType kType = kElementType<T>;
         Buffer& dy = bench.random(kType, c.size(), -1, 1);
         if (c.rows > 8) dy.values[c.at(7, 2)] = NAN;
@@ -362,7 +362,7 @@ TEST(SoftmaxGrad, SubtractsTheWeightedSum) {
 }
 
 TEST(AdjustSoftMaxRes, ReplacesTheRowsWhoseMaximumHasTheBits) {
-    forEachCase(true, []<typename T>(Bench& bench, const Case& c, Arch) {
+    forEachCase(true, []<typename T>(Bench& bench, const SoftmaxCase& c, Arch) {
         const Buffer& y = bench.random(kElementType<T>, c.size(), 0, 1);
         Values largest(c.rows, -0.0);
         for (size_t row = 1; row < c.rows; row += 3) largest[row] = 0;

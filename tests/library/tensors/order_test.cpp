@@ -18,8 +18,6 @@ using namespace AscendC;
 using enum ElementType;
 using Shape = std::vector<uint32_t>;
 
-constexpr Arch k2201 = Arch::Dav2201;
-constexpr Arch k3510 = Arch::Dav3510;
 
 size_t countOf(const Shape& shape) { return std::reduce(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
 TensorShape hostShape(const Shape& shape) { return TensorShape({shape.begin(), shape.end()}); }
@@ -59,7 +57,7 @@ TEST(Broadcast, AlongOneAxis) {
                     device::broadcastAxis("Broadcast", t[0], t[1], to.data(), from.data(), std::ssize(to),
                                           from[0] != 1 && to.size() == 2, t.tmp);
                 };
-                EXPECT_TRUE(gives(arch, {Array::blank(type, countOf(to) + 40), src}, arch == k2201 ? room : Room{},
+                EXPECT_TRUE(gives(arch, {Array::blank(type, countOf(to) + 40), src}, arch == Arch::Dav2201 ? room : Room{},
                                   call, {broadcastOf(src, from, to)}));
             }
         }
@@ -79,10 +77,10 @@ TEST(Broadcast, DynamicShapes) {
                 GetBroadcastTilingInfo<float>(to.size(), to.data(), from.data(), false, tiling);
                 device::broadcastAsPlanned(t[0], t[1], to.data(), from.data(), &tiling);
             };
-            EXPECT_TRUE(gives(k3510, arrays, {}, call, {broadcastOf(src, from, to)}));
+            EXPECT_TRUE(gives(Arch::Dav3510, arrays, {}, call, {broadcastOf(src, from, to)}));
             if (type != BFloat16) continue;
-            EXPECT_TRUE(passesAudit(k3510, arrays, call));
-            EXPECT_TRUE(refuses(k2201, Kind::Unsupported, "dynamic shapes", arrays, call));
+            EXPECT_TRUE(passesAudit(Arch::Dav3510, arrays, call));
+            EXPECT_TRUE(refuses(Arch::Dav2201, Kind::Unsupported, "dynamic shapes", arrays, call));
         }
     }
 }
@@ -93,10 +91,10 @@ TEST(Broadcast, Refusals) {
             BroadCast<float, 2, 0>(t.as<float>(0), t.as<float>(1), to.data(), from.data());
         });
     };
-    EXPECT_TRUE(refused(k2201, Kind::Misaligned, "20 bytes", {1, 5}, {4, 5}));
-    EXPECT_TRUE(refused(k2201, Kind::BadParameter, "axis is 0", {4, 1}, {4, 8}));
-    EXPECT_TRUE(refused(k3510, Kind::BadParameter, "neither 1 nor 4", {2, 8}, {4, 8}));
-    EXPECT_TRUE(refused(k3510, Kind::OutOfBounds, "more than UB holds", {1, 8}, {UINT32_MAX, 8}));
+    EXPECT_TRUE(refused(Arch::Dav2201, Kind::Misaligned, "20 bytes", {1, 5}, {4, 5}));
+    EXPECT_TRUE(refused(Arch::Dav2201, Kind::BadParameter, "axis is 0", {4, 1}, {4, 8}));
+    EXPECT_TRUE(refused(Arch::Dav3510, Kind::BadParameter, "neither 1 nor 4", {2, 8}, {4, 8}));
+    EXPECT_TRUE(refused(Arch::Dav3510, Kind::OutOfBounds, "more than UB holds", {1, 8}, {UINT32_MAX, 8}));
 }
 
 TEST(Pad, AddsReplacesAndRemovesColumns) {
@@ -122,7 +120,7 @@ TEST(Pad, AddsReplacesAndRemovesColumns) {
                     device::padRows(t[0], t[1], PadParams(c.left, c.right, -321), tiling, t.tmp);
                 };
                 EXPECT_TRUE(gives(arch, {Array::blank(type, 16 * c.pitch), src},
-                                  arch == k2201 && c.left != 0 ? room : Room{}, call, {dst}));
+                                  arch == Arch::Dav2201 && c.left != 0 ? room : Room{}, call, {dst}));
             }
         }
         const Array src = Array::counting(Float, 5 * 24);
@@ -211,16 +209,16 @@ TEST(Transpose, PlainAxes) {
     };
     for (const Arch arch : kArchs) EXPECT_TRUE(permuted(arch, Float, 7, {32, 48}, {1, 0}));
     for (const ElementType type : {Int8, BFloat16, Float}) {
-        EXPECT_TRUE(permuted(k3510, type, 13, {7, 13}, {1, 0}));
-        EXPECT_TRUE(permuted(k3510, type, 13, {3, 7, 13}, {0, 2, 1}));
-        EXPECT_TRUE(permuted(k3510, type, 14, {3, 7, 13}, {1, 0, 2}));
-        EXPECT_TRUE(permuted(k3510, type, 15, {3, 7, 13}, {2, 1, 0}));
+        EXPECT_TRUE(permuted(Arch::Dav3510, type, 13, {7, 13}, {1, 0}));
+        EXPECT_TRUE(permuted(Arch::Dav3510, type, 13, {3, 7, 13}, {0, 2, 1}));
+        EXPECT_TRUE(permuted(Arch::Dav3510, type, 14, {3, 7, 13}, {1, 0, 2}));
+        EXPECT_TRUE(permuted(Arch::Dav3510, type, 15, {3, 7, 13}, {2, 1, 0}));
     }
-    EXPECT_TRUE(transposes(k3510, Uint8, 16, {6, 96}, {{6, 96}, std::identity()},
+    EXPECT_TRUE(transposes(Arch::Dav3510, Uint8, 16, {6, 96}, {{6, 96}, std::identity()},
                            {{6, 3, 16, 2}, [](auto& i) {
                                 return Shape{i[1] / 16, i[0] / 2, i[1], i[0]};
                             }}));
-    EXPECT_TRUE(refuses(k2201, Kind::Unsupported, "transposeType 14", {Array::blank(Float, 8)}, [](const Tensors& t) {
+    EXPECT_TRUE(refuses(Arch::Dav2201, Kind::Unsupported, "transposeType 14", {Array::blank(Float, 8)}, [](const Tensors& t) {
         Transpose(t.as<float>(0), t.as<float>(0), TransposeType::TRANSPOSE_ND2ND_102, ConfusionTransposeTiling());
     }));
 }
@@ -313,13 +311,13 @@ TEST(Sort, IsStableForEveryType) {
             const auto call = [&](const Tensors& t) {
                 device::sortValues({t[0], t[2], t[1], t[3]}, config, false, c.count, t.tmp);
             };
-            EXPECT_TRUE(gives(k3510, arrays, {bytes, bytes}, call, expected)) << variant;
+            EXPECT_TRUE(gives(Arch::Dav3510, arrays, {bytes, bytes}, call, expected)) << variant;
             if (c.type == Int32 && variant == 2) {
-                EXPECT_TRUE(passesAudit(k3510, arrays, call));
+                EXPECT_TRUE(passesAudit(Arch::Dav3510, arrays, call));
             }
         }
     }
-    EXPECT_TRUE(refuses(k2201, Kind::Unsupported, "SortConfig", {Array::blank(Float, 8)},
+    EXPECT_TRUE(refuses(Arch::Dav2201, Kind::Unsupported, "SortConfig", {Array::blank(Float, 8)},
                         [](const Tensors& t) { Sort(t.as<float>(0), t.as<float>(0), 8); }));
 }
 
@@ -371,11 +369,11 @@ TEST(TopK, ByMerging) {
 TEST(TopK, ByRadixLeavesOutThePadding) {
     constexpr TopKConfig kRadix{TopKAlgo::RADIX_SELECT, TopKOrder::UNSET, true};
     // Candidates, histogram, keys, made indices, and the sort of k values.
-    checkTopK(k3510, Int16, {TopKMode::TOPK_NORMAL, kRadix, false, false, false, true}, 21, {3, 96, 70},
+    checkTopK(Arch::Dav3510, Int16, {TopKMode::TOPK_NORMAL, kRadix, false, false, false, true}, 21, {3, 96, 70},
               {192 + 512 + 192 + 384 + 928});
-    checkTopK(k3510, Uint64, {TopKMode::TOPK_NORMAL, kRadix, true, false, false, true}, 5, {2, 64, 61},
+    checkTopK(Arch::Dav3510, Uint64, {TopKMode::TOPK_NORMAL, kRadix, true, false, false, true}, 5, {2, 64, 61},
               {2048 + 512 + 1120});
-    checkTopK(k3510, Float, {TopKMode::TOPK_NSMALL, kRadix, true, false, false, false}, 3, {5, 32, 17},
+    checkTopK(Arch::Dav3510, Float, {TopKMode::TOPK_NSMALL, kRadix, true, false, false, false}, 3, {5, 32, 17},
               {128 + 512 + 128 + 992});
 }
 
@@ -390,7 +388,7 @@ TEST(Arange, CountsExactlyWhereTheTypeCan) {
                     device::progression("Arange", t[0], bitsOfValue(type, first), bitsOfValue(type, step), count);
                 };
                 const std::vector arrays{Array::blank(type, count)};
-                EXPECT_TRUE(type == Int64 && arch == k2201 ? refuses(arch, Kind::Unsupported, "int64_t", arrays, call)
+                EXPECT_TRUE(type == Int64 && arch == Arch::Dav2201 ? refuses(arch, Kind::Unsupported, "int64_t", arrays, call)
                                                            : gives(arch, arrays, {}, call, {Array::of(type, terms)}));
             }
         }
@@ -401,7 +399,7 @@ TEST(Arange, CountsExactlyWhereTheTypeCan) {
 TEST(PhiloxRandom, GivesThePublishedNumbers) {
     const Array ofZeros{Uint32, {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}};
     const auto generates = [](const Array& expected, const Routine& call) {
-        return gives(k3510, {Array::blank(expected.type, 64)}, {}, call, {expected});
+        return gives(Arch::Dav3510, {Array::blank(expected.type, 64)}, {}, call, {expected});
     };
     EXPECT_TRUE(generates(ofZeros, [](const Tensors& t) {
         PhiloxRandom<10>(t.as<uint32_t>(0), {0, 0}, {0, 0, 0, 0}, 4);
@@ -421,7 +419,7 @@ TEST(PhiloxRandom, GivesThePublishedNumbers) {
     std::vector<double> fractions;
     for (const uint64_t word : ofZeros.bits) fractions.push_back(std::ldexp(word % (1 << 23), -23));
     EXPECT_TRUE(generates(Array::of(Float, fractions), wraps));
-    EXPECT_TRUE(passesAudit(k3510, {Array::blank(Float, 64)}, wraps));
+    EXPECT_TRUE(passesAudit(Arch::Dav3510, {Array::blank(Float, 64)}, wraps));
 }
 
 template <typename Tiling>
@@ -444,7 +442,7 @@ TEST(ShapeQueries, FillTilingsAsTheVendorDoes) {
     };
     const auto topK = [](int32_t inner, TopKMode mode, bool largest) {
         optiling::TopkTiling tiling;
-        TopKTilingFunc(platformOf(k2201), inner, 3, 21, 2, false, mode, largest, tiling);
+        TopKTilingFunc(platformOf(Arch::Dav2201), inner, 3, 21, 2, false, mode, largest, tiling);
         return wordsOf(tiling);
     };
     // clang-format off
@@ -476,7 +474,7 @@ TEST(ShapeQueries, ZeroTheirResultsForBadArguments) {
     ConfusionTransposeTiling tiling;
     GetTransposeTilingInfo(hostShape({1, 2, 16, 16}), 0, 2, 1, tiling);
     TopkTiling topK;
-    EXPECT_FALSE(TopKTilingFunc(platformOf(k2201), 48, 1, 1, 4, false, TopKMode::TOPK_NORMAL, true, topK));
+    EXPECT_FALSE(TopKTilingFunc(platformOf(Arch::Dav2201), 48, 1, 1, 4, false, TopKMode::TOPK_NORMAL, true, topK));
     EXPECT_EQ(testing::internal::GetCapturedStderr(),
               "belay: GetPadMaxMinTmpSize: the shape [4] has too few axes\n"
               "belay: GetTransposeTilingInfo: stackBufferSize is 0, but must be at least 512\n"

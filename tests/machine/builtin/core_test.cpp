@@ -59,8 +59,9 @@ TEST(CopyBuiltins, MoveBurstsOfBlocks) {
 }
 
 TEST(CopyBuiltins, PadRaggedBursts) {
-    using Copy = decltype(&copy_gm_to_ubuf_align_b8);
-    const std::tuple<size_t, Copy, Copy> rows[] = {{1, copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8},
+    using CopyIn = decltype(&copy_gm_to_ubuf_align_b8);
+    using CopyOut = decltype(&copy_ubuf_to_gm_align_b8);
+    const std::tuple<size_t, CopyIn, CopyOut> rows[] = {{1, copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8},
                                                    {2, copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16},
                                                    {4, copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32}};
     const auto source = shuffled<uint8_t>(200, 1, 1);

@@ -20,14 +20,14 @@ const Modes kRounding = {CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUN
 const Modes kAny = {CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC};
 const Modes kAnyOrOdd = {CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD};
 
-struct Row {
+struct CastRow {
     Type src;
     Modes modes;
     std::vector<Type> onBoth;
     std::vector<Type> onDav3510 = {};
 };
 
-const Row kRows[] = {
+const CastRow kCasts[] = {
     {Type::Int4, kExact, {Type::Half}, {Type::Int16, Type::BFloat16}},
     {Type::Int8, kExact, {Type::Half}, {Type::Int16, Type::Int32}},
     {Type::Uint8, kExact, {Type::Half}, {Type::Uint16, Type::Uint32}},
@@ -72,7 +72,7 @@ void checkEveryPair(Device device, std::span<const Layout> layouts, bool everyMo
     EXPECT_TRUE(device.runs([&] {
         if (flipped) SetSaturationFlag<SaturationMode::FLOAT>(true);
         if (flipped) SetSaturationFlag<SaturationMode::CAST>(false);
-        for (const Row& row : kRows) {
+        for (const CastRow& row : kCasts) {
             std::vector<Type> targets = row.onBoth;
             if (newer) targets.insert(targets.end(), row.onDav3510.begin(), row.onDav3510.end());
             for (const Type dst : targets) {

@@ -105,8 +105,9 @@ void* inUb(uint32_t slot) { return pointerTo(ub(slot)); }
 void* inL1(uint32_t slot) { return pointerTo(l1(slot)); }
 void* inGm() { return pointerTo(gm(0)); }
 
-TypedPointer typed(const Operand& operand) {
-    TypedPointer pointer(static_cast<const uint8_t*>(pointerTo(operand)));
+template <typename Pointer = UbPointer>
+Pointer typed(const Operand& operand) {
+    Pointer pointer(static_cast<const uint8_t*>(pointerTo(operand)));
     pointer.type = operand.type;
     return pointer;
 }
@@ -120,9 +121,9 @@ BuiltinCall builtinCall() {
 void computeByBuiltin() {
     const ElementType type = realType();
     const BuiltinCall call = builtinCall();
-    const TypedPointer dst = typed(ub(0, typeAmong({type})));
-    const TypedPointer src = typed(ub(2, type));
-    const TypedPointer other = typed(ub(4, typeAmong({type})));
+    const auto dst = typed(ub(0, typeAmong({type})));
+    const auto src = typed(ub(2, type));
+    const auto other = typed(ub(4, typeAmong({type})));
     const uint32_t form = choose(9);
     if (form == 0) computeBuiltin(pick({VectorOp::Exp, VectorOp::Axpy, VectorOp::Muls}), call, dst, src, 3_w, false);
     if (form == 1) computeBuiltin(pick({VectorOp::Add, VectorOp::MulAddDst}), call, dst, src, other);
@@ -138,8 +139,8 @@ void computeByBuiltin() {
 void rearrangeByBuiltin() {
     const ElementType type = typeAmong({Uint16, Uint32});
     builtinCall();
-    const TypedPointer dst = typed(ub(0, type));
-    const TypedPointer src = typed(ub(2, typeAmong({type})));
+    const auto dst = typed(ub(0, type));
+    const auto src = typed(ub(2, typeAmong({type})));
     const auto* offsets = static_cast<const uint32_t*>(pointerTo(offsetTable(4, 32)));
     const uint32_t form = choose(7);
     if (form == 0) vgather(dst, offsets, 8192_w, 8_w, 3_w);
@@ -299,15 +300,15 @@ std::vector<Entry> builtinEntries() {
         {"Product", kCube,
          [] {
              const ElementType type = realType();
-             const TypedPointer a = typed(local(TPosition::A2, 0, type));
-             const TypedPointer b = typed(local(TPosition::B2, 0, typeAmong({type})));
-             const TypedPointer c = typed(local(TPosition::CO1, 0, typeAmong({Float})));
-             load_cbuf_to_ca(a, typed(l1(0, type)), 0_w, 2_w, 1_w, 0_w, 0_w, 0_w, inc);
-             load_cbuf_to_cb(b, typed(l1(1, type)), 3_w, 2_w, 1_w, 0_w, 0_w, 0_w, either() ? inc : dec);
+             const auto a = typed<L0APointer>(local(TPosition::A2, 0, type));
+             const auto b = typed<L0BPointer>(local(TPosition::B2, 0, typeAmong({type})));
+             const auto c = typed<L0CPointer>(local(TPosition::CO1, 0, typeAmong({Float})));
+             load_cbuf_to_ca(a, typed<L1Pointer>(l1(0, type)), 0_w, 2_w, 1_w, 0_w, 0_w, 0_w, inc);
+             load_cbuf_to_cb(b, typed<L1Pointer>(l1(1, type)), 3_w, 2_w, 1_w, 0_w, 0_w, 0_w, either() ? inc : dec);
              mad(c, a, b, 0_w, 19_w, 16_w, 32_w, 0_w, 0_w, 0_w, 1_w);
              set_nd_para(1_w);
              set_quant_pre(0_w);
-             copy_matrix_cc_to_gm(typed(gm(0, typeAmong({Float}))), c, 0_w, 32_w, 19_w, 64_w, 32_w, 0_w, 0_w, 0_w, 0_w,
+             copy_matrix_cc_to_gm(typed<GmPointer>(gm(0, typeAmong({Float}))), c, 0_w, 32_w, 19_w, 64_w, 32_w, 0_w, 0_w, 0_w, 0_w,
                                   anyBelow(2));
          }},
         {"Compute", kVector, computeByBuiltin},

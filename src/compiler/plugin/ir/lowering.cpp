@@ -1,4 +1,4 @@
-#include "compiler/plugin/lowering.h"
+#include "compiler/plugin/ir/lowering.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>

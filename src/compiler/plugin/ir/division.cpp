@@ -8,7 +8,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/plugin/lowering.h"
+#include "compiler/plugin/ir/lowering.h"
 
 namespace belay::plugin {
 

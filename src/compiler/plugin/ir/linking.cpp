@@ -1,11 +1,11 @@
-#include "compiler/plugin/linking.h"
+#include "compiler/plugin/ir/linking.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "compiler/plugin/lowering.h"
+#include "compiler/plugin/ir/lowering.h"
 
 namespace belay::plugin {
 

@@ -3,7 +3,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "compiler/plugin/lowering.h"
+#include "compiler/plugin/ir/lowering.h"
 
 namespace belay::plugin {
 
