@@ -28,6 +28,7 @@
 #define __aicpu__ __attribute__((belay_aicpu))
 #define __simt_vf__ __attribute__((belay_simt))
 #define __simt_callee__ __simt_vf__
+#define __launch_bounds__(...)
 #define BELAY_PER_CORE_CONSTEXPR constexpr
 #ifdef __DAV_CUBE__
 #define g_coreType ::AscendC::AIC

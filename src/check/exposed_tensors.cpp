@@ -3,7 +3,6 @@
 namespace belay::check {
 namespace {
 
-
 Span spanOf(const device::Owner& owner) { return {owner.begin, owner.begin + owner.size}; }
 
 }  // namespace
@@ -11,10 +10,11 @@ Span spanOf(const device::Owner& owner) { return {owner.begin, owner.begin + own
 void ExposedTensors::add(const machine::Operand& tensor, Span bytes) {
     if (bytes.begin >= bytes.end) return;
     reachable_.resize(core_.memory().capacity(Space::UB) / ByteSet::kBlockBytes / 64 + 1);
-    anyWord(bytes.begin / ByteSet::kBlockBytes, (bytes.end + ByteSet::kBlockBytes - 1) / ByteSet::kBlockBytes, [&](uint64_t word, uint64_t bits) {
-        reachable_[word] |= bits;
-        return false;
-    });
+    anyWord(bytes.begin / ByteSet::kBlockBytes, (bytes.end + ByteSet::kBlockBytes - 1) / ByteSet::kBlockBytes,
+            [&](uint64_t word, uint64_t bits) {
+                reachable_[word] |= bits;
+                return false;
+            });
     // A pointer to any tensor that overlaps this one may still be in use, so they count as one.
     device::Owner joined = {bytes.begin, static_cast<uint32_t>(bytes.end - bytes.begin), 0, 0, tensor.owner.site};
     std::erase_if(owners_, [&](const device::Owner& other) {

@@ -12,7 +12,6 @@ using machine::outputSize;
 using machine::RegisterCall;
 using machine::Transfer;
 
-
 }  // namespace
 
 void RegisterOrder::startFunction() {
@@ -100,7 +99,8 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
             const bool sameRegister = store.reg == call.in[0];
             if (store.number > doneForStores_ && (store.bytes & bytes) != 0 && !sameRegister && !holdsOlder &&
                 store.reg != nullptr && !std::exchange(reported, true)) {
-                report(store, true, true, address - address % ByteSet::kBlockBytes + std::countr_zero(store.bytes & bytes));
+                report(store, true, true,
+                       address - address % ByteSet::kBlockBytes + std::countr_zero(store.bytes & bytes));
             }
             const bool joins = sameRegister && store.number > std::max(doneForLoads_, doneForStores_);
             store = {{core_.site(), core_.api(), call.in[0]}, number, bytes | (joins ? store.bytes : 0)};

@@ -101,7 +101,8 @@ void Build::link(const Words& moreFlags) const {
         inputs.push_back(input.isSource() ? (translation++)->output : input.word);
     }
     if (goal == Goal::Link) {
-        toolchain_.runLinker(toolchain_.linkCommand(inputs + moreFlags), output_.empty() ? "a.out" : output_);
+        const std::string output = output_.empty() ? "a.out" : output_;
+        toolchain_.make(toolchain_.linkCommand(inputs + moreFlags) + Words{"-o", output}, output);
     } else if (goal == Goal::StaticLibrary) {
         toolchain_.run(Words{"ar", "qcs", folder_ / "library.a"} + inputs);
         writeFile(output_, readFile(folder_ / "library.a"));

@@ -50,6 +50,12 @@ std::string lastFlag(const Words& flags, std::initializer_list<std::string_view>
     return found == flags.rend() ? "" : *found;
 }
 
+// Diagnostics pass through a pipe, where a compiler would choose no colour.
+Words colourFlags() {
+    const bool hasColour = isatty(STDERR_FILENO) && !isOneOf(environmentVariable("TERM"), {"", "dumb"});
+    return hasColour ? Words{"-fdiagnostics-color=always"} : Words{};
+}
+
 }  // namespace
 
 Installation Installation::ofThisProgram() { return {folderOf(folderOf(resolveLinks("/proc/self/exe")))}; }
@@ -88,6 +94,7 @@ Words Toolchain::codeFlags(bool isClang) const {
             {"-Qunused-arguments", "-Wno-duplicate-decl-specifier", "-Wno-missing-template-arg-list-after-template-kw",
              "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"};
     if (isLibrary) flags.emplace_back("-fPIC");
+    flags += colourFlags();
     flags += arguments_.languageFlags;
     flags += arguments_.commonFlags;
     // Without the second, clang names only the functions in which it has inlined others.
@@ -183,10 +190,6 @@ Words Toolchain::deviceSourceCommand() const {
     Words command = frontEndCommand();
     if (!arguments_.isKernelTest) command.emplace_back("-D__BELAY_ADDRESS_SPACES__");
     for (const std::string& option : pluginOptions()) command.push_back(pluginFlag(option));
-    // Diagnostics pass through a pipe, where the compiler would choose no colour.
-    if (isatty(STDERR_FILENO) && !isOneOf(environmentVariable("TERM"), {"", "dumb"})) {
-        command.emplace_back("-fdiagnostics-color=always");
-    }
     return command + codeFlags(true) + dialectFlags();
 }
 
@@ -210,7 +213,7 @@ Words Toolchain::scanCommand(Input::Kind kind) const {
 }
 
 Words Toolchain::otherSourceCommand() const {
-    Words command = {hostCompiler_, "-fPIC"};
+    Words command = Words{hostCompiler_, "-fPIC"} + colourFlags();
     command += arguments_.commonFlags;
     command += arguments_.preprocessorFlags;
     return command += {"-idirafter", headerFolder_};
@@ -247,20 +250,7 @@ ToolResult Toolchain::runQuietly(const Words& command) const {
     return runToolQuietly(command);
 }
 
-void Toolchain::runLinker(Words command, const std::string& output) const {
-    const ToolResult result = runQuietly(command += {"-o", output});
-    for (const int cause : {ENOSPC, EDQUOT, EFBIG, EROFS}) {
-        // clang lets the limit on file size kill its linker.
-        const bool isCause = contains(result.text, std::strerror(cause)) ||
-                             (cause == EFBIG && contains(result.text, strsignal(SIGXFSZ)));
-        if (result.status == 0 || !isCause) continue;
-        std::fputs(result.text.c_str(), stderr);
-        throw Error("cannot write {}: {}", output, std::strerror(cause));
-    }
-    report(result);
-}
-
-void Toolchain::runFrontEnd(Words command) const {
+void Toolchain::make(Words command, const std::string& output) const {
     const ToolResult result = runQuietly(command);
     const size_t flags = command.size();
     for (const std::string_view line : split(result.text, '\n')) {
@@ -268,7 +258,17 @@ void Toolchain::runFrontEnd(Words command) const {
         const std::string flag = pluginFlag(line.substr(kRetryWith.size()));
         if (std::ranges::count(command, flag) == 0) command.push_back(flag);
     }
-    command.size() == flags ? report(result) : runFrontEnd(std::move(command));
+    if (command.size() != flags) return make(std::move(command), output);
+
+    for (const int cause : {ENOSPC, EDQUOT, EFBIG, EROFS}) {
+        // clang lets the limit on file size kill its linker.
+        const bool isCause = contains(result.text, std::strerror(cause)) ||
+                             (cause == EFBIG && contains(result.text, strsignal(SIGXFSZ)));
+        if (result.status == 0 || !isCause) continue;
+        std::fputs(result.text.c_str(), stderr);
+        throw Error("cannot write {}: {}", output.empty() ? "standard output" : output, std::strerror(cause));
+    }
+    report(result);
 }
 
 std::string pluginFlag(std::string_view option) { return fmt::format("-fplugin-arg-belay-{}", option); }

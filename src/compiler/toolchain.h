@@ -54,11 +54,9 @@ public:
 
     // Shows the command first under -v. Throws ToolFailure.
     void run(const Words& command) const;
-    // The same for a link. A linker does not always say which file it could not write, so this throws an Error that
-    // does.
-    void runLinker(Words command, const std::string& output) const;
-    // Runs deviceSourceCommand(), again if the plugin asks for that.
-    void runFrontEnd(Words command) const;
+    // The same for a compile or a link, which runs again if the plugin asks for that. A tool does not always say which
+    // file it could not write, so this throws an Error that does. An empty output is standard output.
+    void make(Words command, const std::string& output) const;
     ToolResult runQuietly(const Words& command) const;
 
 private:

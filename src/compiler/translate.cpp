@@ -42,7 +42,7 @@ public:
 
         Words command = toolchain_.deviceSourceCommand() + stepFlags();
         if (job_.listsInputs) command.push_back(pluginFlag("inputs=" + inputsFile_));
-        arguments_.goal == Goal::Preprocess ? toolchain_.run(command) : toolchain_.runFrontEnd(command);
+        toolchain_.make(command, job_.output);
         if (job_.listsInputs) takeInputs();
     }
 
@@ -96,9 +96,10 @@ private:
 
     // The host compiler has headers of its own, which the scan has not seen.
     void compileForHost(const Words& command) {
-        if (!job_.listsInputs || !arguments_.dependencyFlags.empty()) return toolchain_.run(command + stepFlags());
+        if (!job_.listsInputs || !arguments_.dependencyFlags.empty())
+            return toolchain_.make(command + stepFlags(), job_.output);
         const std::string rule = job_.scratch + ".d";
-        toolchain_.run(command + Words{"-MD", "-MP", "-MF", rule} + stepFlags());
+        toolchain_.make(command + Words{"-MD", "-MP", "-MF", rule} + stepFlags(), job_.output);
         takeInputs();
         if (job_.filesRead) *job_.filesRead += filesInRule(tryReadFile(rule).value_or(""));
     }

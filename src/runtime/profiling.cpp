@@ -96,13 +96,15 @@ void ProfiledLaunch::report() {
     const bool repeats = std::exchange(state.lastTimes[profile->kernel], time) == time;
     printAfterOutput(repeats ? fmt::format("belay: {}\n", report::headlineOf(summary)) : report::textOf(summary));
     if (profile->slicesLeftOut != 0 && !repeats) {
-        printAfterOutput(fmt::format("  note: the timeline is cut to the first {} of {} slices; --trace-limit sets that\n",
+        printAfterOutput(
+            fmt::format("  note: the timeline is cut to the first {} of {} slices; --trace-limit sets that\n",
                         profile->slices.size(), profile->slices.size() + profile->slicesLeftOut));
     }
     try {
         state.folder.add(summary);
     } catch (const std::runtime_error& error) {
-        if (!std::exchange(state.failed, true)) printAfterOutput(fmt::format("belay: {}\n", report::printable(error.what())));
+        if (!std::exchange(state.failed, true))
+            printAfterOutput(fmt::format("belay: {}\n", report::printable(error.what())));
     }
 }
 
@@ -123,16 +125,17 @@ bool finishProfiling() {
     Session& state = session();
     const std::lock_guard lock(state.mutex);
     if (state.launches == 0) {
-        printAfterOutput("belay: there is no profile, since no kernel ran to its end; operators have kernels only with --engine "
+        printAfterOutput(
+            "belay: there is no profile, since no kernel ran to its end; operators have kernels only with --engine "
             "npu\n");
     } else if (state.launches > 1) {
-        printAfterOutput(fmt::format("belay: {} launches, {} predicted in all{}\n", state.launches,
-                        report::formatTime(state.microseconds),
-                        state.reported < state.launches ? fmt::format("; {} of them reported", state.reported) : ""));
+        printAfterOutput(fmt::format(
+            "belay: {} launches, {} predicted in all{}\n", state.launches, report::formatTime(state.microseconds),
+            state.reported < state.launches ? fmt::format("; {} of them reported", state.reported) : ""));
     }
     if (state.reported != 0 && !state.failed) {
         printAfterOutput(fmt::format("belay: the profile is in {}\n",
-                        report::printable(report::shortPath(settings().profile.folder))));
+                                     report::printable(report::shortPath(settings().profile.folder))));
     }
     return !state.failed;
 }

@@ -103,7 +103,7 @@ TEST_F(Cache, SeesTheHeadersOfEachKindOfCore) {
 __global__ __cube__ void show() { AscendC::printf("%d\n", VALUE); }
 int main() { aclrtSetDevice(0); show<<<1>>>(); return aclrtSynchronizeDevice(); }
 )");
-    const std::string command = "belay run -I new -I include kernel.asc | tail -n 1";
+    const std::string command = "belay run -I new -I include kernel.asc | tail -c 2";
     EXPECT_EQ(outputOf(command), "1\n");
     write("include/value.h", "#define VALUE 2\n");
     EXPECT_EQ(outputOf(command), "2\n");
@@ -149,7 +149,8 @@ TEST_F(Cache, SourcesOfOneNameAreKeptApart) {
 }
 
 TEST_F(Cache, AnEditDuringTheBuildIsSeenByTheNextRun) {
-    EXPECT_EQ(outputOf("AT_COMPILE='sed -i s/1/2/ include/value.h' " + kRunMain + "-- word"), "1 2201 word\n");
+    EXPECT_EQ(outputOf("AT_COMPILE='g++ \"$@\"; exec sed -i s/1/2/ include/value.h' " + kRunMain + "-- word"),
+              "1 2201 word\n");
     EXPECT_EQ(outputOf("AT_LINK='sed -i s/2/3/ include/value.h' " + kRunMain + "-- word"), "2 2201 word\n");
     EXPECT_EQ(runMain(), "3 2201 word\n");
 }

@@ -85,10 +85,12 @@ __global__ void scalarOnly(__gm__ int* out) { *out = 1; })",
 
 TEST_F(DeviceCode, MacrosMayBeForOneSide) {
     writeProgram(
-        "#ifndef ON_HOST\n#define ON_HOST 0\n#endif\n#ifndef ON_DEVICE\n#define ON_DEVICE 0\n#endif\n__global__ __vector__ void k(__gm__ int* out) "
+        "#ifndef ON_HOST\n#define ON_HOST 0\n#endif\n#ifndef ON_DEVICE\n#define ON_DEVICE 0\n#endif\n__global__ "
+        "__vector__ void k(__gm__ int* out) "
         "{ *out = ON_HOST + ON_DEVICE + ON_BOTH; }",
         R"(SHOW("device", 1, k<<<1>>>(out)); std::printf("host: %d\n", ON_HOST + ON_DEVICE + ON_BOTH);)");
-    EXPECT_EQ(outputOf("belay run -DON_BOTH=100 -Xhost-start -DON_HOST=1 -Xhost-end -Xaicore-start -DON_DEVICE=20 -Xaicore-end k.asc"),
+    EXPECT_EQ(outputOf("belay run -DON_BOTH=100 -Xhost-start -DON_HOST=1 -Xhost-end -Xaicore-start -DON_DEVICE=20 "
+                       "-Xaicore-end k.asc"),
               "device: 120\nhost: 101\n");
     EXPECT_TRUE(mentions(errorOf("belay cc -Xhost-start k.asc"), "-Xhost-start has no -Xhost-end"));
 }

@@ -32,6 +32,10 @@ bool isAboutRedeclaring(unsigned id, Side side) {
     return side == Side::Host ? llvm::is_contained(kOnHost, id) : llvm::is_contained(kOnDevice, id);
 }
 
+bool isAboutSides(unsigned id) {
+    return id == diag::err_ref_bad_target || id == diag::err_cuda_device_exceptions || id == diag::err_cuda_ovl_target;
+}
+
 // Also under -Werror.
 bool isWarningByNature(unsigned id) {
     return DiagnosticIDs::isBuiltinWarningOrExtension(id) && !DiagnosticIDs::isDefaultMappingAsError(id);
@@ -44,7 +48,7 @@ const char* leniencyFor(const Remark& remark, Side side, Preprocessor& preproces
     const unsigned id = remark.front().getID();
     if (side != Side::Host) {
         if (id == diag::err_bad_reinterpret_cast_small_int) return leniency::kNarrowAddresses;
-        const bool placesText = says("const __gm__ char *") || says("const __ubuf__ char *");
+        const bool placesText = says("__gm__ char") || says("__ubuf__ char");
         return says("'const char[") && placesText ? leniency::kPlacedText : nullptr;
     }
     if (id == diag::err_global_call_not_config && preprocessor.isMacroDefined("ICPU_RUN_KF"))
@@ -108,10 +112,7 @@ bool Diagnostics::isOtherSides(const StoredDiagnostic& first, const FunctionDecl
     if (isAboutRedeclaring(first.getID(), side_) && function == nullptr) return true;
     if (side_ == Side::Host)
         return function != nullptr && isDeviceOnly(*function) && !function->hasAttr<CUDAHostAttr>();
-    if (options().mixesSides() &&
-        (first.getID() == diag::err_ref_bad_target || first.getID() == diag::err_cuda_device_exceptions)) {
-        return true;
-    }
+    if (options().mixesSides() && isAboutSides(first.getID())) return true;
     if (function == nullptr) return first.getLevel() < Level::Error || isWarningByNature(first.getID());
     return !isWrittenForDevice(*function) && !origins_.isBelays(function->getLocation());
 }
@@ -138,7 +139,8 @@ void Diagnostics::HandleDiagnostic(Level level, const Diagnostic& diagnostic) {
     takesNotes_ = !isOtherSides(part, function);
     if (takesNotes_) return keep({std::move(part)});
     if (level < Level::Error) return;
-    if (part.getID() != diag::err_ref_bad_target && !isWarningByNature(part.getID())) setAside_.emplace_back(function, Remark{std::move(part)});
+    if (!isAboutSides(part.getID()) && !isWarningByNature(part.getID()))
+        setAside_.emplace_back(function, Remark{std::move(part)});
     // Otherwise no code would be generated.
     if (!hasError_) compiler_.getDiagnostics().Reset(/*soft=*/true);
 }
@@ -213,6 +215,8 @@ void Diagnostics::adopt(const Messages& messages) {
 
 void Diagnostics::EndSourceFile() {
     if (side_ != Side::Host || std::exchange(hasEnded_, true)) return;
+    // clang would count the errors as made "when compiling for host".
+    compiler_.getLangOpts().CUDA = false;
     const Messages messages = take();
     const unsigned limit = compiler_.getDiagnostics().getDiagnosticOptions().ErrorLimit;
     llvm::StringSet<> shown;

@@ -269,7 +269,8 @@ void copyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataC
     core.requireRange("blockLen", params.blockLen, 1, (1 << 21) - 1);
     ToNz layout = layoutOf(core, dst, matrix, false, false);
     if (layout.rows.count == 0) return;
-    const uint64_t inUb = roundUp(params.blockLen, kBlockBytes) + static_cast<uint32_t>(params.srcStride) * uint64_t{kBlockBytes};
+    const uint64_t inUb =
+        roundUp(params.blockLen, kBlockBytes) + static_cast<uint32_t>(params.srcStride) * uint64_t{kBlockBytes};
     const uint64_t inWorkspace = uint64_t{params.blockLen} + static_cast<uint32_t>(params.dstStride);
     const uint64_t lastRow = (layout.rows.count - 1) * layout.rows.srcStride;
     const bool packed = params.blockCount == 1 || (inUb == params.blockLen && inWorkspace == params.blockLen);

@@ -17,7 +17,7 @@ using numeric::Start;
 
 constexpr TypeSet kFp8Types{Fp8E4M3, Fp8E5M2};
 constexpr chip::PerArch<TypeSet> kFactorTypes{{Int4, Int8, Half, BFloat16, Float},
-                                        TypeSet{Int8, Half, BFloat16, Float, HiFloat8} | kFp8Types};
+                                              TypeSet{Int8, Half, BFloat16, Float, HiFloat8} | kFp8Types};
 constexpr int64_t kMaxSize = 4095;
 // With at least this many whole fractals of sums, the chip orders one Mmad after another.
 constexpr int64_t kSelfOrderingFractals = 10;

@@ -129,7 +129,8 @@ void planStridedBlocks(Transfer& transfer, Core& core, RegisterShape reg, bool w
     if (reg.registers == 2) core.unsupported("a block stride with RegTraitNumTwo");
     const uint32_t stride = strideOf(reg);
     const auto add = [&](uint32_t place) {
-        transfer.add(place / kBlockBytes * call.scalar * kBlockBytes + place % kBlockBytes, static_cast<int32_t>(place));
+        transfer.add(place / kBlockBytes * call.scalar * kBlockBytes + place % kBlockBytes,
+                     static_cast<int32_t>(place));
     };
     if (!wholeBlocks && !allOn(call.mask, stride)) {
         transfer.unit = stride;

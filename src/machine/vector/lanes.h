@@ -12,7 +12,6 @@ namespace belay::machine {
 using device::LaneChoice;
 using device::Strides;
 
-
 // The lanes of an instruction once the mask register has had its say.
 struct Lanes {
     // When not 0, the lanes are simply the first `count` elements of each operand and strides do not apply.

@@ -9,7 +9,6 @@
 
 namespace belay::machine {
 
-
 using chip::call_types::kMoved16And32, chip::call_types::kMoved64, chip::call_types::kMoved8,
     chip::call_types::kMovedTypes;
 

@@ -332,7 +332,8 @@ void issueReduce(Core& core, const ReduceStep& step, const Operand* dst, const O
     if (step.lanes.repeats == 0) return;
     Instruction instruction(kOperations[static_cast<int>(step.group)][static_cast<int>(step.type)], Pipe::V);
     const uint32_t groupLanes[] = {2, step.lanes.perRepeat / kBlocksPerRepeat, step.lanes.perRepeat};
-    ReductionWork& work = instruction.setParameters(ReductionWork{step,
+    ReductionWork& work =
+        instruction.setParameters(ReductionWork{step,
                                                 {},
                                                 {},
                                                 groupLanes[static_cast<int>(step.group)],

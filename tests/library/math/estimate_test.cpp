@@ -20,7 +20,8 @@ void expectEstimated(double first, double step, double tolerance, const Body& bo
     for (const Arch arch : kArchs) {
         const auto invert = arch == Arch::Dav2201 ? reciprocalEstimate : [](double x) { return 1 / x; };
         const auto got = elementsOf<float>(run(arch, {kEstimates, 16384}, {bytesOfAll(values)}, kEstimates * 4, body));
-        for (uint32_t i = 0; i < kEstimates; ++i) EXPECT_NEAR(got[i], oracle(values[i], invert), tolerance) << values[i];
+        for (uint32_t i = 0; i < kEstimates; ++i)
+            EXPECT_NEAR(got[i], oracle(values[i], invert), tolerance) << values[i];
     }
 }
 
@@ -57,15 +58,16 @@ TEST(MathEstimates, LgammaOfLargeNumbers) {
 
 TEST(MathMask, IsResetOnlyWhereRoutinesUseIt) {
     for (const Arch arch : kArchs) {
-        run(arch, {kEstimates, 16384}, {bytesOfAll(std::vector<float>(kEstimates, 1))}, kEstimates * 4, [&](const Tensors& t) {
-            SetMaskCount();
-            SetVectorMask<float, MaskMode::COUNTER>(77);
-            Sigmoid(t.dst<float>(), t.at<float>(0), t.temporary(), t.count);
-            const machine::MaskRegister mask = machine::Core::running()->mask;
-            EXPECT_EQ(mask.counter, arch == Arch::Dav3510);
-            EXPECT_EQ(mask.bits.words[0], arch == Arch::Dav3510 ? 77 : FULL_MASK);
-            SetMaskNorm();
-        });
+        run(arch, {kEstimates, 16384}, {bytesOfAll(std::vector<float>(kEstimates, 1))}, kEstimates * 4,
+            [&](const Tensors& t) {
+                SetMaskCount();
+                SetVectorMask<float, MaskMode::COUNTER>(77);
+                Sigmoid(t.dst<float>(), t.at<float>(0), t.temporary(), t.count);
+                const machine::MaskRegister mask = machine::Core::running()->mask;
+                EXPECT_EQ(mask.counter, arch == Arch::Dav3510);
+                EXPECT_EQ(mask.bits.words[0], arch == Arch::Dav3510 ? 77 : FULL_MASK);
+                SetMaskNorm();
+            });
     }
 }
 

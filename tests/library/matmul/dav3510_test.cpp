@@ -258,8 +258,8 @@ protected:
     static constexpr int kN = 64;
     static constexpr int kK = 48;
     template <bool shared, template <const auto&, typename...> class Policy>
-    using IntoUb = MatmulClient<NdAt<half, shared>, NdAt<half, shared>, NdAt<float, false, TPosition::VECIN>, NdAt<float>,
-                                CFG_NORM, MatmulCallBackFunc<>, Policy>;
+    using IntoUb = MatmulClient<NdAt<half, shared>, NdAt<half, shared>, NdAt<float, false, TPosition::VECIN>,
+                                NdAt<float>, CFG_NORM, MatmulCallBackFunc<>, Policy>;
 
     // Each base block goes to UB, and from there to the rows and columns of C that `partOf` gives a vector core.
     struct Part {

@@ -18,7 +18,6 @@ using namespace AscendC;
 using enum ElementType;
 using Shape = std::vector<uint32_t>;
 
-
 size_t countOf(const Shape& shape) { return std::reduce(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
 TensorShape hostShape(const Shape& shape) { return TensorShape({shape.begin(), shape.end()}); }
 uint32_t padded(uint32_t size) { return roundUp(size, 16); }
@@ -57,8 +56,8 @@ TEST(Broadcast, AlongOneAxis) {
                     device::broadcastAxis("Broadcast", t[0], t[1], to.data(), from.data(), std::ssize(to),
                                           from[0] != 1 && to.size() == 2, t.tmp);
                 };
-                EXPECT_TRUE(gives(arch, {Array::blank(type, countOf(to) + 40), src}, arch == Arch::Dav2201 ? room : Room{},
-                                  call, {broadcastOf(src, from, to)}));
+                EXPECT_TRUE(gives(arch, {Array::blank(type, countOf(to) + 40), src},
+                                  arch == Arch::Dav2201 ? room : Room{}, call, {broadcastOf(src, from, to)}));
             }
         }
     }
@@ -218,9 +217,10 @@ TEST(Transpose, PlainAxes) {
                            {{6, 3, 16, 2}, [](auto& i) {
                                 return Shape{i[1] / 16, i[0] / 2, i[1], i[0]};
                             }}));
-    EXPECT_TRUE(refuses(Arch::Dav2201, Kind::Unsupported, "transposeType 14", {Array::blank(Float, 8)}, [](const Tensors& t) {
-        Transpose(t.as<float>(0), t.as<float>(0), TransposeType::TRANSPOSE_ND2ND_102, ConfusionTransposeTiling());
-    }));
+    EXPECT_TRUE(
+        refuses(Arch::Dav2201, Kind::Unsupported, "transposeType 14", {Array::blank(Float, 8)}, [](const Tensors& t) {
+            Transpose(t.as<float>(0), t.as<float>(0), TransposeType::TRANSPOSE_ND2ND_102, ConfusionTransposeTiling());
+        }));
 }
 
 TEST(TransData, PacksAndUnpacksRaggedVolumes) {
@@ -388,8 +388,9 @@ TEST(Arange, CountsExactlyWhereTheTypeCan) {
                     device::progression("Arange", t[0], bitsOfValue(type, first), bitsOfValue(type, step), count);
                 };
                 const std::vector arrays{Array::blank(type, count)};
-                EXPECT_TRUE(type == Int64 && arch == Arch::Dav2201 ? refuses(arch, Kind::Unsupported, "int64_t", arrays, call)
-                                                           : gives(arch, arrays, {}, call, {Array::of(type, terms)}));
+                EXPECT_TRUE(type == Int64 && arch == Arch::Dav2201
+                                ? refuses(arch, Kind::Unsupported, "int64_t", arrays, call)
+                                : gives(arch, arrays, {}, call, {Array::of(type, terms)}));
             }
         }
     }

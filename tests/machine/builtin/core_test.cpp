@@ -62,8 +62,8 @@ TEST(CopyBuiltins, PadRaggedBursts) {
     using CopyIn = decltype(&copy_gm_to_ubuf_align_b8);
     using CopyOut = decltype(&copy_ubuf_to_gm_align_b8);
     const std::tuple<size_t, CopyIn, CopyOut> rows[] = {{1, copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8},
-                                                   {2, copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16},
-                                                   {4, copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32}};
+                                                        {2, copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16},
+                                                        {4, copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32}};
     const auto source = shuffled<uint8_t>(200, 1, 1);
     for (const auto& row : rows) {
         const size_t size = std::get<0>(row);
@@ -303,22 +303,24 @@ TEST(VendorHeaders, ForwardOrSayWhatIsMissing) {
     workspace.write("k.asc", R"(#include "acl/acl.h"
 #include "basic_api/kernel_basic_intf.h"
 #include "kernel_macros.h"
-__global__ __vector__ void vadd(float* x) {
+__global__ __vector__ void vadd(uint64_t offset) {
+    auto* x = (__ubuf__ float*)offset;
     vadd(x, x, x, 1, 1, 1, 1, 8, 8, 8);
 }
 int main() {
     aclrtSetDevice(0);
-    vadd<<<1>>>(reinterpret_cast<float*>(4));
+    vadd<<<1>>>(4);
     aclrtSynchronizeDevice();
 })");
-    EXPECT_TRUE(mentions(workspace.run("belay run k.asc").output, "k.asc:5 in vadd: vadd"));
+    EXPECT_TRUE(mentions(workspace.run("belay run k.asc").output, "k.asc:6 in vadd: vadd"));
 }
 
 TEST(Headers, OfSimtAndTheCAndTensorApisStopTheBuildWithOneErrorEach) {
     const Workspace workspace;
     const auto errorsOf = [&](const std::string& source) {
         workspace.write("later.asc", source);
-        return workspace.outputOf("belay cc --npu-arch=dav-3510 -c later.asc 2>log; test $? != 0 && grep error: log");
+        return workspace.outputOf(
+            "belay cc --npu-arch=dav-3510 -ferror-limit=0 -c later.asc 2>log; test $? != 0 && grep error: log");
     };
     const std::filesystem::path root = BELAY_SOURCE_DIR "/include";
     std::vector<std::string> headers;

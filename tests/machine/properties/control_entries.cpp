@@ -308,8 +308,8 @@ std::vector<Entry> builtinEntries() {
              mad(c, a, b, 0_w, 19_w, 16_w, 32_w, 0_w, 0_w, 0_w, 1_w);
              set_nd_para(1_w);
              set_quant_pre(0_w);
-             copy_matrix_cc_to_gm(typed<GmPointer>(gm(0, typeAmong({Float}))), c, 0_w, 32_w, 19_w, 64_w, 32_w, 0_w, 0_w, 0_w, 0_w,
-                                  anyBelow(2));
+             copy_matrix_cc_to_gm(typed<GmPointer>(gm(0, typeAmong({Float}))), c, 0_w, 32_w, 19_w, 64_w, 32_w, 0_w, 0_w,
+                                  0_w, 0_w, anyBelow(2));
          }},
         {"Compute", kVector, computeByBuiltin},
         {"Rearrange", kVector, rearrangeByBuiltin},

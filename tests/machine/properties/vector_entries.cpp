@@ -228,7 +228,8 @@ std::vector<Entry> vectorEntries() {
         {"GatherAndScatter", kVector,
          [] {
              const ElementType type = numberType();
-             (either() ? device::gather : device::scatter)(ub(0, type), ub(2, type), offsetTable(4, 8), 0_w, lanes(), stride(8));
+             (either() ? device::gather : device::scatter)(ub(0, type), ub(2, type), offsetTable(4, 8), 0_w, lanes(),
+                                                           stride(8));
          }},
         {"Blocks", kVector,
          [] {

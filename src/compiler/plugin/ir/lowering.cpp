@@ -123,7 +123,9 @@ CallInst* callLibrary(IRBuilder<>& builder, StringRef symbol, Type* result, Arra
 }
 
 void lower(DeviceModule& code, DeviceBuild& build) {
-    for (const char* list : {"llvm.global.annotations", "llvm.compiler.used", "llvm.used"}) {
+    // Constructors are the host's to run.
+    for (const char* list :
+         {"llvm.global.annotations", "llvm.compiler.used", "llvm.used", "llvm.global_ctors", "llvm.global_dtors"}) {
         if (GlobalVariable* variable = code.module.getNamedGlobal(list)) variable->eraseFromParent();
     }
     const std::vector<uint64_t> ubBytes = placeUbVariables(code);
