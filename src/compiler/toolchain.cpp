@@ -90,9 +90,12 @@ Words Toolchain::codeFlags(bool isClang) const {
         flags.emplace_back("-fprofile-update=atomic");
     // A kernel may declare `inline` twice, and the flags may have been written for g++.
     if (isClang)
-        flags +=
-            {"-Qunused-arguments", "-Wno-duplicate-decl-specifier", "-Wno-missing-template-arg-list-after-template-kw",
-             "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"};
+        flags += {"-Qunused-arguments",
+                  "-Wno-duplicate-decl-specifier",
+                  "-Wno-missing-template-arg-list-after-template-kw",
+                  "-Wno-enum-constexpr-conversion",
+                  "-Wno-unknown-warning-option",
+                  "-Wno-ignored-optimization-argument"};
     if (isLibrary) flags.emplace_back("-fPIC");
     flags += colourFlags();
     flags += arguments_.languageFlags;

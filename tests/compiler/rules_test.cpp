@@ -116,6 +116,13 @@ __simd_vf__ inline void show(__ubuf__ float* x) {
     EXPECT_EQ(outputOf("belay cc -fsyntax-only --npu-arch=dav-3510 k.asc"), "");
 }
 
+TEST_F(Rules, ASecondDefinitionIsAnError) {
+    for (const std::string twice : {"constexpr int kTile = 1;", "int f() { return 1; }", "struct S {};"}) {
+        writeProgram("namespace n {" + twice + "\n" + twice + "}" KERNEL(a) "{}");
+        EXPECT_TRUE(mentions(errorsAt(errorOf("belay cc -c k.asc"), 2), "redefinition")) << twice;
+    }
+}
+
 TEST_F(Rules, SidesAndAddressSpacesDoNotMix) {
     writeProgram("__aicore__ inline int onDevice() { return 1; } int f() { return onDevice(); }\n"
                  KERNEL(a) "{ __ubuf__ float* x = out; }\n"

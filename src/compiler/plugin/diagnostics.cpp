@@ -1,5 +1,6 @@
 #include "compiler/plugin/diagnostics.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/TextDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
@@ -30,6 +31,14 @@ bool isAboutRedeclaring(unsigned id, Side side) {
                                     diag::ext_partial_spec_not_more_specialized_than_primary};
     constexpr unsigned kOnDevice[] = {diag::err_conflicting_types, diag::err_member_decl_does_not_match};
     return side == Side::Host ? llvm::is_contained(kOnHost, id) : llvm::is_contained(kOnDevice, id);
+}
+
+// No address space tells two such definitions apart, and clang would go on to emit the second.
+bool redefinesHostCode(const Diagnostic& diagnostic) {
+    if (diagnostic.getID() != diag::err_redefinition || diagnostic.getArgKind(0) != DiagnosticsEngine::ak_nameddecl)
+        return false;
+    const auto& decl = *reinterpret_cast<const NamedDecl*>(diagnostic.getRawArg(0));
+    return decl.getKind() == Decl::Var || (isa<FunctionDecl>(decl) && !decl.hasAttr<CUDADeviceAttr>());
 }
 
 bool isAboutSides(unsigned id) {
@@ -136,7 +145,7 @@ void Diagnostics::HandleDiagnostic(Level level, const Diagnostic& diagnostic) {
         return;
     }
     const FunctionDecl* function = compiler_.hasSema() ? outermostFunction(compiler_.getSema().CurContext) : nullptr;
-    takesNotes_ = !isOtherSides(part, function);
+    takesNotes_ = (function == nullptr && redefinesHostCode(diagnostic)) || !isOtherSides(part, function);
     if (takesNotes_) return keep({std::move(part)});
     if (level < Level::Error) return;
     if (!isAboutSides(part.getID()) && !isWarningByNature(part.getID()))
@@ -148,6 +157,14 @@ void Diagnostics::HandleDiagnostic(Level level, const Diagnostic& diagnostic) {
 void Diagnostics::keep(Remark remark) {
     const bool isError = remark.front().getLevel() >= Level::Error;
     hasError_ |= isError;
+    // After a header that Belay lacks, every use of it would be an error too.
+    const bool isRefusal =
+        remark.front().getID() == diag::err_pp_hash_error && origins_.isBelays(remark.front().getLocation());
+    lacksHeader_ |= isRefusal;
+    if (lacksHeader_ && !isRefusal) {
+        takesNotes_ = false;
+        return;
+    }
     kept_.push_back(std::move(remark));
 }
 

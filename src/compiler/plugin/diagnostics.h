@@ -69,6 +69,7 @@ private:
     Messages adopted_;
     bool takesNotes_ = false;
     bool hasError_ = false;
+    bool lacksHeader_ = false;
     bool hasEnded_ = false;
 };
 
