@@ -158,8 +158,8 @@ void Diagnostics::keep(Remark remark) {
     const bool isError = remark.front().getLevel() >= Level::Error;
     hasError_ |= isError;
     // After a header that Belay lacks, every use of it would be an error too.
-    const bool isRefusal =
-        remark.front().getID() == diag::err_pp_hash_error && origins_.isBelays(remark.front().getLocation());
+    const bool isRefusal = remark.front().getID() == diag::err_pp_hash_error &&
+                           origins_.of(remark.front().getLocation()) != Origins::Kind::User;
     lacksHeader_ |= isRefusal;
     if (lacksHeader_ && !isRefusal) {
         takesNotes_ = false;
