@@ -35,12 +35,13 @@ target_link_libraries(bench_registers PRIVATE bench_rows bench_machine_peers)
 add_executable(bench_scaling EXCLUDE_FROM_ALL scaling.cpp)
 target_link_libraries(bench_scaling PRIVATE bench_rows)
 
-# Further arguments go to the compiler.
+# Further arguments go to the compiler. The streaming kernel measures the host's heap, which no chip could.
 function(add_device_source target source)
     cmake_path(GET source STEM name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
     add_custom_command(OUTPUT ${object}
-        COMMAND belay cc ${ARGN} -O2 -fPIC -MD -MF ${object}.d -c ${source} -o ${object}
+        COMMAND belay cc ${ARGN} -Wno-belay-host-call -Wno-belay-kernel-parameter
+                -O2 -fPIC -MD -MF ${object}.d -c ${source} -o ${object}
         DEPENDS ${source} DEPFILE ${object}.d VERBATIM)
     target_sources(${target} PRIVATE ${object})
 endfunction()

@@ -27,11 +27,15 @@ std::string findFrontEnd() {
     return path;
 }
 
-// What one compiler instruments needs that compiler's libraries.
+// What one compiler instruments needs that compiler's libraries, and g++ refuses the flags that only clang has.
 bool needsClangThroughout(const Words& flags) {
     return std::ranges::any_of(flags, [](const std::string& flag) {
         return startsWithOneOf(
-            flag, {"-fsanitize=", "--coverage", "-coverage", "-fprofile-arcs", "-fprofile-instr-generate", "-MJ"});
+                   flag, {"-fsanitize=", "--coverage", "-coverage", "-fprofile-arcs", "-fprofile-instr-", "-MJ"}) ||
+               startsWithOneOf(
+                   flag, {"-ferror-limit", "-fcolor-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
+                          "-fconstexpr-steps", "-fbracket-depth", "-fmacro-backtrace-limit", "-ftime-trace",
+                          "-Qunused-arguments", "-Xclang", "-Weverything"});
     });
 }
 

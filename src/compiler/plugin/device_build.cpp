@@ -2,6 +2,8 @@
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/Basic/ParsedAttrInfo.h>
+#include <clang/Basic/Stack.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -11,6 +13,7 @@
 #include <llvm/IR/LLVMContext.h>
 
 #include "compiler/plugin/counterpart.h"
+#include "compiler/plugin/inputs.h"
 #include "compiler/plugin/ir/lowering.h"
 #include "compiler/plugin/pass.h"
 #include "compiler/plugin/restrictions.h"
@@ -48,20 +51,21 @@ struct Kernel {
 
 class DevicePass : public Pass {
 public:
-    DevicePass(CompilerInstance& compiler, ArrayRef<FunctionDecl*> hostsKernels, DeviceBuild& build)
-        : Pass(compiler, build.side), hostsKernels_(hostsKernels), build_(build), kernels_(hostsKernels.size()) {
-        build.kernels.resize(hostsKernels.size());
-    }
+    DevicePass(CompilerInstance& compiler, Order& order, DeviceBuild& build)
+        : Pass(compiler, build.side), order_(order), hostsKernels_(order.hostsKernels.get_future()), build_(build) {}
 
     void InitializeSema(Sema& sema) override {
         Pass::InitializeSema(sema);
         sema.addExternalSource(new AfterParsing([this, &sema] {
-            for (size_t i = 0; i < kernels_.size(); ++i) kernels_[i] = instantiate(*hostsKernels_[i], sema);
+            for (const FunctionDecl* kernel : hostsKernels_.get()) kernels_.push_back(instantiate(*kernel, sema));
         }));
     }
 
+    bool HandleTopLevelDecl(DeclGroupRef) override { return !order_.isCancelled; }
+
     void HandleTranslationUnit(ASTContext& context) override {
-        if (!compiler().getDiagnostics().hasFatalErrorOccurred()) {
+        build_.kernels.resize(hostsKernels_.get().size());
+        if (!order_.isCancelled && !compiler().getDiagnostics().hasFatalErrorOccurred()) {
             CallGraph calls;
             checkRestrictions(context, calls, diagnostics());
             for (size_t i = 0; i < kernels_.size(); ++i) describe(kernels_[i].function, calls, build_.kernels[i]);
@@ -79,6 +83,7 @@ public:
 
     // While the syntax tree still stands.
     void finish() {
+        if (order_.isCancelled) return;
         llvm::Module* module = generator_ != nullptr && !diagnostics().hasError() ? generator_->GetModule() : nullptr;
         if (module != nullptr) {
             DeviceModule code{*module, *generator_, diagnostics(), {}};
@@ -134,7 +139,8 @@ private:
         facts.argumentBytes = argumentBytesOf(*kernel);
     }
 
-    ArrayRef<FunctionDecl*> hostsKernels_;
+    const Order& order_;
+    std::shared_future<ArrayRef<FunctionDecl*>> hostsKernels_;
     DeviceBuild& build_;
     std::vector<Kernel> kernels_;
     CodeGenerator* generator_ = nullptr;
@@ -143,14 +149,13 @@ private:
 
 class DeviceAction : public ASTFrontendAction {
 public:
-    DeviceAction(ArrayRef<FunctionDecl*> hostsKernels, DeviceBuild& build)
-        : hostsKernels_(hostsKernels), build_(build) {}
+    DeviceAction(Order& order, DeviceBuild& build) : order_(order), build_(build) {}
 
 protected:
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef source) override {
         enterDialect(compiler.getInvocation(), build_.side);
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.emplace_back(pass_ = new DevicePass(compiler, hostsKernels_, build_));
+        consumers.emplace_back(pass_ = new DevicePass(compiler, order_, build_));
         if (compiler.getFrontendOpts().ProgramAction != frontend::ParseSyntaxOnly) {
             CodeGenerator* generator = CreateLLVMCodeGen(
                 compiler.getDiagnostics(), source, &compiler.getVirtualFileSystem(), compiler.getHeaderSearchOpts(),
@@ -164,7 +169,7 @@ protected:
     void EndSourceFileAction() override { pass_->finish(); }
 
 private:
-    ArrayRef<FunctionDecl*> hostsKernels_;
+    Order& order_;
     DeviceBuild& build_;
     // Like the rest of the compiler, it lasts until the process ends.
     llvm::LLVMContext* context_ = new llvm::LLVMContext;
@@ -186,19 +191,38 @@ std::shared_ptr<CompilerInvocation> invocationFor(Side side, const CompilerInvoc
     return invocation;
 }
 
-}  // namespace
-
-DeviceBuild buildFor(Side side, CompilerInstance& host, ArrayRef<FunctionDecl*> hostsKernels) {
-    DeviceBuild build{side};
+void compile(std::shared_ptr<CompilerInvocation> invocation, Order& order, DeviceBuild& build) {
+    noteBottomOfStack();
     auto compiler = std::make_unique<CompilerInstance>();
-    compiler->setInvocation(invocationFor(side, host.getInvocation()));
+    compiler->setInvocation(std::move(invocation));
     compiler->createDiagnostics(new IgnoringDiagConsumer);
-    // Every pass then sees the same files, and the list of inputs covers them all.
-    compiler->setFileManager(&host.getFileManager());
-    DeviceAction action(hostsKernels, build);
+    compiler->createFileManager();
+    watchInputs(*compiler);
+    DeviceAction action(order, build);
     compiler->ExecuteAction(action);
     llvm::BuryPointer(std::move(compiler));
-    return build;
+}
+
+}  // namespace
+
+BackgroundBuild::BackgroundBuild(Side side, CompilerInstance& host) : build_{side} {
+    // clang makes this list on first use, without a lock.
+    getAttributePluginInstances();
+    thread_ = llvm::thread(
+        std::optional<unsigned>(DesiredStackSize),
+        [this, invocation = invocationFor(side, host.getInvocation())] { compile(invocation, order_, build_); });
+}
+
+DeviceBuild BackgroundBuild::finish(ArrayRef<FunctionDecl*> hostsKernels) {
+    order_.hostsKernels.set_value(hostsKernels);
+    thread_.join();
+    return std::move(build_);
+}
+
+void BackgroundBuild::cancel() {
+    if (!thread_.joinable()) return;
+    order_.isCancelled = true;
+    finish({});
 }
 
 }  // namespace belay::plugin

@@ -1,6 +1,9 @@
 // Compiles the source again for one kind of core, inside the host's compiler.
 #pragma once
 
+#include <llvm/Support/thread.h>
+
+#include <future>
 #include <map>
 
 #include "compiler/plugin/core_type.h"
@@ -28,7 +31,27 @@ struct DeviceBuild {
     std::vector<std::pair<clang::FileEntryRef, clang::SrcMgr::CharacteristicKind>> headers = {};
 };
 
-DeviceBuild buildFor(Side side, clang::CompilerInstance& host, llvm::ArrayRef<clang::FunctionDecl*> hostsKernels);
+// What the host's pass tells a build, once it has read the whole source.
+struct Order {
+    std::promise<llvm::ArrayRef<clang::FunctionDecl*>> hostsKernels;
+    std::atomic<bool> isCancelled = false;
+};
+
+// Reads the source on a thread of its own while the host's pass does. It must be finished or cancelled.
+class BackgroundBuild {
+public:
+    BackgroundBuild(Side side, clang::CompilerInstance& host);
+
+    // The host's syntax tree is the build's to read until this returns.
+    DeviceBuild finish(llvm::ArrayRef<clang::FunctionDecl*> hostsKernels);
+    // Does nothing after finish().
+    void cancel();
+
+private:
+    DeviceBuild build_;
+    Order order_;
+    llvm::thread thread_;
+};
 
 // The symbols that a build offers to the host's module. Once linked, a build that serves every core has those of
 // Side::Host.

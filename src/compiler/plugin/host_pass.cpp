@@ -1,4 +1,4 @@
-// Where the plugin starts. clang's own run is the host's pass, and at its end come those for the cores.
+// Where the plugin starts. clang's own run is the host's pass, and those for the cores run beside it.
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
@@ -67,7 +67,13 @@ public:
         });
     }
 
+    void InitializeSema(Sema& sema) override {
+        Pass::InitializeSema(sema);
+        vectorBuild_.emplace(Side::Vector, compiler());
+    }
+
     bool HandleTopLevelDecl(DeclGroupRef group) override {
+        startCubeBuildIfNeeded();
         if (options().mixesSides()) llvm::for_each(group, [&](Decl* decl) { keepVariable(*decl); });
         return true;
     }
@@ -79,11 +85,17 @@ public:
         } else {
             diagnostics().admitErrorsOf(nullptr);
         }
+        vectorBuild_->cancel();
+        if (cubeBuild_) cubeBuild_->cancel();
         diagnostics().adopt({});
         recordInputs();
     }
 
 private:
+    void startCubeBuildIfNeeded() {
+        if (dependsOnCore_ && !cubeBuild_) cubeBuild_.emplace(Side::Cube, compiler());
+    }
+
     // Device code may be all that uses it.
     void keepVariable(Decl& decl) const {
         if (diagnostics().origins().of(decl) != Origins::Kind::User) return;
@@ -149,10 +161,11 @@ private:
     void buildDeviceCode() {
         std::vector<DeviceBuild>& builds = code_->builds;
         code_->servesEveryCore = !dependsOnCore_;
-        builds.push_back(buildFor(Side::Vector, compiler(), kernels_.getArrayRef()));
+        startCubeBuildIfNeeded();
+        builds.push_back(vectorBuild_->finish(kernels_.getArrayRef()));
         if (dependsOnCore_ && mayRunOn(Side::Cube)) {
             const bool needsVector = mayRunOn(Side::Vector);
-            builds.push_back(buildFor(Side::Cube, compiler(), kernels_.getArrayRef()));
+            builds.push_back(cubeBuild_->finish(kernels_.getArrayRef()));
             if (!needsVector) builds.erase(builds.begin());
         }
         for (const DeviceBuild& build : builds) {
@@ -201,6 +214,8 @@ private:
     }
 
     std::shared_ptr<DeviceCode> code_ = std::make_shared<DeviceCode>();
+    std::optional<BackgroundBuild> vectorBuild_;
+    std::optional<BackgroundBuild> cubeBuild_;
     std::vector<FunctionDecl*> allKernels_;
     llvm::SetVector<FunctionDecl*> kernels_;  // those with a body
     bool hasDeviceCode_ = false;

@@ -3,6 +3,8 @@
 #include <clang/Basic/FileSystemStatCache.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 
+#include <mutex>
+
 #include "compiler/plugin/options.h"
 #include "compiler/plugin_protocol.h"
 
@@ -14,7 +16,11 @@ std::string& entries() {
     return list;
 }
 
-void add(char kind, llvm::StringRef path) { entries().append(1, kind).append(path).push_back('\0'); }
+void add(char kind, llvm::StringRef path) {
+    static std::mutex betweenPasses;
+    const std::lock_guard lock(betweenPasses);
+    entries().append(1, kind).append(path).push_back('\0');
+}
 
 class Watcher : public clang::FileSystemStatCache {
     std::error_code getStat(llvm::StringRef path, llvm::vfs::Status& status, bool isFile,
