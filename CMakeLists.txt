@@ -16,7 +16,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-add_compile_options(-Wall -Wextra $<$<BOOL:${BELAY_WERROR}>:-Werror>)
+find_program(BELAY_CCACHE ccache)
+if(BELAY_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER AND NOT DEFINED ENV{CI})
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${BELAY_CCACHE})
+endif()
+
+# Assertions stay on in every build, and name their files from the top of the tree.
+add_compile_options(-Wall -Wextra $<$<BOOL:${BELAY_WERROR}>:-Werror> -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # There g++ fuses a product with a sum unasked, and char is unsigned. Results must not depend on the host.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
     add_compile_options(-ffp-contract=off -fsigned-char -Wno-psabi)
@@ -31,7 +37,8 @@ include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
-foreach(folder os numeric chip compiler machine library check timing report runtime tiling bootstrap ops cli)
+foreach(folder os numeric chip machine isa api library check timing report runtime tiling framework compiler bootstrap
+        ops cli)
     add_subdirectory(src/${folder})
 endforeach()
 

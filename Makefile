@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
+.PHONY: all demo test bench lint lint-changed install package test-aarch64 test-asan test-tsan test-sanitized-quick clean
 
 all:
 	cmake --preset default
@@ -40,6 +40,14 @@ lint:
 	@scripts/install-packages build test lint
 	cmake --preset lint
 	cmake --build --preset lint
+
+# The files that are new or differ from SINCE, and the folders of such headers.
+SINCE ?= HEAD
+lint-changed:
+	@scripts/install-packages build test lint
+	cmake --preset lint
+	(git diff --name-only --diff-filter=d $(SINCE); git ls-files --others --exclude-standard) | \
+		sed -E 's|/[^/]*\.h$$||' | sort -u | xargs -r -d '\n' scripts/lint build/lint
 
 # Not every shell expands the ~ in PREFIX=~/folder.
 install:

@@ -9,6 +9,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(dnnl 3.9 QUIET CONFIG HINTS ${BELAY_PEERS})
 add_library(bench_peers INTERFACE)
 target_link_libraries(bench_peers INTERFACE Eigen3::Eigen)
+# Belay keeps its assertions in every build. A peer is measured without its own.
+target_compile_definitions(bench_peers INTERFACE NDEBUG)
 if(dnnl_FOUND)
     target_link_libraries(bench_peers INTERFACE DNNL::dnnl)
     # It may need the newer C++ library that lies beside it, which is the one loaded at run time.

@@ -8,7 +8,7 @@
 
 #include "kernels.h"
 #include "numeric/thread_pool.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::bench {
 
@@ -28,8 +28,8 @@ Contender onDevice(bool checked, const std::function<void()>& launch, bool profi
             : profiled ? "profiled"
                        : "unchecked",
             [=] {
-                runtime::setChecking(checked);
-                runtime::setProfiling(profiled);
+                runtime::session().settings.check = checked;
+                runtime::session().settings.profile = {.folder = profiled ? "." : "", .launches = 0};
                 launch();
                 require(aclrtSynchronizeDevice() == ACL_SUCCESS, "a launch failed");
             }};

@@ -1,4 +1,2 @@
-#pragma once
-
 #include "acl/acl.h"
 #include "belay/ops/solver.h"

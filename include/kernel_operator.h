@@ -1,3 +1,2 @@
-#pragma once
 #include "belay/ascendc/all.h"
 #include "belay/library/all.h"

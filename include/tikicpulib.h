@@ -1,4 +1,2 @@
-#pragma once
-
 #include "belay/project/kernel_test.h"
 #include "kernel_operator.h"

@@ -60,7 +60,8 @@ set_target_properties(belay belay_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON 
 
 set(CMAKE_INSTALL_MESSAGE NEVER)
 install(TARGETS belay belay_shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION .)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION . PATTERN vector_rows.def EXCLUDE)
+install(FILES src/isa/vector/rows.def DESTINATION include/belay/ascendc RENAME vector_rows.def)
 install(DIRECTORY ${libraries}/belay ${libraries}/cmake ${libraries}/pkgconfig DESTINATION lib)
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/belay)
 install(DIRECTORY docs examples DESTINATION share/doc/belay PATTERN __pycache__ EXCLUDE)

@@ -20,18 +20,26 @@ target_compile_options(belay_common_headers PRIVATE ${layer_options})
 target_link_libraries(belay_common_headers PRIVATE fmt::fmt Threads::Threads)
 target_precompile_headers(belay_common_headers PRIVATE ${common_headers})
 
-# belay_layer(<name> [STANDALONE] [COLD] [USES <layer>...] [APART <folder>] [OPTIONS <flag>...] [LIBRARIES <library>...])
-# Makes the target belay_<name> from every source under the current folder. The build fails if one of them includes a
-# layer that USES does not name. A STANDALONE layer stays out of libbelay.so, and the APART folder has a target of
-# its own. A COLD layer takes little of a run's time, so it is built for compile speed.
+# belay_layer(<name> [STANDALONE] [COLD] [USES <layer>...] [READS <layer>...] [APART <folder>] [OPTIONS <flag>...]
+#             [LIBRARIES <library>...])
+# Makes the target belay_<name> from every source under the current folder. The build fails if a file there includes a
+# layer that is not named in USES, or in READS for headers alone, or one that comes later. A STANDALONE layer stays out
+# of libbelay.so, and the APART folder has a target of its own. A COLD layer takes little of a run's time, so it is
+# built for compile speed.
 function(belay_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE;COLD" "APART" "USES;OPTIONS;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE;COLD" "APART" "USES;READS;OPTIONS;LIBRARIES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+    file(GLOB_RECURSE others CONFIGURE_DEPENDS *.h *.def *.asc)
+    foreach(used IN LISTS layer_USES layer_READS)
+        if(NOT TARGET belay_${used})
+            message(FATAL_ERROR "${name} may not use ${used}, which comes after it")
+        endif()
+    endforeach()
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
     add_custom_command(OUTPUT ${stamp}
-        COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${name};${layer_USES}" -DSTAMP=${stamp}
+        COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DALLOWED=${name};${layer_USES};${layer_READS}" -DSTAMP=${stamp}
                 -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckIncludes.cmake
-        DEPENDS ${sources}
+        DEPENDS ${sources} ${others}
         COMMENT "Checking what ${name} includes" VERBATIM)
     if(layer_APART)
         file(GLOB_RECURSE apart ${layer_APART}/*.cpp)

@@ -1,3 +1,1 @@
-#pragma once
-
 #include "tiling/tiling_api.h"

@@ -151,7 +151,10 @@ constexpr KernelType kernelTypeOf(KernelMetaType type) {
 // The library's own kernels say nothing about the program.
 #if defined(__BELAY_CC__) && !defined(BELAY_LIBRARY_KERNEL)
 // Ahead of the program's own static initialisers, which may call the runtime.
-[[gnu::constructor(101)]] static void registerThisObject() { registerObject(__BELAY_STATED_ARCH__); }
+[[gnu::constructor(101)]] static void registerThisObject() {
+    registerObject(__BELAY_STATED_ARCH__);
+    asm("");  // no tail call: the return address names the module
+}
 #endif
 
 }  // namespace belay::device

@@ -13,6 +13,13 @@ enum class CoreKind : uint8_t { Cube, Vector };
 // The cores that make up one block: a mixed block is one cube core with one or two vector cores.
 enum class KernelType : uint8_t { Vector, Cube, Mixed1To1, Mixed1To2 };
 
+struct CorePlace {
+    uint32_t block;
+    uint32_t blocks;
+    uint32_t subBlock;   // among the block's cores of the same kind
+    uint32_t subBlocks;  // how many of those there are
+};
+
 // From KERNEL_TASK_TYPE.
 struct KeyedType {
     uint64_t key;

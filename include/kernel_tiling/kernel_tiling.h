@@ -1,5 +1,3 @@
-#pragma once
-
 #include "belay/library/normalization_tiling.h"
 #include "belay/library/shape_tiling.h"
 #include "belay/library/softmax_tiling.h"

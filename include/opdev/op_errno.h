@@ -1,3 +1,1 @@
-#pragma once
-
 #include "belay/acl/operator_codes.h"

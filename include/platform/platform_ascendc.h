@@ -1,3 +1,1 @@
-#pragma once
-
 #include "belay/tiling/platform.h"

@@ -1,5 +1,3 @@
-#pragma once
-
 #include "belay/graph/shape.h"
 #include "belay/matmul/tiler.h"
 #include "belay/tiling/filter.h"

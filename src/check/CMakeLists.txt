@@ -1,1 +1,1 @@
-belay_layer(check USES os numeric chip machine)
+belay_layer(check USES os numeric chip machine isa)

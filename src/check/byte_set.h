@@ -93,7 +93,6 @@ public:
     }
 
     // The same for the bits of one block.
-    static constexpr uint64_t kBlockBytes = 32;
     uint32_t loadBlock(uint64_t block) const {
         static_assert(std::endian::native == std::endian::little);
         uint32_t bits = 0;

@@ -1,6 +1,6 @@
 #include "check/conflicts.h"
 
-#include "machine/sync/flags.h"
+#include "isa/sync/flags.h"
 
 namespace belay::check {
 namespace {
@@ -28,7 +28,7 @@ Finding describeRaceInCore(const Conflict& conflict, bool usesMutexes) {
     const Pipe from = pipeOf(conflict.earlier.lane);
     const Pipe to = pipeOf(conflict.later.lane);
     std::string remedy = fmt::format("PipeBarrier<PIPE_{}>()", from == to ? nameOf(from) : "ALL");
-    if (from != to && machine::hasEvent(from, to)) {
+    if (from != to && isa::hasEvent(from, to)) {
         remedy = fmt::format("SetFlag and WaitFlag<HardEvent::{}_{}>", nameOf(from), nameOf(to));
     }
     const bool inLoop = conflict.later.site == conflict.earlier.site;

@@ -5,13 +5,9 @@
 
 #include "check/checker.h"
 #include "check/operand_rules.h"
-#include "check/register_order.h"
-#include "check/register_values.h"
-#include "check/used_lanes.h"
-#include "machine/register/function.h"
-#include "machine/scalar/cache.h"
-#include "machine/scalar/store.h"
-#include "machine/sync/mutex.h"
+#include "check/vector_functions.h"
+#include "isa/sync/mutex.h"
+#include "machine/instruction.h"
 
 namespace belay::check {
 namespace {
@@ -20,8 +16,6 @@ using machine::Access;
 using machine::Flag;
 using machine::Instruction;
 using machine::Role;
-
-constexpr uint8_t kUnitFlagFlips = 3;
 
 uint64_t valueOf(const machine::Core& core, const Region& region) {
     uint64_t value = 0;
@@ -34,19 +28,6 @@ std::string nameOf(Flag flag) {
 }
 
 }  // namespace
-
-struct CoreChecker::Registers {
-    explicit Registers(CoreChecker& of)
-        : order(of.core_, of.findings_),
-          values(of.core_, of.undefined_, of.exposed_),
-          lanes(of.core_, [&of](const Region& used, CallSite site, const char* api) {
-              of.accessInVectorFunction(used, site, api);
-          }) {}
-
-    RegisterOrder order;
-    RegisterValues values;
-    UsedLanes lanes;
-};
 
 CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
     : checker_(checker),
@@ -76,7 +57,7 @@ void CoreChecker::paused() {
 
 // Before anything that may order a vector function's loads with another pipe.
 [[gnu::always_inline]] inline void CoreChecker::settleLoads() {
-    if (registers_) registers_->lanes.settle();
+    if (functions_) functions_->settle();
 }
 
 [[gnu::always_inline]] inline void CoreChecker::checkBounds(const Region& region, Span hull) {
@@ -131,26 +112,29 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
 [[gnu::noinline]] void CoreChecker::observeInFull(const Instruction& instruction, bool wasQueued) {
     catchUp();
     const Pipe pipe = instruction.pipe;
-    const machine::Transfer* const transfer = registers_ ? machine::transferOf(instruction) : nullptr;
+    const isa::Transfer* const transfer = functions_ ? isa::transferOf(instruction) : nullptr;
     if (transfer == nullptr) settleLoads();
     switch (instruction.operation->role) {
         case Role::Work:
             if (!exposed_.empty()) exposed_.settle(instruction);
             scratch_.follow(instruction);
-            if (transfer != nullptr) return observeTransfer(instruction, *transfer);
-            return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
-        case Role::SetFlag:
-        case Role::WaitFlag:
+            if (transfer == nullptr)
+                return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
+            if (const std::optional<Region> stored = functions_->transfer(instruction, *transfer))
+                checkBounds(*stored, stored->hull());
+            return;
+        case Role::Raise:
+        case Role::Await:
             return observeFlag(instruction, wasQueued);
         case Role::Barrier:
             if (pipe == Pipe::All) return ordering_.barrierOnAll();
             ordering_.start(pipe, wasQueued);
             return ordering_.barrier(pipe);
+        case Role::Lock:
         case Role::BetweenCores:
             ordering_.start(pipe, wasQueued);
-            passingLock_ = machine::passesLock(instruction);
-            if (passingLock_) return;
-            crossingFromQueue_ = wasQueued;
+            passingLock_ = instruction.operation->role == Role::Lock;
+            if (!passingLock_) crossingFromQueue_ = wasQueued;
             return;
     }
 }
@@ -158,11 +142,17 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
 [[gnu::noinline]] void CoreChecker::observeWork(const Instruction& instruction, bool wasQueued) {
     const Pipe pipe = instruction.pipe;
     Clock& clock = startWork(instruction, pipe, wasQueued);
-    Stamp stamp{ordering_.nextEpoch(pipe), instruction.site,         instruction.api, id_, laneOf(pipe), Use::Read,
-                instruction.unitFlag != 0, instruction.orderedOnPipe};
+    Stamp stamp{ordering_.nextEpoch(pipe),
+                instruction.site,
+                instruction.api,
+                id_,
+                laneOf(pipe),
+                Use::Read,
+                instruction.handover != machine::Handover::None,
+                instruction.orderedOnPipe};
     if (stamp.unitFlag) {
         clock.join(unitClocks_[pipe != Pipe::M]);
-        if (instruction.unitFlag == kUnitFlagFlips) {
+        if (instruction.handover == machine::Handover::Flip) {
             unitClocks_[pipe == Pipe::M] = clock;
             races_.noteUnitFlip(stamp.lane, stamp.epoch);
         }
@@ -191,54 +181,20 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
 }
 
 void CoreChecker::enterVectorFunction() {
-    if (!registers_) {
-        registers_ = std::make_unique<Registers>(*this);
+    catchUp();
+    if (!functions_) {
+        functions_ = std::make_unique<VectorFunctions>(core_, ordering_, races_, undefined_, exposed_, findings_);
         exposed_.noteVectorFunction();
     }
-    registers_->order.startFunction();
-    registers_->values.forgetAll();
+    functions_->enter();
 }
 
-void CoreChecker::step(const machine::RegisterStep& step) {
-    using Unit = machine::RegisterStep::Unit;
-    if (step.unit == Unit::Load || step.unit == Unit::Store) return;
-    registers_->order.followStep(step);
-    registers_->values.followCall(*step.call);
-    registers_->lanes.followCall(*step.call);
-}
-
-void CoreChecker::leaveVectorFunction() { registers_->lanes.endFunction(); }
-
-void CoreChecker::accessInVectorFunction(const Region& region, CallSite site, const char* api) {
-    Clock& clock = ordering_.start(Pipe::V, false);
-    clock.finished[laneOf(Pipe::V)] = ordering_.startedOn(laneOf(Pipe::V));
-    const Stamp stamp{ordering_.nextEpoch(Pipe::V), site,  api,  id_, laneOf(Pipe::V),
-                      useOf(region.access),         false, false};
-    races_.access(region, region.hull(), stamp, clock, clock.remote);
-}
-
-// A pointer carries no size, so an access belongs to the tensor in which it begins. A load has no mask: it is normal
-// for one to run past that tensor, and what it finds there counts only if it is used.
-void CoreChecker::observeTransfer(const Instruction& instruction, const machine::Transfer& transfer) {
-    Region region = instruction.region(0);
-    const Span hull = region.hull();
-    if (const device::Owner* owner = exposed_.ownerAt(hull.begin)) region.owner = *owner;
-    if (region.access == Access::Read) {
-        if (region.isOneRun() && region.owner.size != 0)
-            region.run = std::min(region.run, region.owner.begin + region.owner.size - region.address);
-        registers_->order.followLoad(transfer);
-        registers_->values.followLoad(transfer, hull);
-        return registers_->lanes.followLoad(transfer, region);
-    }
-    if (region.run != 0) checkBounds(region, hull);
-    registers_->order.followStore(transfer, hull);
-    registers_->values.followStore(transfer, hull);
-    registers_->lanes.followStore(transfer);
-    if (region.run != 0) accessInVectorFunction(region, instruction.site, instruction.api);
-}
+void CoreChecker::step(const machine::RegisterStep& step) { functions_->step(step); }
+bool CoreChecker::canRepeat(uint32_t trace) { return functions_->canRepeat(trace); }
+void CoreChecker::leaveVectorFunction(machine::FunctionRun run) { functions_->leave(run); }
 
 void CoreChecker::observeScalar(const Instruction& instruction) {
-    if (instruction.operation == &machine::kCacheFlush) {
+    if (instruction.operation->caching == machine::Caching::Flush) {
         const auto& flush = instruction.parameters<machine::CacheFlush>();
         if (flush.space != Space::Global) return;
         for (const uint64_t line : cache_.flush(flush)) release(line);
@@ -246,7 +202,7 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
     }
     const Stamp stamp{
         ordering_.scalarEpoch(), instruction.site, instruction.api, id_, kScalarLane, Use::Read, false, false};
-    const bool isStore = instruction.operation == &machine::kScalarStore && !instruction.signals;
+    const bool isStore = instruction.operation->caching == machine::Caching::Store && !instruction.signals;
     Span hulls[Instruction::kMaxRegions];
     Span* hull = hulls;
     for (const Region& region : instruction.regions()) {
@@ -330,13 +286,13 @@ void CoreChecker::finishScalarAccess() {
 void CoreChecker::observeFlag(const Instruction& instruction, bool wasQueued) {
     const Flag flag = instruction.parameters<Flag>();
     ordering_.start(instruction.pipe, wasQueued);
-    if (instruction.operation->role == Role::WaitFlag) return ordering_.waitFlag(flag);
+    if (instruction.operation->role == Role::Await) return ordering_.waitFlag(flag);
     const size_t number = ordering_.setFlag(flag);
 
     const Stamp stamp{0, instruction.site, instruction.api, id_, laneOf(flag.source), Use::Read, false, false};
     if (number >= lastSets_.size()) lastSets_.resize(number + 1, {flag, stamp});
     const auto last = lastSets_.begin() + static_cast<ptrdiff_t>(number);
-    if (counterOf(core_, flag) > 0) {
+    if (core_.counterOf(flag) > 0) {
         findings_.add(Kind::FlagMisuse, Severity::Error, stamp.site, last->second.site, id_, [&] {
             return Finding{
                 .message = fmt::format("{} sets {} while it is still set; the chip may hang", stamp.api, nameOf(flag)),
@@ -394,7 +350,7 @@ void CoreChecker::exposed(const machine::Operand& operand) {
     const device::Owner& owner = operand.owner;
     const Span bytes = owner.size != 0 ? Span{owner.begin, owner.begin + owner.size} : Span{operand.address, capacity};
     const Span inside = {bytes.begin, std::min(bytes.end, capacity)};
-    if (operand.space == Space::UB && machine::kHasRegisters[core_.arch().id]) return exposed_.add(operand, inside);
+    if (operand.space == Space::UB && core_.has(chip::Feature::Registers)) return exposed_.add(operand, inside);
     undefined_.define(operand.space, inside);
 }
 
@@ -408,7 +364,7 @@ void CoreChecker::noticed(Finding finding) {
 }
 
 void CoreChecker::reportHeldMutexes() {
-    const auto& holders = core_.state<machine::MutexUse>().holders;
+    const auto& holders = core_.state<isa::MutexUse>().holders;
     for (const auto& holder : holders) {
         if (holder.api == nullptr) continue;
         findings_.add(Kind::FlagMisuse, Severity::Warning, holder.site, 0, id_, [&] {
@@ -425,9 +381,9 @@ void CoreChecker::finish() {
     catchUp();
     cache_.flushAtEnd();
     races_.share(true);
-    if (machine::kHasMutexes[core_.arch().id]) reportHeldMutexes();
+    if (core_.has(chip::Feature::Mutexes)) reportHeldMutexes();
     for (const auto& set : lastSets_) {
-        if (counterOf(core_, set.first) == 0) continue;
+        if (core_.counterOf(set.first) == 0) continue;
         findings_.add(Kind::FlagMisuse, Severity::Warning, set.second.site, 0, id_, [&] {
             return Finding{
                 .message = fmt::format("{} leaves {} set when the kernel ends, and the next kernel will find it so",

@@ -6,11 +6,9 @@
 #include "check/scratch_watch.h"
 #include "check/undefined_tracker.h"
 
-namespace belay::machine {
-struct Transfer;
-}
-
 namespace belay::check {
+
+class VectorFunctions;
 
 class CoreChecker : public machine::CoreObserver {
 public:
@@ -27,7 +25,8 @@ public:
     void noticed(Finding finding) override;
     void enterVectorFunction() override;
     void step(const machine::RegisterStep& step) override;
-    void leaveVectorFunction() override;
+    bool canRepeat(uint32_t trace) override;
+    void leaveVectorFunction(machine::FunctionRun run) override;
     void finish() override;
 
 private:
@@ -39,15 +38,11 @@ private:
         bool addedLine;  // to the unflushed ones
     };
 
-    struct Registers;
-
     bool isOrdinary(const machine::Instruction& instruction) const;
     Clock& startWork(const machine::Instruction& instruction, Pipe pipe, bool wasQueued);
     void observeRuns(const machine::Instruction& instruction);
     void observeInFull(const machine::Instruction& instruction, bool wasQueued);
     void observeWork(const machine::Instruction& instruction, bool wasQueued);
-    void observeTransfer(const machine::Instruction& instruction, const machine::Transfer& transfer);
-    void accessInVectorFunction(const Region& region, CallSite site, const char* api);
     void settleLoads();
     void checkBounds(const Region& region, Span hull);
     void observeScalar(const machine::Instruction& instruction);
@@ -77,7 +72,7 @@ private:
     UndefinedTracker undefined_;
     ExposedTensors exposed_;
     ScratchWatch scratch_;
-    std::unique_ptr<Registers> registers_;  // from the first vector function on
+    std::unique_ptr<VectorFunctions> functions_;  // from the first vector function on
 
     bool overdrawn_ = false;  // some reservation had no room
     bool lagging_ = false;    // one of the next two is set

@@ -9,12 +9,14 @@ Span spanOf(const device::Owner& owner) { return {owner.begin, owner.begin + own
 
 void ExposedTensors::add(const machine::Operand& tensor, Span bytes) {
     if (bytes.begin >= bytes.end) return;
-    reachable_.resize(core_.memory().capacity(Space::UB) / ByteSet::kBlockBytes / 64 + 1);
-    anyWord(bytes.begin / ByteSet::kBlockBytes, (bytes.end + ByteSet::kBlockBytes - 1) / ByteSet::kBlockBytes,
+    reachable_.resize(core_.memory().capacity(Space::UB) / chip::kBlockBytes / 64 + 1);
+    anyWord(bytes.begin / chip::kBlockBytes, (bytes.end + chip::kBlockBytes - 1) / chip::kBlockBytes,
             [&](uint64_t word, uint64_t bits) {
                 reachable_[word] |= bits;
                 return false;
             });
+    if (const device::Owner* known = ownerAt(bytes.begin); known != nullptr && bytes.end <= spanOf(*known).end) return;
+    ++version_;
     // A pointer to any tensor that overlaps this one may still be in use, so they count as one.
     device::Owner joined = {bytes.begin, static_cast<uint32_t>(bytes.end - bytes.begin), 0, 0, tensor.owner.site};
     std::erase_if(owners_, [&](const device::Owner& other) {
@@ -41,10 +43,10 @@ void ExposedTensors::settle(const machine::Instruction& instruction) {
         if (hull.end > core_.memory().capacity(Space::UB)) continue;
         ByteSet& undefined = undefined_.inUnifiedBuffer(hull.end);
         if (!undefined.mayHaveAny(hull)) continue;
-        for (uint64_t block = hull.begin / ByteSet::kBlockBytes; block * ByteSet::kBlockBytes < hull.end; ++block) {
+        for (uint64_t block = hull.begin / chip::kBlockBytes; block * chip::kBlockBytes < hull.end; ++block) {
             const uint32_t bytes = undefined.loadBlock(block);
             if (bytes == 0 || ((reachable_[block / 64] >> (block % 64)) & 1) == 0) continue;
-            const auto* values = core_.at<unsigned char>(Space::UB, block * ByteSet::kBlockBytes);
+            const auto* values = core_.at<unsigned char>(Space::UB, block * chip::kBlockBytes);
             bool written = !hasVectorFunctions_;
             for (uint32_t rest = bytes; rest != 0 && !written; rest &= rest - 1)
                 written = values[std::countr_zero(rest)] != machine::kPoison;

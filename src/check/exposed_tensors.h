@@ -11,6 +11,8 @@ public:
 
     void add(const machine::Operand& tensor, Span bytes);
     bool empty() const { return reachable_.empty(); }
+    // Changes whenever the answers below may.
+    uint64_t version() const { return version_; }
     // Null if no pointer has been taken to a tensor of known size that holds the address.
     const device::Owner* ownerAt(uint64_t address) const;
 
@@ -27,6 +29,7 @@ private:
     UndefinedTracker& undefined_;
     std::vector<device::Owner> owners_;
     std::vector<uint64_t> reachable_;  // one bit for each block
+    uint64_t version_ = 0;
     bool hasVectorFunctions_ = false;
 };
 

@@ -42,6 +42,7 @@ public:
     template <typename Describe>
     void add(Kind kind, Severity severity, CallSite site, CallSite other, CoreId core, Describe&& describe,
              uint64_t repeats = 1, uint64_t variant = 0) {
+        ++added_;
         Entry& entry = entries_[{kind, std::min(site, other), std::max(site, other), variant}];
         const uint64_t count = entry.count + repeats;
         if (entry.count == 0 || std::tie(severity, core) < std::tie(entry.finding.severity, entry.core)) {
@@ -52,6 +53,7 @@ public:
         entry.count = count;
     }
 
+    uint64_t added() const { return added_; }
     bool empty() const { return entries_.empty(); }
     void merge(Findings& other);
     // Errors first, then in the order of their sites.
@@ -65,6 +67,7 @@ private:
     };
 
     std::map<std::tuple<Kind, CallSite, CallSite, uint64_t>, Entry> entries_;
+    uint64_t added_ = 0;
 };
 
 }  // namespace belay::check

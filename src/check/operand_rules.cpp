@@ -1,6 +1,6 @@
 #include "check/operand_rules.h"
 
-#include "machine/memory/reservations.h"
+#include "machine/reservations.h"
 
 namespace belay::check {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/findings.h"
-#include "machine/memory/pipe_state.h"
-#include "machine/vector/lanes.h"
+#include "isa/vector/lanes.h"
+#include "machine/leases.h"
 
 namespace belay::check {
 

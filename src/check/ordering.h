@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "check/clock.h"
-#include "machine/sync/flags.h"
+#include "machine/pipe.h"
 
 namespace belay::check {
 

@@ -4,8 +4,8 @@
 
 #include "check/checker.h"
 #include "check/conflicts.h"
-#include "machine/copy/to_cube.h"
-#include "machine/sync/mutex.h"
+#include "isa/copy/to_cube.h"
+#include "isa/sync/mutex.h"
 
 namespace belay::check {
 namespace {
@@ -76,11 +76,11 @@ RaceDetector::RaceDetector(Checker& checker, machine::Core& core, const Ordering
 }
 
 RaceDetector::Track& RaceDetector::visitedTrack(const Region& region) {
-    machine::Core& holder = machine::holderOf(core_, region);
+    machine::Core& holder = core_.holderOf(region);
     std::unique_ptr<Track>& track = visited_[holder.place().subBlock];
     if (track) return *track;
     track = std::make_unique<Track>();
-    if (!machine::kHasPathsInBlock[core_.arch().id]) return *track;
+    if (!core_.has(chip::Feature::PathsInBlock)) return *track;
     Track& home = holder.state<RaceDetector*>()->ownTrack(region.space);
     track->neighbours = home.neighbours;
     track->neighbours.emplace_back(idOf(holder), &home);
@@ -93,7 +93,7 @@ void RaceDetector::checkNeighbours(const Track& track, const Region& region, Spa
     if (known != nullptr && known->saturated()) return;
     const auto report = [&](const Stamp& theirs, const Overlap& overlap) {
         if (region.space == foreignSpace_ && stamp.use == Use::Write && theirs.use == Use::Write) {
-            const std::byte* const bytes = machine::holderOf(core_, region).at(region.space, overlap.span.begin);
+            const std::byte* const bytes = core_.holderOf(region).at(region.space, overlap.span.begin);
             overwrites_.push_back({{stamp, theirs, overlap, Place::of(region)},
                                    bytes,
                                    {bytes, bytes + (overlap.span.end - overlap.span.begin)}});
@@ -310,8 +310,7 @@ void RaceDetector::judge(const Track& track, const Region& region, const Stamp& 
     const bool isRunning = core_.site() == later.site;
     const auto describe = [&] {
         const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
-        Finding finding =
-            describeRaceInCore({later, earlier, overlap, place}, core_.state<machine::MutexUse>().everLocked);
+        Finding finding = describeRaceInCore({later, earlier, overlap, place}, core_.state<isa::MutexUse>().everLocked);
         if (isRunning) finding.sites[0].frames = core_.here().frames;
         return finding;
     };

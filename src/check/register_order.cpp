@@ -8,9 +8,9 @@ namespace belay::check {
 namespace {
 
 using AscendC::Reg::MemType;
-using machine::outputSize;
-using machine::RegisterCall;
-using machine::Transfer;
+using isa::outputSize;
+using isa::RegisterCall;
+using isa::Transfer;
 
 }  // namespace
 
@@ -32,14 +32,14 @@ RegisterOrder::LoadSet RegisterOrder::loadsBehindInputs(const RegisterCall& call
     LoadSet loads = loadsBehind(call.mask, 0) | loadsBehind(call.carry, 0) | loadsBehind(call.out[0], 0);
     for (const void* input : call.in) loads |= loadsBehind(input, unknown);
     if (call.src.registers == 2 && call.in[0] != nullptr)
-        loads |= loadsBehind(machine::bytesAt(call.in[0]) + machine::kRegisterBytes, unknown);
+        loads |= loadsBehind(isa::bytesAt(call.in[0]) + isa::kRegisterBytes, unknown);
     return loads;
 }
 
 void RegisterOrder::setOutputs(const RegisterCall& call, LoadSet loads) {
     for (size_t i = 0; i < 2 && call.out[i] != nullptr; ++i) {
-        for (uint32_t at = 0; at < outputSize(call, i); at += machine::kRegisterBytes) {
-            const void* const reg = machine::bytesAt(call.out[i]) + at;
+        for (uint32_t at = 0; at < outputSize(call, i); at += isa::kRegisterBytes) {
+            const void* const reg = isa::bytesAt(call.out[i]) + at;
             slotOf(reg) = {reg, function_, loads};
         }
     }
@@ -65,9 +65,9 @@ void RegisterOrder::followLoad(const Transfer& transfer) {
     LoadSet loads = loadsBehindInputs(call);
     bool reported = false;
     transfer.forEachPiece([&](uint64_t address, int32_t) {
-        if (address / ByteSet::kBlockBytes >= stores_.size()) return;
-        const Store& store = stores_[address / ByteSet::kBlockBytes];
-        if (store.number <= doneForLoads_ || ((store.bytes >> (address % ByteSet::kBlockBytes)) & 1) == 0) return;
+        if (address / chip::kBlockBytes >= stores_.size()) return;
+        const Store& store = stores_[address / chip::kBlockBytes];
+        if (store.number <= doneForLoads_ || ((store.bytes >> (address % chip::kBlockBytes)) & 1) == 0) return;
         if (store.reg != call.out[0] && !std::exchange(reported, true)) report(store, true, false, address);
     });
     const uint32_t slot = nextLoad_++ % kRecentLoads;
@@ -79,7 +79,7 @@ void RegisterOrder::followLoad(const Transfer& transfer) {
 void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
     if (hull.begin == hull.end) return;
     const RegisterCall& call = *transfer.call;
-    if (stores_.size() * ByteSet::kBlockBytes < hull.end) stores_.resize(2 * hull.end / ByteSet::kBlockBytes + 1);
+    if (stores_.size() * chip::kBlockBytes < hull.end) stores_.resize(2 * hull.end / chip::kBlockBytes + 1);
     // Bytes that an unaligned store held back may come from any earlier load.
     const bool holdsOlder = transfer.places[0] < 0 || call.in[0] == nullptr;
     for (LoadSet rest = holdsOlder ? 0 : unfinishedLoads_ & ~loadsBehindInputs(call); rest != 0; rest &= rest - 1) {
@@ -93,14 +93,14 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
     bool reported = false;
     transfer.forEachPiece([&](uint64_t address, int32_t) {
         for (const uint64_t end = address + transfer.unit; address < end;) {
-            const uint64_t count = std::min(end - address, ByteSet::kBlockBytes - address % ByteSet::kBlockBytes);
-            const auto bytes = static_cast<uint32_t>(bitRange(address % ByteSet::kBlockBytes, count));
-            Store& store = stores_[address / ByteSet::kBlockBytes];
+            const uint64_t count = std::min(end - address, chip::kBlockBytes - address % chip::kBlockBytes);
+            const auto bytes = static_cast<uint32_t>(bitRange(address % chip::kBlockBytes, count));
+            Store& store = stores_[address / chip::kBlockBytes];
             const bool sameRegister = store.reg == call.in[0];
             if (store.number > doneForStores_ && (store.bytes & bytes) != 0 && !sameRegister && !holdsOlder &&
                 store.reg != nullptr && !std::exchange(reported, true)) {
                 report(store, true, true,
-                       address - address % ByteSet::kBlockBytes + std::countr_zero(store.bytes & bytes));
+                       address - address % chip::kBlockBytes + std::countr_zero(store.bytes & bytes));
             }
             const bool joins = sameRegister && store.number > std::max(doneForLoads_, doneForStores_);
             store = {{core_.site(), core_.api(), call.in[0]}, number, bytes | (joins ? store.bytes : 0)};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "check/findings.h"
-#include "machine/register/transfer.h"
+#include "isa/register/transfer.h"
 
 namespace belay::check {
 
@@ -14,8 +14,8 @@ public:
     void startFunction();
     // For a step that does not touch UB.
     void followStep(const machine::RegisterStep& step);
-    void followLoad(const machine::Transfer& transfer);
-    void followStore(const machine::Transfer& transfer, Span hull);
+    void followLoad(const isa::Transfer& transfer);
+    void followStore(const isa::Transfer& transfer, Span hull);
 
 private:
     // Bit i stands for loads_[i].
@@ -45,8 +45,8 @@ private:
     Origin& slotOf(const void* reg) { return origins_[reinterpret_cast<uintptr_t>(reg) / 32 % std::size(origins_)]; }
     // The loads that the register was computed from, or `otherwise` if it was assigned in plain C++.
     LoadSet loadsBehind(const void* reg, LoadSet otherwise);
-    LoadSet loadsBehindInputs(const machine::RegisterCall& call);
-    void setOutputs(const machine::RegisterCall& call, LoadSet loads);
+    LoadSet loadsBehindInputs(const isa::RegisterCall& call);
+    void setOutputs(const isa::RegisterCall& call, LoadSet loads);
     void report(const Access& earlier, bool earlierStores, bool stores, uint64_t address);
 
     machine::Core& core_;

@@ -4,15 +4,15 @@
 
 namespace belay::check {
 
-using machine::bytesAt;
-using machine::kRegisterBytes;
-using machine::Mask;
-using machine::outputSize;
-using machine::RegisterCall;
-using machine::RegisterOp;
-using machine::RegisterShape;
-using machine::Scratch;
-using machine::Transfer;
+using isa::bytesAt;
+using isa::kRegisterBytes;
+using isa::Mask;
+using isa::outputSize;
+using isa::RegisterCall;
+using isa::RegisterOp;
+using isa::RegisterShape;
+using isa::Scratch;
+using isa::Transfer;
 
 namespace {
 
@@ -25,7 +25,7 @@ struct Input {
     void setTwin(const void* twin) {
         defined = twin == value;
         if (defined) return;
-        for (uint32_t i = 0; i < machine::sizeOf(shape); ++i) undefined.bytes[i] = bytesAt(twin)[i] ^ bytesAt(value)[i];
+        for (uint32_t i = 0; i < isa::sizeOf(shape); ++i) undefined.bytes[i] = bytesAt(twin)[i] ^ bytesAt(value)[i];
     }
 
     const void* probed(Probe probe) {
@@ -33,7 +33,7 @@ struct Input {
         // A pair of registers holds the low halves of its elements in one and the high halves in the other.
         const ElementType type =
             shape.registers == 2 && shape.type == ElementType::Int64 ? ElementType::Int32 : shape.type;
-        applyProbe(probe, type, bytesAt(value), undefined.bytes, trial.bytes, machine::sizeOf(shape));
+        applyProbe(probe, type, bytesAt(value), undefined.bytes, trial.bytes, isa::sizeOf(shape));
         return trial.bytes;
     }
 
@@ -58,7 +58,7 @@ void addUndefinedLanes(RegisterCall comparison, const Input* inputs, machine::Co
     for (const Input& input : std::span(inputs, 2)) {
         if (input.defined) continue;
         comparison.in[0] = input.undefined.bytes;
-        machine::carryOut(comparison, core);
+        isa::carryOut(comparison, core);
         for (size_t i = 0; i < sizeof(lanes); ++i) result.bytes[i] |= bytesAt(&lanes)[i];
     }
 }
@@ -137,7 +137,7 @@ void RegisterValues::keep(const RegisterCall& call, const Outputs& outputs) {
 
 void RegisterValues::followCall(const RegisterCall& call) {
     if (twins_.empty() || call.out[0] == nullptr || core_.launch().skipsArithmetic) return;
-    const bool readsDst = call.options.merges || machine::rowOf(call.op).readsDst;
+    const bool readsDst = call.options.merges || isa::rowOf(call.op).readsDst;
     Input inputs[] = {{call.in[0], call.src},
                       {call.in[1], call.src},
                       {call.mask, kMaskShape},
@@ -145,11 +145,11 @@ void RegisterValues::followCall(const RegisterCall& call) {
                       {call.out[0], call.dst}};
     for (Input& input : std::span(inputs).first(std::size(inputs) - (readsDst ? 0 : 1))) {
         Scratch room;
-        input.setTwin(twinOf(input.value, machine::sizeOf(input.shape), room));
+        input.setTwin(twinOf(input.value, isa::sizeOf(input.shape), room));
     }
     if (std::ranges::all_of(inputs, &Input::defined)) return forget(call);
 
-    const auto run = [&](const RegisterCall& each) { machine::carryOut(each, core_); };
+    const auto run = [&](const RegisterCall& each) { isa::carryOut(each, core_); };
     Outputs outputs(call, run);
     for (const Probe probe : kProbes) {
         RegisterCall trial = call;
@@ -173,7 +173,7 @@ void RegisterValues::followLoad(const Transfer& transfer, Span hull) {
     Scratch room;
     Scratch inverted;
     const std::byte* const image = readImage(transfer, core_, room);
-    std::memcpy(inverted, image, transfer.contiguous ? transfer.unit : machine::sizeOf(call.dst));
+    std::memcpy(inverted, image, transfer.contiguous ? transfer.unit : isa::sizeOf(call.dst));
     transfer.forEachPiece([&](uint64_t address, int32_t place) {
         anyWord(address, address + transfer.unit, [&](uint64_t word, uint64_t bits) {
             forEachBit(bits & undefined.load(word), [&](int bit) {
@@ -183,8 +183,8 @@ void RegisterValues::followLoad(const Transfer& transfer, Span hull) {
             return false;
         });
     });
-    Outputs outputs(call, [&](const RegisterCall& each) { machine::fillRegisters(each, image); });
-    outputs.addTrial(call, [&](const RegisterCall& each) { machine::fillRegisters(each, inverted.bytes); });
+    Outputs outputs(call, [&](const RegisterCall& each) { isa::fillRegisters(each, image); });
+    outputs.addTrial(call, [&](const RegisterCall& each) { isa::fillRegisters(each, inverted.bytes); });
     keep(call, outputs);
 }
 
@@ -199,10 +199,10 @@ void RegisterValues::followStore(const Transfer& transfer, Span hull) {
     if (twins_.empty()) return;
     Scratch room[3];
     RegisterCall twin = call;
-    twin.in[0] = twinOf(call.in[0], machine::sizeOf(call.src), room[0]);
+    twin.in[0] = twinOf(call.in[0], isa::sizeOf(call.src), room[0]);
     if (call.op == RegisterOp::StoreAlign) twin.in[1] = twinOf(call.in[1], kRegisterBytes, room[1]);
     if (twin.in[0] == call.in[0] && twin.in[1] == call.in[1]) return;
-    const std::byte* const image = machine::imageOf(twin, room[2]);
+    const std::byte* const image = isa::imageOf(twin, room[2]);
     transfer.forEachPiece([&](uint64_t address, int32_t place) {
         // What an unaligned store held back has lost its twin.
         for (int32_t i = std::max(0, -place); i < static_cast<int32_t>(transfer.unit); ++i) {
@@ -211,7 +211,7 @@ void RegisterValues::followStore(const Transfer& transfer, Span hull) {
             MaskBits& bits = undefined_.maskBits();
             call.src.registers == 0 ? bits.set(address + i, image[place + i] ^ transfer.image[place + i])
                                     : bits.forget(Span{address + i, address + i + 1});
-            exposed_.withdraw((address + i) / ByteSet::kBlockBytes);
+            exposed_.withdraw((address + i) / chip::kBlockBytes);
         }
     });
 }

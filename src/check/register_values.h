@@ -6,7 +6,7 @@
 #pragma once
 
 #include "check/exposed_tensors.h"
-#include "machine/register/transfer.h"
+#include "isa/register/transfer.h"
 
 namespace belay::check {
 
@@ -16,25 +16,25 @@ public:
         : core_(core), undefined_(undefined), exposed_(exposed) {}
 
     // Each of these comes before the call runs.
-    void followCall(const machine::RegisterCall& call);
-    void followLoad(const machine::Transfer& transfer, Span hull);
-    void followStore(const machine::Transfer& transfer, Span hull);
+    void followCall(const isa::RegisterCall& call);
+    void followLoad(const isa::Transfer& transfer, Span hull);
+    void followStore(const isa::Transfer& transfer, Span hull);
     void forgetAll() { twins_.clear(); }
 
 private:
     // One register or mask. Assignment is plain C++ and goes unseen, so a twin lasts only while `value` does.
     struct Twin {
         const void* at;
-        std::byte value[machine::kRegisterBytes];
-        std::byte twin[machine::kRegisterBytes];
+        std::byte value[isa::kRegisterBytes];
+        std::byte twin[isa::kRegisterBytes];
     };
 
     class Outputs;
 
     // The operand itself if it is wholly defined, and otherwise `room` with its twin.
-    const void* twinOf(const void* operand, uint32_t bytes, machine::Scratch& room) const;
-    void forget(const machine::RegisterCall& call);
-    void keep(const machine::RegisterCall& call, const Outputs& outputs);
+    const void* twinOf(const void* operand, uint32_t bytes, isa::Scratch& room) const;
+    void forget(const isa::RegisterCall& call);
+    void keep(const isa::RegisterCall& call, const Outputs& outputs);
 
     machine::Core& core_;
     UndefinedTracker& undefined_;

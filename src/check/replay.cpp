@@ -1,14 +1,14 @@
 #include "check/replay.h"
 
 #include "check/byte_set.h"
-#include "machine/copy/to_cube.h"
-#include "machine/vector/lane_bits.h"
+#include "isa/copy/to_cube.h"
+#include "isa/vector/lane_bits.h"
 
 namespace belay::check {
 namespace {
 
+using isa::CompareRegister;
 using machine::Access;
-using machine::CompareRegister;
 using machine::Instruction;
 
 static_assert(sizeof(RegisterBits) == sizeof(CompareRegister));
@@ -18,7 +18,7 @@ constexpr uint64_t kMirrorAlignment = 64;
 // Calls move(the run in the core's memory, its place in `flat`, bytes).
 template <typename Move>
 void forEachPlace(machine::Core& core, const Region& region, std::byte* flat, Move&& move) {
-    machine::Core& holder = machine::holderOf(core, region);
+    machine::Core& holder = core.holderOf(region);
     region.forEachRun([&](uint64_t address, uint64_t bytes) {
         std::byte* const run = holder.at(region.space, address);
         // The commonest short run, which is too short to be worth a call.

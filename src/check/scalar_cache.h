@@ -6,7 +6,7 @@
 
 #include "check/race_detector.h"
 #include "check/unflushed_stores.h"
-#include "machine/scalar/cache.h"
+#include "machine/instruction.h"
 
 namespace belay::check {
 

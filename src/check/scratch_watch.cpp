@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/vector/library_scratch.h"
+#include "isa/vector/library_scratch.h"
 
 namespace belay::check {
 
@@ -11,7 +11,7 @@ using machine::Access;
 ScratchWatch::ScratchWatch(machine::Core& core, Findings& findings)
     : core_(core),
       findings_(findings),
-      begin_(core.arch().scratchBytes != 0 ? machine::libraryScratchBegin(core.arch()) : UINT64_MAX) {}
+      begin_(core.arch().scratchBytes != 0 ? isa::libraryScratchBegin(core.arch()) : UINT64_MAX) {}
 
 bool ScratchWatch::reaches(const Region& region) const {
     return region.space == Space::UB && region.run != 0 && !isBelow(region.hull().end);
@@ -30,13 +30,13 @@ void ScratchWatch::follow(const machine::Instruction& instruction) {
     if (core_.arch().scratchBytes == 0) return;
     for (const Region& region : instruction.regions()) {
         const bool reads = region.access == Access::Read || region.access == Access::Update;
-        if (reads && destroyer_ != nullptr && region.name != machine::kLibraryScratch && reaches(region))
+        if (reads && destroyer_ != nullptr && region.name != isa::kLibraryScratch && reaches(region))
             checkRead(instruction, region);
     }
     for (const Region& region : instruction.regions()) {
         if (!machine::writes(region.access) || !reaches(region)) continue;
         forEachRun(region, [&](Byte* first, Byte* last) {
-            if (region.name != machine::kLibraryScratch) return std::fill(first, last, Byte::Kept);
+            if (region.name != isa::kLibraryScratch) return std::fill(first, last, Byte::Kept);
             if (std::find(first, last, Byte::Kept) == last) return;
             std::replace(first, last, Byte::Kept, Byte::Lost);
             destroyer_ = instruction.api;

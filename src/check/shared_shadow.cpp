@@ -1,6 +1,6 @@
 #include "check/shared_shadow.h"
 
-#include "machine/scalar/cache.h"
+#include "machine/instruction.h"
 
 namespace belay::check {
 namespace {

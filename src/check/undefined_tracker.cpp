@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "check/race_detector.h"
-#include "machine/copy/to_cube.h"
-#include "machine/scalar/cache.h"
-#include "machine/vector/compare.h"
+#include "isa/copy/to_cube.h"
+#include "isa/vector/compare.h"
+#include "machine/instruction.h"
 
 namespace belay::check {
 namespace {
@@ -64,7 +64,7 @@ void UndefinedTracker::Bits::resetToNonZero(const std::byte* bytes, uint64_t cou
 }
 
 [[gnu::always_inline]] inline UndefinedTracker& UndefinedTracker::holderOf(const Region& region) {
-    machine::Core& holder = machine::holderOf(core_, region);
+    machine::Core& holder = core_.holderOf(region);
     return &holder == &core_ ? *this : *holder.state<UndefinedTracker*>();
 }
 
@@ -192,7 +192,8 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
 bool UndefinedTracker::followGlobal(const Instruction& instruction, const Region& region, Span hull) {
     WrittenBlocks& written = races_.writtenAround(region);
     if (!written.mayHoldUndefined(hull)) return false;
-    if (region.access == Access::Atomic && !machine::isExchange(instruction)) checkAccumulation(instruction, region);
+    if (region.access == Access::Atomic && instruction.operation->caching != machine::Caching::Exchange)
+        checkAccumulation(instruction, region);
     if (isOutput(region)) {
         written.markRegion(region);
         return false;
@@ -212,7 +213,7 @@ void UndefinedTracker::followUndefined(const Instruction& instruction, const Spa
         return;
     }
     if (isHuge(instruction)) return spoilOutputs(instruction, regions[std::countr_zero(inputs)]);
-    if (machine::isComparison(instruction)) return followComparison(instruction);
+    if (isa::isComparison(instruction)) return followComparison(instruction);
     const bool lanewise = instruction.operation->flow == machine::Flow::Lanewise;
     if (lanewise && !readsMaskBits(instruction, hulls) && followLanes(instruction, inputs)) return;
     followByReplay(instruction, hulls, inputs);
@@ -230,7 +231,7 @@ void UndefinedTracker::spoilOutputs(const Instruction& instruction, const Region
 // The common lane-by-lane vector instruction, whose operands are rows of 32-byte blocks with elements of one size.
 // False, with nothing done, for any other.
 bool UndefinedTracker::followBlocks(const Instruction& instruction, const Span* hulls) {
-    constexpr uint64_t kBlock = ByteSet::kBlockBytes;
+    constexpr uint64_t kBlock = chip::kBlockBytes;
     const std::span<const Region> regions = instruction.regions();
     const Region& dst = regions[0];
     if (instruction.operation->flow != machine::Flow::Lanewise || !isOutput(dst)) return false;
@@ -316,12 +317,12 @@ void UndefinedTracker::followComparison(const Instruction& instruction) {
     const uint64_t size = bytesOf(instruction.region(0).type);
     const ByteSet& undefined = undefinedIn(Space::UB);
     flat_.assign(bytes + sizeof(uint64_t), std::byte{0});
-    machine::forEachCompared(instruction, [&](const machine::ComparedBlock& block) {
-        const uint64_t undefinedBytes = undefined.loadBlock(block.address / ByteSet::kBlockBytes);
+    isa::forEachCompared(instruction, [&](const isa::ComparedBlock& block) {
+        const uint64_t undefinedBytes = undefined.loadBlock(block.address / chip::kBlockBytes);
         if (undefinedBytes == 0) return;
         forEachBit(block.lanes, [&](int lane) {
             const uint64_t bit = block.firstBit + lane;
-            const uint64_t element = bitRange(block.address % ByteSet::kBlockBytes + lane * block.step, size);
+            const uint64_t element = bitRange(block.address % chip::kBlockBytes + lane * block.step, size);
             if ((undefinedBytes & element) != 0 && bit / 8 < bytes) flat_[bit / 8] |= std::byte{1} << (bit % 8);
         });
     });
@@ -390,7 +391,7 @@ void UndefinedTracker::checkAccumulation(const Instruction& instruction, const R
         if (stretch.begin < end) longest = std::max(longest, std::min(stretch.end, end) - stretch.begin);
     });
     if (longest == 0) return;
-    const uint64_t block = std::min({ByteSet::kBlockBytes, target.run, end - target.hull().begin});
+    const uint64_t block = std::min<uint64_t>({chip::kBlockBytes, target.run, end - target.hull().begin});
     const bool changesResult = longest >= block && !written.startsAsZeros();
     report(instruction, target, changesResult ? Severity::Error : Severity::Warning, "accumulates onto",
            "aclrtMalloc does not clear memory; set it with aclrtMemset before the launch, or write it before line $0");

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "machine/scalar/cache.h"
+#include "machine/instruction.h"
 
 namespace belay::check {
 

@@ -7,15 +7,16 @@
 namespace belay::check {
 namespace {
 
-using machine::kRegisterBytes;
-using machine::Mask;
-using machine::maskFrom;
-using machine::RegisterCall;
-using machine::RegisterShape;
-using machine::Scratch;
-using machine::strideOf;
-using machine::Transfer;
-using Op = machine::RegisterOp;
+using isa::kRegisterBytes;
+using isa::LaneFlow;
+using isa::Mask;
+using isa::maskFrom;
+using isa::RegisterCall;
+using isa::RegisterShape;
+using isa::Scratch;
+using isa::strideOf;
+using isa::Transfer;
+using Op = isa::RegisterOp;
 // One bit for each byte of two registers, or of the image of a load or store.
 using Pair = std::array<Mask, 2>;
 
@@ -37,7 +38,7 @@ bool isEmpty(const Mask& mask) { return (mask.words[0] | mask.words[1] | mask.wo
 Mask touchedLanes(Mask mask, uint32_t stride) {
     for (uint32_t shift = 1; shift < stride; shift *= 2)
         mask = maskFrom([&](uint32_t i) { return mask.words[i] | mask.words[i] >> shift; });
-    return machine::wholeLanes(mask, stride);
+    return isa::wholeLanes(mask, stride);
 }
 
 void include(Pair& image, uint64_t begin, uint64_t end) {
@@ -56,29 +57,27 @@ Region readOf(uint64_t address, uint64_t bytes, const device::Owner& owner) {
     return region;
 }
 
-bool converts(Op op) { return op >= Op::Cast && op <= Op::MulsCast; }
-bool selects(Op op) { return op == Op::Select || op == Op::MaskSelect; }
-bool movesBytes(Op op) { return op == Op::Duplicate || (op >= Op::Interleave && op <= Op::UnPack); }
-bool skipsLanesThatAreOff(Op op) { return (op >= Op::ReduceSum && op <= Op::Histograms) || op == Op::Squeeze; }
-
 // The bytes of one lane, if each lane of the result comes from the same bytes of the inputs. Otherwise 0.
-uint32_t laneWidthOf(Op op, RegisterShape dst, RegisterShape src) {
-    if (op >= Op::MaskMove && op <= Op::MaskSelect) return 1;
-    if (op > Op::Move) return 0;
-    if (!converts(op)) return dst.registers == 0 || strideOf(dst) == strideOf(src) ? strideOf(src) : 0;
-    return bitsOf(dst.type) == 4 || bitsOf(src.type) == 4 ? 4 : std::max(strideOf(dst), strideOf(src));
+uint32_t laneWidthOf(const isa::RegisterRow& row, RegisterShape dst, RegisterShape src) {
+    if (row.flow == LaneFlow::Converted)
+        return bitsOf(dst.type) == 4 || bitsOf(src.type) == 4 ? 4 : std::max(strideOf(dst), strideOf(src));
+    if (row.flow != LaneFlow::Lanewise && row.flow != LaneFlow::Selected) return 0;
+    if (row.unit == machine::RegisterStep::Unit::Mask) return 1;
+    return dst.registers == 0 || strideOf(dst) == strideOf(src) ? strideOf(src) : 0;
 }
 
-Mask lanesOn(const RegisterCall& call) {
-    const uint32_t lane = skipsLanesThatAreOff(call.op) ? strideOf(call.src) : laneWidthOf(call.op, call.dst, call.src);
-    if (call.mask == nullptr || lane == 0) return kAll;
-    return converts(call.op) ? touchedLanes(*call.mask, lane) : machine::wholeLanes(*call.mask, lane);
+Mask lanesOn(const RegisterCall& call, const Mask* mask) {
+    if (call.mask == nullptr) return kAll;
+    const isa::RegisterRow& row = isa::rowOf(call.op);
+    const uint32_t lane = row.flow == LaneFlow::FromLanesOn ? strideOf(call.src) : laneWidthOf(row, call.dst, call.src);
+    if (lane == 0) return kAll;
+    return row.flow == LaneFlow::Converted ? touchedLanes(*mask, lane) : isa::wholeLanes(*mask, lane);
 }
 
 // The indices that a Gather or Scatter of such a register looks at.
 Mask indicesOn(const RegisterCall& call, RegisterShape reg) {
     const uint32_t stride = strideOf(std::bit_cast<RegisterShape>(static_cast<uint16_t>(call.scalar)));
-    return call.op == Op::GatherB || stride == strideOf(reg) ? machine::wholeLanes(*call.mask, stride) : kAll;
+    return call.op == Op::GatherB || stride == strideOf(reg) ? isa::wholeLanes(*call.mask, stride) : kAll;
 }
 
 // For `move(to, from)`, which only moves bytes between two registers' worth: those that the wanted ones come from.
@@ -97,10 +96,10 @@ Pair sourcesOf(const Pair& wanted, Move&& move) {
     for (size_t i = 0; i < 2; ++i) move(moved[i], kLabels[i].bytes);
     Pair sources = {};
     for (size_t half = 0; half < 2; ++half) {
-        machine::forEachLaneOn(wanted[half], 1, [&](uint32_t byte) {
+        isa::forEachLaneOn(wanted[half], 1, [&](uint32_t byte) {
             const size_t at = half * kRegisterBytes + byte;
             const auto source = static_cast<size_t>(moved[1].bytes[at]);
-            if (source != 0) machine::set(sources[source - 1], static_cast<uint32_t>(moved[0].bytes[at]));
+            if (source != 0) isa::set(sources[source - 1], static_cast<uint32_t>(moved[0].bytes[at]));
         });
     }
     return sources;
@@ -112,7 +111,7 @@ Pair storedBy(const Transfer& transfer) {
     if (call.src.registers == 0 || call.op == Op::StoreSqueezed) return {kAll, kAll};
     Pair image = {};
     if (call.op == Op::StoreUnAlign) {
-        include(image, 0, call.scalar * machine::laneBytesOf(call.dst));
+        include(image, 0, call.scalar * isa::laneBytesOf(call.dst));
     } else {
         transfer.forEachPiece([&](uint64_t, int32_t place) { include(image, place, place + transfer.unit); });
     }
@@ -121,7 +120,7 @@ Pair storedBy(const Transfer& transfer) {
         RegisterCall labelled = call;
         labelled.in[0] = from;
         labelled.in[1] = from + kRegisterBytes;
-        std::memmove(to, machine::imageOf(labelled, to), sizeof(to));
+        std::memmove(to, isa::imageOf(labelled, to), sizeof(to));
     });
 }
 
@@ -151,7 +150,7 @@ UsedLanes::ValueId UsedLanes::write(const void* reg, bool fromLoad) {
 UsedLanes::Step& UsedLanes::addStep(const RegisterCall& call, const Bytes& on) {
     if (steps_.size() >= kMostSteps) settle();
     const bool ofMasks = call.src.registers == 0;
-    const bool keeps = call.options.merges || machine::rowOf(call.op).readsDst;
+    const bool keeps = call.options.merges || isa::rowOf(call.op).readsDst;
     return steps_.emplace_back(Step{call.op,
                                     call.dst,
                                     call.src,
@@ -163,9 +162,9 @@ UsedLanes::Step& UsedLanes::addStep(const RegisterCall& call, const Bytes& on) {
                                     {}});
 }
 
-void UsedLanes::followCall(const RegisterCall& call) {
+void UsedLanes::followCall(const RegisterCall& call, const Mask* mask) {
     if (call.out[0] == nullptr) return;
-    Step& step = addStep(call, lanesOn(call));
+    Step& step = addStep(call, lanesOn(call, mask));
     const bool fromLoad = (step.in[0] | step.in[1] | step.masks[0] | step.masks[1] | step.prior) != 0;
     for (size_t i = 0; i < 2; ++i) step.out[i] = write(call.out[i], fromLoad);
     if (!fromLoad) steps_.pop_back();
@@ -205,24 +204,27 @@ void UsedLanes::followBack(const Step& step) {
     const Pair wanted = {usedOf(step.out[0]), usedOf(step.out[1])};
     const Mask any = either(wanted[0], wanted[1]);
     if (isEmpty(any)) return;
-    const uint32_t lane = laneWidthOf(step.op, step.dst, step.src);
+    const isa::RegisterRow& row = isa::rowOf(step.op);
+    const uint32_t lane = laneWidthOf(row, step.dst, step.src);
     const Mask lanes = lane != 0 ? touchedLanes(any, lane) : kAll;
     for (const ValueId mask : step.masks) use(mask, lanes);
     use(step.prior, lanes);
-    if (!movesBytes(step.op) || (step.in[0] | step.in[1]) == 0 || step.dst.registers != 1 || step.src.registers != 1) {
+    if (row.flow != LaneFlow::Moved || (step.in[0] | step.in[1]) == 0 || step.dst.registers != 1 ||
+        step.src.registers != 1) {
         use(step.in[0], both(lanes, step.on));
-        return use(step.in[1], selects(step.op) && lane != 0 ? without(lanes, step.on) : both(lanes, step.on));
+        return use(step.in[1],
+                   row.flow == LaneFlow::Selected && lane != 0 ? without(lanes, step.on) : both(lanes, step.on));
     }
     const Pair sources = sourcesOf(wanted, [&](Scratch& to, const std::byte* from) {
-        machine::carryOut({step.op,
-                           step.dst,
-                           step.src,
-                           step.options,
-                           {to.bytes, to.bytes + kRegisterBytes},
-                           {from, from + kRegisterBytes},
-                           nullptr,
-                           0},
-                          core_);
+        isa::carryOut({step.op,
+                       step.dst,
+                       step.src,
+                       step.options,
+                       {to.bytes, to.bytes + kRegisterBytes},
+                       {from, from + kRegisterBytes},
+                       nullptr,
+                       0},
+                      core_);
     });
     for (size_t i = 0; i < 2; ++i) use(step.in[i], sources[i]);
 }
@@ -235,7 +237,7 @@ void UsedLanes::handOver(const Load& load) {
         image[0] = image[1] = isEmpty(image[0]) ? Mask{} : kAll;
     } else if (!plain) {
         image = sourcesOf(image, [&](Scratch& to, const std::byte* from) {
-            machine::fillRegisters(
+            isa::fillRegisters(
                 {step.op, step.dst, step.src, step.options, {to.bytes, to.bytes + kRegisterBytes}, {}, nullptr, 0},
                 from);
         });
@@ -244,15 +246,14 @@ void UsedLanes::handOver(const Load& load) {
     if (plain && pieces.size() == 1 && pieces[0].place == 0) {
         uint32_t count = 0;
         for (const uint64_t word : image[0].words) count += std::popcount(word);
-        const bool isPrefix = isEmpty(without(image[0], machine::firstLanes(count, 1)));
+        const bool isPrefix = isEmpty(without(image[0], isa::firstLanes(count, 1)));
         if (count != 0 && isPrefix)
             return handOverRun(load, load.address + pieces[0].offset, std::min<uint64_t>(count, load.unit));
     }
     offsets_.clear();
     for (const Piece& piece : pieces) {
         for (uint32_t i = 0, place = piece.place; i < load.unit; ++i, ++place) {
-            if (machine::isSet(image[place / kRegisterBytes], place % kRegisterBytes))
-                offsets_.push_back(piece.offset + i);
+            if (isa::isSet(image[place / kRegisterBytes], place % kRegisterBytes)) offsets_.push_back(piece.offset + i);
         }
     }
     if (offsets_.empty()) return;

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "check/findings.h"
-#include "machine/register/transfer.h"
+#include "isa/register/transfer.h"
 
 namespace belay::check {
 
@@ -18,10 +18,10 @@ public:
 
     UsedLanes(machine::Core& core, OnLoad onLoad) : core_(core), onLoad_(std::move(onLoad)) {}
 
-    void followCall(const machine::RegisterCall& call);
+    void followCall(const isa::RegisterCall& call, const isa::Mask* mask);
     // Only the bytes within `region` count.
-    void followLoad(const machine::Transfer& transfer, const Region& region);
-    void followStore(const machine::Transfer& transfer);
+    void followLoad(const isa::Transfer& transfer, const Region& region);
+    void followStore(const isa::Transfer& transfer);
     // Hands over the loads so far in the middle of a function, where all that is in a register may yet be used.
     void settle() {
         if (!steps_.empty()) settleInFull();
@@ -30,7 +30,7 @@ public:
 
 private:
     // One bit for each byte of a register. Both halves of a RegTraitNumTwo share one.
-    using Bytes = machine::Mask;
+    using Bytes = isa::Mask;
     // What a register held for a while. 0 is anything that comes from no load.
     using ValueId = uint32_t;
 
@@ -39,9 +39,9 @@ private:
         bool read = false;
     };
     struct Step {
-        machine::RegisterOp op;
-        machine::RegisterShape dst;
-        machine::RegisterShape src;
+        isa::RegisterOp op;
+        isa::RegisterShape dst;
+        isa::RegisterShape src;
         device::RegisterOptions options;
         Bytes on;
         ValueId in[2];
@@ -73,7 +73,7 @@ private:
 
     ValueId read(const void* reg, bool mayBeUnknown);
     ValueId write(const void* reg, bool fromLoad);
-    Step& addStep(const machine::RegisterCall& call, const Bytes& on);
+    Step& addStep(const isa::RegisterCall& call, const Bytes& on);
     void use(ValueId value, const Bytes& bytes);
     Bytes usedOf(ValueId value) const;
     void followBack(const Step& step);

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "check/byte_set.h"
-#include "machine/scalar/cache.h"
+#include "machine/instruction.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::check {
@@ -14,7 +14,6 @@ namespace {
 constexpr size_t kMostEntries = size_t{1} << 17;
 constexpr size_t kMostChangedBytes = size_t{16} << 20;
 
-constexpr uint64_t kBlockBytes = 32;
 constexpr uint64_t kPageBytes = 4096;
 
 const std::byte* bytesAt(uint64_t address) { return reinterpret_cast<const std::byte*>(address); }
@@ -123,16 +122,18 @@ bool WriteLog::isBeingWritten(const Region& region) const {
 
 bool WriteLog::markBlocks(const Region& region) {
     if (!blocks_) {
-        blocks_.reset(static_cast<uint64_t*>(std::calloc(allocation_.size / kBlockBytes / 64 + 1, sizeof(uint64_t))));
+        blocks_.reset(
+            static_cast<uint64_t*>(std::calloc(allocation_.size / chip::kBlockBytes / 64 + 1, sizeof(uint64_t))));
         if (!blocks_) throw std::bad_alloc();
     }
     uint64_t marked = 0;
     region.forEachRun([&](uint64_t at, uint64_t bytes) {
         const uint64_t offset = at - allocation_.begin;
-        anyWord(offset / kBlockBytes, ceilDiv(offset + bytes, kBlockBytes), [&](uint64_t word, uint64_t bits) {
-            marked |= std::exchange(blocks_[word], blocks_[word] | bits) & bits;
-            return false;
-        });
+        anyWord(offset / chip::kBlockBytes, ceilDiv(offset + bytes, chip::kBlockBytes),
+                [&](uint64_t word, uint64_t bits) {
+                    marked |= std::exchange(blocks_[word], blocks_[word] | bits) & bits;
+                    return false;
+                });
     });
     return marked != 0;
 }

@@ -1,10 +1,11 @@
 #include "chip/chip.h"
 
-#include <algorithm>
 #include <cctype>
 
 namespace belay::chip {
 namespace {
+
+using enum Feature;
 
 constexpr uint32_t kKiB = 1024;
 
@@ -13,6 +14,7 @@ constexpr Architecture kArchitectures[] = {
     {.id = Arch::Dav2201,
      .name = "dav-2201",
      .defaultSoc = "Ascend910B1",
+     .features = featureSet({Int4Products, SparseProducts, DirectL0, L1Boundary}),
      .capacity = {0, 192 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 128 * kKiB, 1 * kKiB, 2 * kKiB, 0, 0},
      .ubReported = 192 * kKiB,
      .l1Reported = 512 * kKiB,
@@ -31,6 +33,8 @@ constexpr Architecture kArchitectures[] = {
     {.id = Arch::Dav3510,
      .name = "dav-3510",
      .defaultSoc = "Ascend950PR_9589",
+     .features = featureSet({Registers, Mutexes, PathsInBlock, LoopMode, NdCopy, ScalarsAnywhere, AtomicCache, Float8,
+                             MxScales, OptionalGemv, MatrixLoads, StridedUnfolding, WideFixpipe, BitModes}),
      .capacity = {0, 256 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 256 * kKiB, 4 * kKiB, 4 * kKiB, 4 * kKiB, 4 * kKiB},
      .ubReported = 248 * kKiB,
      .l1Reported = 512 * kKiB,
@@ -118,7 +122,7 @@ const Entry* findByName(std::span<const Entry> entries, std::string_view name) {
 
 std::span<const Architecture> architectures() { return kArchitectures; }
 std::span<const Soc> socs() { return kSocs; }
-const Architecture& architecture(Arch arch) { return *PerArch<const Architecture*>{k2201, k3510}[arch]; }
+const Architecture& architecture(Arch arch) { return *std::ranges::find(kArchitectures, arch, &Architecture::id); }
 const Soc& defaultSoc(Arch arch) { return *findSoc(architecture(arch).defaultSoc); }
 const Architecture* findArchitecture(std::string_view name) { return findByName(architectures(), name); }
 const Soc* findSoc(std::string_view name) { return findByName(socs(), name); }

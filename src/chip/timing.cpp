@@ -1,8 +1,6 @@
 // Sources are in the vendor's asc-devkit. A fitted figure names the sample whose published times it reproduces.
 #include "chip/timing.h"
 
-#include <algorithm>
-
 namespace belay::chip {
 namespace {
 
@@ -34,156 +32,140 @@ constexpr RegisterTiming kRegisters = {.window = documented(64, kGuide),
                                        .forwarding = fitted(3, kBanks)};
 
 constexpr PerArch<Timing> kTimings = {
-    .dav2201 = {.launch = {.overhead = fitted(1000, kMatmul),
-                           .blockInterval = assumed(23, "as on dav-3510"),
-                           .blockStart = assumed(850, "as on dav-3510")},
-                .scalar = {.issue = fitted(2.2, kAdd),
-                           .access = fitted(11.3, kAdd),
-                           .matmulStep = fitted(300, kMatmul),
-                           .queueDepth = assumed(64, kUnpublished),
-                           .flagLatency = assumed(4, kUnpublished),
-                           .crossCoreLatency = assumed(200, "a trip to L2")},
-                .vector = {.overhead = assumed(2, kUnpublished),
-                           .latency = fitted(20, kBanks),
-                           .bankGroups = documented(16, kBanks),
-                           .readWriteConflict = fitted(0.77, kBanks),
-                           .dualIssue = documented(1, kGuide)},
-                .registers = kRegisters,
-                .cube = {.overhead = fitted(9, kMatmul),
-                         .latency = fitted(53, kMatmul),
-                         .floatCycles = documented(2, kCubeTables),
-                         .toL0A = loadPath(256, 28),
-                         .toL0B = loadPath(128, 28),
-                         .toScales = loadPath(32, 30),
-                         .toBias = loadPath(32, 20),
-                         .toFixpipeBuffer = loadPath(32, 20),
-                         .betweenUbAndL1 = {assumed(64, "as from UB to L2"), assumed(400, "a trip through L2")},
-                         .transposeLatency = documented(28, kLoadPerf),
-                         .convolutionLatency = documented(50, kLoadPerf),
-                         .sparseLatency = documented(30, kLoadPerf),
-                         .fixpipe = {documented(128, kFixpipePerf), documented(20, kFixpipePerf)},
-                         .fixpipeElements = documented(64, kCubeTables)},
-                .memory = {.readRate = fitted(128, kDataCopy),
-                           .writeRate = fitted(109, "the per-instruction tables of mskpp"),
-                           .burst = fitted(2.2, kMatmul),
-                           .hbmLatency = fitted(460, kAdd),
-                           .l2Latency = fitted(190, kMatmul),
-                           .writeLatency = fitted(220, kAdd),
-                           .linesInFlight = fitted(62, kDataCopy),
-                           .shortestCopy = fitted(21, kDataCopy),
-                           .hbmOverHint = fitted(1, kDataCopy),
-                           .l2OverHint = fitted(1.23, kDataCopy),
-                           .l2Usable = fitted(0.9, kAdd),
-                           .writeBackCost = fitted(1.27, kAdd),
-                           .writeBackStart = fitted(10, kAdd),
-                           .shortBurstShare = fitted(0.66, kDataCopy),
-                           .misalignedShare = fitted(0.78, kDataCopy),
-                           .preferredAlignment = documented(512, kDataCopy),
-                           .misalignedNzRate = fitted(17, kDataCopy),
-                           .sameLineIntoUb = fitted(0.42, kDataCopy),
-                           .sameLineIntoL1 = fitted(0.43, kDataCopy)}},
-    .dav3510 = {.launch = {.overhead = fitted(1520, kMatmul),
-                           .blockInterval = fitted(23, kEmptyKernels),
-                           .blockStart = fitted(850, kEmptyKernels)},
-                .scalar = {.issue = assumed(2.2, "as on dav-2201"),
-                           .access = fitted(10, kAdd),
-                           .matmulStep = fitted(300, kMatmul),
-                           .queueDepth = assumed(64, kUnpublished),
-                           .flagLatency = assumed(4, kUnpublished),
-                           .crossCoreLatency = assumed(200, "as on dav-2201")},
-                .vector = {.overhead = fitted(29, kAdd),
-                           .latency = assumed(0, "part of the overhead"),
-                           .bankGroups = documented(8, kBanks),
-                           .readWriteConflict = assumed(0, "part of a store's cost"),
-                           .dualIssue = documented(2, kRegisterTables)},
-                .registers = kRegisters,
-                .cube = {.overhead = fitted(3, kMatmul),
-                         .latency = fitted(89, kMatmul),
-                         .floatCycles = documented(8, kCubeTables),
-                         .toL0A = loadPath(256, 30),
-                         .toL0B = loadPath(256, 30),
-                         .toScales = loadPath(32, 30),
-                         .toBias = loadPath(32, 20),
-                         .toFixpipeBuffer = loadPath(32, 26),
-                         .betweenUbAndL1 = {documented(128, kCubeTables), assumed(30, "as from L1 to L0")},
-                         .transposeLatency = documented(28, kLoadPerf),
-                         .convolutionLatency = documented(50, kLoadPerf),
-                         .sparseLatency = assumed(30, "the instruction does not exist"),
-                         .fixpipe = {documented(128, kFixpipePerf), documented(26, kFixpipePerf)},
-                         .fixpipeElements = documented(64, kCubeTables)},
-                .memory = {.readRate = documented(100, kPlatform),
-                           .writeRate = documented(128, kPlatform),
-                           .burst = fitted(0.5, kMatmul),
-                           .hbmLatency = fitted(635, kAdd),
-                           .l2Latency = fitted(520, kMatmul),
-                           .writeLatency = assumed(220, "as on dav-2201"),
-                           .linesInFlight = fitted(400, kMatmul),
-                           .shortestCopy = fitted(39.4, kDataCopy),
-                           .hbmOverHint = fitted(0.99, kDataCopy),
-                           .l2OverHint = fitted(1, kDataCopy),
-                           .l2Usable = fitted(0.85, kAdd),
-                           .writeBackCost = fitted(1.15, kAdd),
-                           .writeBackStart = fitted(10, kAdd),
-                           .shortBurstShare = fitted(1, kDataCopy),
-                           .misalignedShare = fitted(0.96, kDataCopy),
-                           .preferredAlignment = documented(128, kDataCopy),
-                           .misalignedNzRate = assumed(100, "no slower than an aligned copy in data_copy"),
-                           .sameLineIntoUb = fitted(0.13, kDataCopy),
-                           .sameLineIntoL1 = fitted(0.29, kDataCopy)}}};
-
-struct VectorRow {
-    std::string_view names;  // each between spaces
-    VectorRate rate;
-};
-
-// Documented, in the reference's summaries of vector performance. The extra latencies are mskpp's, less that of vadd.
-constexpr VectorRow kRows2201[] = {
-    {" vexp vln vsqrt vdiv ", {4, 2, 5}},
-    {" vmla ", {2, 2}},
-    {" GatherMask ", {2, 2, 2}},
-    {" BlockReduceSum BlockReduceMax BlockReduceMin ", {7, 1, 6}},
-    {" WholeReduceSum WholeReduceMax WholeReduceMin ", {7, 7, 14}},
-    {" Sort32 MrgSort ", {16, 16}},
-    {" Gather Scatter ", {25.6, 12.8}},
-    {" Gatherb ", {3, 3}},
-};
-
-// Documented, in the reference's summaries of register-level performance and of dual issue. The last two are assumed.
-constexpr VectorRow kRows3510[] = {
-    {" vexp vln vsqrt vrec vrsqrt vexpdif Exp Ln Log Log2 Log10 Sqrt ExpSub ", {8, 4}},
-    // The vendor's source divides 64-bit integers in about 130 instructions on 32-bit ones.
-    {" vdiv vdivs Div ", {.narrow = 8, .wide = 4, .emulated = 260}},
-    {" vabs vneg vadd vsub vmul vadds vmuls vconv vci Abs Neg Add Sub Mul Adds Muls Cast Arange ", {.onIntegers = 2}},
-    {" vtrc vmull Truncate Mull AddC SubC ", {2, 2}},
-    {" Sort32 MrgSort ", {16, 16, 0, false}},
-    {" GatherMask Squeeze ", {5, 5, 0, false}},
-    {" Gather Gatherb GatherB ", {2, 2, 0, false}},
-    {" Scatter ", {2, 2, 0, false}},
-    {" Unsqueeze ", {4, 4, 0, false}},
-    {" Histograms ", {8, 8, 0, false}},
-    {" Reduce ReduceDataBlock PairReduceElem Interleave DeInterleave Pack UnPack Transpose PairReduceSum BlockReduceSum"
-     " BlockReduceMax BlockReduceMin WholeReduceSum WholeReduceMax WholeReduceMin ",
-     {1, 1, 0, false}},
-    {" RadixSort ", {64, 32, 0, false}},
-    {" PhiloxRandom ", {20, 20}},
-};
-
-bool lists(std::string_view names, std::string_view name) {
-    for (size_t at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1)) {
-        if (names[at - 1] == ' ' && names[at + name.size()] == ' ') return true;
-    }
-    return false;
-}
+    {.launch = {.overhead = fitted(1000, kMatmul),
+                .blockInterval = assumed(23, "as on dav-3510"),
+                .blockStart = assumed(850, "as on dav-3510")},
+     .scalar = {.issue = fitted(2.2, kAdd),
+                .access = fitted(11.3, kAdd),
+                .matmulStep = fitted(300, kMatmul),
+                .queueDepth = assumed(64, kUnpublished),
+                .flagLatency = assumed(4, kUnpublished),
+                .crossCoreLatency = assumed(200, "a trip to L2")},
+     .vector = {.overhead = assumed(2, kUnpublished),
+                .latency = fitted(20, kBanks),
+                .bankGroups = documented(16, kBanks),
+                .readWriteConflict = fitted(0.77, kBanks),
+                .dualIssue = documented(1, kGuide)},
+     .registers = kRegisters,
+     .cube = {.overhead = fitted(9, kMatmul),
+              .latency = fitted(53, kMatmul),
+              .floatCycles = documented(2, kCubeTables),
+              .toL0A = loadPath(256, 28),
+              .toL0B = loadPath(128, 28),
+              .toScales = loadPath(32, 30),
+              .toBias = loadPath(32, 20),
+              .toFixpipeBuffer = loadPath(32, 20),
+              .betweenUbAndL1 = {assumed(64, "as from UB to L2"), assumed(400, "a trip through L2")},
+              .transposeLatency = documented(28, kLoadPerf),
+              .convolutionLatency = documented(50, kLoadPerf),
+              .sparseLatency = documented(30, kLoadPerf),
+              .fixpipe = {documented(128, kFixpipePerf), documented(20, kFixpipePerf)},
+              .fixpipeElements = documented(64, kCubeTables)},
+     .memory = {.readRate = fitted(128, kDataCopy),
+                .writeRate = fitted(109, "the per-instruction tables of mskpp"),
+                .burst = fitted(2.2, kMatmul),
+                .hbmLatency = fitted(460, kAdd),
+                .l2Latency = fitted(190, kMatmul),
+                .writeLatency = fitted(220, kAdd),
+                .linesInFlight = fitted(62, kDataCopy),
+                .shortestCopy = fitted(21, kDataCopy),
+                .hbmOverHint = fitted(1, kDataCopy),
+                .l2OverHint = fitted(1.23, kDataCopy),
+                .l2Usable = fitted(0.9, kAdd),
+                .writeBackCost = fitted(1.27, kAdd),
+                .writeBackStart = fitted(10, kAdd),
+                .shortBurstShare = fitted(0.66, kDataCopy),
+                .misalignedShare = fitted(0.78, kDataCopy),
+                .preferredAlignment = documented(512, kDataCopy),
+                .misalignedNzRate = fitted(17, kDataCopy),
+                .sameLineIntoUb = fitted(0.42, kDataCopy),
+                .sameLineIntoL1 = fitted(0.43, kDataCopy)}},
+    {.launch = {.overhead = fitted(1520, kMatmul),
+                .blockInterval = fitted(23, kEmptyKernels),
+                .blockStart = fitted(850, kEmptyKernels)},
+     .scalar = {.issue = assumed(2.2, "as on dav-2201"),
+                .access = fitted(10, kAdd),
+                .matmulStep = fitted(300, kMatmul),
+                .queueDepth = assumed(64, kUnpublished),
+                .flagLatency = assumed(4, kUnpublished),
+                .crossCoreLatency = assumed(200, "as on dav-2201")},
+     .vector = {.overhead = fitted(29, kAdd),
+                .latency = assumed(0, "part of the overhead"),
+                .bankGroups = documented(8, kBanks),
+                .readWriteConflict = assumed(0, "part of a store's cost"),
+                .dualIssue = documented(2, kRegisterTables)},
+     .registers = kRegisters,
+     .cube = {.overhead = fitted(3, kMatmul),
+              .latency = fitted(89, kMatmul),
+              .floatCycles = documented(8, kCubeTables),
+              .toL0A = loadPath(256, 30),
+              .toL0B = loadPath(256, 30),
+              .toScales = loadPath(32, 30),
+              .toBias = loadPath(32, 20),
+              .toFixpipeBuffer = loadPath(32, 26),
+              .betweenUbAndL1 = {documented(128, kCubeTables), assumed(30, "as from L1 to L0")},
+              .transposeLatency = documented(28, kLoadPerf),
+              .convolutionLatency = documented(50, kLoadPerf),
+              .sparseLatency = assumed(30, "the instruction does not exist"),
+              .fixpipe = {documented(128, kFixpipePerf), documented(26, kFixpipePerf)},
+              .fixpipeElements = documented(64, kCubeTables)},
+     .memory = {.readRate = documented(100, kPlatform),
+                .writeRate = documented(128, kPlatform),
+                .burst = fitted(0.5, kMatmul),
+                .hbmLatency = fitted(635, kAdd),
+                .l2Latency = fitted(520, kMatmul),
+                .writeLatency = assumed(220, "as on dav-2201"),
+                .linesInFlight = fitted(400, kMatmul),
+                .shortestCopy = fitted(39.4, kDataCopy),
+                .hbmOverHint = fitted(0.99, kDataCopy),
+                .l2OverHint = fitted(1, kDataCopy),
+                .l2Usable = fitted(0.85, kAdd),
+                .writeBackCost = fitted(1.15, kAdd),
+                .writeBackStart = fitted(10, kAdd),
+                .shortBurstShare = fitted(1, kDataCopy),
+                .misalignedShare = fitted(0.96, kDataCopy),
+                .preferredAlignment = documented(128, kDataCopy),
+                .misalignedNzRate = assumed(100, "no slower than an aligned copy in data_copy"),
+                .sameLineIntoUb = fitted(0.13, kDataCopy),
+                .sameLineIntoL1 = fitted(0.29, kDataCopy)}}};
 
 }  // namespace
 
 const Timing& timingOf(Arch arch) { return kTimings[arch]; }
 
-VectorRate vectorRateOf(Arch arch, std::string_view name) {
-    const std::span<const VectorRow> rows = PerArch<std::span<const VectorRow>>{kRows2201, kRows3510}[arch];
-    const auto row =
-        std::ranges::find_if(rows, [&](const VectorRow& r) { return !name.empty() && lists(r.names, name); });
-    return row != rows.end() ? row->rate : VectorRate{};
+// Documented, in the reference's summaries of vector and register-level performance and of dual issue. The extra
+// latencies are mskpp's, less that of vadd. RadixSort and Random are assumed.
+VectorRate vectorRateOf(Arch arch, CostClass cost) {
+    const auto rates = [=](const PerArch<VectorRate>& column) { return column[arch]; };
+    constexpr VectorRate kOneCycle;
+    using enum CostClass;
+    // clang-format off
+    switch (cost) {
+        case Arithmetic:      return rates({kOneCycle, {.onIntegers = 2}});
+        case Double:          return rates({kOneCycle, {2, 2}});
+        case MultiplyAdd:     return rates({{2, 2}, kOneCycle});
+        case Reciprocal:      return rates({kOneCycle, {8, 4}});
+        case Elementary:      return rates({{4, 2, 5}, {8, 4}});
+        // The vendor's source divides 64-bit integers in about 130 instructions on 32-bit ones.
+        case Division:        return rates({{4, 2, 5}, {.narrow = 8, .wide = 4, .emulated = 260}});
+        case Shuffle:         return rates({kOneCycle, {1, 1, 0, false}});
+        case BlockReduction:  return rates({{7, 1, 6}, {1, 1, 0, false}});
+        case RepeatReduction: return rates({{7, 7, 14}, {1, 1, 0, false}});
+        case Compaction:      return rates({{2, 2, 2}, {5, 5, 0, false}});
+        case Expansion:       return rates({kOneCycle, {4, 4, 0, false}});
+        case Gather:          return rates({{25.6, 12.8}, {2, 2, 0, false}});
+        case BlockGather:     return rates({{3, 3}, {2, 2, 0, false}});
+        case Histogram:       return rates({kOneCycle, {8, 8, 0, false}});
+        case Sort:            return rates({{16, 16}, {16, 16, 0, false}});
+        case RadixSort:       return rates({kOneCycle, {64, 32, 0, false}});
+        case Random:          return rates({kOneCycle, {20, 20}});
+        // A move on the vector unit takes a cycle for each repeat too.
+        case Simple: case Move: case MoveToNz: case TransposingLoad: case ConvolutionLoad: case SparseLoad:
+        case Product: case Hf32Product: case Scalar: case Ordering:
+            break;
+    }
+    // clang-format on
+    return kOneCycle;
 }
 
 }  // namespace belay::chip

@@ -113,6 +113,39 @@ inline constexpr uint32_t kL2LineBytes = 512;
 
 const Timing& timingOf(Arch arch);
 
+// Instructions of one class cost the same on every architecture's table.
+enum class CostClass : uint8_t {
+    // On the vector unit.
+    Simple,
+    Arithmetic,  // some chips take longer over integers
+    Double,      // two passes, as for a long product
+    MultiplyAdd,
+    Reciprocal,
+    Elementary,
+    Division,
+    Shuffle,
+    BlockReduction,
+    RepeatReduction,
+    Compaction,
+    Expansion,
+    Gather,
+    BlockGather,
+    Histogram,
+    Sort,
+    RadixSort,
+    Random,
+    // On the other pipes. A move's rate follows from the memories at its ends.
+    Move,
+    MoveToNz,
+    TransposingLoad,
+    ConvolutionLoad,
+    SparseLoad,
+    Product,
+    Hf32Product,
+    Scalar,
+    Ordering,
+};
+
 // What one repeat of 256 bytes takes, for elements of up to 16 bits and for wider ones.
 struct VectorRate {
     double narrow = 1;
@@ -129,7 +162,6 @@ struct VectorRate {
     }
 };
 
-// By the name of an operation or of a register-level call. Any other takes one cycle a repeat.
-VectorRate vectorRateOf(Arch arch, std::string_view name);
+VectorRate vectorRateOf(Arch arch, CostClass cost);
 
 }  // namespace belay::chip

@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <cstdlib>
-#include <functional>
 
 #include "compiler/error.h"
 #include "compiler/files.h"

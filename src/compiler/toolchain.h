@@ -41,7 +41,6 @@ public:
     const std::string& hostCompiler() const { return hostCompiler_; }
     const std::string& frontEnd() const { return frontEnd_; }
     // With links resolved, as the preprocessor will spell it.
-    const std::string& headerFolder() const { return headerFolder_; }
 
     // Each of these lacks its inputs and its output.
     Words deviceSourceCommand() const;

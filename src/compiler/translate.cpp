@@ -96,6 +96,13 @@ private:
 
     // The host compiler has headers of its own, which the scan has not seen.
     void compileForHost(const Words& command) {
+        // g++ gives the wrong cause when it cannot write preprocessed text.
+        if (arguments_.goal == Goal::Preprocess && arguments_.dependencyFlags.empty()) {
+            const std::string text = job_.scratch + ".ii";
+            toolchain_.make(command + Words{goalFlag(), source_, "-o", text}, text);
+            const bool toTerminal = job_.output.empty() || job_.output == "-";
+            return toTerminal ? writeStandardOutput(readFile(text)) : writeFile(job_.output, readFile(text));
+        }
         if (!job_.listsInputs || !arguments_.dependencyFlags.empty())
             return toolchain_.make(command + stepFlags(), job_.output);
         const std::string rule = job_.scratch + ".d";

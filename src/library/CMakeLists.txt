@@ -1,1 +1,1 @@
-belay_layer(library USES numeric chip machine)
+belay_layer(library USES numeric chip machine isa api)

@@ -4,13 +4,8 @@
 #include <deque>
 #include <optional>
 
-#include "machine/cube/hf32.h"
-#include "machine/cube/unit_flag.h"
 #include "machine/fiber.h"
 #include "machine/scheduler.h"
-#include "machine/sync/auto_sync.h"
-#include "machine/vector/cast_dequant.h"
-#include "machine/vector/saturation.h"
 
 namespace belay::machine {
 namespace {
@@ -70,9 +65,11 @@ struct Core::Queues {
 
 constinit thread_local Core* Core::running_ = nullptr;
 
-Core::Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
-    : pipes_(kind == CoreKind::Vector ? kVectorPipes : kCubePipes),
-      autoSyncs_(scheduler.request().kernel.autoSync && kind == CoreKind::Vector),
+Core::Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, Neighbourhood& block)
+    : observed_(scheduler.request().observers.empty() ? 0 : 1),
+      pipes_(kind == CoreKind::Vector ? kVectorPipes : kCubePipes),
+      autoSync_(scheduler.request().kernel.autoSync && kind == CoreKind::Vector ? scheduler.request().frontEnd.autoSync
+                                                                                : nullptr),
       skipsArithmetic_(scheduler.request().skipsArithmetic),
       kind_(kind),
       memory_(CoreMemory::acquire(*scheduler.request().soc->arch, kind)),
@@ -81,35 +78,31 @@ Core::Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, 
       scheduler_(scheduler),
       place_(place),
       turn_(kTurn),
-      blockState_(blockState) {
-    for (Observer* observer : launch_.observers) observers_[watched_++] = observer->attach(*this);
+      block_(block) {
+    (kind == CoreKind::Cube ? block.cube : block.vectors[place.subBlock]) = this;
+    for (Observer* observer : launch_.observers) observers_.push_back(observer->attach(*this));
 }
 
 Core::~Core() {
-    for (auto& observer : observers_) observer.reset();
+    observers_.clear();
     CoreMemory::release(std::move(memory_));
 }
 
 std::string Core::name() const { return fmt::format("{}{}", kind_ == CoreKind::Cube ? "cube" : "vector", index()); }
 
-void Core::runKernel() {
-    launch_.body.run[static_cast<int>(kind_)](launch_.body.arguments);
-    drain(All);
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->finish();
-}
-
 [[gnu::always_inline]] inline void Core::prepare(Instruction& instruction) {
+    if (beforeShowing != nullptr) [[unlikely]]
+        beforeShowing(*this);
     instruction.api = api_;
     instruction.site = site_;
-    instruction.signals |= signalling;
     // While every instruction runs at once and nothing watches, added ordering would change nothing.
-    if (autoSyncs_ && !quiet()) state<AutoSync>().prepare(*this, instruction);
+    if (autoSync_ != nullptr && !isQuiet()) autoSync_(*this, instruction);
 }
 
-bool Core::announce(Instruction& instruction) {
+bool Core::show(Instruction& instruction) {
     prepare(instruction);
     executing_ = &instruction;
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, false);
+    tell([&](CoreObserver& observer) { observer.observe(instruction, false); });
     executing_ = nullptr;
     return !skipsArithmetic_ || steersKernel(instruction);
 }
@@ -119,13 +112,14 @@ bool Core::announce(Instruction& instruction) {
     const bool skipped = skipsArithmetic_ && !steersKernel(instruction);
     if (instruction.operation->resolve != nullptr && !skipped) instruction.operation->resolve(instruction, *this);
     for (const Region& region : instruction.regions()) check(region);
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->observe(instruction, wasQueued);
-    skipped ? cube::passUnitFlags(instruction, *this) : instruction.operation->execute(instruction, *this);
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->executed();
+    tell([&](CoreObserver& observer) { observer.observe(instruction, wasQueued); });
+    if (const auto run = skipped ? instruction.operation->skip : instruction.operation->execute)
+        run(instruction, *this);
+    tell([&](CoreObserver& observer) { observer.executed(); });
     executing_ = nullptr;
 }
 
-void Core::issueInFull(Instruction& instruction) {
+void Core::issueInTurn(Instruction& instruction) {
     prepare(instruction);
     if (instruction.pipe == All) drain(All);
     if ((blockedPipes_ & bitOf(instruction.pipe)) == 0 && isReady(instruction, *this)) [[likely]] {
@@ -144,7 +138,7 @@ void Core::issueInFull(Instruction& instruction) {
     }
     if (!queues_) queues_ = std::make_unique<Queues>();
     std::deque<Queues::Held>& queue = queues_->waiting[indexOf(instruction.pipe)];
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->queued(instruction);
+    tell([&](CoreObserver& observer) { observer.queued(instruction); });
     queue.push_back({instruction, queues_->issued++});
     blockedPipes_ |= bitOf(instruction.pipe);
     if (queue.size() >= kQueueDepth) waitUntil([&] { return queue.size() < kQueueDepth; }, nothingOfItsOwn);
@@ -174,7 +168,7 @@ void Core::waitUntil(const std::function<bool()>& ready, const std::function<std
     worked_ = true;
 }
 
-void Core::drain(Pipe pipe) {
+void Core::waitForQueue(Pipe pipe) {
     const uint32_t pipes = pipe == All ? pipes_ : bitOf(pipe);
     if ((blockedPipes_ & pipes) != 0) waitUntil([&] { return (blockedPipes_ & pipes) == 0; }, nothingOfItsOwn);
 }
@@ -208,24 +202,30 @@ void Core::poll(uint64_t address, uint64_t value) {
 }
 
 void Core::publish(Pipe pipe, Handoff& handoff) {
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->publish(pipe, handoff.notes[i]);
+    handoff.notes.resize(observers_.size());
+    for (size_t i = 0; i < observers_.size(); ++i) observers_[i]->publish(pipe, handoff.notes[i]);
 }
 
 void Core::receive(Pipe pipe, const Handoff& handoff) {
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->receive(pipe, handoff.notes[i]);
+    for (size_t i = 0; i < handoff.notes.size(); ++i) observers_[i]->receive(pipe, handoff.notes[i]);
+}
+
+void Core::order(Pipe first, Core& receiver, Pipe second) {
+    Handoff handoff;
+    drain(first);
+    publish(first, handoff);
+    receiver.receive(second, handoff);
 }
 
 void Core::expose(const Operand& operand) {
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->exposed(operand);
+    tell([&](CoreObserver& observer) { observer.exposed(operand); });
 }
 
-void Core::resetControlRegisters() {
-    mask = {};
-    controlRegisters_.clear();
-    if (!arch_.initResetsControl) return;
-    state<Saturation>() = {.narrowFloats = state<Saturation>().narrowFloats};
-    state<Hf32Register>() = {};
-    state<DeqScale>().factor = DeqScale{}.factor;
+uint64_t Core::readSystemCounter() {
+    std::optional<uint64_t> cycle;
+    tell([&](CoreObserver& observer) { cycle = cycle ? cycle : observer.cycle(); });
+    const uint32_t rate = arch_.systemCounterMhz;
+    return systemTicks_ = cycle ? *cycle * rate / launch_.soc->clockMhz : systemTicks_ + rate;
 }
 
 void Core::print(std::string_view text) {
@@ -241,11 +241,6 @@ void Core::print(std::string_view text) {
 namespace belay::device {
 
 using machine::Core;
-
-bool insideCore() { return Core::running() != nullptr; }
-CoreKind coreKind() { return Core::enter("ASCEND_IS_AIC").kind(); }
-const CorePlace& corePlace() { return Core::enter("GetBlockIdx").place(); }
-void resetControlRegisters() { Core::enter("InitSocState").resetControlRegisters(); }
 
 Routine::Routine(const char* api) : Routine(api, reinterpret_cast<uintptr_t>(__builtin_return_address(0))) {}
 

@@ -1,40 +1,41 @@
-// One cube or vector core while it runs one block of a kernel. API families reach the machine through this class.
+// One cube or vector core while it runs one block of a kernel.
 #pragma once
 
 #include <fmt/core.h>
 
 #include <functional>
-#include <memory>
-#include <string>
-#include <vector>
 
-#include "belay/ascendc/core_info.h"
+#include "machine/attachments.h"
 #include "machine/core_memory.h"
-#include "machine/instruction.h"
 #include "machine/launch.h"
 #include "machine/observer.h"
-#include "machine/state_bag.h"
 
 namespace belay::machine {
 
+using chip::Feature;
 using device::CoreKind;
 
 class Fiber;
 class Scheduler;
 
-inline constexpr uint32_t kFlagIds = 8;
-// Auto-sync has an ID of its own here, so that it never disturbs a program that uses all eight.
-inline constexpr uint8_t kAutoSyncFlagId = kFlagIds;
-inline constexpr uint32_t kFlagSlots = kFlagIds + 1;
+// What the cores of a block share. They take turns on one thread.
+struct Neighbourhood {
+    Core* cube = nullptr;
+    Core* vectors[2] = {};
+    Attachments state;
+};
 
-struct MaskRegister {
-    LaneMask bits = LaneMask::prefix(128);  // in counter mode, words[0] is a number of elements
-    bool counter = false;
+// An instruction and its parameters before they become an Instruction, which often they need not. Besides
+// describe(core, isBrief), it may have isBrief(core), which says that it is ready and its regions are plainly in
+// bounds, and then run(core). Without those it only orders pipes, and matters only if one is held up or observed.
+template <typename T>
+concept Work = requires(const T& work, Core& core) {
+    { work.describe(core, true) } -> std::same_as<Instruction>;
 };
 
 class Core {
 public:
-    Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState);
+    Core(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, Neighbourhood& block);
     ~Core();
     Core(const Core&) = delete;
     Core& operator=(const Core&) = delete;
@@ -59,6 +60,7 @@ public:
 
     const LaunchRequest& launch() const { return launch_; }
     const chip::Architecture& arch() const { return arch_; }
+    bool has(Feature feature) const { return arch_.has(feature); }
     CoreKind kind() const { return kind_; }
     const device::CorePlace& place() const { return place_; }
     // Among the launch's cores of this kind.
@@ -80,22 +82,34 @@ public:
 
     // Instructions
 
-    // Checks and runs the instruction, or queues it if its pipe is blocked.
+    // The one way to issue. The instruction is checked, shown to the observers and run, or queued if its pipe is
+    // blocked.
     void issue(Instruction& instruction) {
+        const Operation& operation = *instruction.operation;
+        if (!isQuiet() || operation.resolve != nullptr || operation.ready != nullptr) return issueInTurn(instruction);
         instruction.api = api_;
         instruction.site = site_;
-        if ((blockedPipes_ | watched_) != 0 || instruction.operation->resolve != nullptr)
-            return issueInFull(instruction);
         executing_ = &instruction;
         for (const Region& region : instruction.regions()) check(region);
-        instruction.operation->execute(instruction, *this);
+        operation.execute(instruction, *this);
         executing_ = nullptr;
     }
-    // The same for an operation that has a `ready` condition.
-    void issueInFull(Instruction& instruction);
-    // For a caller that carries out the instruction itself. Nothing is queued, the instruction is ready and its regions
-    // are known to be in bounds. Shows it to the observers, and returns whether to carry it out.
-    bool announce(Instruction& instruction);
+    template <Work T>
+    [[gnu::always_inline]] void issue(const T& work) {
+        if constexpr (requires { work.run(*this); }) {
+            // A copy, so that the path below keeps the work in registers.
+            if (blockedPipes_ != 0 || !work.isBrief(*this)) [[unlikely]]
+                return describeAndIssue(T(work));
+            if (observed_ != 0) {
+                Instruction instruction = work.describe(*this, true);
+                if (!show(instruction)) return;
+            }
+            work.run(*this);
+        } else if (!isQuiet()) {
+            describeAndIssue(work);
+        }
+    }
+
     // Faults unless the region is aligned and lies within its buffer or allocation.
     void check(const Region& region) {
         const bool quick = region.isOneRun() && (region.address & (region.alignment - 1U)) == 0 &&
@@ -113,6 +127,13 @@ public:
         return reinterpret_cast<T*>(memory_->base(space) + address);
     }
     CoreMemory& memory() const { return *memory_; }
+    // The core of this block that has the operand's buffer.
+    Core& holderOf(const Operand& operand) {
+        const bool onCube = kind_ == CoreKind::Cube;
+        if (operand.space != (onCube ? Space::UB : Space::L1)) return *this;
+        Core* other = onCube ? block_.vectors[operand.placement == Placement::SecondUb ? 1 : 0] : block_.cube;
+        return other != nullptr ? *other : *this;
+    }
 
     // Faults. They end the core without unwinding, so call them with no lock held and nothing to free.
 
@@ -128,6 +149,10 @@ public:
     void requireRange(const char* parameter, int64_t value, int64_t lowest, int64_t highest) {
         if (value < lowest || value > highest) [[unlikely]]
             refuseRange(parameter, value, lowest, highest);
+    }
+    void require(Feature feature, std::string_view what, const char* fix = "") {
+        if (!has(feature)) [[unlikely]]
+            unsupported(what, fix);
     }
     void requireType(ElementType type, const chip::PerArch<TypeSet>& supported) {
         if (!supported[arch_.id].contains(type)) [[unlikely]]
@@ -149,21 +174,17 @@ public:
     T& state() {
         return state_.get<T>();
     }
-    // The same for settings that InitSocState puts back to their defaults.
-    template <typename T>
-    T& controlRegister() {
-        return controlRegisters_.get<T>();
-    }
-    void resetControlRegisters();
-    // Shared by the cores of one block, which take turns on one thread.
-    template <typename T>
-    T& blockState() {
-        return blockState_.get<T>();
-    }
+    Neighbourhood& block() const { return block_; }
     Scheduler& scheduler() const { return scheduler_; }
 
     // Appends to what the launch prints when it ends.
     void print(std::string_view text);
+    std::string& output() { return output_; }
+    // Without an observer that keeps time, only reading the counter moves it on, by a microsecond. Runs then repeat
+    // exactly, and a loop that waits for it ends.
+    uint64_t readSystemCounter();
+    // How many times the flag is raised and not yet waited for.
+    uint16_t& counterOf(Flag flag) { return flags_[indexOf(flag.source)][indexOf(flag.destination)][flag.id]; }
 
     // Waiting
 
@@ -171,29 +192,27 @@ public:
     // report if that never happens.
     void waitUntil(const std::function<bool()>& ready, const std::function<std::string()>& awaited);
     // Waits until the pipe has run everything issued to it.
-    void drain(Pipe pipe);
+    void drain(Pipe pipe) {
+        if (blockedPipes_ != 0) [[unlikely]]
+            waitForQueue(pipe);
+    }
     // A look at global memory that gets past the scalar cache. Lets other cores run, and counts towards a deadlock
     // while the address and the value stay the same.
     void poll(uint64_t address, uint64_t value);
     // Tell observers that what this core's pipe has done so far comes before what another does after receiving.
     void publish(Pipe pipe, Handoff& handoff);
     void receive(Pipe pipe, const Handoff& handoff);
+    // Both at once, for a hand-over that no instruction shows. The receiver is this core or another of its block.
+    void order(Pipe first, Core& receiver, Pipe second);
     void expose(const Operand& operand);
-
-    template <typename Visit>
-    void forEachObserver(Visit&& visit) {
-        for (uint32_t i = 0; i < watched_; ++i) visit(*observers_[i]);
-    }
-
-    // Whether nothing is queued or watching, so that an instruction with no effect on memory may be skipped.
-    bool quiet() const { return (blockedPipes_ | watched_) == 0; }
+    // For whoever holds events back from the observers: called before they are shown another instruction.
+    void (*beforeShowing)(Core&) = nullptr;
     bool hasQueuedWork() const { return blockedPipes_ != 0; }
-
-    MaskRegister mask;
-    // How many times each flag is set and not yet waited for, by source, destination and ID.
-    uint16_t flags[kPipeCount][kPipeCount][kFlagSlots] = {};
-    // Instructions issued while this is set are marked as Instruction::signals.
-    bool signalling = false;
+    bool isObserved() const { return observed_ != 0; }
+    template <typename Event>
+    void tell(Event&& event) {
+        for (const std::unique_ptr<CoreObserver>& observer : observers_) event(*observer);
+    }
 
 private:
     friend class Fiber;
@@ -210,10 +229,19 @@ private:
     void checkGlobal(const Region& region, Span hull);
     void spend(int32_t cost);
 
-    void runKernel();
+    bool isQuiet() const { return (blockedPipes_ | observed_) == 0; }
+    template <Work T>
+    [[gnu::noinline]] void describeAndIssue(const T& work) {
+        Instruction instruction = work.describe(*this, false);
+        issue(instruction);
+    }
+    void issueInTurn(Instruction& instruction);
+    // Returns whether to run it.
+    bool show(Instruction& instruction);
     void prepare(Instruction& instruction);
     void execute(Instruction& instruction, bool wasQueued);
     void hold(Instruction& instruction);
+    void waitForQueue(Pipe pipe);
     bool canPump();
     void pump();
     std::vector<Site> waitingSites();
@@ -227,16 +255,16 @@ private:
     uint64_t routineCalls_ = 0;
     uint32_t routineDepth_ = 0;
     uint32_t blockedPipes_ = 0;
-    uint32_t watched_ = 0;  // the number of observers
+    uint32_t observed_;
     uint32_t pipes_;
-    bool autoSyncs_;
+    void (*autoSync_)(Core&, Instruction&);
     bool skipsArithmetic_;
     CoreKind kind_;
     std::unique_ptr<CoreMemory> memory_;
     const chip::Architecture& arch_;
     const LaunchRequest& launch_;
     Scheduler& scheduler_;
-    Fiber* fiber_ = nullptr;
+    Fiber* fiber_ = nullptr;  // the one that is running on it
     device::CorePlace place_;
 
     // Recently used device allocations.
@@ -252,11 +280,12 @@ private:
 
     const Instruction* executing_ = nullptr;
     std::unique_ptr<Queues> queues_;
-    std::unique_ptr<CoreObserver> observers_[kMaxObservers];
-    StateBag& blockState_;
+    std::vector<std::unique_ptr<CoreObserver>> observers_;
+    Neighbourhood& block_;
     std::string output_;
-    StateBag state_;
-    StateBag controlRegisters_;
+    uint64_t systemTicks_ = 0;
+    uint16_t flags_[kPipeCount][kPipeCount][kFlagSlots] = {};
+    Attachments state_;
 };
 
 }  // namespace belay::machine

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
-#include "machine/memory/reservations.h"
+#include "machine/reservations.h"
 
 namespace belay::machine {
 namespace {
@@ -18,7 +17,7 @@ constexpr int32_t kTurnAfterStore = 8192;
 
 const char* verbOf(Access access) { return access == Access::Read ? "reads" : "writes"; }
 
-bool isUnset(const Operand& operand) { return operand.position == AscendC::TPosition::MAX; }
+bool isUnset(const Operand& operand) { return operand.placement == Placement::Unset; }
 
 bool isInRegisterFile(const Region& region, Span hull) {
     return region.space == Space::UB && region.owner.begin == kRegisterFileAddress && region.owner.site == 0 &&
@@ -46,7 +45,7 @@ void Core::checkInFull(const Region& region) {
         requireBoundedRepeats(*this, region, hull);
     if (region.space == Space::Global) return checkGlobal(region, hull);
     if (isInRegisterFile(region, hull)) return;
-    CoreMemory& memory = holderOf(*this, region).memory();
+    CoreMemory& memory = holderOf(region).memory();
     if (hull.end > memory.capacity(region.space) || hull.begin > hull.end) refuseRegion(region, hull);
     if (region.address % region.alignment != 0) {
         fault(Kind::Misaligned,
@@ -94,9 +93,9 @@ void Core::refuseRegion(const Region& region, Span hull) {
     const std::string access = fmt::format("{}: {} {}", api_, region.name, verbOf(region.access));
     Finding finding{.kind = Kind::OutOfBounds, .kernel = launch_.kernel.name, .sites = {here()}};
     if (isUnset(region)) {
-        finding.message = fmt::format("{}: {} is a LocalTensor that was never given a buffer", api_, region.name);
+        finding.message = fmt::format("{}: {} is {}", api_, region.name, launch_.frontEnd.unsetOperand);
     } else if (region.space != Space::Global) {
-        const uint32_t capacity = holderOf(*this, region).memory().capacity(region.space);
+        const uint32_t capacity = holderOf(region).memory().capacity(region.space);
         finding.message = fmt::format("{} {} of {}, which holds {} bytes on {}{}", access, range(0),
                                       nameOf(region.space), capacity, capacity == 0 ? name() + " of " : "", arch_.name);
         addOverdraftSite(*this, region.space, hull, finding);
@@ -108,10 +107,11 @@ void Core::refuseRegion(const Region& region, Span hull) {
         if (near) {
             finding.message =
                 fmt::format("{} {} of a device allocation of {} bytes", access, range(near->begin), near->requested);
-            if (near->site != 0) finding.sites.push_back({{near->site}, "aclrtMalloc", "host", "", "allocated here"});
+            if (near->site != 0)
+                finding.sites.push_back({{near->site}, launch_.frontEnd.allocation, "host", "", "allocated here"});
         } else {
             finding.message = fmt::format("{} address {:#x}, which is not device memory", access, hull.begin);
-            finding.fix = "pass memory from aclrtMalloc that has not been freed, and call SetGlobalBuffer before use";
+            finding.fix = launch_.frontEnd.fixForStrayAddress;
         }
     }
     fiber_->fail(std::move(finding));
@@ -140,10 +140,10 @@ void Core::fault(Kind kind, std::string message, std::string fix) {
 }
 
 void Core::notice(Kind kind, Severity severity, std::string message, std::string fix, std::vector<Site> more) {
-    if (watched_ == 0) return;
+    if (!isObserved()) return;
     more.insert(more.begin(), {.frames = {site_}, .api = api_, .core = name()});
     const Finding finding{kind, severity, launch_.kernel.name, 1, std::move(message), std::move(fix), std::move(more)};
-    for (uint32_t i = 0; i < watched_; ++i) observers_[i]->noticed(finding);
+    tell([&](CoreObserver& observer) { observer.noticed(finding); });
 }
 
 void Core::refuseFormatted(Kind kind, fmt::string_view text, fmt::format_args values) {
@@ -161,7 +161,7 @@ void Core::refuseRange(const char* parameter, int64_t value, int64_t lowest, int
 }
 
 void Core::refuseSpace(const char* parameter, const Operand& operand, Space space) {
-    if (isUnset(operand)) refuse(Kind::BadParameter, "{} is a LocalTensor that was never given a buffer", parameter);
+    if (isUnset(operand)) refuse(Kind::BadParameter, "{} is {}", parameter, launch_.frontEnd.unsetOperand);
     refuse(Kind::BadParameter, "{} is in {}, but must be in {}", parameter, nameOf(operand.space), nameOf(space));
 }
 
@@ -170,7 +170,7 @@ void Core::refuseUnlessMixed(CoreKind kind) {
     if (type == device::KernelType::Mixed1To1 || type == device::KernelType::Mixed1To2) return;
     const char* needed = kind == CoreKind::Cube ? "cube" : "vector";
     fault(Kind::Unsupported, fmt::format("{} needs a {} core here, and this kernel runs on none", api_, needed),
-          fmt::format("declare the kernel __{}__, or __mix__(1, 2) if it needs both kinds", needed));
+          fmt::format(fmt::runtime(launch_.frontEnd.fixForMissingCore), needed));
 }
 
 void Core::refuseEntry(const char* api) {
@@ -181,8 +181,3 @@ void Core::refuseEntry(const char* api) {
 }
 
 }  // namespace belay::machine
-
-void belay::device::unsupported(const char* api, const char* problem) {
-    machine::Core& core = machine::Core::enter(api);
-    core.fault(machine::Kind::Unsupported, fmt::format("{} {} on {}", api, problem, core.arch().name));
-}

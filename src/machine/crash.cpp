@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "machine/fiber.h"
-#include "machine/memory/reservations.h"
+#include "machine/reservations.h"
 
 namespace belay::machine {
 namespace {
@@ -98,7 +98,8 @@ void describeBadAccess(uint64_t address, Core& core, Finding& finding) {
     if (const std::optional<Allocation> near = core.launch().memory->findNear(address)) {
         finding.message = fmt::format("a pointer reaches byte {} of a device allocation of {} bytes",
                                       static_cast<int64_t>(address - near->begin), near->requested);
-        if (near->site != 0) finding.sites.push_back({{near->site}, "aclrtMalloc", "host", "", "allocated here"});
+        if (near->site != 0)
+            finding.sites.push_back({{near->site}, core.launch().frontEnd.allocation, "host", "", "allocated here"});
         return;
     }
     finding.message = fmt::format("a pointer reaches address {:#x}, which is not device memory", address);

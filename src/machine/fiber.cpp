@@ -21,22 +21,18 @@ constexpr int kSavesSignalMask = 0;
 
 constinit thread_local Core* Core::callable_ = nullptr;
 
-Fiber::Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState)
-    : core_(scheduler, kind, place, blockState) {
-    core_.fiber_ = this;
-}
-
 void Fiber::resume() {
     if (!stack_)
         stack_.emplace(
-            core_.memory().stack(), [](void* fiber) { static_cast<Fiber*>(fiber)->run(); }, this);
+            memory_, [](void* fiber) { static_cast<Fiber*>(fiber)->run(); }, this);
+    core_.fiber_ = this;
     Core::running_ = &core_;
     Core::callable_ = crash_ ? nullptr : &core_;
     device::block_idx = core_.place().block;
     device::block_num = core_.place().blocks;
     stack_->enter();
     Core::running_ = Core::callable_ = nullptr;
-    core_.forEachObserver([](CoreObserver& observer) { observer.paused(); });
+    core_.tell([](CoreObserver& observer) { observer.paused(); });
     if (outOfMemory_) throw std::bad_alloc();
     if (crash_ && state_ == State::Ended) fault_ = concludeCrash(*crash_, core_);
 }
@@ -44,7 +40,7 @@ void Fiber::resume() {
 void Fiber::run() {
     if (sigsetjmp(exit_, kSavesSignalMask) == 0) {
         try {
-            core_.runKernel();
+            body_(core_);
         } catch (const std::bad_alloc&) {
             outOfMemory_ = true;
         } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-// The thread of control of one core. It runs until it ends or has to let other cores move.
+// A thread of control on a core. It runs until it ends or has to let others move.
 #pragma once
 
 #include <csetjmp>
@@ -20,7 +20,8 @@ public:
         Ended,
     };
 
-    Fiber(Scheduler& scheduler, CoreKind kind, const device::CorePlace& place, StateBag& blockState);
+    // The stack must outlive it.
+    Fiber(Core& core, const Mapping& stack, void (*body)(Core&)) : core_(core), memory_(stack), body_(body) {}
 
     // From the thread that the core is pinned to.
 
@@ -36,7 +37,6 @@ public:
     std::vector<Site> currentSites();
     Core& core() { return core_; }
     std::optional<Finding>& fault() { return fault_; }
-    std::string& output() { return core_.output_; }
 
     // From the core itself.
 
@@ -59,7 +59,9 @@ public:
 private:
     void run();
 
-    Core core_;
+    Core& core_;
+    const Mapping& memory_;
+    void (*body_)(Core&);
     State state_ = State::Ready;
     bool cancelled_ = false;
     bool outOfMemory_ = false;

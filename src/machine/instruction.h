@@ -6,12 +6,14 @@
 #include <string>
 #include <type_traits>
 
-#include "chip/chip.h"
+#include "chip/timing.h"
 #include "machine/finding.h"
 #include "machine/pipe.h"
 #include "machine/region.h"
 
 namespace belay::machine {
+
+using chip::CostClass;
 
 class Core;
 class Instruction;
@@ -24,23 +26,62 @@ enum class Flow : uint8_t {
 };
 
 // What an instruction means for ordering.
-enum class Role : uint8_t { Work, SetFlag, WaitFlag, Barrier, BetweenCores };
+enum class Role : uint8_t {
+    Work,
+    Raise,  // this and the next have a Flag as their parameters
+    Await,
+    Barrier,
+    Lock,          // it publishes or receives within its core
+    BetweenCores,  // it publishes or receives
+};
+
+// How the scalar unit's work meets its write-back cache, which only observers model.
+enum class Caching : uint8_t {
+    Through,
+    Store,     // the same, and made when the instruction runs, so that observers can see the value
+    Flush,     // with a CacheFlush as its parameters, and no regions
+    Past,      // one element, read, written or updated
+    Exchange,  // the same, with a result that does not depend on what it finds
+};
+
+inline constexpr uint64_t kCacheLineBytes = 64;
+
+// Writes back dirty lines and drops them.
+struct CacheFlush {
+    uint64_t line;  // the address of its first byte
+    Space space;    // Global or UB
+    bool entire;    // every line of the space, whatever `line` is
+};
+
+// Two pipes may pass each part of a buffer between them through a bit, in place of flags.
+enum class Handover : uint8_t { None, Keep, Flip };
+
+// It has no default, so an Operation that states none does not compile.
+struct Cost {
+    constexpr Cost(chip::CostClass stated) : kind(stated) {}
+
+    chip::CostClass kind;
+};
 
 // What all instructions of one kind share. Each is a constant beside its code.
 struct Operation {
-    const char* name;
+    const char* name;  // for people only
+    Cost cost;
     Flow flow = Flow::Mixed;
     // Depends on nothing but the instruction and the bytes that its regions read, and writes every byte that its
     // regions write and no other. An observer may run it more than once.
-    void (*execute)(const Instruction&, Core&) = nullptr;
+    void (*execute)(const Instruction&, Core&) = [](const Instruction&, Core&) {};
     // Completes regions that depend on data, just before they are checked. It may read only regions that have been
     // passed to Core::check.
     void (*resolve)(Instruction&, Core&) = nullptr;
     Role role = Role::Work;
+    Caching caching = Caching::Through;
     // While this is false the instruction holds up its pipe.
     bool (*ready)(const Instruction&, Core&) = nullptr;
     // What it is waiting for, to follow "waits for" in a deadlock report.
     std::string (*awaited)(const Instruction&, Core&) = nullptr;
+    // In place of `execute` in a launch that skips arithmetic, if something must still happen.
+    void (*skip)(const Instruction&, Core&) = nullptr;
 };
 
 // A plain value, so that it can wait in a pipe's queue: it holds everything that it needs from the control registers
@@ -52,18 +93,9 @@ public:
     // Leaves the regions and parameters unwritten: this runs for every instruction.
     Instruction(const Operation& what, Pipe where) : operation(&what), pipe(where) {}
 
-    Region& add(const char* name, const Operand& operand, Access access, uint64_t runBytes) {
+    [[gnu::always_inline]] Region& add(const char* name, const Operand& operand, Access access, uint64_t runBytes) {
         assert(regionCount_ < kMaxRegions);
-        Region& region = regions_[regionCount_++];
-        static_cast<Operand&>(region) = operand;
-        region.name = name;
-        region.run = runBytes;
-        region.access = access;
-        region.rank = 0;
-        region.masked = false;
-        region.alignment = static_cast<uint16_t>(chip::alignmentOf(operand.space));
-        region.offsets = nullptr;
-        return region;
+        return regions_[regionCount_++].become(name, operand, access, runBytes);
     }
     Region& reads(const char* name, const Operand& operand, uint64_t runBytes) {
         return add(name, operand, Access::Read, runBytes);
@@ -89,13 +121,12 @@ public:
 
     const Operation* operation;
     Pipe pipe;
-    // Mmad and Fixpipe: 2 or 3 orders them against each other block by block, without flags.
-    uint8_t unitFlag = 0;
+    Handover handover = Handover::None;
     // Its accesses to global memory are signals between cores, which race on purpose.
     bool signals = false;
-    // Small Mmads into one accumulator need a barrier between them; from a certain size the hardware orders them.
+    // The hardware orders it after the earlier work of its pipe.
     bool orderedOnPipe = false;
-    // Auto-sync has put a barrier on its pipe just before it.
+    // The front end has put a barrier on its pipe just before it.
     bool afterBarrier = false;
     // Spares observers from asking each region: all are single runs of UB, and none is empty.
     bool inRunsOfUb = false;

@@ -12,11 +12,25 @@
 
 namespace belay::machine {
 
+class Core;
+class Instruction;
 class Observer;
+
+// What the engine needs from the language that a kernel is written in.
+struct FrontEnd {
+    // Sees each instruction of a vector core first, and may issue ordering ahead of it, if the kernel asks for that.
+    void (*autoSync)(Core&, Instruction&);
+    // Its words for findings.
+    const char* unsetOperand;
+    const char* allocation;
+    const char* fixForStrayAddress;
+    const char* fixForMissingCore;  // with {} for the kind of core
+};
 
 inline constexpr uint32_t kMaxBlocks = 65535;
 
 struct LaunchRequest {
+    const FrontEnd& frontEnd;
     device::KernelInfo kernel = {};
     device::KernelBody body = {};
     uint32_t blocks = 1;  // 1 to kMaxBlocks

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "machine/instruction.h"
 
@@ -13,11 +14,14 @@ struct RegisterStep;
 // What one observer leaves at a point where cores meet, for itself to pick up on another core.
 using Note = std::shared_ptr<void>;
 
-inline constexpr size_t kMaxObservers = 2;
-
 // One passing of control between cores. Whoever owns it keeps cores on other threads from using it at the same time.
 struct Handoff {
-    Note notes[kMaxObservers];
+    std::vector<Note> notes;  // by observer
+};
+
+struct FunctionRun {
+    std::optional<uint32_t> trace;  // a small number for its steps, if they may come again
+    bool isRepeat = false;          // none of them was shown
 };
 
 // Follows one core, on that core's thread.
@@ -29,8 +33,8 @@ public:
     virtual void queued(const Instruction&) {}
     // The instruction is within bounds and about to run.
     virtual void observe(const Instruction&, bool wasQueued) = 0;
-    // The instruction that `observe` saw last has run. Not called for those that their caller carries out, which stay
-    // within the core's own buffers.
+    // The instruction that `observe` saw last has run. Not called for brief work, which stays within the core's own
+    // buffers.
     virtual void executed() {}
     // The core has left its thread, until its next turn or for good.
     virtual void paused() {}
@@ -45,7 +49,10 @@ public:
     // one that touches UB follows the `observe` of its Instruction.
     virtual void enterVectorFunction() {}
     virtual void step(const RegisterStep&) {}
-    virtual void leaveVectorFunction() {}
+    virtual void leaveVectorFunction(FunctionRun) {}
+    // A loop over tiles runs the same steps on the same bytes again. If every observer can do without them, having
+    // seen that trace before, they are not shown for as long as the function follows it.
+    virtual bool canRepeat(uint32_t /*trace*/) { return false; }
     // The cycle that the scalar unit has reached, from an observer that keeps time.
     virtual std::optional<uint64_t> cycle() { return std::nullopt; }
     // The kernel returned and the pipes have drained. Not called for a core that a fault stopped.

@@ -24,4 +24,18 @@ constexpr const char* nameOf(Pipe pipe) {
     return kNames[indexOf(pipe)];
 }
 
+inline constexpr uint32_t kFlagIds = 8;
+// A front end that adds ordering has an ID of its own, so that it never disturbs a program that uses all eight.
+inline constexpr uint8_t kFrontEndFlagId = kFlagIds;
+inline constexpr uint32_t kFlagSlots = kFlagIds + 1;
+
+// One pipe raises it when its work so far is done, and another waits for that.
+struct Flag {
+    Pipe source;
+    Pipe destination;
+    uint8_t id;
+
+    bool operator==(const Flag&) const = default;
+};
+
 }  // namespace belay::machine

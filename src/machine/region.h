@@ -5,7 +5,7 @@
 #include <cassert>
 #include <cstdint>
 
-#include "belay/ascendc/operand.h"
+#include "belay/operand.h"
 #include "chip/chip.h"
 
 namespace belay::machine {
@@ -14,6 +14,7 @@ using chip::kBlockBytes;
 using chip::kBlocksPerRepeat;
 using chip::kRepeatBytes;
 using device::Operand;
+using device::Placement;
 
 enum class Access : uint8_t {
     Read,
@@ -94,6 +95,23 @@ struct Region : Operand {
     // When masked, axes[0] is the blocks of a repeat and axes[1] the repeats. The last repeat has its own mask.
     LaneMask mask;
     LaneMask lastMask;
+
+    static Region of(const char* parameter, const Operand& operand, Access how, uint64_t runBytes) {
+        return Region{}.become(parameter, operand, how, runBytes);
+    }
+    // One run. Writes only the members that this uses, since it happens for every operand.
+    [[gnu::always_inline]] Region& become(const char* parameter, const Operand& operand, Access how,
+                                          uint64_t runBytes) {
+        static_cast<Operand&>(*this) = operand;
+        name = parameter;
+        run = runBytes;
+        access = how;
+        rank = 0;
+        masked = false;
+        alignment = static_cast<uint16_t>(chip::alignmentOf(operand.space));
+        offsets = nullptr;
+        return *this;
+    }
 
     // Repeats everything described so far. Contiguous repeats become one longer run.
     Region& times(uint64_t count, int64_t stride) {

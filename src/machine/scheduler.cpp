@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "machine/alarm.h"
-#include "machine/copy/to_cube.h"
 #include "machine/fiber.h"
 #include "machine/memory_at_hand.h"
 #include "numeric/arithmetic.h"
@@ -35,10 +34,18 @@ uint64_t orderOf(const Core& core) {
     return uint64_t{core.place().block} * 4 + (core.kind() == CoreKind::Cube ? 0 : 1 + core.place().subBlock);
 }
 
+void runKernel(Core& core) {
+    const device::KernelBody& body = core.launch().body;
+    body.run[static_cast<int>(core.kind())](body.arguments);
+    core.drain(Pipe::All);
+    core.tell([](CoreObserver& observer) { observer.finish(); });
+}
+
 // The cores of a block share a thread, so what passes between them needs no lock.
 struct Block {
     uint32_t index;
-    StateBag state;
+    std::optional<Neighbourhood> shared;
+    std::optional<Core> cores[3];
     std::optional<Fiber> fibers[3];
 
     template <typename Visit>
@@ -137,21 +144,18 @@ private:
     bool startBlock() {
         const std::optional<uint32_t> index = scheduler_.takeBlock();
         if (!index) return false;
-        std::unique_ptr<Block> block = spare_ ? std::move(spare_) : std::make_unique<Block>();
+        std::unique_ptr<Block> block = spare_ ? std::move(spare_) : std::make_unique_for_overwrite<Block>();
         block->index = *index;
+        block->shared.emplace();
         const LaunchRequest& request = scheduler_.request_;
         size_t slot = 0;
         for (const CoreKind kind : {CoreKind::Cube, CoreKind::Vector}) {
             const uint32_t count = coresPerBlock(request.kernel.type, kind);
             for (uint32_t sub = 0; sub < count; ++sub) {
                 const device::CorePlace place{*index, request.blocks, sub, count};
-                block->fibers[slot++].emplace(scheduler_, kind, place, block->state);
+                Core& core = block->cores[slot].emplace(scheduler_, kind, place, *block->shared);
+                block->fibers[slot++].emplace(core, core.memory().stack(), runKernel);
             }
-        }
-        if (coresPerBlock(request.kernel.type, CoreKind::Cube) != 0) {
-            block->state.get<BlockCube>().core = &block->fibers[0]->core();
-            for (uint32_t sub = 0; sub < coresPerBlock(request.kernel.type, CoreKind::Vector); ++sub)
-                block->state.get<BlockVectors>().cores[sub] = &block->fibers[1 + sub]->core();
         }
         blocks_.push_back(std::move(block));
         return true;
@@ -217,7 +221,8 @@ private:
 
     void endBlock(std::unique_ptr<Block>& block) {
         for (std::optional<Fiber>& fiber : block->fibers) fiber.reset();
-        block->state.clear();
+        for (std::optional<Core>& core : block->cores) core.reset();
+        block->shared.reset();
         spare_ = std::move(block);
         --scheduler_.resident_;
     }
@@ -290,10 +295,10 @@ std::optional<uint32_t> Scheduler::takeBlock() {
 }
 
 void Scheduler::retire(Fiber& fiber) {
-    if (!fiber.fault() && fiber.output().empty()) return;
+    if (!fiber.fault() && fiber.core().output().empty()) return;
     const std::lock_guard lock(mutex_);
     const uint64_t order = orderOf(fiber.core());
-    if (!fiber.output().empty()) outputs_[order] = std::move(fiber.output());
+    if (!fiber.core().output().empty()) outputs_[order] = std::move(fiber.core().output());
     if (fiber.fault()) {
         faults_[order] = std::move(*fiber.fault());
         firstFaultedBlock_ = std::min<uint32_t>(firstFaultedBlock_, fiber.core().place().block);

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <stop_token>
 
+#include "machine/attachments.h"
 #include "machine/launch.h"
-#include "machine/state_bag.h"
 
 namespace belay::machine {
 
@@ -80,7 +80,7 @@ private:
     std::optional<std::chrono::steady_clock::time_point> deadline_;
     uint64_t idleEpoch_ = 0;
     uint32_t idleWorkers_ = 0;  // those that found nothing to run at idleEpoch_
-    StateBag sharedState_;
+    Attachments sharedState_;
     // By the core's place in block order.
     std::map<uint64_t, Finding> faults_;
     std::map<uint64_t, std::string> outputs_;

@@ -1,7 +1,5 @@
 #include "machine/stack_switch.h"
 
-#include <memory>
-
 #ifdef BELAY_TSAN
 #include <sanitizer/tsan_interface.h>
 #else

@@ -9,12 +9,13 @@
 #include "runtime/handle_table.h"
 #include "runtime/host_races.h"
 #include "runtime/memory.h"
-#include "runtime/verdict.h"
+#include "runtime/session.h"
 
 namespace belay::runtime {
 namespace {
 
 struct Context {
+    Device* device = nullptr;
     aclrtStream defaultStream = nullptr;
     // Guarded by deviceMutex.
     std::vector<aclrtStream> streams;
@@ -24,24 +25,40 @@ struct Context {
 struct OwnedStream {
     std::shared_ptr<Stream> stream;
     aclrtContext context;
+    Device* device;
 };
 
 os::ForkSafe<>& deviceMutex = immortal<os::ForkSafe<>>();
-aclrtContext defaultContext = nullptr;
-uint64_t deviceReferences = 0;
-thread_local aclrtContext threadContext = nullptr;
+// By architecture, so that libraries for different chips leave each other's alone.
+thread_local aclrtContext threadContexts[std::size(chip::kArchs)];
 
 HandleTable<Context>& contexts() { return HandleTable<Context>::instance(); }
 HandleTable<OwnedStream>& streams() { return HandleTable<OwnedStream>::instance(); }
 
-aclError refuseNoContext(const char* api) {
-    return refuse(ACL_ERROR_RT_CONTEXT_NULL,
-                  "{}: this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first", api);
+aclrtContext& threadContextOn(const Device& device) { return threadContexts[chip::indexOf(device.soc->arch->id)]; }
+
+// The one on the caller's device, or else any: a library may rely on its host to have set a device. Null if none.
+aclrtContext threadContext() {
+    if (aclrtContext own = threadContextOn(currentDevice()); contexts().find(own)) return own;
+    const auto* other =
+        std::ranges::find_if(threadContexts, [](aclrtContext handle) { return contexts().find(handle) != nullptr; });
+    return other != std::end(threadContexts) ? *other : nullptr;
 }
 
-aclError refuseUnknownStream(const char* api, aclrtStream handle) {
-    return refuse(ACL_ERROR_RT_INVALID_HANDLE, "{}: the stream {} was never created, or has been destroyed", api,
-                  handle);
+std::shared_ptr<Context> currentContext() {
+    if (auto context = contexts().find(threadContext())) return context;
+    refuse(ACL_ERROR_RT_CONTEXT_NULL,
+           "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first");
+}
+
+std::shared_ptr<Context> contextOf(aclrtContext handle) {
+    if (auto context = contexts().find(required(handle, "context"))) return context;
+    refuse(ACL_ERROR_RT_CONTEXT_NULL, "there is no context {}", handle);
+}
+
+std::shared_ptr<OwnedStream> streamOf(aclrtStream handle) {
+    if (auto owned = streams().find(handle)) return owned;
+    refuse(ACL_ERROR_RT_INVALID_HANDLE, "the stream {} was never created, or has been destroyed", handle);
 }
 
 // These two need deviceMutex.
@@ -49,16 +66,18 @@ aclrtStream addStream(aclrtContext handle, Context& context) {
     context.streams.reserve(context.streams.size() + 1);
     const std::shared_ptr<Stream> stream = Stream::create();
     try {
-        return context.streams.emplace_back(streams().add(std::make_shared<OwnedStream>(OwnedStream{stream, handle})));
+        return context.streams.emplace_back(
+            streams().add(std::make_shared<OwnedStream>(OwnedStream{stream, handle, context.device})));
     } catch (const std::bad_alloc&) {
         stream->close();
         throw;
     }
 }
 
-aclrtContext addContext() {
-    noteDeviceUse();
+aclrtContext addContext(Device& device) {
+    session().verdict.noteDeviceUse();
     const auto context = std::make_shared<Context>();
+    context->device = &device;
     aclrtContext handle = contexts().add(context);
     try {
         context->defaultStream = addStream(handle, *context);
@@ -74,233 +93,209 @@ std::vector<aclrtStream> streamsOf(const Context& context) {
     return context.streams;
 }
 
-bool closeStream(aclrtStream handle) {
+void closeStream(aclrtStream handle) {
     const auto owned = streams().remove(handle);
-    if (!owned) return false;
+    if (!owned) return;
     owned->stream->close();
     noteSynchronized(*owned->stream, owned->stream->lastTicket());
     forgetStream(*owned->stream);
     collectFreedBlocks();
-    return true;
 }
 
-bool closeContext(aclrtContext handle) {
+void closeContext(aclrtContext handle) {
     const auto context = contexts().remove(handle);
-    if (!context) return false;
+    if (!context) return;
     std::unique_lock lock(deviceMutex);
     const std::vector<aclrtStream> owned = std::exchange(context->streams, {});
     lock.unlock();
     for (aclrtStream stream : owned) closeStream(stream);
-    return true;
 }
 
-// Closing a stream waits for it.
-aclError requireMayWait(const char* api) {
-    Deadline never;
-    return deadlineAfter(api, -1, never);
-}
-
-aclError resetDevice(const char* api, int32_t deviceId, bool force) try {
-    if (const aclError error = requireDevice(api, deviceId)) return error;
-    if (const aclError error = requireMayWait(api)) return error;
+void resetDevice(int32_t deviceId, bool force) {
+    requireDevice(deviceId);
+    requireMayWait();
+    Device& device = hasContext() ? requireContext() : currentDevice();
     std::unique_lock lock(deviceMutex);
-    deviceReferences = force || deviceReferences == 0 ? 0 : deviceReferences - 1;
-    aclrtContext released = deviceReferences == 0 ? std::exchange(defaultContext, nullptr) : nullptr;
+    device.references = force || device.references == 0 ? 0 : device.references - 1;
+    aclrtContext released = device.references == 0 ? std::exchange(device.defaultContext, nullptr) : nullptr;
     lock.unlock();
     closeContext(released);
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(api, error);
 }
 
-aclError synchronizeContext(const char* api, int32_t timeout) try {
-    Deadline deadline;
-    if (const aclError error = deadlineAfter(api, timeout, deadline)) return error;
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(api);
-    aclError result = ACL_SUCCESS;
-    for (aclrtStream handle : streamsOf(*context)) {
-        const auto owned = streams().find(handle);
-        if (const aclError error = owned ? synchronize(api, *owned->stream, deadline) : ACL_SUCCESS) result = error;
-    }
-    return result;
-} catch (const std::exception& error) {
-    return refuseException(api, error);
-}
-
-aclError requireOption(const char* api, int option) {
-    if (option >= ACL_OPT_DETERMINISTIC && option <= ACL_OPT_STRONG_CONSISTENCY) return ACL_SUCCESS;
-    return refuse(ACL_ERROR_INVALID_PARAM, "{}: the option is {}, but must be 0 to 2", api, option);
+void requireOption(int option) {
+    if (option < ACL_OPT_DETERMINISTIC || option > ACL_OPT_STRONG_CONSISTENCY)
+        refuse(ACL_ERROR_INVALID_PARAM, "the option is {}, but must be 0 to 2", option);
 }
 
 }  // namespace
 
-aclError requireContext(const char* api) { return contexts().find(threadContext) ? ACL_SUCCESS : refuseNoContext(api); }
+Device& requireContext() { return *currentContext()->device; }
+bool hasContext() { return threadContext() != nullptr; }
 
-aclError requireDevice(const char* api, int64_t deviceId) {
-    if (deviceId == 0) return ACL_SUCCESS;
-    return refuse(ACL_ERROR_RT_INVALID_DEVICEID, "{}: there is no device {}; the only one is 0", api, deviceId);
+void requireDevice(int64_t deviceId) {
+    if (deviceId != 0) refuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device {}; the only one is 0", deviceId);
 }
 
-aclError findStream(const char* api, aclrtStream handle, std::shared_ptr<Stream>& stream) {
-    if (handle == nullptr) return findStreamToSubmit(api, handle, stream);
-    const auto owned = streams().find(handle);
-    if (!owned) return refuseUnknownStream(api, handle);
-    stream = owned->stream;
-    return ACL_SUCCESS;
+std::shared_ptr<Stream> findStream(aclrtStream handle) {
+    return streamOf(handle != nullptr ? handle : currentContext()->defaultStream)->stream;
 }
 
-aclError findStreamToSubmit(const char* api, aclrtStream handle, std::shared_ptr<Stream>& stream) {
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(api);
-    const auto owned = streams().find(handle != nullptr ? handle : context->defaultStream);
-    if (!owned) return refuseUnknownStream(api, handle);
-    if (owned->context != threadContext) {
-        return refuse(ACL_ERROR_RT_STREAM_CONTEXT, "{}: the stream belongs to another context than this thread's", api);
-    }
-    stream = owned->stream;
-    return ACL_SUCCESS;
+std::shared_ptr<Stream> findStreamToSubmit(aclrtStream handle) {
+    const auto context = currentContext();
+    const auto owned = streamOf(handle != nullptr ? handle : context->defaultStream);
+    if (owned->context != threadContextOn(*owned->device))
+        refuse(ACL_ERROR_RT_STREAM_CONTEXT, "the stream belongs to another context than this thread's");
+    return owned->stream;
 }
 
-aclError submit(aclrtStream handle, Task task) {
-    noteOperator();
-    std::shared_ptr<Stream> stream;
-    if (const aclError error = findStreamToSubmit(task.api, handle, stream)) return error;
-    stream->submit(std::move(task));
-    return ACL_SUCCESS;
-}
-
-aclError synchronize(const char* api, Stream& stream, Deadline deadline) {
+void synchronize(Stream& stream, Deadline deadline) {
     const Ticket last = stream.lastTicket();
-    if (!stream.wait(last, deadline)) {
-        return refuse(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "{}: the work did not end within the timeout", api);
-    }
+    if (!stream.wait(last, deadline))
+        refuse(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the work did not end within the timeout");
     noteSynchronized(stream, last);
     collectFreedBlocks();
-    Outcome failure = stream.takeFailure();
-    return failure ? refuse(std::move(*failure)) : ACL_SUCCESS;
+    if (Outcome failure = stream.takeFailure()) throw std::move(*failure);
+}
+
+void synchronizeContext(int32_t timeout) {
+    const Deadline deadline = deadlineAfter(timeout);
+    Outcome latest;
+    for (aclrtStream handle : streamsOf(*currentContext())) {
+        try {
+            if (const auto owned = streams().find(handle)) synchronize(*owned->stream, deadline);
+        } catch (Failure& failure) {
+            if (latest) setLastError(std::move(*latest));
+            latest = std::move(failure);
+        }
+    }
+    if (latest) throw std::move(*latest);
 }
 
 }  // namespace belay::runtime
 
 using namespace belay::runtime;
 
-aclError aclrtSetDevice(int32_t deviceId) try {
-    if (const aclError error = requireDevice(__func__, deviceId)) return error;
-    const std::lock_guard lock(deviceMutex);
-    if (deviceReferences == 0) defaultContext = addContext();
-    ++deviceReferences;
-    threadContext = defaultContext;
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclrtSetDevice(int32_t deviceId) {
+    return guarded([&] {
+        requireDevice(deviceId);
+        Device& device = currentDevice();
+        const std::lock_guard lock(deviceMutex);
+        if (device.references == 0) device.defaultContext = addContext(device);
+        ++device.references;
+        threadContextOn(device) = device.defaultContext;
+    });
 }
 
-aclError aclrtResetDevice(int32_t deviceId) { return resetDevice(__func__, deviceId, false); }
-aclError aclrtResetDeviceForce(int32_t deviceId) { return resetDevice(__func__, deviceId, true); }
-aclError aclrtSynchronizeDevice() { return synchronizeContext(__func__, -1); }
-aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) { return synchronizeContext(__func__, timeout); }
-
-aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) try {
-    if (context == nullptr) return refuseNull(__func__, "context");
-    if (const aclError error = requireDevice(__func__, deviceId)) return error;
-    const std::lock_guard lock(deviceMutex);
-    *context = threadContext = addContext();
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclrtResetDevice(int32_t deviceId) {
+    return guarded([&] { resetDevice(deviceId, false); });
 }
 
-aclError aclrtDestroyContext(aclrtContext context) try {
-    if (context == nullptr) return refuseNull(__func__, "context");
-    if (const aclError error = requireMayWait(__func__)) return error;
-    std::unique_lock lock(deviceMutex);
-    aclrtContext fallback = defaultContext;
-    lock.unlock();
-    if (context == fallback) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: only aclrtResetDevice releases the default context", __func__);
-    }
-    if (!closeContext(context))
-        return refuse(ACL_ERROR_RT_CONTEXT_NULL, "{}: there is no context {}", __func__, context);
-    if (threadContext == context) threadContext = fallback;
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclrtResetDeviceForce(int32_t deviceId) {
+    return guarded([&] { resetDevice(deviceId, true); });
+}
+
+aclError aclrtSynchronizeDevice() {
+    return guarded([] { synchronizeContext(); });
+}
+
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) {
+    return guarded([&] { synchronizeContext(timeout); });
+}
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+    return guarded([&] {
+        required(context, "context");
+        requireDevice(deviceId);
+        Device& device = currentDevice();
+        const std::lock_guard lock(deviceMutex);
+        *context = threadContextOn(device) = addContext(device);
+    });
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+    return guarded([&] {
+        Device& device = *contextOf(context)->device;
+        requireMayWait();
+        std::unique_lock lock(deviceMutex);
+        aclrtContext fallback = device.defaultContext;
+        lock.unlock();
+        if (context == fallback)
+            refuse(ACL_ERROR_RT_PARAM_INVALID, "only aclrtResetDevice releases the default context");
+        closeContext(context);
+        if (threadContextOn(device) == context) threadContextOn(device) = fallback;
+    });
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-    if (context == nullptr) return refuseNull(__func__, "context");
-    if (!contexts().find(context))
-        return refuse(ACL_ERROR_RT_CONTEXT_NULL, "{}: there is no context {}", __func__, context);
-    threadContext = context;
-    return ACL_SUCCESS;
+    return guarded([&] { threadContextOn(*contextOf(context)->device) = context; });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
-    if (context == nullptr) return refuseNull(__func__, "context");
-    if (const aclError error = requireContext(__func__)) return error;
-    *context = threadContext;
-    return ACL_SUCCESS;
+    return guarded([&] {
+        required(context, "context");
+        requireContext();
+        *context = threadContext();
+    });
 }
 
 aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) {
-    if (stream == nullptr) return refuseNull(__func__, "stream");
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(__func__);
-    *stream = context->defaultStream;
-    return ACL_SUCCESS;
+    return guarded([&] {
+        required(stream, "stream");
+        *stream = currentContext()->defaultStream;
+    });
 }
 
 // The options are only stored: Belay is deterministic whatever they say.
 aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
-    if (const aclError error = requireOption(__func__, opt)) return error;
-    const int64_t highest = opt == ACL_OPT_DETERMINISTIC ? 3 : 1;
-    if (value < 0 || value > highest) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: the value is {}, but must be 0 to {}", __func__, value, highest);
-    }
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(__func__);
-    const std::lock_guard lock(deviceMutex);
-    context->options[opt] = value;
-    return ACL_SUCCESS;
+    return guarded([&] {
+        requireOption(opt);
+        const int64_t highest = opt == ACL_OPT_DETERMINISTIC ? 3 : 1;
+        if (value < 0 || value > highest)
+            refuse(ACL_ERROR_RT_PARAM_INVALID, "the value is {}, but must be 0 to {}", value, highest);
+        const std::lock_guard lock(deviceMutex);
+        currentContext()->options[opt] = value;
+    });
 }
 
 aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
-    if (value == nullptr) return refuseNull(__func__, "value");
-    if (const aclError error = requireOption(__func__, opt)) return error;
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(__func__);
-    const std::lock_guard lock(deviceMutex);
-    if (!context->options[opt]) {
-        return refuse(ACL_ERROR_RT_SYSPARAMOPT_NOT_SET, "{}: option {} has not been set", __func__, int{opt});
-    }
-    *value = *context->options[opt];
-    return ACL_SUCCESS;
+    return guarded([&] {
+        required(value, "value");
+        requireOption(opt);
+        const std::lock_guard lock(deviceMutex);
+        const std::optional<int64_t> stored = currentContext()->options[opt];
+        if (!stored) refuse(ACL_ERROR_RT_SYSPARAMOPT_NOT_SET, "option {} has not been set", int{opt});
+        *value = *stored;
+    });
 }
 
-aclError aclrtCreateStream(aclrtStream* stream) try {
-    if (stream == nullptr) return refuseNull(__func__, "stream");
-    const std::lock_guard lock(deviceMutex);
-    const auto context = contexts().find(threadContext);
-    if (!context) return refuseNoContext(__func__);
-    *stream = addStream(threadContext, *context);
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclrtCreateStream(aclrtStream* stream) {
+    return guarded([&] {
+        required(stream, "stream");
+        const std::lock_guard lock(deviceMutex);
+        const auto context = currentContext();
+        *stream = addStream(threadContextOn(*context->device), *context);
+    });
 }
 
-aclError aclrtDestroyStream(aclrtStream stream) try {
-    if (stream == nullptr) return refuseNull(__func__, "stream");
-    if (const aclError error = requireMayWait(__func__)) return error;
-    const auto owned = streams().find(stream);
-    const auto context = owned ? contexts().find(owned->context) : nullptr;
-    if (context && context->defaultStream == stream) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: a default stream lives as long as its context", __func__);
-    }
-    if (!context || !closeStream(stream)) return refuseUnknownStream(__func__, stream);
-    const std::lock_guard lock(deviceMutex);
-    std::erase(context->streams, stream);
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+// The priority and these flags only tune speed on the chip.
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t flag) {
+    if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE)) == 0)
+        return aclrtCreateStream(stream);
+    return guarded([&] {
+        refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+               "the flag is {:#x}, but Belay has only ACL_STREAM_FAST_LAUNCH, _FAST_SYNC and _HUGE", flag);
+    });
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) {
+    return guarded([&] {
+        required(stream, "stream");
+        requireMayWait();
+        const auto context = contextOf(streamOf(stream)->context);
+        if (context->defaultStream == stream)
+            refuse(ACL_ERROR_RT_PARAM_INVALID, "a default stream lives as long as its context");
+        closeStream(stream);
+        const std::lock_guard lock(deviceMutex);
+        std::erase(context->streams, stream);
+    });
 }

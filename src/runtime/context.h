@@ -1,22 +1,26 @@
-// Contexts, and the handles of their streams. A function that returns aclError has already refused the call.
+// Contexts, and the handles of their streams.
 #pragma once
 
 #include <memory>
 
+#include "runtime/device.h"
 #include "runtime/stream.h"
 
 namespace belay::runtime {
 
-aclError requireContext(const char* api);
-aclError requireDevice(const char* api, int64_t deviceId);
+// The device of this thread's context.
+Device& requireContext();
+bool hasContext();
+void requireDevice(int64_t deviceId);
 
 // A null handle is the default stream of the thread's context.
-aclError findStream(const char* api, aclrtStream handle, std::shared_ptr<Stream>& stream);
+std::shared_ptr<Stream> findStream(aclrtStream handle);
 // The same for a call that queues work, which only the stream's own context may do.
-aclError findStreamToSubmit(const char* api, aclrtStream handle, std::shared_ptr<Stream>& stream);
-aclError submit(aclrtStream handle, Task task);
+std::shared_ptr<Stream> findStreamToSubmit(aclrtStream handle);
 
-// Waits for the work queued so far and returns its failure. Operators call aclrtSynchronizeStream.
-aclError synchronize(const char* api, Stream& stream, Deadline deadline);
+// Waits for the work queued so far, and throws its failure. Operators call aclrtSynchronizeStream.
+void synchronize(Stream& stream, Deadline deadline = {});
+// The same for every stream of the thread's context.
+void synchronizeContext(int32_t timeout = -1);
 
 }  // namespace belay::runtime

@@ -12,7 +12,7 @@
 #include "report/source_text.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 using namespace belay;
 using namespace belay::runtime;
@@ -23,22 +23,18 @@ enum class Phase : uint8_t { Fresh, Initialized, Finalized };
 
 std::atomic<Phase> phase = Phase::Fresh;
 
-aclError readConfiguration(const char* api, const char* path) try {
-    if (path == nullptr || *path == '\0') return ACL_SUCCESS;
+void readConfiguration(const char* path) {
+    if (path == nullptr || *path == '\0') return;
     std::error_code ignored;
     std::ifstream file(path);
-    if (!file || std::filesystem::is_directory(path, ignored)) {
-        return refuse(ACL_ERROR_INVALID_FILE, "{}: cannot read the configuration file {}", api, path);
-    }
+    if (!file || std::filesystem::is_directory(path, ignored))
+        refuse(ACL_ERROR_INVALID_FILE, "cannot read the configuration file {}", path);
     for (char c = 0; file >> c;) {
         if (c == '{' || c == '}') continue;
-        std::fprintf(stderr, "belay: %s: the settings in %s have no effect here\n", api,
+        std::fprintf(stderr, "belay: %s: the settings in %s have no effect here\n", Call::current().api,
                      report::printable(path).c_str());
         break;
     }
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(api, error);
 }
 
 std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute) {
@@ -51,7 +47,7 @@ std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute)
         case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
             return soc.arch->ubReported;
         case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
-            return deviceBytesTotal();
+            return currentDevice().bytesTotal();
         case ACL_DEV_ATTR_L2_CACHE_SIZE:
             return soc.l2Bytes;
         case ACL_DEV_ATTR_NPU_ARCH:
@@ -64,83 +60,89 @@ std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute)
 }
 
 template <typename T>
-aclError answer(const char* api, T* output, T value) {
-    if (output == nullptr) return refuseNull(api, "the output");
-    *output = value;
-    return ACL_SUCCESS;
+void answer(T* output, T value) {
+    *required(output, "the output") = value;
 }
 
 }  // namespace
 
 aclError aclInit(const char* configPath) {
     if (phase != Phase::Initialized) {
-        if (const aclError error = readConfiguration(__func__, configPath)) return error;
+        if (const aclError error = guarded([&] { readConfiguration(configPath); })) return error;
     }
     // Libraries initialise again as a matter of course, so this leaves no error behind.
     return phase.exchange(Phase::Initialized) == Phase::Initialized ? ACL_ERROR_REPEAT_INITIALIZE : ACL_SUCCESS;
 }
 
-aclError aclFinalize() try {
-    if (phase.exchange(Phase::Finalized) == Phase::Finalized) {
-        return refuse(ACL_ERROR_REPEAT_FINALIZE, "{}: there was no aclInit since the last one", __func__);
-    }
-    drainStreams();
-    return ACL_SUCCESS;
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclFinalize() {
+    return guarded([&] {
+        if (phase.exchange(Phase::Finalized) == Phase::Finalized)
+            refuse(ACL_ERROR_REPEAT_FINALIZE, "there was no aclInit since the last one");
+        drainStreams();
+    });
 }
 
 aclnnStatus aclnnInit(const char* configPath) {
-    return readConfiguration(__func__, configPath) == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
+    return guarded([&] { readConfiguration(configPath); }) == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_PARAM_INVALID;
 }
 
 // Operators keep nothing between calls.
 aclnnStatus aclnnFinalize() { return ACLNN_SUCCESS; }
 
 aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* patchVersion) {
-    if (const aclError error = answer(__func__, majorVersion, ACL_MAJOR_VERSION)) return error;
-    if (const aclError error = answer(__func__, minorVersion, ACL_MINOR_VERSION)) return error;
-    return answer(__func__, patchVersion, ACL_PATCH_VERSION);
+    return guarded([&] {
+        answer(majorVersion, ACL_MAJOR_VERSION);
+        answer(minorVersion, ACL_MINOR_VERSION);
+        answer(patchVersion, ACL_PATCH_VERSION);
+    });
 }
 
 const char* aclrtGetSocName() { return currentSoc().name; }
-aclError aclrtGetDeviceCount(uint32_t* count) { return answer(__func__, count, 1U); }
-aclError aclrtGetRunMode(aclrtRunMode* runMode) { return answer(__func__, runMode, ACL_HOST); }
+aclError aclrtGetDeviceCount(uint32_t* count) {
+    return guarded([&] { answer(count, 1U); });
+}
+aclError aclrtGetRunMode(aclrtRunMode* runMode) {
+    return guarded([&] { answer(runMode, ACL_HOST); });
+}
 
 aclError aclrtGetDevice(int32_t* deviceId) {
-    if (const aclError error = requireContext(__func__)) return error;
-    return answer(__func__, deviceId, 0);
+    return guarded([&] {
+        requireContext();
+        answer(deviceId, 0);
+    });
 }
 
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {
-    if (const aclError error = requireDevice(__func__, deviceId)) return error;
-    if (const auto known = attributeOf(currentSoc(), attr)) return answer(__func__, value, *known);
-    return refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{}: Belay does not know attribute {}", __func__,
-                  static_cast<int>(attr));
+    return guarded([&] {
+        requireDevice(deviceId);
+        if (const auto known = attributeOf(currentSoc(), attr)) return answer(value, *known);
+        refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "Belay does not know attribute {}", static_cast<int>(attr));
+    });
 }
 
 aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
-    constexpr aclrtDevAttr kAttributes[] = {ACL_DEV_ATTR_AICORE_CORE_NUM, ACL_DEV_ATTR_VECTOR_CORE_NUM,
-                                            ACL_DEV_ATTR_L2_CACHE_SIZE};
-    const int index = deviceInfo;
-    if (index < 0 || index > 2) {
-        return refuse(ACL_ERROR_INVALID_PARAM, "{}: deviceInfo is {}, but must be 0 to 2", __func__, index);
-    }
-    return aclrtGetDeviceInfo(deviceId, kAttributes[index], value);
+    return guarded([&] {
+        constexpr aclrtDevAttr kAttributes[] = {ACL_DEV_ATTR_AICORE_CORE_NUM, ACL_DEV_ATTR_VECTOR_CORE_NUM,
+                                                ACL_DEV_ATTR_L2_CACHE_SIZE};
+        const int index = deviceInfo;
+        if (index < 0 || index > 2) refuse(ACL_ERROR_INVALID_PARAM, "deviceInfo is {}, but must be 0 to 2", index);
+        requireDevice(deviceId);
+        answer(value, *attributeOf(currentSoc(), kAttributes[index]));
+    });
 }
 
 // Kernels pass this address on to the chip's cross-core flags. Belay keeps those in the machine, so any block serves.
-aclError aclrtGetHardwareSyncAddr(void** addr) try {
-    constexpr uint64_t kBytes = 4096;
-    if (const aclError error = requireContext(__func__)) return error;
-    static auto* const mutex = new os::ForkSafe<>;
-    static void* block = nullptr;
-    const std::lock_guard lock(*mutex);
-    if (block == nullptr) block = allocate(Location::Device, kBytes, kBytes, 0);
-    if (block == nullptr) return refuseAllocation(__func__, Location::Device, kBytes, kBytes);
-    return answer(__func__, addr, block);
-} catch (const std::exception& error) {
-    return refuseException(__func__, error);
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+    return guarded([&] {
+        constexpr uint64_t kBytes = 4096;
+        requireContext();
+        static auto* const mutex = new os::ForkSafe<>;
+        static void* block = nullptr;
+        const std::lock_guard lock(*mutex);
+        if (block == nullptr) block = allocate(Location::Device, kBytes, kBytes, 0);
+
+        answer(addr, block);
+    });
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return Half::fromBits(value); }

@@ -6,7 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include <unistd.h>
 #include "belay/acl/device.h"
+#include "report/source_text.h"
 
 namespace belay::runtime {
 namespace {
@@ -17,6 +19,7 @@ constexpr const char* kNoRoomForText = "the host is out of memory";
 
 thread_local aclError lastCode = ACL_SUCCESS;
 thread_local bool textWasLost = false;
+thread_local const Call* innermostCall = nullptr;
 
 struct ThreadErrors {
     std::deque<std::string> texts;
@@ -40,9 +43,22 @@ ThreadErrors& threadErrors() {
     return *static_cast<ThreadErrors*>(pthread_getspecific(key));
 }
 
+// Empty if there is no room for it.
+std::string worded(fmt::string_view format, fmt::format_args args) noexcept try {
+    const std::string text = fmt::vformat(format, args);
+    return innermostCall != nullptr ? fmt::format("{}: {}", innermostCall->api, text) : text;
+} catch (const std::exception&) {
+    return {};
+}
+
 }  // namespace
 
-aclError refuse(Failure failure) noexcept {
+Call::Call(const char* name, machine::CallSite from)
+    : api(name), site(from), outer(std::exchange(innermostCall, this)) {}
+Call::~Call() { innermostCall = outer; }
+const Call& Call::current() { return *innermostCall; }
+
+aclError setLastError(Failure failure) noexcept {
     textWasLost = failure.message.empty();
     try {
         std::deque<std::string>& texts = threadErrors().texts;
@@ -54,31 +70,23 @@ aclError refuse(Failure failure) noexcept {
     return lastCode = failure.code;
 }
 
-aclError refuseFormatted(aclError code, fmt::string_view format, fmt::format_args args) noexcept try {
-    return refuse({code, fmt::vformat(format, args)});
-} catch (const std::exception&) {
-    return refuse({code, {}});
+void refuseFormatted(aclError code, fmt::string_view format, fmt::format_args args) {
+    throw Failure(code, worded(format, args));
 }
 
-std::string lastRefusal() { return textWasLost ? kNoRoomForText : threadErrors().texts.front(); }
-
-Failure failureOf(const char* api, const std::exception& error, aclError noMemory) noexcept {
+Failure failureOf(std::exception& error, aclError noMemory) noexcept {
+    if (auto* failure = dynamic_cast<Failure*>(&error)) return std::move(*failure);
     const bool tooLarge = dynamic_cast<const std::length_error*>(&error) != nullptr;
     const bool outOfMemory = tooLarge || dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    const aclError code = outOfMemory ? noMemory : ACL_ERROR_RT_INTERNAL_ERROR;
-    try {
-        return {code, fmt::format("{}: {}", api, outOfMemory ? kNoRoomForText : error.what())};
-    } catch (const std::exception&) {
-        return {code, {}};
-    }
+    const char* const reason = outOfMemory ? kNoRoomForText : error.what();
+    return {outOfMemory ? noMemory : ACL_ERROR_RT_INTERNAL_ERROR, worded("{}", fmt::make_format_args(reason))};
 }
 
-aclError refuseException(const char* api, const std::exception& error, aclError noMemory) noexcept {
-    return refuse(failureOf(api, error, noMemory));
-}
-
-aclError refuseNull(const char* api, const char* parameter) {
-    return refuse(ACL_ERROR_INVALID_PARAM, "{}: {} is null", api, parameter);
+void exitRefused(const Failure& failure) {
+    constexpr int kUsageStatus = 2;
+    std::fprintf(stderr, "belay: %s\n", report::printable(failure.message).c_str());
+    std::fflush(nullptr);
+    _exit(kUsageStatus);
 }
 
 }  // namespace belay::runtime
@@ -101,9 +109,9 @@ const char* aclGetRecentErrMsg() try {
 }
 
 aclError aclrtPeekAtLastError(aclrtLastErrLevel level) {
-    if (level != ACL_RT_THREAD_LEVEL) {
-        return refuse(ACL_ERROR_INVALID_PARAM, "the only level of the last error is ACL_RT_THREAD_LEVEL");
-    }
+    guarded([&] {
+        if (level != ACL_RT_THREAD_LEVEL) refuse(ACL_ERROR_INVALID_PARAM, "the only level is ACL_RT_THREAD_LEVEL");
+    });
     return lastCode;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "api/ascendc/front_end.h"
 #include "belay/kernel_launch.h"
 #include "machine/core.h"
 #include "machine/scheduler.h"
@@ -15,9 +16,8 @@
 #include "runtime/modules.h"
 #include "runtime/process.h"
 #include "runtime/profiling.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "runtime/undefined_bytes.h"
-#include "runtime/verdict.h"
 
 namespace belay::runtime {
 namespace {
@@ -50,7 +50,7 @@ struct Launch {
     Moment madeAt = nextMoment();
     std::shared_ptr<WatchedLaunch> watch = {};
 
-    Outcome operator()() {
+    void operator()() {
         const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
         request.memory = &memory;
         request.timeoutSeconds = settings().timeoutSeconds;
@@ -67,7 +67,7 @@ struct Launch {
         if (watch) noteLaunchEnded(*watch, std::move(checker));
         if (profiled && !result.fault) profiled->report();
         profiled.reset();
-        if (!result.fault) return std::nullopt;
+        if (!result.fault) return;
 
         noteWorkFailed();
         machine::Finding& fault = *result.fault;
@@ -76,60 +76,59 @@ struct Launch {
         Failure failure = {codeOf(request.kernel.type, fault.kind),
                            fmt::format("{} in kernel {}: {}", report::nameOf(fault.kind), fault.kernel, fault.message)};
         reportFinding(std::move(fault), frames);
-        return failure;
+        throw failure;
     }
 };
 
-aclError checkConfiguration(const device::KernelInfo& kernel, const device::LaunchConfig& config) {
-    const chip::Soc& soc = currentSoc();
-    if (kernel.arch != static_cast<uint16_t>(soc.arch->id)) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "launch: the kernel was built for dav-{}, but {} is {}", kernel.arch,
-                      soc.name, soc.arch->name);
-    }
+void start(Launch launch, const device::LaunchConfig& config) {
     if (config.blocks < 1 || config.blocks > machine::kMaxBlocks) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "launch: the block count is {}, but must be 1 to {}",
-                      static_cast<int64_t>(config.blocks), machine::kMaxBlocks);
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "the block count is {}, but must be 1 to {}",
+               static_cast<int64_t>(config.blocks), machine::kMaxBlocks);
     }
-    return ACL_SUCCESS;
-}
-
-aclError start(Launch launch, aclrtStream stream) {
     // An operator's kernels are steps of its task.
     if (Task* task = runningTask()) {
-        launch.request.kernel.autoSync |= operatorsUseAutoSync();
-        Outcome failure = launch();
-        if (!task->nestedFailure) task->nestedFailure = std::move(failure);
-        return ACL_SUCCESS;
+        launch.request.kernel.autoSync |= settings().autoSyncInOperators;
+        try {
+            launch();
+        } catch (Failure& failure) {
+            if (!task->nestedFailure) task->nestedFailure = std::move(failure);
+        }
+        return;
     }
-    Mark mark;
-    if (const aclError error = findStreamToSubmit("launch", stream, mark.stream)) return error;
+    Mark mark{findStreamToSubmit(config.stream)};
     const auto watch = launch.watch = settings().check ? makeWatch(launch.request.kernel.name, launch.frames) : nullptr;
     mark.ticket =
         mark.stream->submit({.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
     if (watch) startWatching(mark, watch);
-    return ACL_SUCCESS;
 }
 
 void enqueue(const device::KernelInfo& kernel, const device::LaunchConfig& config, const device::KernelBody& body,
              void (*release)(const void* arguments), const Frames& frames) try {
-    Launch launch = {.request = {.kernel = kernel,
+    const Call call("launch");
+    Device& device = session().deviceOf(static_cast<chip::Arch>(kernel.arch));
+    const OnDevice onDevice(device);
+    Launch launch = {.request = {.frontEnd = api::kAscendC,
+                                 .kernel = kernel,
                                  .body = body,
                                  .blocks = static_cast<uint32_t>(config.blocks),
                                  .dynamicUbBytes = config.dynamicUbBytes,
-                                 .soc = &currentSoc()},
+                                 .soc = device.soc},
                      .arguments = {body.arguments, release},
                      .frames = frames};
-    noteLaunch();
+    session().verdict.noteLaunch();
     if (!insideQueuedWork()) holdModuleOf(kernel.name);
     attachExtras(launch.request.kernel, launch.request.body, launch.arguments);
-    if (checkConfiguration(kernel, config) == ACL_SUCCESS && start(std::move(launch), config.stream) == ACL_SUCCESS)
-        return;
-    // A launch returns nothing, so its refusal would otherwise pass unseen.
-    reportFinding({.kind = machine::Kind::BadParameter,
-                   .kernel = kernel.name,
-                   .message = lastRefusal(),
-                   .sites = {{.frames = {frames.begin(), frames.end()}, .core = "host"}}});
-} catch (const std::exception& error) {
+    try {
+        start(std::move(launch), config);
+    } catch (const Failure& failure) {
+        // A launch returns nothing, so its refusal would otherwise pass unseen.
+        setLastError(failure);
+        reportFinding({.kind = machine::Kind::BadParameter,
+                       .kernel = kernel.name,
+                       .message = failure.what(),
+                       .sites = {{.frames = {frames.begin(), frames.end()}, .core = "host"}}});
+    }
+} catch (std::exception& error) {
     reportLostLaunch(kernel.name, error);
 }
 
@@ -165,6 +164,6 @@ void belay::device::launchKernel(const CompiledKernel& kernel, const void* const
     runtime::enqueue(
         info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); },
         runtime::callerFrames());
-} catch (const std::bad_alloc& error) {
+} catch (std::bad_alloc& error) {
     runtime::reportLostLaunch(kernel.name, error);
 }

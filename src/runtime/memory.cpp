@@ -11,13 +11,12 @@
 #include "runtime/immortal.h"
 #include "runtime/pages.h"
 #include "runtime/poison_tile.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "runtime/stream.h"
 
 namespace belay::runtime {
 namespace {
 
-constexpr uint64_t kUnpublishedDeviceBytes = uint64_t{64} << 30;
 constexpr uint64_t kLargestHostBlock = uint64_t{1} << 46;
 // Each bounds the cache of freed blocks, and the bytes also those that queued work holds.
 constexpr size_t kMostCachedBlocks = 64;
@@ -40,7 +39,9 @@ class Heap {
 public:
     void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
         const bool onDevice = location == Location::Device;
-        if (onDevice ? !reserveDeviceBytes(size) : size > kLargestHostBlock) return nullptr;
+        Device* const device = onDevice ? &currentDevice() : nullptr;
+        if (!onDevice && size > kLargestHostBlock) return nullptr;
+        if (onDevice) reserve(*device, requested, size);
         collect();
         std::optional<Pages> pages = onDevice ? takeCached(roundUp(size, pageSize())) : std::nullopt;
         if (pages) renew(*pages);
@@ -50,11 +51,11 @@ public:
         if (pages) {
             const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
             const Moment now = nextMoment();
-            if (enter({{{begin, size, requested, now, site}, location, now}, *pages}))
+            if (enter({{{begin, size, requested, now, site}, location, device, now}, *pages}))
                 return reinterpret_cast<void*>(begin);
             unmap(*pages);
         }
-        if (onDevice) deviceBytes_ -= size;
+        if (onDevice) device->bytesInUse -= size;
         return nullptr;
     }
 
@@ -72,7 +73,7 @@ public:
         // Nothing below allocates, so a free that fails leaves the block as it was.
         block.freedAt = now;
         block.freeSite = site;
-        if (location == Location::Device) deviceBytes_ -= block.allocation.size;
+        if (location == Location::Device) block.device->bytesInUse -= block.allocation.size;
         if (users.empty()) {
             retire(*entry);
             return true;
@@ -108,16 +109,15 @@ public:
         if (Entry* entry = entryAt(begin)) replaceTiles(entry->pages, begin, end, entry->replacedTiles);
     }
 
-    uint64_t deviceBytes() const { return deviceBytes_; }
-
 private:
-    bool reserveDeviceBytes(uint64_t size) {
-        const uint64_t total = deviceBytesTotal();
-        uint64_t used = deviceBytes_;
+    static void reserve(Device& device, uint64_t requested, uint64_t size) {
+        const uint64_t total = device.bytesTotal();
+        uint64_t used = device.bytesInUse;
         do {
-            if (size > total || used > total - size) return false;
-        } while (!deviceBytes_.compare_exchange_weak(used, used + size));
-        return true;
+            if (size > total || used > total - size)
+                refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "cannot allocate {} bytes; {} of the device's {} are in use",
+                       requested, used, total);
+        } while (!device.bytesInUse.compare_exchange_weak(used, used + size));
     }
 
     bool enter(const Entry& entry) try {
@@ -181,7 +181,6 @@ private:
     std::vector<Pages> cache_;  // oldest first
     uint64_t cachedBytes_ = 0;
     std::atomic<uint64_t> heldBytes_ = 0;
-    std::atomic<uint64_t> deviceBytes_ = 0;
 };
 
 Heap& heap() { return immortal<Heap>(); }
@@ -189,18 +188,8 @@ Heap& heap() { return immortal<Heap>(); }
 }  // namespace
 
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
-    return heap().allocate(location, requested, size, site);
-}
-
-aclError refuseAllocation(const char* api, Location location, uint64_t requested, uint64_t size) {
-    const uint64_t used = deviceBytesInUse();
-    const uint64_t total = deviceBytesTotal();
-    if (location == Location::Device && size > total - std::min(used, total)) {
-        return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes; {} of the device's {} are in use",
-                      api, requested, used, total);
-    }
-    return refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "{}: cannot allocate {} bytes; the host is out of memory", api,
-                  requested);
+    if (void* block = heap().allocate(location, requested, size, site)) return block;
+    refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "cannot allocate {} bytes; the host is out of memory", requested);
 }
 
 bool deallocate(Location location, const void* address, machine::CallSite site) {
@@ -237,9 +226,6 @@ check::WrittenMemory& writtenMemory() {
     };
     return immortal<OfNewBytes>();
 }
-
-uint64_t deviceBytesTotal() { return currentSoc().hbmBytes != 0 ? currentSoc().hbmBytes : kUnpublishedDeviceBytes; }
-uint64_t deviceBytesInUse() { return heap().deviceBytes(); }
 
 std::optional<machine::Allocation> MemorySnapshot::findNear(uint64_t address) const {
     const std::optional<Block> block = findBlock(address);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "machine/global_memory.h"
+#include "runtime/device.h"
 #include "runtime/errors.h"
 #include "runtime/moment.h"
 
@@ -19,6 +20,7 @@ enum class Location : uint8_t { Device, Host };
 struct Block {
     machine::Allocation allocation;
     Location location;
+    Device* device;  // null for host memory
     Moment allocatedAt;
     Moment freedAt = kNever;
     machine::CallSite freeSite = 0;
@@ -26,10 +28,8 @@ struct Block {
     bool freed() const { return freedAt != kNever; }
 };
 
-// `size` is `requested` with its padding. Null when there is not enough memory.
+// `size` is `requested` with its padding. Device memory is the current device's.
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site);
-// Refuses a call whose block could not be allocated, and says whether the device or the host lacks the memory.
-aclError refuseAllocation(const char* api, Location location, uint64_t requested, uint64_t size);
 // False unless a live block of that location starts at the address. The memory stays until earlier work has ended.
 bool deallocate(Location location, const void* address, machine::CallSite site);
 // Gives back the freed blocks that queued work no longer holds.
@@ -44,9 +44,6 @@ void noteWritten(const void* address, uint64_t bytes);
 // Makes a large write faster. The bytes lie in one block, and hold anything at all until they are written.
 void prepareToOverwrite(const void* address, uint64_t bytes);
 check::WrittenMemory& writtenMemory();
-
-uint64_t deviceBytesTotal();
-uint64_t deviceBytesInUse();
 
 // Device memory as work sees it that was queued at some moment, however late it runs.
 class MemorySnapshot final : public machine::GlobalMemory {

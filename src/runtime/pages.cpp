@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -12,7 +11,7 @@
 
 #include "machine/core_memory.h"
 #include "runtime/poison_tile.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::runtime {
 namespace {

@@ -16,9 +16,8 @@
 #include "report/source_location.h"
 #include "runtime/modules.h"
 #include "runtime/profiling.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "runtime/stream.h"
-#include "runtime/verdict.h"
 
 namespace belay::runtime {
 namespace {
@@ -39,12 +38,12 @@ int writeResults() try {
     std::cout.flush();
     std::fflush(nullptr);
     const bool profiled = !settings().profile.on() || thisProcess != loadingProcess || finishProfiling();
-    const bool saved = closeVerdict();
-    if (const int status = verdictStatus()) return status;
+    const bool saved = session().verdict.close();
+    if (const int status = session().verdict.status()) return status;
     return profiled && saved && !outputWasLost ? 0 : kCannotWriteStatus;
 } catch (const std::bad_alloc&) {
     std::fputs("belay: cannot write the results of the run: the host is out of memory\n", stderr);
-    return verdictStatus() != 0 ? verdictStatus() : kCannotWriteStatus;
+    return session().verdict.status() != 0 ? session().verdict.status() : kCannotWriteStatus;
 }
 
 // Registered before the program's own handlers, so it runs after them.
@@ -57,7 +56,7 @@ void finish(int status, void* /*unused*/) {
 }
 
 // These ways out run no handler that is told the status, and may be taken in a signal handler.
-int judged(int status) { return (status & kStatusBits) == 0 && ownsRuntime() ? verdictStatus() : status; }
+int judged(int status) { return (status & kStatusBits) == 0 && ownsRuntime() ? session().verdict.status() : status; }
 [[noreturn]] void exitAtOnce(int status) { _exit(judged(status)); }
 [[noreturn]] void exitQuickly(int status) { std::quick_exit(judged(status)); }
 
@@ -80,14 +79,14 @@ void startChild() {
     os::HeldAcrossFork::renewAll();
     numeric::leaveThreadsToParent();
     restartStreamsInChild();
-    restartVerdictInChild();
+    session().verdict.restartInChild();
 }
 
 [[gnu::constructor]] void start() {
     loadingProcess = thisProcess = getpid();
-    openVerdict();
+    atStart(session);
     if (settings().threads != 0) numeric::setThreadCount(settings().threads);
-    if (settings().profile.on()) startProfiling();
+    if (settings().profile.on()) atStart(startProfiling);
     on_exit(finish, nullptr);
     pthread_atfork(prepareFork, os::HeldAcrossFork::unlockAll, startChild);
     redirectProgramCalls();
@@ -111,7 +110,7 @@ void reportFindings(std::span<machine::Finding> findings, std::span<const machin
     if (findings.empty()) return;
     // Keeps the order when both outputs go to one file.
     std::fflush(stdout);
-    logFindings(findings, launchFrames);
+    session().verdict.log(findings, launchFrames);
 }
 
 void reportFinding(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
@@ -124,13 +123,15 @@ void printKernelOutput(const std::string& text) {
         std::fprintf(stderr, "belay: cannot write a kernel's output to standard output: %s\n", std::strerror(errno));
 }
 
-void reportLostLaunch(const char* kernel, const std::exception& error) noexcept {
-    refuseException("launch", error);
+void reportLostLaunch(const char* kernel, std::exception& error) noexcept {
+    const Call call("launch");
+    Failure failure = failureOf(error);
     try {
-        reportFinding({.kind = machine::Kind::Capacity, .kernel = kernel, .message = lastRefusal()});
+        reportFinding({.kind = machine::Kind::Capacity, .kernel = kernel, .message = failure.what()});
     } catch (const std::exception&) {
         std::fprintf(stderr, "belay: kernel %s was not launched: the host is out of memory\n", kernel);
     }
+    setLastError(std::move(failure));
 }
 
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure) {

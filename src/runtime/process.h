@@ -20,13 +20,7 @@ void reportFindings(std::span<machine::Finding> findings, std::span<const machin
 void printKernelOutput(const std::string& text);
 
 // For a launch that could not be queued. Sets the thread's last error, and reports a fault.
-void reportLostLaunch(const char* kernel, const std::exception& error) noexcept;
-
-// How often reportFinding has been called, for repeats and suppressed findings too.
-uint64_t findingsReported();
-
-// Repeats count, and findings that are suppressed or in the baseline do not.
-uint64_t faultsAndErrorsSoFar();
+void reportLostLaunch(const char* kernel, std::exception& error) noexcept;
 
 // Reports a fault at a host call, and gives the Failure for that call or its stream to return.
 Failure hostFault(machine::Kind kind, const char* api, const Frames& frames, Failure failure);

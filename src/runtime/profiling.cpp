@@ -13,7 +13,7 @@
 #include "report/profile/folder.h"
 #include "report/profile/formats.h"
 #include "report/source_text.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::runtime {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 constexpr auto kQuietStart = std::chrono::seconds(1);
 constexpr auto kProgressInterval = std::chrono::milliseconds(200);
 
-struct Session {
+struct Profiles {
     os::ForkSafe<> mutex;
     report::ProfileFolder folder{settings().profile.folder, settings().profile.asSimulator};
     std::map<std::string, double> lastTimes;  // by kernel
@@ -40,8 +40,8 @@ struct Session {
 };
 
 // Never destroyed: exit handlers still launch kernels.
-Session& session() {
-    static auto* instance = new Session;
+Profiles& profiles() {
+    static auto* instance = new Profiles;
     return *instance;
 }
 
@@ -76,7 +76,7 @@ ProfiledLaunch::ProfiledLaunch(machine::LaunchRequest& request) : request_(reque
 }
 
 void ProfiledLaunch::report() {
-    Session& state = session();
+    Profiles& state = profiles();
     const std::lock_guard lock(state.mutex);
     const bool selected = state.selects(request_.kernel.name);
     const std::optional<timing::Profile> profile = profiler_.predict(selected ? settings().profile.slices : 0);
@@ -109,20 +109,20 @@ void ProfiledLaunch::report() {
 }
 
 std::chrono::nanoseconds predictedTime() {
-    const std::lock_guard lock(session().mutex);
-    return std::chrono::nanoseconds(std::llround(session().microseconds * 1000));
+    const std::lock_guard lock(profiles().mutex);
+    return std::chrono::nanoseconds(std::llround(profiles().microseconds * 1000));
 }
 
 void startProfiling() {
     try {
-        session().folder.prepare();
+        profiles().folder.prepare();
     } catch (const std::runtime_error& error) {
-        refuseToStart(error.what());
+        refuse(ACL_ERROR_INVALID_PARAM, "{}", error.what());
     }
 }
 
 bool finishProfiling() {
-    Session& state = session();
+    Profiles& state = profiles();
     const std::lock_guard lock(state.mutex);
     if (state.launches == 0) {
         printAfterOutput(

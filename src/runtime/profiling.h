@@ -25,7 +25,7 @@ private:
 // The predicted times of all launches so far, one after the other.
 std::chrono::nanoseconds predictedTime();
 
-// Makes the folder and removes an earlier run's files from it. Ends the process if it cannot.
+// Makes the folder and removes an earlier run's files from it. Refuses if it cannot.
 void startProfiling();
 // Prints the totals. False if a file could not be written.
 bool finishProfiling();

@@ -4,31 +4,22 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <vector>
 
-#include "belay/launch_abi.h"
 #include "numeric/host_cpu.h"
-#include "report/source_text.h"
-#include "runtime/process.h"
+#include "runtime/errors.h"
 
 namespace belay::runtime {
 namespace {
 
-constexpr int kUsageStatus = 2;
 constexpr int kMostThreads = 1024;
 constexpr int kHighestStatus = 255;
 constexpr uint64_t kMostSlices = 2000000;
-
-std::atomic<const chip::Soc*> chosenSoc = nullptr;
-std::atomic<uint16_t> registeredArch = 0;
-std::atomic<bool> operatorAutoSync = false;
 
 // An empty variable counts as unset.
 std::string_view variable(const char* name) {
@@ -42,18 +33,9 @@ size_t choice(const char* name, std::initializer_list<std::string_view> allowed)
     if (value.empty()) return 0;
     const auto* found = std::ranges::find(allowed, value);
     if (found == allowed.end()) {
-        refuseToStart(fmt::format("{} is '{}', but must be one of: {}", name, value, fmt::join(allowed, ", ")));
+        refuse(ACL_ERROR_INVALID_PARAM, "{} is '{}', but must be one of: {}", name, value, fmt::join(allowed, ", "));
     }
     return found - allowed.begin();
-}
-
-// Those of one architecture, or all.
-std::string socNames(const chip::Architecture* arch) {
-    std::vector<const char*> names;
-    for (const chip::Soc& soc : chip::socs()) {
-        if (arch == nullptr || soc.arch == arch) names.push_back(soc.name);
-    }
-    return fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::optional<uint64_t> number(const char* name, uint64_t lowest, uint64_t highest) {
@@ -62,7 +44,7 @@ std::optional<uint64_t> number(const char* name, uint64_t lowest, uint64_t highe
     uint64_t value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || end != text.data() + text.size() || value < lowest || value > highest) {
-        refuseToStart(fmt::format("{} is '{}', but must be a number from {} to {}", name, text, lowest, highest));
+        refuse(ACL_ERROR_INVALID_PARAM, "{} is '{}', but must be a number from {} to {}", name, text, lowest, highest);
     }
     return value;
 }
@@ -73,8 +55,8 @@ double seconds(const char* name) {
     double value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed);
     if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value) || value <= 0) {
-        refuseToStart(
-            fmt::format("{} is '{}', but must be a number of seconds above 0, such as 10 or 0.5", name, text));
+        refuse(ACL_ERROR_INVALID_PARAM, "{} is '{}', but must be a number of seconds above 0, such as 10 or 0.5", name,
+               text);
     }
     return value;
 }
@@ -95,8 +77,28 @@ ProfileSettings readProfileSettings() {
     read.skip = number("BELAY_PROFILE_SKIP", 0, UINT32_MAX).value_or(read.skip);
     read.launches = number("BELAY_PROFILE_LAUNCHES", 1, UINT32_MAX).value_or(read.launches);
     if (read.timingOnly && !read.on())
-        refuseToStart("BELAY_TIMING_ONLY needs BELAY_PROFILE, the folder for the profile");
+        refuse(ACL_ERROR_INVALID_PARAM, "BELAY_TIMING_ONLY needs BELAY_PROFILE, the folder for the profile");
     return read;
+}
+
+// Ahead of the library's static objects, among which are tables of SIMD kernels.
+[[gnu::constructor(101)]] void applySimdLimit() {
+    size_t belowHighest = 0;
+    atStart([&] { belowHighest = choice("BELAY_SIMD", {"amx", "avx512-dot", "avx512", "avx2", "base"}); });
+    if (belowHighest > 0) {
+        numeric::limitSimd(
+            static_cast<numeric::SimdLevel>(static_cast<size_t>(numeric::SimdLevel::Amx) - belowHighest));
+    }
+}
+
+}  // namespace
+
+std::string socNames(const chip::Architecture* arch) {
+    std::vector<const char*> names;
+    for (const chip::Soc& soc : chip::socs()) {
+        if (arch == nullptr || soc.arch == arch) names.push_back(soc.name);
+    }
+    return fmt::format("{}", fmt::join(names, ", "));
 }
 
 Settings readEnvironment() {
@@ -108,7 +110,7 @@ Settings readEnvironment() {
     if (const std::string_view name = variable("BELAY_SOC"); !name.empty()) {
         read.soc = chip::findSoc(name);
         if (read.soc == nullptr) {
-            refuseToStart(fmt::format("BELAY_SOC is '{}', but must be one of: {}", name, socNames(nullptr)));
+            refuse(ACL_ERROR_INVALID_PARAM, "BELAY_SOC is '{}', but must be one of: {}", name, socNames(nullptr));
         }
     }
     read.threads = static_cast<int>(number("BELAY_THREADS", 1, kMostThreads).value_or(0));
@@ -123,77 +125,4 @@ Settings readEnvironment() {
     return read;
 }
 
-// Ahead of the library's static objects, among which are tables of SIMD kernels.
-[[gnu::constructor(101)]] void applySimdLimit() {
-    const size_t belowHighest = choice("BELAY_SIMD", {"amx", "avx512-dot", "avx512", "avx2", "base"});
-    if (belowHighest > 0) {
-        numeric::limitSimd(
-            static_cast<numeric::SimdLevel>(static_cast<size_t>(numeric::SimdLevel::Amx) - belowHighest));
-    }
-}
-
-}  // namespace
-
-const Settings& settings() {
-    static auto* const instance = new Settings(readEnvironment());
-    return *instance;
-}
-
-const chip::Soc& currentSoc() {
-    if (const chip::Soc* soc = chosenSoc.load()) return *soc;
-    static const chip::Soc& fallback =
-        settings().soc != nullptr ? *settings().soc : chip::defaultSoc(chip::Arch::Dav2201);
-    return fallback;
-}
-
-void setCurrentSoc(const chip::Soc& soc) { chosenSoc = &soc; }
-
-void setChecking(bool check) { const_cast<Settings&>(settings()).check = check; }
-
-void setErrorExitCode(int status) { const_cast<Settings&>(settings()).errorExitCode = status; }
-
-void setProfiling(bool profile) {
-    const_cast<Settings&>(settings()).profile = {.folder = profile ? "." : "", .launches = 0};
-}
-
-void setEngine(Engine engine, bool autoSync) {
-    const_cast<Settings&>(settings()).engine = engine;
-    operatorAutoSync = autoSync;
-}
-
-bool operatorsUseAutoSync() { return operatorAutoSync; }
-
-void refuseToStart(const std::string& reason) {
-    std::fprintf(stderr, "belay: %s\n", report::printable(reason).c_str());
-    std::fflush(nullptr);
-    _exit(kUsageStatus);
-}
-
 }  // namespace belay::runtime
-
-// Host code runs on any chip, so its architecture counts only if nothing else names one.
-void belay::device::registerObject(uint16_t statedArch) {
-    using namespace runtime;
-    noteLoaded(BELAY_API_CALLER);
-    const chip::Architecture* stated = chip::findArchitecture(fmt::format("dav-{}", statedArch));
-    if (stated != nullptr && registeredArch == 0 && settings().soc == nullptr)
-        setCurrentSoc(chip::defaultSoc(stated->id));
-}
-
-void belay::device::registerArchitecture(uint16_t arch) {
-    using namespace runtime;
-    const uint16_t earlier = registeredArch.exchange(arch);
-    if (earlier == arch) return;
-    if (earlier != 0) {
-        refuseToStart(fmt::format(
-            "this program mixes code built for dav-{} and dav-{}; build all of it with one --npu-arch", earlier, arch));
-    }
-    const chip::Architecture* built = chip::findArchitecture(fmt::format("dav-{}", arch));
-    if (built == nullptr) refuseToStart(fmt::format("this program was built for dav-{}, which Belay lacks", arch));
-    const chip::Soc& soc = settings().soc != nullptr ? *settings().soc : chip::defaultSoc(built->id);
-    if (soc.arch != built) {
-        refuseToStart(fmt::format("BELAY_SOC is {}, a {} SoC, but this program was built for {}, whose SoCs are: {}",
-                                  soc.name, soc.arch->name, built->name, socNames(built)));
-    }
-    setCurrentSoc(soc);
-}

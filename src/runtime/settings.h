@@ -1,4 +1,4 @@
-// The BELAY_* variables, and which SoC the program runs on.
+// The BELAY_* variables.
 #pragma once
 
 #include <string>
@@ -32,29 +32,16 @@ struct Settings {
     std::string baselinePath = {};
     std::string suppress = {};
     Engine engine = Engine::Host;
+    bool autoSyncInOperators = false;  // whose kernels are built without
     NewMemory newMemory = NewMemory::Poison;
     int threads = 0;            // 0 for the CPUs that the process may use
     double timeoutSeconds = 0;  // for each launch; 0 for no limit
     ProfileSettings profile = {};
 };
 
-// Read from the environment when the library is loaded. A bad value ends the process there.
-const Settings& settings();
-
-const chip::Soc& currentSoc();
-// For tests of both architectures in one process. Not to be called while work is queued.
-void setCurrentSoc(const chip::Soc& soc);
-// For benchmarks of the checker, under the same condition.
-void setChecking(bool check);
-// For benchmarks of the timing model, likewise. Launches are timed, and none is reported.
-void setProfiling(bool profile);
-// For tests that provoke findings.
-void setErrorExitCode(int status);
-// For tests of both engines, likewise. The operators' kernels are built without auto-sync; this turns it on for them.
-void setEngine(Engine engine, bool autoSync = false);
-bool operatorsUseAutoSync();
-
-// Ends a program that cannot start as it was configured.
-[[noreturn]] void refuseToStart(const std::string& reason);
+// Refuses a bad value.
+Settings readEnvironment();
+// Those of one architecture, or all.
+std::string socNames(const chip::Architecture* arch);
 
 }  // namespace belay::runtime

@@ -47,17 +47,15 @@ void onInterrupt() try {
     std::fputs("belay: cannot stop the queued work: the host is out of memory\n", stderr);
 }
 
-Outcome dropped(const Task& task) {
-    return Failure{ACL_ERROR_RT_INTERNAL_ERROR, fmt::format("{}: the work was abandoned before its turn", task.api)};
-}
-
 Outcome execute(Task& task) {
     Task* const outer = std::exchange(currentTask, &task);
+    const Call call(task.api, task.frames[0]);
     Outcome outcome;
     try {
-        outcome = task.run ? task.run() : dropped(task);
-    } catch (const std::exception& error) {
-        outcome = failureOf(task.api, error);
+        if (!task.run) refuse(ACL_ERROR_RT_INTERNAL_ERROR, "the work was abandoned before its turn");
+        task.run();
+    } catch (std::exception& error) {
+        outcome = failureOf(error);
     }
     task.run = nullptr;
     currentTask = outer;
@@ -164,7 +162,8 @@ void Stream::restart() {
     busy_ = serverAsleep_ = false;
     if (std::exchange(completed_, submitted_) == submitted_) return;
     queue_.clear();
-    failure_ = {ACL_ERROR_RT_INTERNAL_ERROR, "work that was unfinished at the fork goes on only in the parent process"};
+    failure_.emplace(ACL_ERROR_RT_INTERNAL_ERROR,
+                     "work that was unfinished at the fork goes on only in the parent process");
 }
 
 Outcome Stream::takeFailure() {
@@ -248,16 +247,16 @@ void restartStreamsInChild() {
     for (const auto& stream : openStreams().all) stream->restart();
 }
 
-aclError deadlineAfter(const char* api, int32_t milliseconds, Deadline& deadline) {
-    if (insideQueuedWork()) {
-        return refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "{}: work that runs on a stream may not wait for streams", api);
-    }
-    if (milliseconds < -1) {
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "{}: the timeout is {} ms, but must be -1 or more", api,
-                      milliseconds);
-    }
-    if (milliseconds != -1) deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
-    return ACL_SUCCESS;
+void requireMayWait() {
+    if (insideQueuedWork())
+        refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "work that runs on a stream may not wait for streams");
+}
+
+Deadline deadlineAfter(int32_t milliseconds) {
+    requireMayWait();
+    if (milliseconds < -1)
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "the timeout is {} ms, but must be -1 or more", milliseconds);
+    return milliseconds == -1 ? Deadline() : Clock::now() + std::chrono::milliseconds(milliseconds);
 }
 
 }  // namespace belay::runtime

@@ -26,7 +26,7 @@ struct Task {
     const char* api;
     Frames frames = {};
     bool usesMemory = false;  // whether frees and synchronous copies have to wait for it
-    std::function<Outcome()> run;
+    std::function<void()> run;
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
     std::stop_token stop = {};
@@ -109,7 +109,8 @@ void restartStreamsInChild();
 // Whether the caller is itself queued work, which would wait for ever for its own stream.
 bool insideQueuedWork();
 
-// Nothing for -1. Refuses lower values.
-aclError deadlineAfter(const char* api, int32_t milliseconds, Deadline& deadline);
+void requireMayWait();
+// Nothing for -1. Refuses lower values, and a caller that may not wait.
+Deadline deadlineAfter(int32_t milliseconds);
 
 }  // namespace belay::runtime

@@ -1,10 +1,10 @@
-// The checker's view of what the host and the operators do to device memory: which bytes they define, carry along or
-// read while those are undefined.
+// The checker's view of what the host does to device memory: which bytes it defines, carries along or reads while
+// those are undefined.
 #pragma once
 
 #include <functional>
 
-#include "runtime/executor.h"
+#include "check/written_memory.h"
 #include "runtime/memory.h"
 
 namespace belay::runtime {
@@ -28,9 +28,15 @@ struct HostTransfer {
 // Calls `move` to carry out the transfer. A download of undefined bytes is a finding.
 void followTransfer(const HostTransfer& transfer, const std::function<void()>& move);
 
-// For an operator's job, before it runs. The tensor lies inside a live allocation.
-void checkOperatorInput(const Operand& operand, const Tensor& tensor);
-void noteOperatorOutput(const Tensor& tensor);
+struct UndefinedRead {
+    const char* api;
+    std::vector<machine::CallSite> frames;
+    std::string action;  // "aclrtMemcpy downloads"
+    const char* otherFix;
+};
+
+void reportUndefined(const UndefinedRead& read, const machine::Allocation& allocation,
+                     const check::WrittenBlocks& written, const check::Overlap& undefined);
 
 // Work that stops early leaves its outputs unwritten, which then needs no finding of its own.
 void noteWorkFailed();

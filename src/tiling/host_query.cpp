@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
-
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::tiling {
 

@@ -38,7 +38,7 @@ constexpr double kTailPenalty = 1.5;
 
 template <typename... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> text, Values&&... values) {
-    throw NoTiling(fmt::format(text, std::forward<Values>(values)...));
+    runtime::refuse(ACL_ERROR_INVALID_PARAM, text, std::forward<Values>(values)...);
 }
 
 ElementType elementOf(const char* matrix, DataType type) {
@@ -324,7 +324,7 @@ TCubeTiling Planner::plan() const {
                 try {
                     chooseBase(tiling);
                     chooseSteps(tiling);
-                } catch (const NoTiling& error) {
+                } catch (const runtime::Failure& error) {
                     obstacle = error.what();
                     continue;
                 }
@@ -336,7 +336,7 @@ TCubeTiling Planner::plan() const {
             }
         }
     }
-    if (!best) throw NoTiling(obstacle);
+    if (!best) throw runtime::Failure(ACL_ERROR_INVALID_PARAM, obstacle);
     return best->second;
 }
 

@@ -1,19 +1,12 @@
 // Choosing how a product is cut among cores, and then among the buffers of one.
 #pragma once
 
-#include <stdexcept>
-
 #include "belay/matmul/tiler_types.h"
+#include "runtime/errors.h"
 
 namespace belay::tiling {
 
-// Says what is wrong with a request, with its numbers.
-class NoTiling : public std::runtime_error {
-public:
-    using runtime_error::runtime_error;
-};
-
-// The lengths of the request's axes are all set. Throws NoTiling.
+// The lengths of the request's axes are all set. Refuses one that has no tiling, with its numbers.
 AscendC::tiling::TCubeTiling planMatmul(const MatmulRequest& request);
 
 }  // namespace belay::tiling

@@ -87,8 +87,8 @@ MatmulRequest completed(MatmulRequest request) {
         if (axis.length == kNotSet) axis.length = original;
         if (original == 0) original = axis.length;
         if (axis.length < 1) {
-            throw belay::tiling::NoTiling(
-                fmt::format("{} is {}: call SetShape or SetOrgShape first", name, axis.length));
+            belay::runtime::refuse(ACL_ERROR_INVALID_PARAM, "{} is {}: call SetShape or SetOrgShape first", name,
+                                   axis.length);
         }
     }
     return request;
@@ -221,7 +221,7 @@ int64_t MatmulApiTilingBase::GetTiling(AscendC::tiling::TCubeTiling& tiling) {
     try {
         tiling = result_ = belay::tiling::planMatmul(completed(request_));
         return 0;
-    } catch (const belay::tiling::NoTiling& error) {
+    } catch (const belay::runtime::Failure& error) {
         return fail("GetTiling", error.what());
     }
 }

@@ -6,7 +6,7 @@
 
 #include "belay/ascendc/pipe.h"
 #include "chip/chip.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace platform_ascendc {
 namespace {
@@ -24,8 +24,8 @@ struct PlatformFacts {
     uint32_t vectorRegisterBytes;
 };
 
-constexpr chip::PerArch<PlatformFacts> kFacts = {.dav2201 = {SocVersion::ASCEND910B, 256, kMiB, 0},
-                                                 .dav3510 = {SocVersion::ASCEND950, 0, kNotAvailable, 256}};
+constexpr chip::PerArch<PlatformFacts> kFacts = {{SocVersion::ASCEND910B, 256, kMiB, 0},
+                                                 {SocVersion::ASCEND950, 0, kNotAvailable, 256}};
 
 const PlatformFacts& factsOf(const chip::Soc& soc) { return kFacts[soc.arch->id]; }
 

@@ -5,7 +5,7 @@
 
 #include "library/sort/sizes.h"
 #include "numeric/arithmetic.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "tiling/size_query.h"
 
 namespace AscendC {

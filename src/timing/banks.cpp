@@ -8,8 +8,6 @@ namespace {
 using machine::Access;
 using machine::Region;
 
-constexpr uint64_t kBlockBytes = 32;
-constexpr uint64_t kBlocksPerRepeat = 8;
 constexpr int kBankShift = 16;
 // Patterns repeat after two repeats, since one covers half of the groups.
 constexpr uint64_t kSampledRepeats = 2;
@@ -22,30 +20,32 @@ struct Footprint {
 };
 
 Footprint footprintOf(const Region& region, uint64_t repeat, uint32_t groupCount) {
-    uint64_t blocks = std::min((region.run + kBlockBytes - 1) / kBlockBytes, kBlocksPerRepeat);
-    int64_t blockStride = kBlockBytes;
-    int64_t repeatStride = kBlockBytes * kBlocksPerRepeat;
-    if (region.run <= kBlockBytes && region.rank > 0 && (region.rank > 1 || region.axes[0].count <= kBlocksPerRepeat)) {
-        blocks = std::min(region.axes[0].count, kBlocksPerRepeat);
+    uint64_t blocks =
+        std::min<uint64_t>((region.run + chip::kBlockBytes - 1) / chip::kBlockBytes, chip::kBlocksPerRepeat);
+    int64_t blockStride = chip::kBlockBytes;
+    int64_t repeatStride = chip::kBlockBytes * chip::kBlocksPerRepeat;
+    if (region.run <= chip::kBlockBytes && region.rank > 0 &&
+        (region.rank > 1 || region.axes[0].count <= chip::kBlocksPerRepeat)) {
+        blocks = std::min<uint64_t>(region.axes[0].count, chip::kBlocksPerRepeat);
         blockStride = region.axes[0].stride;
         repeatStride = region.rank > 1 ? region.axes[1].stride : 0;
-    } else if (region.rank > 0 && region.run <= kBlockBytes * kBlocksPerRepeat) {
+    } else if (region.rank > 0 && region.run <= chip::kBlockBytes * chip::kBlocksPerRepeat) {
         repeatStride = region.axes[0].stride;
     }
     // Reads of one block are merged.
     if (blockStride == 0) blocks = 1;
     Footprint footprint{region.address + repeat * repeatStride, 0, 1};
     const uint32_t last = groupCount - 1;
-    if (blockStride == kBlockBytes) {
-        const uint32_t spread = ((1U << blocks) - 1) << (footprint.address / kBlockBytes & last);
+    if (blockStride == chip::kBlockBytes) {
+        const uint32_t spread = ((1U << blocks) - 1) << (footprint.address / chip::kBlockBytes & last);
         footprint.groups = (spread | spread >> groupCount) & ((1U << groupCount) - 1);
         return footprint;
     }
     // Blocks go round the groups in a cycle, and each further round adds one to the depth.
-    const uint64_t step = static_cast<uint64_t>(blockStride) / kBlockBytes & last;
+    const uint64_t step = static_cast<uint64_t>(blockStride) / chip::kBlockBytes & last;
     const int cycleBits = std::countr_zero(groupCount) - std::countr_zero(step | groupCount);
     for (uint64_t i = 0; i < blocks; ++i)
-        footprint.groups |= 1U << ((footprint.address / kBlockBytes + i * step) & last);
+        footprint.groups |= 1U << ((footprint.address / chip::kBlockBytes + i * step) & last);
     footprint.depth = static_cast<uint32_t>(((blocks - 1) >> cycleBits) + 1);
     return footprint;
 }
@@ -55,8 +55,9 @@ uint32_t depthOfList(const Region& region, uint32_t groupCount) {
     constexpr uint32_t kMostLanes = 256;
     if (region.offsetCount > kMostLanes) return 1;
     uint64_t blocks[kMostLanes];
-    uint64_t* const end = std::transform(region.offsets, region.offsets + region.offsetCount, blocks,
-                                         [&](uint32_t offset) { return (region.address + offset) / kBlockBytes; });
+    uint64_t* const end =
+        std::transform(region.offsets, region.offsets + region.offsetCount, blocks,
+                       [&](uint32_t offset) { return (region.address + offset) / chip::kBlockBytes; });
     std::sort(blocks, end);
     uint32_t depths[32] = {};
     std::for_each(blocks, std::unique(blocks, end), [&](uint64_t block) { ++depths[block & (groupCount - 1)]; });
@@ -110,8 +111,9 @@ PortCycles sharedPortCycles(const machine::Instruction& instruction, const chip:
         if (!countsInUb(region)) continue;
         const double best = region.access == Access::Read ? timing.registers.load : timing.registers.store;
         const auto groups = static_cast<uint32_t>(timing.vector.bankGroups.value);
-        const uint32_t depth =
-            region.offsets != nullptr ? depthOfList(region, groups) : footprintOf(region, 0, groups).depth;
+        const uint32_t depth = region.isOneRun()           ? 1
+                               : region.offsets != nullptr ? depthOfList(region, groups)
+                                                           : footprintOf(region, 0, groups).depth;
         cycles.best += best;
         cycles.actual += depth > 1 ? depth : best;
     }

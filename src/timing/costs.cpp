@@ -8,12 +8,11 @@
 namespace belay::timing {
 namespace {
 
+using chip::CostClass;
 using machine::Instruction;
 using machine::Pipe;
 using machine::Region;
-using Form = CostRule::Form;
 
-constexpr uint64_t kRepeatBytes = 256;
 constexpr double kFractalBytes = 512;
 constexpr double kFractalRows = 16;
 // A 3D load of a plain matrix reads a fractal from L1 in this many cycles.
@@ -41,7 +40,7 @@ Side sideOf(const Instruction& instruction, bool written) {
     return side;
 }
 
-Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing) {
+Cost vectorCost(const Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing) {
     Cost cost;
     uint64_t repeats = instruction.beats;
     ElementType type = ElementType::Uint8;
@@ -54,27 +53,29 @@ Cost vectorCost(const Instruction& instruction, const CostRule& rule, const chip
         type = region.type;
     }
     const uint32_t bits = bitsOf(type);
-    if (repeats == 0) repeats = ceilDiv(widest, kRepeatBytes);
+    if (repeats == 0) repeats = ceilDiv(widest, chip::kRepeatBytes);
     const bool inRegisters = timing.vector.dualIssue > 1;
     const PortCycles ports =
         inRegisters ? sharedPortCycles(instruction, timing) : singlePortCycles(instruction, repeats, timing);
     cost.emulated = inRegisters && bits > 32 && instruction.operation->flow == machine::Flow::Lanewise;
-    const double each = bits <= 32 || cost.emulated ? rule.rate.cyclesFor(type) : rule.rate.wide;
-    const double arithmetic = each / (rule.rate.pairs ? timing.vector.dualIssue.value : 1);
+    const double each = bits <= 32 || cost.emulated ? rate.cyclesFor(type) : rate.wide;
+    const double arithmetic = each / (rate.pairs ? timing.vector.dualIssue.value : 1);
     const auto count = static_cast<double>(repeats);
     cost.cycles = timing.vector.overhead + count * std::max(arithmetic, ports.actual);
     cost.conflictCycles = count * (std::max(arithmetic, ports.actual) - std::max(arithmetic, ports.best));
-    cost.latency = timing.vector.latency + rule.rate.extraLatency;
+    cost.latency = timing.vector.latency + rate.extraLatency;
     cost.operations = static_cast<double>(widest) * 8 / bits;
-    cost.leastCycles = static_cast<double>(widest) / kRepeatBytes * arithmetic;
+    cost.leastCycles = static_cast<double>(widest) / chip::kRepeatBytes * arithmetic;
     return cost;
 }
 
-Cost productCost(const Instruction& instruction, const CostRule& rule, const chip::CubeTiming& timing) {
+Cost productCost(const Instruction& instruction, const chip::CubeTiming& timing) {
     const auto regions = instruction.regions();
     const auto left = std::ranges::find(regions, Space::L0A, &Region::space);
     if (left == regions.end()) return {};
-    const double each = left->type == ElementType::Float && rule.form != Form::Hf32 ? timing.floatCycles.value : 1;
+    const double each = left->type == ElementType::Float && instruction.operation->cost.kind != CostClass::Hf32Product
+                            ? timing.floatCycles.value
+                            : 1;
     const double cycles = instruction.beats * each;
     const double depth = kFractalBytes / kFractalRows * 8 / bitsOf(left->type);
     return {.cycles = timing.overhead + cycles,
@@ -87,12 +88,11 @@ Cost costAlong(const chip::Path& path, uint64_t bytes) {
     return {.cycles = static_cast<double>(bytes) / path.rate, .latency = path.latency, .bytes = bytes};
 }
 
-Cost fractalLoadCost(const Instruction& instruction, const CostRule& rule, const Side& to,
-                     const chip::CubeTiming& timing) {
+Cost fractalLoadCost(const Instruction& instruction, const Side& to, const chip::CubeTiming& timing) {
     Cost cost = costAlong(to.first->space == Space::L0A ? timing.toL0A : timing.toL0B, to.bytes);
-    if (rule.form == Form::Transposing) cost.latency = timing.transposeLatency;
-    if (rule.form == Form::Sparse) cost.latency = timing.sparseLatency;
-    if (rule.form == Form::Convolution) {
+    if (instruction.operation->cost.kind == CostClass::TransposingLoad) cost.latency = timing.transposeLatency;
+    if (instruction.operation->cost.kind == CostClass::SparseLoad) cost.latency = timing.sparseLatency;
+    if (instruction.operation->cost.kind == CostClass::ConvolutionLoad) {
         cost.latency = timing.convolutionLatency;
         const double fractals = static_cast<double>(to.bytes) / kFractalBytes;
         cost.cycles += std::max(0.0, instruction.beats - fractals * kBestFractalRead);
@@ -111,7 +111,7 @@ Cost fixpipeCost(const Instruction& instruction, const Side& to, const Side& fro
     return cost;
 }
 
-Cost moveCost(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing, bool misaligned) {
+Cost moveCost(const Instruction& instruction, const chip::Timing& timing, bool misaligned) {
     const Side to = sideOf(instruction, true);
     const Side from = sideOf(instruction, false);
     if (to.first == nullptr) return {};
@@ -125,13 +125,13 @@ Cost moveCost(const Instruction& instruction, const CostRule& rule, const chip::
     };
     if (to.first->space == Space::Global) return engineCost(to, memory.writeRate);
     if (source == Space::Global) {
-        const bool slow = rule.form == Form::ToNz && misaligned;
+        const bool slow = instruction.operation->cost.kind == CostClass::MoveToNz && misaligned;
         return engineCost(from, slow ? memory.misalignedNzRate : memory.readRate);
     }
     switch (to.first->space) {
         case Space::L0A:
         case Space::L0B:
-            return fractalLoadCost(instruction, rule, to, timing.cube);
+            return fractalLoadCost(instruction, to, timing.cube);
         case Space::L0AMx:
         case Space::L0BMx:
             return costAlong(timing.cube.toScales, to.bytes);
@@ -146,21 +146,10 @@ Cost moveCost(const Instruction& instruction, const CostRule& rule, const chip::
 
 }  // namespace
 
-CostRule::CostRule(chip::Arch arch, std::string_view operation) : rate(chip::vectorRateOf(arch, operation)) {
-    constexpr std::pair<std::string_view, Form> kForms[] = {{"load2d_transpose", Form::Transposing},
-                                                            {"load3d", Form::Convolution},
-                                                            {"load2d_sparse", Form::Sparse},
-                                                            {"mmad_hf32", Form::Hf32},
-                                                            {"copy to NZ", Form::ToNz}};
-    for (const auto& [name, named] : kForms) {
-        if (name == operation) form = named;
-    }
-}
-
-Cost costOf(const Instruction& instruction, const CostRule& rule, const chip::Timing& timing, bool misaligned) {
-    if (instruction.pipe == Pipe::V) return vectorCost(instruction, rule, timing);
-    if (instruction.pipe == Pipe::M) return productCost(instruction, rule, timing.cube);
-    return moveCost(instruction, rule, timing, misaligned);
+Cost costOf(const Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing, bool misaligned) {
+    if (instruction.pipe == Pipe::V) return vectorCost(instruction, rate, timing);
+    if (instruction.pipe == Pipe::M) return productCost(instruction, timing.cube);
+    return moveCost(instruction, timing, misaligned);
 }
 
 bool isMisaligned(const Region& region, const chip::Timing& timing) {

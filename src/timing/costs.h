@@ -6,16 +6,6 @@
 
 namespace belay::timing {
 
-// What is the same for every instruction of one Operation.
-struct CostRule {
-    enum class Form : uint8_t { Plain, Transposing, Convolution, Sparse, Hf32, ToNz };
-
-    CostRule(chip::Arch arch, std::string_view operation);
-
-    Form form = Form::Plain;
-    chip::VectorRate rate;
-};
-
 struct Cost {
     double cycles = 0;  // for which it holds the pipe; the memory system may add to them
     double latency = 0;
@@ -27,7 +17,8 @@ struct Cost {
 };
 
 // For Role::Work on any pipe but S.
-Cost costOf(const machine::Instruction& instruction, const CostRule& rule, const chip::Timing& timing, bool misaligned);
+Cost costOf(const machine::Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing,
+            bool misaligned);
 
 // Whether the rows of a region of global memory start off the boundaries that the chip prefers.
 bool isMisaligned(const machine::Region& region, const chip::Timing& timing);

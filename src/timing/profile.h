@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "belay/ascendc/core_info.h"
+#include "belay/launch_abi.h"
 #include "chip/chip.h"
 #include "machine/finding.h"
 #include "machine/pipe.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "machine/scalar/cache.h"
+#include "machine/instruction.h"
 #include "machine/scheduler.h"
 
 namespace belay::timing {
@@ -37,7 +37,7 @@ uint32_t Recorder::findCall(const CallKey& key, const char* api) {
     const auto [entry, isNew] = calls_.try_emplace(key, tape_.calls.size());
     if (isNew) {
         tape_.calls.push_back({key.site, api, key.operation, tape_.kind, key.pipe == Pipe::All ? Pipe::S : key.pipe});
-        callStates_.push_back({CostRule(core_.arch().id, key.operation)});
+        callStates_.emplace_back();
     }
     return entry->second;
 }
@@ -112,8 +112,9 @@ void Recorder::observe(const Instruction& instruction, bool wasQueued) {
     } else {
         op = record(instruction);
     }
-    meeting_ = instruction.operation->role == Role::BetweenCores ? op : nullptr;
-    if (instruction.unitFlag != 0 && op != nullptr) followUnitFlag(instruction, *op);
+    const Role role = instruction.operation->role;
+    meeting_ = role == Role::BetweenCores || role == Role::Lock ? op : nullptr;
+    if (instruction.handover != machine::Handover::None && op != nullptr) followUnitFlag(instruction, *op);
 }
 
 Op* Recorder::record(const Instruction& instruction) {
@@ -132,14 +133,15 @@ Op* Recorder::record(const Instruction& instruction) {
         return nullptr;
     }
     switch (role) {
-        case Role::SetFlag:
-        case Role::WaitFlag: {
-            Op& op = append(role == Role::SetFlag ? Kind::SetFlag : Kind::WaitFlag, instruction.pipe, call);
+        case Role::Raise:
+        case Role::Await: {
+            Op& op = append(role == Role::Raise ? Kind::SetFlag : Kind::WaitFlag, instruction.pipe, call);
             op.detail = numberOf(instruction.parameters<machine::Flag>());
             return &op;
         }
         case Role::Barrier:
             return &append(Kind::Barrier, instruction.pipe, call);
+        case Role::Lock:
         case Role::BetweenCores:
             // What it is, and with whom, shows when it runs.
             return &append(Kind::Publish, instruction.pipe, call);
@@ -150,14 +152,14 @@ Op* Recorder::record(const Instruction& instruction) {
 
 bool Recorder::isRepeatedLook(const Instruction& instruction) {
     const Region* global = firstIn(instruction, true);
-    if (global == nullptr) return instruction.operation == &machine::kCacheFlush && lastPolled_ != 0;
+    if (global == nullptr) return instruction.operation->caching == machine::Caching::Flush && lastPolled_ != 0;
     const uint64_t address = global->access == machine::Access::Write ? 0 : global->address;
     return std::exchange(lastPolled_, address) == global->address;
 }
 
 void Recorder::recordScalar(const Instruction& instruction, uint32_t call) {
     double cycles = timing_.scalar.access;
-    if (instruction.operation == &machine::kCacheFlush) {
+    if (instruction.operation->caching == machine::Caching::Flush) {
         cachedLines_ = {};
     } else if (const Region* global = firstIn(instruction, true)) {
         const uint64_t line = deviceAddressOf(global->address) / machine::kCacheLineBytes;
@@ -179,21 +181,40 @@ void Recorder::fuseWithRoutine(Cost& cost) {
     cost.conflictCycles = 0;
 }
 
+[[gnu::always_inline]] inline const Cost& Recorder::costAt(uint32_t call, const Instruction& instruction,
+                                                           bool misaligned) {
+    CallState& state = callStates_[call];
+    std::array<uint64_t, 3> operands = {};
+    if (instruction.inRunsOfUb) {
+        for (size_t i = 0; const Region& region : instruction.regions())
+            operands[i++] = region.address | region.run << 24 | static_cast<uint64_t>(region.type) << 48;
+        if (((operands[0] ^ state.lastOperands[0]) | (operands[1] ^ state.lastOperands[1]) |
+             (operands[2] ^ state.lastOperands[2])) == 0)
+            return state.lastCost;
+    }
+    if (!state.rate) state.rate = chip::vectorRateOf(core_.arch().id, instruction.operation->cost.kind);
+    state.lastOperands = operands;
+    return state.lastCost = costOf(instruction, *state.rate, timing_, misaligned);
+}
+
+[[gnu::always_inline]] inline void Recorder::account(const Cost& cost, Pipe pipe, uint32_t call) {
+    tape_.emulates |= cost.emulated;
+    tape_.bytes[indexOf(pipe)] += cost.bytes;
+    tape_.calls[call].conflictCycles += cost.conflictCycles;
+    (pipe == Pipe::M ? tape_.cubeOperations : tape_.vectorOperations) += cost.operations;
+    (pipe == Pipe::M ? tape_.cubeCycles : tape_.vectorCycles) += cost.leastCycles;
+}
+
 Op& Recorder::recordWork(const Instruction& instruction, uint32_t call) {
     const Transfer* transfer = instruction.pipe != Pipe::V ? recordTransfers(instruction, call) : nullptr;
-    Cost cost = costOf(instruction, callStates_[call].rule, timing_, transfer != nullptr && transfer->misaligned);
+    Cost cost = costAt(call, instruction, transfer != nullptr && transfer->misaligned);
     if (instruction.pipe == Pipe::V) fuseWithRoutine(cost);
-    tape_.emulates |= cost.emulated;
     Op& op = append(transfer != nullptr ? Kind::Transfer : Kind::Work, instruction.pipe, call);
     op.cycles = static_cast<float>(cost.cycles);
     op.detail = static_cast<uint16_t>(cost.latency);
     op.afterBarrier = instruction.afterBarrier;
-    tape_.bytes[indexOf(instruction.pipe)] += cost.bytes;
-    tape_.calls[call].conflictCycles += cost.conflictCycles;
-    const bool onCube = instruction.pipe == Pipe::M;
-    (onCube ? tape_.cubeOperations : tape_.vectorOperations) += cost.operations;
-    (onCube ? tape_.cubeCycles : tape_.vectorCycles) += cost.leastCycles;
-    if (onCube && core_.routineCall() != 0) op.issue = Op::Issue::MatmulStep;
+    account(cost, instruction.pipe, call);
+    if (instruction.pipe == Pipe::M && core_.routineCall() != 0) op.issue = Op::Issue::MatmulStep;
     return op;
 }
 
@@ -244,7 +265,6 @@ const Transfer* Recorder::recordTransfers(const Instruction& instruction, uint32
 
 // It follows the last instruction of the other pipe that handed over the same part of L0C.
 void Recorder::followUnitFlag(const Instruction& instruction, Op& op) {
-    constexpr uint8_t kFlip = 3;
     const auto regions = instruction.regions();
     const auto sums = std::ranges::find(regions, Space::L0C, &Region::space);
     if (sums == regions.end()) return;
@@ -254,7 +274,7 @@ void Recorder::followUnitFlag(const Instruction& instruction, Op& op) {
     for (const Flip& flip : flips_[1 - own]) {
         if (overlaps(flip)) op.link = flip.number;
     }
-    if (instruction.unitFlag != kFlip) return;
+    if (instruction.handover != machine::Handover::Flip) return;
     op.flips = true;
     std::erase_if(flips_[own],
                   [&](const Flip& flip) { return flip.bytes.begin >= bytes.begin && flip.bytes.end <= bytes.end; });
@@ -294,15 +314,17 @@ void Recorder::step(const machine::RegisterStep& step) {
     function_->step(step);
 }
 
-void Recorder::leaveVectorFunction() {
-    if (--functionDepth_ != 0 || stopped_ || functionSite_ == 0) return;
-    const uint32_t call = callOf({functionSite_, kVectorFunction, Pipe::V}, kVectorFunction);
-    append(Kind::Work, Pipe::V, call).cycles = static_cast<float>(function_->cycles());
-    tape_.calls[call].conflictCycles += function_->conflictCycles();
-    tape_.bytes[indexOf(Pipe::V)] += function_->bytes();
-    tape_.vectorOperations += function_->operations();
-    tape_.vectorCycles += function_->arithmeticCycles();
-    tape_.emulates |= function_->emulates();
+void Recorder::leaveVectorFunction(machine::FunctionRun run) {
+    --functionDepth_;
+    const auto [site, cost] = run.isRepeat ? traces_[*run.trace] : std::pair(functionSite_, function_->cost());
+    if (run.trace) {
+        traces_.resize(std::max<size_t>(traces_.size(), *run.trace + 1));
+        traces_[*run.trace] = {site, cost};
+    }
+    if (stopped_ || site == 0) return;
+    const uint32_t call = callOf({site, kVectorFunction, Pipe::V}, kVectorFunction);
+    append(Kind::Work, Pipe::V, call).cycles = static_cast<float>(cost.cycles);
+    account(cost, Pipe::V, call);
 }
 
 std::optional<uint64_t> Recorder::cycle() {

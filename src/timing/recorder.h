@@ -34,7 +34,8 @@ public:
     void receive(Pipe pipe, const machine::Note& note) override;
     void enterVectorFunction() override;
     void step(const machine::RegisterStep& step) override;
-    void leaveVectorFunction() override;
+    void leaveVectorFunction(machine::FunctionRun run) override;
+    bool canRepeat(uint32_t /*trace*/) override { return true; }
     std::optional<uint64_t> cycle() override;
     void finish() override;
 
@@ -52,7 +53,10 @@ private:
     };
     // What the recorder keeps beside each Call of the tape.
     struct CallState {
-        CostRule rule;
+        std::optional<chip::VectorRate> rate = {};
+        // A loop mostly repeats its operands, and so its cost.
+        std::array<uint64_t, 3> lastOperands = {};
+        Cost lastCost = {};
         uint64_t firstBuffer = ~uint64_t{0};
     };
     struct Flip {
@@ -66,6 +70,8 @@ private:
     Op* record(const machine::Instruction& instruction);
     bool isRepeatedLook(const machine::Instruction& instruction);
     void recordScalar(const machine::Instruction& instruction, uint32_t call);
+    const Cost& costAt(uint32_t call, const machine::Instruction& instruction, bool misaligned);
+    void account(const Cost& cost, Pipe pipe, uint32_t call);
     void fuseWithRoutine(Cost& cost);
     Op& recordWork(const machine::Instruction& instruction, uint32_t call);
     const Transfer* recordTransfers(const machine::Instruction& instruction, uint32_t call);
@@ -102,6 +108,7 @@ private:
     uint32_t flipCounts_[2] = {};
 
     std::unique_ptr<VectorFunction> function_;
+    std::vector<std::pair<machine::CallSite, Cost>> traces_;
     uint64_t lastRoutine_ = 0;
     uint32_t functionDepth_ = 0;
     machine::CallSite functionSite_ = 0;

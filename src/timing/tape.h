@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "machine/sync/flags.h"
+#include "machine/pipe.h"
 #include "timing/profile.h"
 
 namespace belay::timing {

@@ -11,12 +11,15 @@ constexpr double kRegisterBits = 2048;
 
 }  // namespace
 
-VectorFunction::VectorFunction(const chip::Architecture& arch) : arch_(arch.id), timing_(chip::timingOf(arch.id)) {}
+VectorFunction::VectorFunction(const chip::Architecture& arch) : timing_(chip::timingOf(arch.id)) {
+    for (size_t i = 0; i < rates_.size(); ++i) rates_[i] = chip::vectorRateOf(arch.id, static_cast<chip::CostClass>(i));
+}
 
 void VectorFunction::begin() {
     start_ = dispatch_ = ports_ = units_ = end_;
     portCycles_ = bestPortCycles_ = arithmeticCycles_ = operations_ = 0;
     bytes_ = 0;
+    emulates_ = false;
 }
 
 void VectorFunction::access(const machine::Instruction& instruction) {
@@ -31,12 +34,6 @@ VectorFunction::Register& VectorFunction::registerAt(const void* address) {
     return registers_[reinterpret_cast<uintptr_t>(address) / 32 % registers_.size()];
 }
 
-const chip::VectorRate& VectorFunction::rateOf(const char* name) {
-    KnownRate& known = rates_[reinterpret_cast<uintptr_t>(name) % rates_.size()];
-    if (known.name != name) known = {name, chip::vectorRateOf(arch_, name)};
-    return known.rate;
-}
-
 void VectorFunction::step(const RegisterStep& step) {
     const chip::RegisterTiming& timing = timing_.registers;
     const auto window = static_cast<uint64_t>(timing.window.value);
@@ -47,7 +44,7 @@ void VectorFunction::step(const RegisterStep& step) {
         if (input == nullptr) continue;
         if (const Register& held = registerAt(input); held.address == input) ready = std::max(ready, held.ready);
     }
-    const chip::VectorRate& rate = rateOf(step.name);
+    const chip::VectorRate& rate = rates_[static_cast<size_t>(step.cost)];
     const ElementType type = bitsOf(step.sourceType) > bitsOf(step.type) ? step.sourceType : step.type;
     const uint32_t bits = bitsOf(type);
     const bool computes = step.unit == RegisterStep::Unit::Arithmetic;
@@ -77,13 +74,14 @@ void VectorFunction::step(const RegisterStep& step) {
 }
 
 // The fitted overhead holds the latencies of the shortest function, a load, one step and a store.
-double VectorFunction::cycles() const {
+Cost VectorFunction::cost() const {
     const double shortest = timing_.registers.loadLatency + timing_.registers.forwarding;
-    return timing_.vector.overhead + std::max(0.0, end_ - start_ - shortest);
-}
-
-double VectorFunction::conflictCycles() const {
-    return std::max(portCycles_, arithmeticCycles_) - std::max(bestPortCycles_, arithmeticCycles_);
+    return {.cycles = timing_.vector.overhead + std::max(0.0, end_ - start_ - shortest),
+            .conflictCycles = std::max(portCycles_, arithmeticCycles_) - std::max(bestPortCycles_, arithmeticCycles_),
+            .bytes = bytes_,
+            .operations = operations_,
+            .leastCycles = arithmeticCycles_,
+            .emulated = emulates_};
 }
 
 }  // namespace belay::timing

@@ -4,8 +4,9 @@
 #include <array>
 
 #include "chip/timing.h"
-#include "machine/register/step.h"
+#include "machine/register_step.h"
 #include "timing/banks.h"
+#include "timing/costs.h"
 
 namespace belay::timing {
 
@@ -18,32 +19,21 @@ public:
     void access(const machine::Instruction& instruction);
     void step(const machine::RegisterStep& step);
 
-    double cycles() const;
-    double conflictCycles() const;
-    double operations() const { return operations_; }
-    double arithmeticCycles() const { return arithmeticCycles_; }
-    bool emulates() const { return emulates_; }
-    uint64_t bytes() const { return bytes_; }
+    Cost cost() const;
 
 private:
     struct Register {
         const void* address;
         double ready;
     };
-    struct KnownRate {
-        const char* name;
-        chip::VectorRate rate;
-    };
     static constexpr size_t kLongestWindow = 128;
 
     Register& registerAt(const void* address);
-    const chip::VectorRate& rateOf(const char* name);
 
-    chip::Arch arch_;
     const chip::Timing& timing_;
     // Times run on from one function to the next, so that nothing has to be cleared between them.
     std::array<Register, 251> registers_ = {};
-    std::array<KnownRate, 509> rates_ = {};
+    std::array<chip::VectorRate, static_cast<size_t>(chip::CostClass::Ordering) + 1> rates_;
     std::array<double, kLongestWindow> retired_ = {};
     uint64_t steps_ = 0;
     double start_ = 0;

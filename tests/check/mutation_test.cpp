@@ -34,7 +34,7 @@ private:
         void observe(const machine::Instruction& instruction, bool wasQueued) override {
             if (mutator.deleted_.contains(seen++)) return;
             Step& step = mutator.steps.emplace_back(Step{instruction.operation->role, instruction.pipe});
-            if (step.role == Role::SetFlag || step.role == Role::WaitFlag)
+            if (step.role == Role::Raise || step.role == Role::Await)
                 step.flag = instruction.parameters<machine::Flag>();
             step.orderedOnPipe = instruction.orderedOnPipe;
             for (const machine::Region& region : instruction.regions()) {
@@ -62,9 +62,9 @@ std::vector<std::set<size_t>> deletionsOf(const std::vector<Step>& steps) {
     std::vector<std::set<size_t>> deletions;
     for (size_t i = 0; i < steps.size(); ++i) {
         if (steps[i].role == Role::Barrier) deletions.push_back({i});
-        if (steps[i].role != Role::SetFlag) continue;
+        if (steps[i].role != Role::Raise) continue;
         size_t wait = i;
-        while (steps.at(wait).role != Role::WaitFlag || steps[wait].flag != steps[i].flag) ++wait;
+        while (steps.at(wait).role != Role::Await || steps[wait].flag != steps[i].flag) ++wait;
         deletions.push_back({i, wait});
     }
     return deletions;

@@ -2,14 +2,15 @@
 
 #include "belay/ascendc/vector_math.h"
 #include "checked_device.h"
+#include "isa/sync/flags.h"
 #include "reachability.h"
 
 namespace belay::test {
 namespace {
 
-using namespace machine;
+using namespace isa;
 
-constexpr Operation kTouch{.name = "touch", .execute = [](const Instruction&, Core&) {}};
+constexpr Operation kTouch{.name = "touch", .cost = CostClass::Simple};
 constexpr Pipe kPipes[] = {Pipe::S, Pipe::V, Pipe::MTE2, Pipe::MTE3};
 
 struct Recipe {
@@ -54,8 +55,8 @@ std::vector<Step> generate(std::mt19937& random, const Recipe& recipe) {
                    flag.source == flag.destination) {
             steps.push_back({Role::Barrier, pipe != Pipe::S ? pipe : below(4) == 0 ? Pipe::All : Pipe::V});
         } else if (std::none_of(owed.begin(), owed.end(), [&](const Step& step) { return step.flag == flag; })) {
-            steps.push_back({Role::SetFlag, flag.source, flag});
-            owed.push_back({Role::WaitFlag, flag.destination, flag});
+            steps.push_back({Role::Raise, flag.source, flag});
+            owed.push_back({Role::Await, flag.destination, flag});
             if (recipe.waitsMayComeFirst && flag.destination != Pipe::S && below(4) == 0)
                 std::swap(steps.back(), owed.back());
         }
@@ -78,8 +79,8 @@ void perform(const std::vector<Step>& steps, uint64_t global, uint32_t bytes) {
     for (size_t i = 0; i < steps.size(); ++i) {
         const Step& step = steps[i];
         const device::Routine numbered("step", i + 1);
-        if (step.role == Role::SetFlag) setFlag(core, step.flag);
-        if (step.role == Role::WaitFlag) waitFlag(core, step.flag);
+        if (step.role == Role::Raise) setFlag(core, step.flag);
+        if (step.role == Role::Await) waitFlag(core, step.flag);
         if (step.role == Role::Barrier) barrier(core, step.pipe);
         if (step.touches.size() == 3) {
             add(step);

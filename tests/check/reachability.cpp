@@ -32,13 +32,13 @@ Graph graphOf(const std::vector<Step>& steps) {
             if (steps[earlier].pipe != step.pipe && step.pipe != Pipe::All) continue;
             edges[startOf(earlier)].push_back(startOf(i));
             if (step.role == Role::Barrier) edges[endOf(earlier)].push_back(startOf(i));
-            if (step.role == Role::SetFlag) edges[endOf(earlier)].push_back(endOf(i));
+            if (step.role == Role::Raise) edges[endOf(earlier)].push_back(endOf(i));
         }
-        const bool holdsScalarUnit = step.pipe == Pipe::S && step.role != Role::SetFlag && !writesAny(step);
+        const bool holdsScalarUnit = step.pipe == Pipe::S && step.role != Role::Raise && !writesAny(step);
         if (holdsScalarUnit || step.pipe == Pipe::All) edges[endOf(i)].push_back(issueOf(i + 1));
         const auto key = std::tuple(step.flag.source, step.flag.destination, int{step.flag.id});
-        if (step.role == Role::SetFlag) sets[key].push_back(i);
-        if (step.role == Role::WaitFlag) waits[key].push_back(i);
+        if (step.role == Role::Raise) sets[key].push_back(i);
+        if (step.role == Role::Await) waits[key].push_back(i);
     }
     for (const auto& [key, list] : waits) {
         for (size_t n = 0; n < list.size(); ++n) edges[endOf(sets[key].at(n))].push_back(startOf(list[n]));

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "machine/sync/flags.h"
+#include "isa/sync/flags.h"
 
 namespace belay::test {
 

@@ -3,9 +3,10 @@
 #include <cblas.h>
 
 #include "belay/narrow_float.h"
+#include "framework/tensor.h"
 #include "numeric/thread_pool.h"
 #include "runtime/process.h"
-#include "runtime/tensor.h"
+#include "runtime/session.h"
 
 namespace belay::test {
 namespace {
@@ -32,7 +33,7 @@ DeviceTensor::DeviceTensor(View view, const Values& values) : view_(std::move(vi
         extent = static_cast<int64_t>(extent + static_cast<uint64_t>(view_.shape[axis] - 1) * view_.strides[axis]);
     if (view_.format != ACL_FORMAT_ND) extent = view_.offset + countOf(view_.storage);
     bytes_ =
-        (std::max<int64_t>(1, view_.allocated != 0 ? view_.allocated : extent) * runtime::bitsOf(view_.type) + 7) / 8;
+        (std::max<int64_t>(1, view_.allocated != 0 ? view_.allocated : extent) * framework::bitsOf(view_.type) + 7) / 8;
     EXPECT_EQ(aclrtMalloc(&data_, bytes_, ACL_MEM_MALLOC_HUGE_FIRST), ACL_SUCCESS);
     tensor_ = aclCreateTensor(view_.shape.data(), view_.shape.size(), view_.type, view_.strides.data(), view_.offset,
                               view_.format, view_.storage.data(), view_.storage.size(), data_);
@@ -148,7 +149,7 @@ void OperatorTest::TearDown() {
     numeric::setThreadCount(threads_);
 }
 
-void OperatorTest::useArchitecture(chip::Arch arch) { runtime::setCurrentSoc(chip::defaultSoc(arch)); }
+void OperatorTest::useArchitecture(chip::Arch arch) { runtime::session().choose(chip::defaultSoc(arch)); }
 
 std::vector<EngineCase> engineCases() {
     using runtime::Engine;
@@ -162,16 +163,17 @@ std::vector<EngineCase> engineCases() {
 
 void EngineTest::SetUp() {
     OperatorTest::SetUp();
-    runtime::setCurrentSoc(*chip::findSoc(GetParam().soc));
-    runtime::setEngine(GetParam().engine, GetParam().autoSync);
-    runtime::setChecking(true);
-    findings_ = runtime::findingsReported();
+    runtime::session().choose(*chip::findSoc(GetParam().soc));
+    runtime::session().settings.engine = GetParam().engine;
+    runtime::session().settings.autoSyncInOperators = GetParam().autoSync;
+    runtime::session().settings.check = true;
+    findings_ = runtime::session().verdict.reported();
 }
 
 void EngineTest::TearDown() {
     OperatorTest::TearDown();
-    runtime::setEngine(runtime::Engine::Host);
-    EXPECT_EQ(runtime::findingsReported(), findings_) << "the findings are on standard error";
+    runtime::session().settings.engine = runtime::Engine::Host;
+    EXPECT_EQ(runtime::session().verdict.reported(), findings_) << "the findings are on standard error";
 }
 
 }  // namespace belay::test

@@ -11,7 +11,7 @@
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 #include "chip/chip.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "support/compare.h"
 #include "support/simd_sweep.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/overlap.h"
+#include "framework/overlap.h"
 
 #include <complex>
 #include <set>
@@ -46,8 +46,8 @@ aclnnStatus cast(aclTensor* self, aclTensor* out) {
 }
 
 // The half bytes of every element, repeats included.
-std::vector<int64_t> nibblesOf(const runtime::Tensor& tensor) {
-    const int64_t each = runtime::bitsOf(tensor.dataType) / 4;
+std::vector<int64_t> nibblesOf(const framework::Tensor& tensor) {
+    const int64_t each = framework::bitsOf(tensor.dataType) / 4;
     std::vector<int64_t> nibbles;
     for (int64_t index = 0; index < countOf(tensor.viewShape); ++index) {
         int64_t at = tensor.offset;
@@ -64,7 +64,7 @@ TEST(OverlapSearch, AgreesWithListingEveryElement) {
     const auto below = [&](uint32_t limit) { return static_cast<int64_t>(random() % limit); };
     const auto anyView = [&] {
         constexpr aclDataType kTypes[] = {ACL_INT4, ACL_INT8, ACL_FLOAT16, ACL_FLOAT};
-        runtime::Tensor view{.dataType = kTypes[below(4)], .offset = below(20)};
+        framework::Tensor view{.dataType = kTypes[below(4)], .offset = below(20)};
         for (int64_t rank = below(4); rank > 0; --rank) {
             view.viewShape.push_back(1 + below(5));
             view.strides.push_back(below(24));
@@ -74,12 +74,12 @@ TEST(OverlapSearch, AgreesWithListingEveryElement) {
     constexpr int kTrials = 20000;
     int overlapping = 0;
     for (int trial = 0; trial < kTrials; ++trial) {
-        const runtime::Tensor a = anyView(), b = anyView();
+        const framework::Tensor a = anyView(), b = anyView();
         const std::vector<int64_t> listed = nibblesOf(a);
         const std::set<int64_t> used(listed.begin(), listed.end());
         const bool shared = std::ranges::any_of(nibblesOf(b), [&](int64_t at) { return used.contains(at); });
-        ASSERT_EQ(runtime::overlap(a, b), shared) << trial;
-        ASSERT_EQ(runtime::overlapsItself(a), used.size() < listed.size()) << trial;
+        ASSERT_EQ(framework::overlap(a, b), shared) << trial;
+        ASSERT_EQ(framework::overlapsItself(a), used.size() < listed.size()) << trial;
         overlapping += shared;
     }
     EXPECT_GT(std::min(overlapping, kTrials - overlapping), kTrials / 10);

@@ -58,7 +58,7 @@ TEST(Location, FollowsInlinedCallsInsideALambda) {
     const int lambdaLine = __LINE__ - 1;
     const auto calls = userCalls({&site, 1});
     ASSERT_EQ(calls.size(), 2U);
-    EXPECT_EQ(calls[0].file, __FILE__);
+    EXPECT_TRUE(calls[0].file.ends_with(__FILE__)) << calls[0].file;
     EXPECT_EQ(calls[0].line, kInlinedLine);
     EXPECT_EQ(calls[0].function, "inlined");
     EXPECT_EQ(calls[1].line, lambdaLine);

@@ -9,6 +9,7 @@
 #include "kernel.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
+#include "runtime/session.h"
 
 namespace belay::test {
 namespace {
@@ -18,8 +19,8 @@ constexpr int kThreads = 8;
 class ManyThreads : public Runtime {
 protected:
     void TearDown() override {
-        EXPECT_EQ(runtime::findingsReported(), findingsBefore_);
-        EXPECT_EQ(runtime::deviceBytesInUse(), bytesBefore_);
+        EXPECT_EQ(runtime::session().verdict.reported(), findingsBefore_);
+        EXPECT_EQ(runtime::currentDevice().bytesInUse.load(), bytesBefore_);
         Runtime::TearDown();
     }
 
@@ -121,8 +122,8 @@ private:
         while (aclrtStreamQuery(queue, &status) == 0 && status != ACL_STREAM_STATUS_COMPLETE) std::this_thread::yield();
     }
 
-    uint64_t findingsBefore_ = runtime::findingsReported();
-    uint64_t bytesBefore_ = runtime::deviceBytesInUse();
+    uint64_t findingsBefore_ = runtime::session().verdict.reported();
+    uint64_t bytesBefore_ = runtime::currentDevice().bytesInUse.load();
 };
 
 TEST_F(ManyThreads, RunPipelinesWhileStreamsAndContextsComeAndGo) {

@@ -8,6 +8,7 @@
 #include "fixture.h"
 #include "kernel.h"
 #include "runtime/memory.h"
+#include "runtime/session.h"
 #include "runtime/stream.h"
 #include "support/workspace.h"
 
@@ -35,7 +36,7 @@ int repeatUntilMemorySuffices(aclError noMemory, const std::function<aclError()>
 TEST_F(Runtime, EveryCallSurvivesEachOfItsAllocationsFailing) {
     constexpr int64_t kCount = 5;
     constexpr size_t kBytes = kCount * sizeof(float);
-    const uint64_t bytesBefore = runtime::deviceBytesInUse();
+    const uint64_t bytesBefore = runtime::currentDevice().bytesInUse.load();
     aclrtContext context = nullptr;
     aclrtStream other = nullptr;
     aclrtEvent event = nullptr;
@@ -87,7 +88,7 @@ TEST_F(Runtime, EveryCallSurvivesEachOfItsAllocationsFailing) {
     EXPECT_EQ(aclDestroyAclOpExecutor(executor) | aclDestroyTensor(self) | aclDestroyTensor(out), 0);
     EXPECT_EQ(aclrtFreeHost(pinned) | aclrtDestroyEvent(event) | aclrtDestroyStream(other), 0);
     EXPECT_EQ(aclrtDestroyContext(context), 0);
-    EXPECT_EQ(runtime::deviceBytesInUse(), bytesBefore);
+    EXPECT_EQ(runtime::currentDevice().bytesInUse.load(), bytesBefore);
 }
 
 // The thread that synchronises runs the launch, so the machine and the checker run out of memory too.

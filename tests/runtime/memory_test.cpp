@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "fixture.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -17,7 +17,7 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
                                                      {Arch::Dav2201, 6, 33U, 64U},
                                                      {Arch::Dav2201, 0, 33U, 96U},
                                                      {Arch::Dav2201, 0, 4096U, 4128U}}) {
-        runtime::setCurrentSoc(chip::defaultSoc(arch));
+        runtime::session().choose(chip::defaultSoc(arch));
         uint8_t* data = nullptr;
         ASSERT_EQ(aclrtMalloc(&data, size, static_cast<aclrtMemMallocPolicy>(policy)), 0);
         EXPECT_EQ(reinterpret_cast<uintptr_t>(data) % 64, 0U);

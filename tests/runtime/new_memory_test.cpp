@@ -7,6 +7,7 @@
 #include "fixture.h"
 #include "kernel.h"
 #include "runtime/process.h"
+#include "runtime/session.h"
 
 namespace belay::test {
 namespace {
@@ -27,9 +28,9 @@ class NewMemory : public Runtime {
 protected:
     static uint64_t findingsOfDownload(const void* from, size_t bytes) {
         std::vector<uint8_t> host(bytes);
-        const uint64_t before = runtime::findingsReported();
+        const uint64_t before = runtime::session().verdict.reported();
         EXPECT_EQ(aclrtMemcpy(host.data(), bytes, from, bytes, kDown), 0);
-        return runtime::findingsReported() - before;
+        return runtime::session().verdict.reported() - before;
     }
 
     // '+' for each byte that is defined.
@@ -102,11 +103,11 @@ TEST_F(NewMemory, CopiesOnTheDeviceCarryUndefinedBytes) {
     aclrtMemcpy(first + 1, 6, "abcdef", 6, kUp);
     aclrtMemset(second, 16, 1, 16);
     aclrtMemset(third, 16, 2, 16);
-    const uint64_t before = runtime::findingsReported();
+    const uint64_t before = runtime::session().verdict.reported();
     aclrtMemcpyAsync(second + 3, 9, first, 9, kAcross, stream);
     aclrtMemcpy2dAsync(third, 5, second + 2, 4, 3, 3, kAcross, stream);
     aclrtSynchronizeStream(stream);
-    EXPECT_EQ(runtime::findingsReported(), before);
+    EXPECT_EQ(runtime::session().verdict.reported(), before);
     EXPECT_EQ(mapOf(second, 16), "+++?++++++??++++");
     EXPECT_EQ(mapOf(third, 16), "+?++++++++??++++");
     aclrtMemcpy(second + 1, 11, second + 3, 11, kAcross);

@@ -3,7 +3,7 @@
 
 #include "aclnn/aclnn_base.h"
 #include "fixture.h"
-#include "runtime/executor.h"
+#include "framework/executor.h"
 #include "support/workspace.h"
 
 namespace belay::test {
@@ -172,14 +172,13 @@ aclTensor* vectorAt(int32_t* data, int64_t count) {
 }
 
 aclOpExecutor* planIncrement(const aclTensor* tensor) {
-    const auto job = [](std::span<const runtime::Tensor> tensors, std::span<std::byte>) -> runtime::Outcome {
-        if (++*static_cast<int32_t*>(tensors[0].data) < 100) return std::nullopt;
-        return runtime::Failure{507035, "too large"};
+    const auto job = [](std::span<const framework::Tensor> tensors, std::span<std::byte>) {
+        if (++*static_cast<int32_t*>(tensors[0].data) >= 100) throw runtime::Failure(507035, "too large");
     };
     uint64_t bytes = 1;
     aclOpExecutor* executor = nullptr;
-    const runtime::Operand cell(runtime::Operand::Role::Input, "cell", tensor);
-    EXPECT_EQ(runtime::makeExecutor({"increment", {cell}, job}, &bytes, &executor), 0);
+    const framework::Operand cell(framework::Operand::Role::Input, "cell", tensor);
+    framework::makeExecutor({"increment", {cell}, job}, &bytes, &executor);
     EXPECT_EQ(bytes, 0U);
     return executor;
 }
@@ -192,11 +191,11 @@ TEST_F(Runtime, ARepeatableExecutorReadsAddressesAtEveryRun) {
     aclOpExecutor* executor = planIncrement(tensor);
     aclSetAclOpExecutorRepeatable(executor);
     Gate gate(stream);
-    EXPECT_EQ(runtime::runExecutor("increment", nullptr, 8, executor, stream), 161001);
-    EXPECT_EQ(runtime::runExecutor("increment", nullptr, 0, executor, stream), 0);
+    EXPECT_EQ(framework::runExecutor("increment", nullptr, 8, executor, stream), 161001);
+    EXPECT_EQ(framework::runExecutor("increment", nullptr, 0, executor, stream), 0);
     EXPECT_EQ(aclSetInputTensorAddr(executor, 0, tensor, cells + 1), 0);
     aclDestroyTensor(tensor);
-    EXPECT_EQ(runtime::runExecutor("increment", nullptr, 0, executor, stream), 0);
+    EXPECT_EQ(framework::runExecutor("increment", nullptr, 0, executor, stream), 0);
     EXPECT_EQ(aclDestroyAclOpExecutor(executor), 0);
     gate.open();
     EXPECT_EQ(aclrtSynchronizeStream(stream), 0);
@@ -210,8 +209,8 @@ TEST_F(Runtime, AJobFailsAtTheSynchronise) {
     for (const auto& [count, code, text] : {std::tuple{16, 507035, "too large"}, {17, 507015, "takes 68 bytes"}}) {
         aclTensor* tensor = vectorAt(cells, count);
         aclOpExecutor* executor = planIncrement(tensor);
-        EXPECT_EQ(runtime::runExecutor("increment", nullptr, 0, executor, stream), 0);
-        EXPECT_EQ(runtime::runExecutor("increment", nullptr, 0, executor, stream), 161001);
+        EXPECT_EQ(framework::runExecutor("increment", nullptr, 0, executor, stream), 0);
+        EXPECT_EQ(framework::runExecutor("increment", nullptr, 0, executor, stream), 161001);
         EXPECT_EQ(aclrtSynchronizeStream(stream), code);
         EXPECT_TRUE(mentions(recentError(), text));
         aclDestroyTensor(tensor);
@@ -225,7 +224,7 @@ TEST(Tensor, DescribesItsView) {
     int64_t* strides = nullptr;
     uint64_t count = 0;
     EXPECT_EQ(aclGetViewStrides(tensor, &strides, &count), 0);
-    EXPECT_EQ(runtime::Dims(strides, strides + count), runtime::Dims({5, 5, 1}));
+    EXPECT_EQ(framework::Dims(strides, strides + count), framework::Dims({5, 5, 1}));
     delete[] strides;
     EXPECT_EQ(aclGetViewShape(nullptr, &strides, &count), 161001);
     tensor->strides = {5, 99, 1};

@@ -1,5 +1,6 @@
 #include "support/device.h"
 
+#include "api/ascendc/front_end.h"
 #include "machine/core.h"
 #include "numeric/arithmetic.h"
 #include "support/region_audit.h"
@@ -36,7 +37,8 @@ std::optional<machine::Allocation> Device::findNear(uint64_t address) const {
 
 machine::LaunchResult Device::launch(const std::function<void()>& kernel) {
     const auto run = +[](const void* function) { (*static_cast<const std::function<void()>*>(function))(); };
-    machine::LaunchRequest request{.kernel = {"test", type, static_cast<uint16_t>(soc->arch->id), autoSync},
+    machine::LaunchRequest request{.frontEnd = api::kAscendC,
+                                   .kernel = {"test", type, static_cast<uint16_t>(soc->arch->id), autoSync},
                                    .body = {{run, run}, &kernel},
                                    .blocks = blocks,
                                    .soc = soc,

@@ -1,5 +1,7 @@
 // Expected times are the vendor's published figures, or follow from them.
+#include "api/ascendc/front_end.h"
 #include "belay/ascendc/copy.h"
+#include "belay/ascendc/core_info.h"
 #include "belay/ascendc/cross_core.h"
 #include "belay/ascendc/fixpipe.h"
 #include "belay/ascendc/mmad.h"
@@ -23,7 +25,8 @@ public:
     using Device::Device;
 
     Profile predict(const std::function<void()>& kernel, size_t slices = 10000) {
-        const machine::LaunchRequest request{.kernel = {"test", type, 0, autoSync}, .blocks = blocks, .soc = soc};
+        const machine::LaunchRequest request{
+            .frontEnd = api::kAscendC, .kernel = {"test", type, 0, autoSync}, .blocks = blocks, .soc = soc};
         timing::Profiler profiler(request);
         audit = false;
         observers = {&profiler};
@@ -243,7 +246,8 @@ TEST(Timing, ACutTimelineKeepsTheFigures) {
 
 TEST(Timing, ALaunchPastTheLimitRunsOnWithoutAPrediction) {
     TimedDevice device(Arch::Dav2201, KernelType::Vector, 3);
-    const machine::LaunchRequest request{.kernel = {"test", device.type, 0, true}, .blocks = 3, .soc = device.soc};
+    const machine::LaunchRequest request{
+        .frontEnd = api::kAscendC, .kernel = {"test", device.type, 0, true}, .blocks = 3, .soc = device.soc};
     timing::Profiler profiler(request, 5000);
     device.audit = false;
     device.observers = {&profiler};

@@ -1,2 +1,1 @@
-#pragma once
 #include "kernel_operator.h"

@@ -1,2 +1,1 @@
-#pragma once
 #include "belay/ascendc/all.h"

@@ -36,8 +36,6 @@ void setPadValue(uint64_t bits, AscendC::TPosition position);
 void setCopyLoops(const AscendC::LoopModeParams& loops, AscendC::DataCopyMVType direction);
 void resetCopyLoops(AscendC::DataCopyMVType direction);
 
-enum class AtomicKind : uint8_t { None, Add, Max, Min };
-
 void setDmaAtomic(AtomicKind op);
 void setDmaAtomic(AtomicKind op, ElementType type);
 void setDmaAtomicType(ElementType type);

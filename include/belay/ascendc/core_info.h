@@ -2,15 +2,9 @@
 #pragma once
 
 #include "belay/ascendc/types.h"
+#include "belay/launch_abi.h"
 
 namespace belay::device {
-
-struct CorePlace {
-    uint32_t block;
-    uint32_t blocks;
-    uint32_t subBlock;   // among the block's cores of the same kind
-    uint32_t subBlocks;  // how many of those there are
-};
 
 const CorePlace& corePlace();
 void resetControlRegisters();

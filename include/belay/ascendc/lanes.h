@@ -5,12 +5,6 @@
 
 namespace belay::device {
 
-// In 32-byte blocks.
-struct Strides {
-    uint16_t block = 1;
-    uint16_t repeat = 8;
-};
-
 // The mask and repeat arguments of a call, as they were written.
 struct LaneChoice {
     enum class Form : uint8_t { Count, CountInRegister, Prefix, Bits, MaskInRegister };

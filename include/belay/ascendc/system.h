@@ -49,7 +49,7 @@ int64_t controlBits(int first, int last);
 void setControlBits(int first, int last, int64_t value);
 void resetControlBits(int first, int last);
 
-AscendC::AtomicDtype& storeAtomicType(const char* api);
+uint8_t& storeAtomicType(const char* api);
 
 }  // namespace belay::device
 
@@ -83,7 +83,7 @@ BELAY_INLINE OverrideStrategy GetSaturationStrategy() { return static_cast<Overr
 // Only the st_atomic builtin obeys this register.
 template <AtomicDtype type, AtomicOp op>
 BELAY_INLINE void SetStoreAtomicConfig() {
-    belay::device::storeAtomicType("SetStoreAtomicConfig") = type;
+    belay::device::storeAtomicType("SetStoreAtomicConfig") = static_cast<uint8_t>(type);
 }
 BELAY_INLINE void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
     atomicType = static_cast<uint16_t>(belay::device::storeAtomicType("GetStoreAtomicConfig"));

@@ -115,7 +115,7 @@ public:
                 owner_,
                 belay::device::spaceOf(position),
                 kElement,
-                position,
+                belay::device::placementOf(position),
                 true,
                 false};
     }
@@ -193,7 +193,7 @@ public:
                 {origin_, 0, 0, 0, 0},
                 belay::Space::Global,
                 belay::kElementType<PrimType>,
-                TPosition::GM,
+                belay::device::Placement::Plain,
                 true,
                 bypassL2_};
     }

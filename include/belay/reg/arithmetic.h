@@ -30,12 +30,12 @@ namespace AscendC::Reg {
         using namespace belay::device;                                                   \
         computeInto(RegisterOp::name, merging(mode), dstReg, &srcReg0, &srcReg1, &mask); \
     }
-#define BELAY_REG_SCALAR(name, bits)                                                                         \
+#define BELAY_REG_SCALAR(name, op, bits)                                                                     \
     template <typename T = DefaultType, typename U, MaskMergeMode mode = MaskMergeMode::ZEROING, typename S, \
               belay::device::IfRegister<S, T> = 0>                                                           \
     BELAY_INLINE void name(S& dstReg, S& srcReg, U scalarValue, MaskReg& mask) {                             \
         using namespace belay::device;                                                                       \
-        computeInto(RegisterOp::name, merging(mode), dstReg, &srcReg, nullptr, &mask, bits(scalarValue));    \
+        computeInto(RegisterOp::op, merging(mode), dstReg, &srcReg, nullptr, &mask, bits(scalarValue));      \
     }
 #define BELAY_REG_SHIFT(name)                                                                                  \
     template <typename T = DefaultType, typename U = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, \
@@ -43,7 +43,7 @@ namespace AscendC::Reg {
     BELAY_INLINE void name(S& dstReg, S& srcReg0, V& srcReg1, MaskReg& mask) {                                 \
         using namespace belay::device;                                                                         \
         static_assert(sizeof(S) == sizeof(V) && sizeof(typename S::ActualT) == sizeof(typename V::ActualT));   \
-        computeInto(RegisterOp::name, merging(mode), dstReg, &srcReg0, &srcReg1, &mask);                       \
+        computeInto(RegisterOp::name##Each, merging(mode), dstReg, &srcReg0, &srcReg1, &mask);                 \
     }
 #define BELAY_REG_CARRY(name, withCarry)                                                                               \
     template <typename T = DefaultType, typename U, belay::device::IfRegister<U, T> = 0>                               \
@@ -82,14 +82,14 @@ BELAY_REG_BINARY(Prelu, MaskMergeMode)
 BELAY_REG_BINARY(Sub, MaskMergeMode)
 BELAY_REG_BINARY(Xor, MaskMergeMode)
 
-BELAY_REG_SCALAR(Adds, elementBits<S>)
-BELAY_REG_SCALAR(Axpy, elementBits<S>)
-BELAY_REG_SCALAR(LeakyRelu, elementBits<S>)
-BELAY_REG_SCALAR(Maxs, elementBits<S>)
-BELAY_REG_SCALAR(Mins, elementBits<S>)
-BELAY_REG_SCALAR(Muls, elementBits<S>)
-BELAY_REG_SCALAR(ShiftLefts, static_cast<uint16_t>)
-BELAY_REG_SCALAR(ShiftRights, static_cast<uint16_t>)
+BELAY_REG_SCALAR(Adds, Adds, elementBits<S>)
+BELAY_REG_SCALAR(Axpy, Axpy, elementBits<S>)
+BELAY_REG_SCALAR(LeakyRelu, LeakyRelu, elementBits<S>)
+BELAY_REG_SCALAR(Maxs, Maxs, elementBits<S>)
+BELAY_REG_SCALAR(Mins, Mins, elementBits<S>)
+BELAY_REG_SCALAR(Muls, Muls, elementBits<S>)
+BELAY_REG_SCALAR(ShiftLefts, ShiftLeft, static_cast<uint16_t>)
+BELAY_REG_SCALAR(ShiftRights, ShiftRight, static_cast<uint16_t>)
 
 BELAY_REG_SHIFT(ShiftLeft)
 BELAY_REG_SHIFT(ShiftRight)

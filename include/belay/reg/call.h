@@ -5,14 +5,14 @@
 
 namespace belay::device {
 
-// Each has a row in src/machine/register/table.cpp.
+// First come the element-wise operations, as in VectorOp. Each of the others has a row in the library's table.
 // clang-format off
 enum class RegisterOp : uint8_t {
-    Abs, Exp, Ln, Log, Log2, Log10, Neg, Not, Relu, Sqrt, Truncate,
-    Adds, Axpy, LeakyRelu, Maxs, Mins, Muls, ShiftLefts, ShiftRights,
-    AbsSub, Add, And, Div, Max, Min, Mul, MulAddDst, MulDstAdd, Or, Prelu, ShiftLeft, ShiftRight, Sub, Xor,
+#define BELAY_VECTOR_OP(name, ...) name,
+#include "belay/ascendc/vector_rows.def"
+    Log, Log2, Log10, MulDstAdd, Xor,
     Mull, AddCarry, SubCarry, AddC, SubC,
-    Cast, ExpSub, MulsCast,
+    Cast,
     Compare, Compares, Select, Move, Duplicate, Arange,
     ReduceSum, ReduceMax, ReduceMin, BlockSum, BlockMax, BlockMin, PairSum, Histograms,
     Interleave, DeInterleave, Pack, UnPack, Squeeze, Unsqueeze, Permute,

@@ -1,3 +1,1 @@
-#pragma once
-
 #include "belay/matmul/static_tiling.h"

@@ -1,4 +1,2 @@
-#pragma once
-
 #include "belay/matmul/registration.h"
 #include "kernel_operator.h"

@@ -4,8 +4,8 @@
 
 #include "chip/call_types.h"
 #include "chip/cast_types.h"
-#include "chip/vector_types.h"
 #include "compiler/plugin/restrictions.h"
+#include "isa/vector/signatures.h"
 
 namespace belay::plugin {
 
@@ -14,7 +14,7 @@ using namespace clang;
 namespace {
 
 namespace calls = chip::call_types;
-namespace vectors = chip::vector_types;
+namespace vectors = vector_types;
 
 constexpr auto kTypeCount = static_cast<size_t>(ElementType::Other);
 
@@ -77,7 +77,7 @@ bool hasSignature(device::VectorOp op, ElementType src, ElementType dst) {
     if (src == dst && op == Not && arch() != chip::Arch::Dav2201 && calls::kFloats.contains(src)) return true;
     for (uint8_t i = 0; i < vectors::NoSignature; ++i) {
         const vectors::TypePair pair = vectors::typesOf(static_cast<vectors::Signature>(i));
-        if (pair.src == src && pair.dst == dst) return ((vectors::signaturesOf(op)[arch()] >> i) & 1) != 0;
+        if (pair.src == src && pair.dst == dst) return ((vectors::factsOf(op).signatures[arch()] >> i) & 1) != 0;
     }
     return false;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "belay/ascendc/pipe.h"
-#include "machine/vector/lanes.h"
+#include "isa/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library {
@@ -12,7 +12,7 @@ namespace {
 using machine::kBlockBytes;
 
 Operand operandOver(const device::Owner& owner) {
-    return {owner.begin, owner, Space::UB, ElementType::Uint8, AscendC::TPosition::VECCALC, true, false};
+    return {owner.begin, owner, Space::UB, ElementType::Uint8, device::Placement::Plain, true, false};
 }
 
 }  // namespace

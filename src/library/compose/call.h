@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "belay/library/temporary.h"
-#include "machine/core.h"
+#include "isa/control.h"
 
 namespace belay::library {
 
@@ -19,9 +19,9 @@ public:
     explicit Call(const char* api, void* site = __builtin_return_address(0))
         : routine_(api, reinterpret_cast<uintptr_t>(site)),
           core_(*Core::running()),
-          held_(std::exchange(core_.mask, {})) {}
+          held_(std::exchange(isa::controlOf(core_).mask, {})) {}
     // The vendor's routines end with a reset mask, but never touch it on a chip where they work in registers.
-    ~Call() { core_.mask = core_.arch().callsLoadMask ? machine::MaskRegister{} : held_; }
+    ~Call() { isa::controlOf(core_).mask = core_.arch().callsLoadMask ? isa::MaskRegister{} : held_; }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
 
@@ -32,7 +32,7 @@ public:
 private:
     device::Routine routine_;
     Core& core_;
-    machine::MaskRegister held_;
+    isa::MaskRegister held_;
 };
 
 // Hands out the temporary buffer, and then the register file. The vendor's routines get by with less room than ours

@@ -3,20 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "numeric/arithmetic.h"
-
 namespace belay::library {
 namespace {
 
 using enum ElementType;
-
-constexpr uint64_t kRepeat = 64;
-
-uint64_t pieceLength(const Scratch& scratch, uint64_t total, uint32_t slots) {
-    const uint64_t room = std::max(scratch.bytesLeft(), scratch.registerBytesLeft());
-    const uint64_t fitting = room / bytesOf(Float, std::max(slots, 1U)) / kRepeat * kRepeat;
-    return std::max(std::min(fitting, roundUp(total, kRepeat)), kRepeat);
-}
 
 Value destinationOf(Term x, Term y) { return (y.expires() && !x.expires() ? y : x).destination(x.operand().type); }
 
@@ -41,39 +31,31 @@ Value shift(VectorOp op, Term x, uint32_t places) {
 Piece::Piece(Scratch& scratch, uint64_t total, uint32_t slots)
     : scratch_(scratch),
       spare_(scratch.take(Uint32, 1)),
-      total_(total),
-      length_(pieceLength(scratch, total, slots)),
+      tiler_(Tiler::packed(scratch, {1, total}, slots, kRepeat)),
       allowed_(std::min(slots, kMaxSlots)) {}
-
-bool Piece::advance() {
-    first_ += count_;
-    count_ = std::min(length_, total_ - first_);
-    lanes_ = roundUp(count_, kRepeat);
-    return count_ != 0;
-}
 
 Value Piece::unset(ElementType type) {
     const auto index = static_cast<uint32_t>(std::countr_one(inUse_));
     if (index == allowed_) Core::running()->unsupported(fmt::format("a formula of more than {} values", allowed_));
-    if (index == taken_) slots_[taken_++] = scratch_.take(Float, length_);
+    if (index == taken_) slots_[taken_++] = scratch_.take(Float, tiler_.capacity());
     inUse_ |= 1U << index;
     return {*this, viewedAs(type, slots_[index]), 1U << index};
 }
 
 Value Piece::load(const Operand& whole, ElementType type) {
-    if (whole.type == type && count_ == lanes_) return {*this, from(whole, first_), 0};
+    if (whole.type == type && count() == lanes()) return {*this, from(whole, first()), 0};
     Value value = unset(type);
     // The lanes past the end take part in comparisons, so they must not be left undefined.
-    if (count_ != lanes_) fill(from(value.operand(), lanes_ - kRepeat), 1, kRepeat);
-    convert(value.operand(), from(whole, first_), count_);
+    if (count() != lanes()) fill(from(value.operand(), lanes() - kRepeat), 1, kRepeat);
+    convert(value.operand(), from(whole, first()), count());
     return value;
 }
 
-void Piece::store(const Operand& whole, const Value& value) { convert(from(whole, first_), value.operand(), count_); }
+void Piece::store(const Operand& whole, const Value& value) { convert(from(whole, first()), value.operand(), count()); }
 
 Value Piece::constant(double value, ElementType type) {
     Value result = unset(type);
-    fill(result.operand(), value, lanes_);
+    fill(result.operand(), value, lanes());
     return result;
 }
 

@@ -5,26 +5,28 @@
 #include <initializer_list>
 #include <span>
 
-#include "library/compose/steps.h"
+#include "library/compose/tiler.h"
+#include "numeric/arithmetic.h"
 
 namespace belay::library {
 
 class Value;
 
-// The elements that a formula is working on, and the slots for its values.
+// The slots for a formula's values, over one tile at a time.
 class Piece {
 public:
     static constexpr uint32_t kMaxSlots = 24;
+    static constexpr uint64_t kRepeat = 64;
 
     // `slots` is the most values that the formula holds at once. One more is a fault, whatever the buffer.
     Piece(Scratch& scratch, uint64_t total, uint32_t slots);
 
     // Moves to the first piece, then to each further one.
-    bool advance();
-    uint64_t first() const { return first_; }
-    uint64_t count() const { return count_; }
+    bool advance() { return tiler_.advance(); }
+    uint64_t first() const { return tiler_.first.columns; }
+    uint64_t count() const { return tiler_.size.columns; }
     // What the operators work on: count(), in whole repeats, because comparisons read those.
-    uint64_t lanes() const { return lanes_; }
+    uint64_t lanes() const { return roundUp(count(), kRepeat); }
 
     // This piece of an operand, converted to a type of 32 bits.
     Value load(const Operand& whole, ElementType type = ElementType::Float);
@@ -39,11 +41,7 @@ private:
 
     Scratch& scratch_;
     Operand spare_;
-    uint64_t total_;
-    uint64_t length_;
-    uint64_t first_ = 0;
-    uint64_t count_ = 0;
-    uint64_t lanes_ = 0;
+    Tiler tiler_;
     Operand slots_[kMaxSlots];
     uint32_t allowed_;
     uint32_t taken_ = 0;

@@ -2,8 +2,8 @@
 
 #include "belay/ascendc/vector_cast.h"
 #include "belay/ascendc/vector_fill.h"
-#include "machine/sync/flags.h"
-#include "machine/vector/lanes.h"
+#include "isa/sync/flags.h"
+#include "isa/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library {
@@ -21,7 +21,7 @@ device::VectorCall counted(uint64_t count) {
 }
 
 device::Comparison wholeRepeats(CMPMODE mode, ElementType type, uint64_t count) {
-    const uint32_t step = kComparesWholeRepeats[Core::running()->arch().id] ? machine::lanesPerRepeat(type) : 1;
+    const uint32_t step = kComparesWholeRepeats[Core::running()->arch().id] ? isa::lanesPerRepeat(type) : 1;
     return {"", mode, counted(roundUp(count, step)).lanes};
 }
 
@@ -40,7 +40,7 @@ uint64_t bitsAs(ElementType type, double value) {
     }
 }
 
-void settle() { machine::barrier(*Core::running(), machine::Pipe::V); }
+void settle() { isa::barrier(*Core::running(), machine::Pipe::V); }
 
 void apply(VectorOp op, const Operand& dst, const Operand& src, uint64_t count) {
     device::compute(op, counted(count), dst, src);
@@ -105,7 +105,7 @@ void select(const Operand& dst, const Operand& bits, const Operand& ifSet, const
     const device::Selection how{AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, counted(count).lanes};
     if (!kSelectTakesAddressInRegister[Core::running()->arch().id])
         return device::select(how, dst, viewedAs(Uint8, bits), ifSet, ifClear);
-    fill(viewedAs(Uint32, spare), static_cast<double>(bits.address), machine::lanesPerBlock(Uint32));
+    fill(viewedAs(Uint32, spare), static_cast<double>(bits.address), isa::lanesPerBlock(Uint32));
     device::loadCompareRegister(spare);
     settle();
     device::selectByRegister(how, dst, ifSet, ifClear);

@@ -3,9 +3,9 @@
 
 #include <utility>
 
+#include "isa/moves.h"
 #include "library/filter/sizes.h"
 #include "library/quantize/scaling.h"
-#include "machine/vector/moves.h"
 
 namespace belay::device {
 namespace {
@@ -29,7 +29,7 @@ struct Chooser {
 
     Chooser(Scratch& scratch, uint64_t rows, uint64_t columns, ElementType type, uint64_t scalarBits)
         : spare(scratch.take(Uint32, 1)),
-          tile(scratch, rows, columns, kSlots),
+          tile(Tiler::packed(scratch, {rows, columns}, kSlots, kRepeatHalves)),
           constant(scratch.take(type, tile.capacity())),
           stage(scratch.take(Float, tile.capacity())),
           work(scratch.take(Float, tile.capacity())),
@@ -38,7 +38,7 @@ struct Chooser {
     }
 
     Operand spare;
-    MatrixTile tile;
+    Tiler tile;
     Operand constant;
     Operand stage;
     Operand work;
@@ -48,10 +48,10 @@ struct Chooser {
 void dropByBits(Scratch& scratch, const PitchedRows& dst, const PitchedRows& src, const PitchedRows& mask,
                 uint64_t rows, double scale) {
     Chooser chooser(scratch, rows, src.pitch, src.first.type, 0);
-    for (MatrixTile& tile = chooser.tile; tile.advance();) {
-        const uint64_t bytes = ceilDiv(tile.columns, 8);
-        rearrange(chooser.bits, from(mask.first, tile.firstRow * mask.pitch + tile.firstColumn / 8),
-                  {{tile.rows, bytes, mask.pitch}, {bytes, 1, 1}});
+    for (Tiler& tile = chooser.tile; tile.advance();) {
+        const uint64_t bytes = ceilDiv(tile.size.columns, 8);
+        rearrange(chooser.bits, from(mask.first, tile.first.rows * mask.pitch + tile.first.columns / 8),
+                  {{tile.size.rows, bytes, mask.pitch}, {bytes, 1, 1}});
         const Operand result = tile.place(dst, chooser.work);
         library::select(result, chooser.bits, tile.load(src, chooser.stage), chooser.constant, chooser.spare,
                         tile.count());
@@ -85,7 +85,7 @@ void selectByElements(const char* api, const Operand& dst, const Operand& src, c
     const PitchedRows integers{viewedAs(maskBits == 8 ? Uint8 : maskBits == 16 ? Int16 : Int32, mask), maskColumns};
     Chooser chooser(scratch, rows, columns, dst.type, choice.scalar);
     const Operand floats = viewedAs(maskBits == 32 ? Float : Half, chooser.work);
-    for (MatrixTile& tile = chooser.tile; tile.advance();) {
+    for (Tiler& tile = chooser.tile; tile.advance();) {
         convert(floats, tile.load(integers, chooser.stage), RoundMode::CAST_NONE, tile.count());
         library::compare(chooser.bits, floats, 0, choice.scalarWhereZero ? CMPMODE::NE : CMPMODE::EQ, tile.count());
         library::select(tile.place({dst, columns}, {}), chooser.bits, tile.place({src, columns}, {}), chooser.constant,

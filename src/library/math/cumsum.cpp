@@ -3,9 +3,9 @@
 
 #include "belay/ascendc/vector_transpose.h"
 #include "belay/library/math.h"
+#include "isa/vector/lanes.h"
 #include "library/compose/steps.h"
 #include "library/math/room.h"
-#include "machine/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library {
@@ -52,7 +52,7 @@ void sumDown(Scratch scratch, const Matrix& dst, const Operand& src, CumSumAlgor
 // any that are missing.
 void transposeRows(const Matrix& plain, const Matrix& turned, uint64_t firstRow, bool back) {
     constexpr uint64_t kMaxRepeats = 255;
-    const uint64_t perBlock = machine::lanesPerBlock(plain.operand.type);
+    const uint64_t perBlock = isa::lanesPerBlock(plain.operand.type);
     // With floats, TransDataTo5HD makes two neighbouring blocks of the output from the two halves of the input.
     const uint64_t halves = kCumSumRows / perBlock;
     for (uint64_t column = 0; column < plain.columns; column += kMaxRepeats * perBlock) {

@@ -14,7 +14,6 @@ using enum MathFunction;
 
 constexpr TypeSet kFloatTypes = {Half, BFloat16, Float};
 constexpr uint32_t kSlotsForPrecision = 5;
-constexpr chip::PerArch<bool> kWorksInRegisters{false, true};
 constexpr chip::PerArch<bool> kHasAlgorithms{false, true};
 
 void checkAlgorithm(Core& core, const MathCall& call, ElementType type) {
@@ -79,7 +78,7 @@ void checkOperands(Core& core, const MathCall& call, const Operand& dst, std::sp
 
 bool touchesBuffer(const Core& core, const MathCall& call) {
     if (call.function == Exp) return call.terms != 0;
-    if (!kWorksInRegisters[core.arch().id]) return true;
+    if (!core.has(chip::Feature::Registers)) return true;
     if (call.function == Cos || call.function == Sin || call.function == Power) return call.algorithm != 0;
     return call.function == SinCos || call.function == Lgamma || call.function == Digamma;
 }

@@ -27,7 +27,7 @@ MathRoom wholeRangeRoom(const MathOperands& in) {
 
 MathRoom powerRoom(const MathOperands& in) {
     const bool single = in.typeSize == kFloat;
-    if (in.arch == chip::Arch::Dav3510)
+    if (chip::architecture(in.arch).has(chip::Feature::Registers))
         return in.integers ? MathRoom{} : exactly(3 * kFloat * in.count, single ? 3 : 6);
     const uint32_t tensors = in.integers || single ? (in.integers ? 6 : 4) + (in.withScalar ? 1 : 0) : 14;
     const uint64_t least = single ? kRepeat : kRepeat / 2;
@@ -41,7 +41,7 @@ MathRoom powerRoom(const MathOperands& in) {
 MathRoom mathRoom(MathFunction function, const MathOperands& in) {
     using enum MathFunction;
     const bool single = in.typeSize == kFloat;
-    const bool newer = in.arch == chip::Arch::Dav3510;
+    const bool newer = chip::architecture(in.arch).has(chip::Feature::Registers);
     const LiveTensors& counts = describe(function).live;
     const uint32_t live = single ? counts.single : counts.half;
     const uint32_t kept = live - (single && in.reusesSource ? counts.savedByReuse : 0);

@@ -20,16 +20,16 @@ constexpr int64_t kBiasRowBytes = 64;
 constexpr chip::PerArch<int64_t> kBiasCopyUnit{64, 32};
 
 Operand onChip(TPosition position, uint64_t address, ElementType type, const device::Owner& owner = {}) {
-    return {address, owner, device::spaceOf(position), type, position, false, false};
+    return {address, owner, device::spaceOf(position), type, device::placementOf(position), false, false};
 }
 
 // Makes `room` at least that large, in place while nothing has been handed out after it.
 void grow(Core& core, device::Owner& room, Space space, int64_t bytes, int64_t alignment) {
     if (bytes <= room.size) return;
-    device::Arena& arena = machine::pipeStateOf(core).arenas[indexOf(space)];
+    device::Arena& arena = api::pipeStateOf(core).arenas[indexOf(space)];
     if (room.size != 0 && room.begin + room.size == arena.next) arena.next = static_cast<uint32_t>(room.begin);
     arena.next = static_cast<uint32_t>(roundUp(arena.next, alignment));
-    room = machine::takeBuffer(core, space, bytes);
+    room = api::takeBuffer(core, space, bytes);
 }
 
 // Where L0 is in columns of fractals, a transposing load fills whole squares, so Mmad must count them too.
@@ -71,7 +71,7 @@ void Engine::detach(Core& core) {
     settle(core);
     if (--objects_ != 0) return;
     for (const auto& [space, room] : {std::pair(Space::L1, &l1_), std::pair(Space::L0C, &l0c_)}) {
-        device::Arena& arena = machine::pipeStateOf(core).arenas[indexOf(space)];
+        device::Arena& arena = api::pipeStateOf(core).arenas[indexOf(space)];
         if (room->begin + room->size == arena.next) arena.next = static_cast<uint32_t>(room->begin);
         *room = {};
     }
@@ -186,7 +186,7 @@ void Engine::multiply(Core& core, const Problem& problem, const Tile& tile, bool
         params.k = static_cast<uint16_t>(d.a.scales.present ? roundUp(k, kScalePairDepth) : k);
         const auto [a, b] = loadFactors(core, problem, tile, block, params);
 
-        if (unread_ && (small || i == 0)) machine::barrier(core, machine::Pipe::M);
+        if (unread_ && (small || i == 0)) isa::barrier(core, machine::Pipe::M);
         unread_ = true;
         if (unitFlag_) params.unitFlag = i + 1 == blocks ? kHandOver : kKeepWriting;
         params.cmatrixSource = i == 0 && withBias;

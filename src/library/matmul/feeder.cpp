@@ -1,7 +1,6 @@
 #include "library/matmul/feeder.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "belay/ascendc/buffer_records.h"
 
@@ -63,7 +62,8 @@ void Feeder::fill(Core& core, const Problem& problem, const Window& window, cons
         const int k[] = {static_cast<int>(window.k / plan.baseK), static_cast<int>(window.kSize)};
         const int* rows = isLeft(input_) ? outer : k;
         const int* columns = isLeft(input_) ? k : outer;
-        hook(device::tensorOver<int8_t>({panel.values.address, bytes, 0, 0, core.site()}, panel.values.position),
+        hook(device::tensorOver<int8_t>({panel.values.address, bytes, 0, 0, core.site()},
+                                        isLeft(input_) ? AscendC::TPosition::A1 : AscendC::TPosition::B1),
              reinterpret_cast<const void*>(source.tensor.address), rows[0], columns[0], rows[1], columns[1],
              problem.userInfo, problem.userData);
     } else {

@@ -1,8 +1,8 @@
 // The flags between the pipes that a product keeps busy. Their IDs come from the core's TPipe, as a queue's do.
 #pragma once
 
-#include "machine/memory/pipe_state.h"
-#include "machine/sync/flags.h"
+#include "api/ascendc/buffers/pipe_state.h"
+#include "api/ascendc/events.h"
 
 namespace belay::matmul {
 
@@ -16,14 +16,14 @@ public:
     // After the last reader.
     void raise(machine::Core& core) {
         pass(core);
-        id_ = machine::reserveEventId(core, event_);
-        machine::setFlag(core, machine::flagOf(core, event_, id_));
+        id_ = api::reserveEventId(core, event_);
+        isa::setFlag(core, api::flagOf(core, event_, id_));
     }
     // Before the next writer.
     void pass(machine::Core& core) {
         if (id_ < 0) return;
-        machine::waitFlag(core, machine::flagOf(core, event_, id_));
-        machine::releaseEventId(core, event_, id_);
+        isa::waitFlag(core, api::flagOf(core, event_, id_));
+        api::releaseEventId(core, event_, id_);
         id_ = -1;
     }
 

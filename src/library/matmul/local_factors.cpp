@@ -48,7 +48,7 @@ void copyLines(Operand dst, Operand src, const Lines& lines) {
 }  // namespace
 
 void LocalFactors::reserve(Core& vector, const Problem& problem, const Plan& plan) {
-    device::Arena& l1 = machine::pipeStateOf(vector).arenas[indexOf(Space::L1)];
+    device::Arena& l1 = api::pipeStateOf(vector).arenas[indexOf(Space::L1)];
     for (const Input input : {Input::A, Input::B}) {
         const MatrixType type = typeOf(*problem.descriptor, input);
         const SidePlan& side = plan.sideOf(input);
@@ -79,7 +79,7 @@ void LocalFactors::send(Core& vector, Problem& problem) const {
         if (!std::exchange(ready, true)) {
             Mailbox::of(vector).awaitAll(vector);
             order(vector, HardEvent::V_MTE3);
-            machine::barrier(vector, machine::Pipe::MTE3);
+            isa::barrier(vector, machine::Pipe::MTE3);
         }
         const Entry& entry = entries_[static_cast<int>(input)];
         source.tensor = entry.tensor;
@@ -92,8 +92,8 @@ void LocalFactors::send(Core& vector, Problem& problem) const {
         const bool inFractals = base % factor.outerUnit() == 0 && problem.tiling.baseK % factor.kUnit() == 0 &&
                                 (!factor.isScaled || whole.kSize % kScalePairDepth == 0);
         if (inFractals && factor.valueBytes(whole.outerSize, whole.kSize) <= entry.room.size) {
-            const Operand room{entry.room.begin,         entry.room, Space::L1, factor.type,
-                               AscendC::TPosition::TSCM, false,      false};
+            const Operand room{
+                entry.room.begin, entry.room, Space::L1, factor.type, device::Placement::SharedL1, false, false};
             source.pitch =
                 type.format == CubeFormat::NZ ? lines.pitch / kBlockBytes : lines.pitch * 8 / bitsOf(factor.type);
             copyToPanel(factor, type.format, source, whole, panelFor(factor, whole, room));

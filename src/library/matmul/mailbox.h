@@ -24,7 +24,7 @@ enum class Turn : uint8_t {
 
 class Mailbox {
 public:
-    static Mailbox& of(Core& core) { return core.blockState<Mailbox>(); }
+    static Mailbox& of(Core& core) { return core.block().state.get<Mailbox>(); }
 
     // On the cube core. The hooks are its own build of each object's callbacks.
     void open(std::span<const Hooks> hooks);

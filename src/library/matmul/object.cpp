@@ -25,11 +25,10 @@ int64_t blockElements(const Problem& problem) { return int64_t{problem.tiling.ba
 // Every block is requested before the first is computed, so a wild shape has to be refused here. The last block may be
 // a partial one.
 void requireRoomForBlocks(Core& core, const Problem& problem, const Operand& workspace) {
-    constexpr machine::Operation kProbe{"Iterate"};
-    machine::Instruction probe(kProbe, machine::Pipe::FIX);
     const auto bytes = static_cast<int64_t>(bytesOf(workspace.type, blockElements(problem)));
     if (problem.descriptor->coverage == Coverage::Whole || problem.tiles() > UINT16_MAX)
-        core.check(probe.writes("the workspace", workspace, 1).times(problem.tiles(), bytes));
+        core.check(
+            machine::Region::of("the workspace", workspace, machine::Access::Write, 1).times(problem.tiles(), bytes));
 }
 
 Role roleOf(Core& core, const Descriptor& descriptor) {

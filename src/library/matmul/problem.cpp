@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "machine/copy/to_cube.h"
+#include "isa/copy/to_cube.h"
 
 namespace belay::matmul {
 namespace {
@@ -226,7 +226,7 @@ MatrixType typeOf(const Descriptor& descriptor, Input input) {
     return {type.scales.position, type.scales.format, Fp8E8M0, type.layout, true, false, false};
 }
 
-bool reachesUb(const Core& core) { return machine::kHasPathsInBlock[core.arch().id]; }
+bool reachesUb(const Core& core) { return core.has(chip::Feature::PathsInBlock); }
 
 ElementType Problem::sumType() const {
     return descriptor->a.element == Int8 || descriptor->a.element == Int4 ? Int32 : Float;
@@ -269,7 +269,7 @@ uint64_t nextSerial(Core& core) {
     struct Serials {
         uint64_t last = 0;
     };
-    return ++core.blockState<Serials>().last;
+    return ++core.block().state.get<Serials>().last;
 }
 
 TCubeTiling mergeTiling(Core& core, const Descriptor& descriptor, const TCubeTiling* given) {

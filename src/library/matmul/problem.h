@@ -2,7 +2,7 @@
 #pragma once
 
 #include "belay/matmul/handle.h"
-#include "machine/core.h"
+#include "isa/control.h"
 
 namespace belay::matmul {
 

@@ -146,7 +146,7 @@ void writeResult(Core& core, const Problem& problem, const Tile& tile, const Sum
     const bool hooked = problem.hooks.copyOut != nullptr && dst.space == Space::Global;
     // dav-3510 counts the stride of NZ in elements, and dav-2201 in blocks.
     const int64_t stride =
-        place.stride * (layout == CO2Layout::NZ && core.arch().id == chip::Arch::Dav3510 ? fractalWidth(dst.type) : 1);
+        place.stride * (layout == CO2Layout::NZ && core.has(chip::Feature::WideFixpipe) ? fractalWidth(dst.type) : 1);
     if (!hooked && (layout == CO2Layout::COLUMN_MAJOR || (toUb && reachesUb(core)))) {
         AscendC::FixpipeFieldsArch3510 params;
         fill(params, core, problem, tile, sums, stride);

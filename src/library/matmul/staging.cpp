@@ -41,12 +41,12 @@ Operand Staging::placeFor(Core& vector, uint64_t object, int slot, uint64_t byte
 }
 
 Operand globalOperand(uint64_t address, ElementType type) {
-    return {address, {address, 0, 0, 0, 0}, Space::Global, type, AscendC::TPosition::GM, false, false};
+    return {address, {address, 0, 0, 0, 0}, Space::Global, type, device::Placement::Plain, false, false};
 }
 
 void copyFromUb(Core& vector, const Operand& dst, const Operand& src, uint64_t bytes) {
     order(vector, HardEvent::V_MTE3);
-    machine::barrier(vector, machine::Pipe::MTE3);
+    isa::barrier(vector, machine::Pipe::MTE3);
     device::copyBytes(dst, src, roundUp(static_cast<int64_t>(bytes), kBlockBytes));
 }
 

@@ -223,7 +223,7 @@ void batchNorm(const Normalization& norm, const Moments& moments, const Temporar
     requireRow(core, norm.src.type, "meanVarSize", size.columns, "meanVarSize", size.columns);
     const Scratch scratch(core, tmp, batchNormRoom(size, basicBlocks).minimum, "GetBatchNormMaxMinTmpSize");
     for (Grid grid(scratch, {size.rows, size.columns}, size.columns, {slotsByRow(size).tiles, 1, 4},
-                   Grid::Unit::Column);
+                   Grid::Unit::Columns);
          grid.advance();) {
         const Statistics found = standardize(
             grid, tiling.firstDimValueBack, norm.epsilon,
@@ -297,7 +297,7 @@ void affineGradient(const Operand& gamma, const Operand& beta, const Operand& st
     requireRow(core, dy.type, "hLength", size.columns, "hLength", size.columns);
     const Scratch scratch =
         scratchUnlessInRegisters(core, tmp, affineGradRoom(size).minimum, "GetLayerNormGradBetaMaxMinTmpSize");
-    for (Grid grid(scratch, {size.rows, size.columns}, size.columns, {2, 0, 3}, Grid::Unit::Column); grid.advance();) {
+    for (Grid grid(scratch, {size.rows, size.columns}, size.columns, {2, 0, 3}, Grid::Unit::Columns); grid.advance();) {
         const auto gradient = [&] { return grid.load({dy, size.columns}); };
         const Array ofGamma = grid.sum([&] { return gradient() * grid.load({standardized, size.columns}); });
         const Array ofBeta = grid.sum(gradient);

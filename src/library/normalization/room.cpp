@@ -7,8 +7,6 @@
 namespace belay::library::rows {
 namespace {
 
-constexpr chip::PerArch<bool> kWorksInRegisters{false, true};
-
 uint64_t inBlocks(uint64_t floats) { return roundUp(floats, 8); }
 uint64_t paddedColumns(const NormSize& size) { return roundUp(size.columns, 32 / size.typeSize); }
 // The sums of a row's repeats.
@@ -27,7 +25,7 @@ Room layerNormRoom(const NormSize& size) {
 }
 
 Room separateNormRoom(chip::Arch arch, const NormSize& size, bool givesRstd) {
-    if (kWorksInRegisters[arch])
+    if (chip::architecture(arch).has(chip::Feature::Registers))
         return exactly((partialSums(ceilDiv(size.columns, 64)) + size.rows * (givesRstd ? 1 : 2)) * sizeof(float));
     const Room inner = normalizeRoom(arch, size, size.typeSize);
     const uint64_t variances = inBlocks(size.rows) * sizeof(float);
@@ -35,7 +33,7 @@ Room separateNormRoom(chip::Arch arch, const NormSize& size, bool givesRstd) {
 }
 
 Room normalizeRoom(chip::Arch arch, const NormSize& size, uint32_t weightSize) {
-    if (kWorksInRegisters[arch]) return {};
+    if (chip::architecture(arch).has(chip::Feature::Registers)) return {};
     const uint64_t columns = paddedColumns(size);
     return ofFloats(std::max(inBlocks(size.rows), columns * (weightSize == sizeof(float) ? 2 : 4)),
                     2 * columns * (inBlocks(size.rows) + 1));
@@ -56,7 +54,8 @@ Room batchNormRoom(const NormSize& size, bool basicBlocks) {
 }
 
 Room layerNormGradRoom(chip::Arch arch, const NormSize& size) {
-    if (kWorksInRegisters[arch]) return exactly(size.savesAreas() ? 0 : 2 * inBlocks(size.columns) * sizeof(float));
+    if (chip::architecture(arch).has(chip::Feature::Registers))
+        return exactly(size.savesAreas() ? 0 : 2 * inBlocks(size.columns) * sizeof(float));
     const auto bytes = [&](uint64_t rows) {
         return std::min<uint64_t>(rows * size.columns, UINT32_MAX) * layerNormGradAreas(size) * size.typeSize;
     };
@@ -69,13 +68,14 @@ Room affineGradRoom(const NormSize& size) {
 }
 
 Room welfordUpdateRoom(chip::Arch arch, const NormSize& size) {
-    if (kWorksInRegisters[arch]) return {};
+    if (chip::architecture(arch).has(chip::Feature::Registers)) return {};
     const uint64_t areas = size.isHalf() ? 3 : size.savesAreas() ? 1 : 2;
     return ofFloats(areas * 64, areas * roundUp(size.rows * size.columns, 64));
 }
 
 Room welfordFinalizeRoom(chip::Arch arch, uint64_t lanes) {
-    if (kWorksInRegisters[arch]) return exactly((lanes + partialSums(std::bit_floor(lanes) / 64)) * sizeof(float));
+    if (chip::architecture(arch).has(chip::Feature::Registers))
+        return exactly((lanes + partialSums(std::bit_floor(lanes) / 64)) * sizeof(float));
     return ofFloats(256, 128 + 2 * std::max<uint64_t>(lanes, 64));
 }
 

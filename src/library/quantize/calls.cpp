@@ -1,9 +1,9 @@
 // The types, shapes and arithmetic of each quantisation call.
 #include <utility>
 
+#include "isa/vector/lanes.h"
 #include "library/quantize/scaling.h"
 #include "library/quantize/sizes.h"
-#include "machine/vector/lanes.h"
 
 namespace belay::device {
 namespace {
@@ -18,7 +18,6 @@ constexpr TypeSet kReals{Half, BFloat16, Float};
 constexpr TypeSet kReals16{Half, BFloat16};
 constexpr TypeSet kBytes = kFloat8 | TypeSet(Int8, HiFloat8);
 // The calls that take a policy exist only where the library works in registers.
-constexpr chip::PerArch<bool> kWorksInRegisters{false, true};
 
 enum class Direction : uint8_t { Quantize, Dequantize, AntiQuantize };
 
@@ -96,7 +95,7 @@ void requireMultiple(Core& core, const char* name, uint64_t value, uint64_t unit
 }
 
 uint64_t bufferNeed(Core& core, const BufferSizes& sizes) {
-    return kWorksInRegisters[core.arch().id] ? 0 : sizes.minimum;
+    return core.has(chip::Feature::Registers) ? 0 : sizes.minimum;
 }
 
 Sharing sharingOf(Core& core, const QuantScheme& scheme, QuantizePolicy policy, uint32_t groupSize) {
@@ -111,7 +110,7 @@ Sharing sharingOf(Core& core, const QuantScheme& scheme, QuantizePolicy policy, 
 
 void followPolicy(Core& core, QuantOperands operands, const QuantScheme& scheme, const AscendC::QuantizeParams& shape) {
     const PolicyCall& kind = kPolicyCalls[static_cast<int>(scheme.call)];
-    if (!kWorksInRegisters[core.arch().id]) core.unsupported("a quantisation policy");
+    if (!core.has(chip::Feature::Registers)) core.unsupported("a quantisation policy");
     const int64_t ordinal = int64_t{scheme.policy} + kind.firstPolicy;
     if (ordinal < static_cast<int64_t>(kind.coarsest) || ordinal > static_cast<int64_t>(QuantizePolicy::PER_GROUP))
         core.unsupported(fmt::format("the reserved policy {}", scheme.policy));
@@ -148,12 +147,12 @@ void dequantizeRows(Core& core, const QuantOperands& operands, const AscendC::De
     const bool perChannel = operands.scale.form == Form::Tensor;
     requireOperands(core, operands, Direction::Dequantize,
                     perChannel ? QuantizePolicy::PER_CHANNEL : QuantizePolicy::PER_TENSOR);
-    requireMultiple(core, "the length of a row", shape.n, machine::lanesPerBlock(Int32));
+    requireMultiple(core, "the length of a row", shape.n, isa::lanesPerBlock(Int32));
     const Scratch scratch =
         scratchIfNeeded(core, tmp, bufferNeed(core, dequantSizes(shape.m, shape.n)), "GetAscendDequantMaxMinTmpSize");
     Scaling scaling = scalingOf(operands, Direction::Dequantize, shape.m, shape.calCount, Float);
     scaling.src.pitch = shape.n;
-    scaling.dst.pitch = roundUp(shape.n, machine::lanesPerBlock(operands.dst.type));
+    scaling.dst.pitch = roundUp(shape.n, isa::lanesPerBlock(operands.dst.type));
     scaleMatrix(scratch, scaling);
     if (rest == 0) return;
     for (PitchedRows* matrix : {&scaling.src, &scaling.dst})
@@ -193,7 +192,7 @@ void ascendQuant(const QuantOperands& operands, QuantCounts counts, const Ascend
     requireOperands(core, operands, Direction::Quantize, QuantizePolicy::PER_CHANNEL);
     const bool perChannel = operands.scale.form == Form::Tensor;
     // With a buffer to lay out, the constants count only if they are all there.
-    if (kWorksInRegisters[core.arch().id] ||
+    if (core.has(chip::Feature::Registers) ||
         (config.calcCount != 0 && config.workLocalSize != 0 && (!perChannel || config.scaleCount != 0))) {
         counts = {config.calcCount != 0 ? config.calcCount : counts.elements,
                   config.scaleCount != 0 ? config.scaleCount : counts.scales,

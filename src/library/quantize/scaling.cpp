@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/vector/lanes.h"
+#include "isa/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library {
@@ -72,32 +72,32 @@ class SpreadFactor {
 public:
     SpreadFactor(const Scaling& scaling, const Factor& factor) : scaling_(scaling), factor_(factor) {}
 
-    void takeSlot(Scratch& scratch, const MatrixTile& tile) {
+    void takeSlot(Scratch& scratch, const Tiler& tile) {
         if (factor_.form == Form::Tensor) slot_ = scratch.take(Float, tile.capacity());
     }
 
-    Operand over(const MatrixTile& tile, const Operand& spare) {
+    Operand over(const Tiler& tile, const Operand& spare) {
         const Sharing sharing = scaling_.sharing;
         const uint64_t unit = factor_.tensor.type == Uint64 ? 2 : 1;
         const uint64_t pitch =
             scaling_.factorPitch != 0 ? scaling_.factorPitch : ceilDiv(scaling_.columns, sharing.columns);
-        const Operand row = from(factor_.tensor, tile.firstRow / sharing.rows * pitch);
-        if (row.address == heldRow_ && tile.firstColumn == heldColumn_ && tile.rows <= heldRows_) return held_;
+        const Operand row = from(factor_.tensor, tile.first.rows / sharing.rows * pitch);
+        if (row.address == heldRow_ && tile.first.columns == heldColumn_ && tile.size.rows <= heldRows_) return held_;
 
         const Operand values = unit == 2 ? viewedAs(Float, row) : row;
         const uint64_t rowStride = sharing.rows == 1 ? pitch * unit : 0;
         Operand spread = viewedAs(values.type, slot_);
-        if (sharing.columns == 1 && unit == 1 && (tile.rows == 1 || rowStride == tile.columns) &&
-            from(values, tile.firstColumn).address % machine::kBlockBytes == 0) {
-            spread = from(values, tile.firstColumn);
+        if (sharing.columns == 1 && unit == 1 && (tile.size.rows == 1 || rowStride == tile.size.columns) &&
+            from(values, tile.first.columns).address % machine::kBlockBytes == 0) {
+            spread = from(values, tile.first.columns);
         } else {
             // The rest of a group that the tile starts in, then whole groups, then the start of one.
-            for (uint64_t done = 0, groups = 0, length = 0; done < tile.columns; done += groups * length) {
-                const uint64_t column = tile.firstColumn + done;
-                length = std::min(sharing.columns - column % sharing.columns, tile.columns - done);
-                groups = length == sharing.columns ? (tile.columns - done) / length : 1;
+            for (uint64_t done = 0, groups = 0, length = 0; done < tile.size.columns; done += groups * length) {
+                const uint64_t column = tile.first.columns + done;
+                length = std::min(sharing.columns - column % sharing.columns, tile.size.columns - done);
+                groups = length == sharing.columns ? (tile.size.columns - done) / length : 1;
                 rearrange(from(spread, done), from(values, column / sharing.columns * unit),
-                          {{tile.rows, tile.columns, rowStride}, {groups, length, unit}, {length, 1, 0}});
+                          {{tile.size.rows, tile.size.columns, rowStride}, {groups, length, unit}, {length, 1, 0}});
             }
         }
         held_ = SlotPair{{slot_, spare}}.convertTo(scaling_.arithmetic, spread, tile.count(), CAST_RINT);
@@ -107,8 +107,8 @@ public:
             held_ = kept;
         }
         heldRow_ = row.address;
-        heldColumn_ = tile.firstColumn;
-        heldRows_ = tile.rows;
+        heldColumn_ = tile.first.columns;
+        heldRows_ = tile.size.rows;
         return held_;
     }
 
@@ -137,8 +137,8 @@ void scaleMatrix(Scratch scratch, const Scaling& scaling) {
         flat.rows = 1;
         return scaleMatrix(scratch, flat);
     }
-    MatrixTile tile(scratch, scaling.rows, scaling.columns, 2 + tensors,
-                    scaling.sharing.rows == 1 ? kWholeAxis : scaling.sharing.rows);
+    Tiler tile = Tiler::packed(scratch, {scaling.rows, scaling.columns}, 2 + tensors, kRepeatHalves,
+                               scaling.sharing.rows == 1 ? kWholeAxis : scaling.sharing.rows);
     const SlotPair pair{{scratch.take(Float, tile.capacity()), scratch.take(Float, tile.capacity())}};
     SpreadFactor factors[] = {{scaling, scaling.steps[0].factor}, {scaling, scaling.steps[1].factor}};
     for (SpreadFactor& factor : factors) factor.takeSlot(scratch, tile);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "belay/library/quantize.h"
-#include "library/shape/tiles.h"
+#include "library/compose/tiler.h"
 
 namespace belay::library {
 

@@ -1,7 +1,7 @@
 #include "library/reduce/fold.h"
 
+#include "isa/vector/lanes.h"
 #include "library/rows/room.h"
-#include "machine/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library::rows {
@@ -21,7 +21,7 @@ Fold::Fold(Scratch scratch, VectorOp op, ElementType working) : op_(op), working
     total_ = scratch.take(working, capacity_);
     stage_ = scratch.take(working, capacity_);
     offsets_ = scratch.take(ElementType::Int32, capacity_);
-    blocks_ = scratch.take(working, kRowsAtOnce * machine::lanesPerBlock(working));
+    blocks_ = scratch.take(working, kRowsAtOnce * isa::lanesPerBlock(working));
     blockOffsets_ = scratch.take(ElementType::Int32, kRowsAtOnce);
 }
 
@@ -52,7 +52,7 @@ void Fold::absorb(const Operand& src, uint64_t count, bool first) {
 
 void Fold::foldPieces(const Operand& src, uint64_t count, uint64_t unit) {
     // Whole blocks of the source, whose elements may be narrower.
-    const uint64_t step = std::max<uint64_t>(unit, machine::lanesPerBlock(src.type));
+    const uint64_t step = std::max<uint64_t>(unit, isa::lanesPerBlock(src.type));
     const uint64_t chunk = capacity_ / step * step;
     for (uint64_t done = 0; done < count; done += chunk) {
         const uint64_t length = std::min(chunk, count - done);
@@ -80,7 +80,7 @@ void Fold::eachColumn(const Operand& dst, const Operand& src, uint64_t stride, E
 
 // Each row is folded to one block. Then lane after lane is gathered from the blocks of many rows.
 void Fold::eachRow(const Operand& dst, const Operand& src, uint64_t stride, Extent extent) {
-    const uint64_t perBlock = machine::lanesPerBlock(working_);
+    const uint64_t perBlock = isa::lanesPerBlock(working_);
     const uint64_t lanes = std::min(perBlock, extent.columns);
     listOffsets(blockOffsets_, kBlockBytes, kRowsAtOnce);
     for (uint64_t first = 0; first < extent.rows; first += kRowsAtOnce) {

@@ -1,11 +1,11 @@
 #include "belay/library/reduce.h"
 
+#include "isa/moves.h"
 #include "library/reduce/fold.h"
 #include "library/reduce/room.h"
 #include "library/rows/arguments.h"
 #include "library/rows/grid.h"
 #include "library/rows/room.h"
-#include "machine/vector/moves.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::device {
@@ -28,7 +28,7 @@ struct AxisRule {
 
 constexpr TypeSet kFloat{Float};
 constexpr TypeSet kTruths{Uint8, Float};
-constexpr chip::PerArch<TypeSet> kOrdered{kHalfAndFloat, machine::kMovedTypes.dav3510};
+constexpr chip::PerArch<TypeSet> kOrdered{kHalfAndFloat, isa::kMovedTypes.newest()};
 constexpr chip::PerArch<TypeSet> kSummed{kFloat, {Float, Int32, Uint32, Int64, Uint64}};
 
 // By AxisReduction.
@@ -50,7 +50,7 @@ struct Habits {
 constexpr chip::PerArch<Habits> kHabits{{true, false, false}, {false, true, true}};
 
 uint64_t rowStride(Core& core, const AxisRule& rule, const AxisRequest& request, const AxisProblem& problem) {
-    const uint64_t padded = roundUp(problem.columns, machine::lanesPerBlock(problem.type));
+    const uint64_t padded = roundUp(problem.columns, isa::lanesPerBlock(problem.type));
     if (padded == problem.columns || problem.rows == 1) return padded;
     if (kHabits[core.arch().id].padsRows) {
         if (!request.padded) core.unsupported("srcInnerPad = false with rows that are not whole blocks");

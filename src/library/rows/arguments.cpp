@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/vector/lanes.h"
+#include "isa/vector/lanes.h"
 
 namespace belay::library::rows {
 

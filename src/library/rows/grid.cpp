@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/vector/lanes.h"
 #include "library/rows/room.h"
-#include "machine/vector/lanes.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library::rows {
@@ -30,6 +30,24 @@ void forEachPanel(const Matrix& matrix, Extent first, Extent tile, const Visit& 
     }
 }
 
+// As much of a row as fits, then as many rows.
+Extent largestTile(Extent extent, uint64_t room, Grid::Slots slots) {
+    Extent full{};
+    const auto fits = [&](uint64_t rows, uint64_t columns) {
+        const uint64_t floats = rows * (slots.tiles * columns + reductionWork(Float, columns)) +
+                                slots.perColumn * columns +
+                                roundUp(rows, kBlockFloats) * (slots.perRow * kBlockFloats + 3);
+        return rows * columns <= kMaxTileFloats && bytesOf(Float, floats) <= room;
+    };
+    full.columns = roundUp(extent.columns, kBlockFloats);
+    for (uint64_t parts = 2; full.columns > kRepeatFloats && !fits(1, full.columns); ++parts)
+        full.columns = roundUp(ceilDiv(extent.columns, parts), kRepeatFloats);
+    full.rows = std::clamp<uint64_t>(std::min(extent.rows, kMaxTileFloats / full.columns), 1, kMaxTileRows);
+    while (full.rows > 1 && !fits(full.rows, full.columns)) --full.rows;
+    if (full.rows < extent.rows && full.rows > kBlockFloats) full.rows -= full.rows % kBlockFloats;
+    return full;
+}
+
 }  // namespace
 
 Array& Array::operator=(Array&& other) noexcept {
@@ -42,77 +60,28 @@ Array& Array::operator=(Array&& other) noexcept {
 Array::~Array() { grid_->inUse_ &= ~slot_; }
 
 Grid::Grid(Scratch scratch, Extent extent, uint64_t counted, Slots slots, Unit unit)
-    : extent_(extent), counted_(counted), unit_(unit) {
-    chooseTile(bytesToPlanWith(scratch), slots);
+    : tiler_(extent, largestTile(extent, bytesToPlanWith(scratch), slots), unit), counted_(counted) {
+    const Extent full = tiler_.full();
     uint32_t taken = 0;
     const auto take = [&](uint32_t count, uint64_t floats) {
         const uint32_t bits = ((1U << count) - 1) << taken;
         for (; count > 0; --count) slots_[taken++] = scratch.take(Float, floats);
         return bits;
     };
-    const uint64_t rows = roundUp(full_.rows, kBlockFloats);
-    suited_[static_cast<int>(Varies::ByBoth)] = take(slots.tiles, full_.rows * full_.columns);
-    suited_[static_cast<int>(Varies::ByColumn)] = take(slots.perColumn, full_.columns);
+    const uint64_t rows = roundUp(full.rows, kBlockFloats);
+    suited_[static_cast<int>(Varies::ByBoth)] = take(slots.tiles, full.rows * full.columns);
+    suited_[static_cast<int>(Varies::ByColumn)] = take(slots.perColumn, full.columns);
     suited_[static_cast<int>(Varies::ByRow)] = take(slots.perRow, rows * kBlockFloats);
     suited_[static_cast<int>(Varies::Never)] = suited_[static_cast<int>(Varies::ByRow)];
-    work_ = scratch.take(Float, full_.rows * reductionWork(Float, full_.columns));
+    work_ = scratch.take(Float, full.rows * reductionWork(Float, full.columns));
     packed_ = scratch.take(Float, rows);
     staged_ = scratch.take(Float, rows);
     offsets_ = scratch.take(Int32, rows);
 }
 
-// As much of a row as fits, then as many rows.
-void Grid::chooseTile(uint64_t room, Slots slots) {
-    const auto fits = [&](uint64_t rows, uint64_t columns) {
-        const uint64_t floats = rows * (slots.tiles * columns + reductionWork(Float, columns)) +
-                                slots.perColumn * columns +
-                                roundUp(rows, kBlockFloats) * (slots.perRow * kBlockFloats + 3);
-        return rows * columns <= kMaxTileFloats && bytesOf(Float, floats) <= room;
-    };
-    full_.columns = roundUp(extent_.columns, kBlockFloats);
-    for (uint64_t parts = 2; full_.columns > kRepeatFloats && !fits(1, full_.columns); ++parts)
-        full_.columns = roundUp(ceilDiv(extent_.columns, parts), kRepeatFloats);
-    full_.rows = std::clamp<uint64_t>(std::min(extent_.rows, kMaxTileFloats / full_.columns), 1, kMaxTileRows);
-    while (full_.rows > 1 && !fits(full_.rows, full_.columns)) --full_.rows;
-    if (full_.rows < extent_.rows && full_.rows > kBlockFloats) full_.rows -= full_.rows % kBlockFloats;
-}
-
-void Grid::place(uint64_t row, uint64_t column) {
-    first_ = {row, column};
-    tile_ = {std::min(full_.rows, extent_.rows - row), std::min(full_.columns, extent_.columns - column)};
-}
-
-bool Grid::advance() {
-    if (unit_ == Unit::Whole && tile_.rows != 0) return false;
-    const uint64_t row = unit_ == Unit::Row ? first_.rows + tile_.rows : 0;
-    const uint64_t column = unit_ == Unit::Column ? first_.columns + tile_.columns : 0;
-    if (row >= extent_.rows || column >= extent_.columns) return false;
-    place(row, column);
-    return true;
-}
-
-bool Grid::firstTile() {
-    place(unit_ == Unit::Row ? first_.rows : 0, unit_ == Unit::Column ? first_.columns : 0);
-    return true;
-}
-
-bool Grid::nextTile() {
-    if (unit_ != Unit::Column && first_.columns + tile_.columns < extent_.columns) {
-        place(first_.rows, first_.columns + tile_.columns);
-        return true;
-    }
-    if (unit_ == Unit::Row || first_.rows + tile_.rows == extent_.rows) return false;
-    place(first_.rows + tile_.rows, unit_ == Unit::Column ? first_.columns : 0);
-    return true;
-}
-
-bool Grid::bandIsOneTile() const {
-    return (unit_ == Unit::Row || full_.rows >= extent_.rows) &&
-           (unit_ == Unit::Column || full_.columns >= extent_.columns);
-}
-
 Extent Grid::extentOf(Varies varies) const {
-    return {has(varies, Varies::ByRow) ? tile_.rows : 1, has(varies, Varies::ByColumn) ? tile_.columns : kBlockFloats};
+    return {has(varies, Varies::ByRow) ? tiler_.size.rows : 1,
+            has(varies, Varies::ByColumn) ? tiler_.size.columns : kBlockFloats};
 }
 
 Array Grid::unset(Varies varies) {
@@ -132,16 +101,16 @@ Array Grid::loaded(const Plane& source, Varies varies) {
 
 Array Grid::load(const Matrix& matrix) {
     if (matrix.panelRows == 0)
-        return loaded(Plane{matrix.origin, matrix.stride}.at(first_.rows, first_.columns), Varies::ByBoth);
+        return loaded(Plane{matrix.origin, matrix.stride}.at(tiler_.first.rows, tiler_.first.columns), Varies::ByBoth);
     Array value = unset(Varies::ByBoth);
-    forEachPanel(matrix, first_, tile_, [&](const Plane& panel, uint64_t column, Extent extent) {
+    forEachPanel(matrix, tiler_.first, tiler_.size, [&](const Plane& panel, uint64_t column, Extent extent) {
         convert(value.plane_.at(0, column), panel, extent);
     });
     return value;
 }
 
 void Grid::store(const Matrix& matrix, const Array& value) {
-    forEachPanel(matrix, first_, tile_, [&](const Plane& panel, uint64_t column, Extent extent) {
+    forEachPanel(matrix, tiler_.first, tiler_.size, [&](const Plane& panel, uint64_t column, Extent extent) {
         convert(panel, value.plane_.at(0, column), extent);
     });
 }
@@ -154,21 +123,21 @@ Array Grid::spreadOut(const Operand& values, Varies varies) {
 
 Array Grid::loadPerRow(const Operand& values, Packing packing) {
     if (packing == Packing::Blocks)
-        return loaded(Plane{values, machine::lanesPerBlock(values.type)}.at(first_.rows, 0), Varies::ByRow);
-    Operand band = from(values, first_.rows);
+        return loaded(Plane{values, isa::lanesPerBlock(values.type)}.at(tiler_.first.rows, 0), Varies::ByRow);
+    Operand band = from(values, tiler_.first.rows);
     if (band.address % kBlockBytes != 0) {
-        listOffsets(offsets_, bytesOf(values.type), tile_.rows);
-        gather(viewedAs(values.type, staged_), band, offsets_, tile_.rows);
+        listOffsets(offsets_, bytesOf(values.type), tiler_.size.rows);
+        gather(viewedAs(values.type, staged_), band, offsets_, tiler_.size.rows);
         band = viewedAs(values.type, staged_);
     }
-    library::convert(packed_, band, tile_.rows);
+    library::convert(packed_, band, tiler_.size.rows);
     return spreadOut(packed_, Varies::ByRow);
 }
 
 void Grid::storePerRow(const Operand& values, const Array& value, Packing packing) {
-    const uint64_t first = has(value.varies_, Varies::ByRow) ? first_.rows : 0;
+    const uint64_t first = has(value.varies_, Varies::ByRow) ? tiler_.first.rows : 0;
     const uint64_t rows = extentOf(value.varies_).rows;
-    const uint32_t perBlock = machine::lanesPerBlock(values.type);
+    const uint32_t perBlock = isa::lanesPerBlock(values.type);
     if (packing == Packing::Blocks) {
         const Plane blocks{value.plane_.origin, value.plane_.stride, perBlock > kBlockFloats};
         return convert(Plane{values, perBlock}.at(first, 0), blocks, {rows, perBlock});
@@ -181,10 +150,12 @@ void Grid::storePerRow(const Operand& values, const Array& value, Packing packin
     reduceRows(VectorOp::Max, from(values, first), blocks, {rows, 1}, work_);
 }
 
-Array Grid::loadPerColumn(const Operand& values) { return loaded({from(values, first_.columns), 0}, Varies::ByColumn); }
+Array Grid::loadPerColumn(const Operand& values) {
+    return loaded({from(values, tiler_.first.columns), 0}, Varies::ByColumn);
+}
 
 void Grid::storePerColumn(const Operand& values, const Array& value) {
-    convert({from(values, first_.columns), 0}, value.plane_, extentOf(Varies::ByColumn));
+    convert({from(values, tiler_.first.columns), 0}, value.plane_, extentOf(Varies::ByColumn));
 }
 
 Array Grid::apply(VectorOp op, Array x, double scalar) {
@@ -219,10 +190,10 @@ Array Grid::reciprocal(Array x) {
 
 // The second half of the rows onto the first, until one is left.
 Array Grid::addUpRows(Array value) {
-    if (value.slot_ == 0 && tile_.rows > 1) value = apply(VectorOp::Muls, value, 1);
+    if (value.slot_ == 0 && tiler_.size.rows > 1) value = apply(VectorOp::Muls, value, 1);
     const Plane& plane = value.plane_;
-    for (uint64_t left = tile_.rows; left > 1; left -= left / 2)
-        rows::apply(VectorOp::Add, plane, plane, plane.at(left - left / 2, 0), {left / 2, tile_.columns});
+    for (uint64_t left = tiler_.size.rows; left > 1; left -= left / 2)
+        rows::apply(VectorOp::Add, plane, plane, plane.at(left - left / 2, 0), {left / 2, tiler_.size.columns});
     Array sums = unset(Varies::ByColumn);
     convert(sums.plane_, plane, extentOf(Varies::ByColumn));
     return sums;
@@ -230,11 +201,12 @@ Array Grid::addUpRows(Array value) {
 
 void Grid::absorb(VectorOp op, Array value, std::optional<Array>& total) {
     const auto include = [&](Array part) { total = total ? apply(op, std::move(*total), part) : std::move(part); };
-    if (unit_ == Unit::Column) return include(addUpRows(std::move(value)));
-    if (first_.columns >= counted_) return;
-    reduceRows(op, packed_, value.plane_, {tile_.rows, std::min(tile_.columns, counted_ - first_.columns)}, work_);
-    if (unit_ == Unit::Row) return include(spreadOut(packed_, Varies::ByRow));
-    reduceRows(op, staged_, {packed_, 0}, {1, tile_.rows}, work_);
+    if (tiler_.band() == Unit::Columns) return include(addUpRows(std::move(value)));
+    if (tiler_.first.columns >= counted_) return;
+    reduceRows(op, packed_, value.plane_,
+               {tiler_.size.rows, std::min(tiler_.size.columns, counted_ - tiler_.first.columns)}, work_);
+    if (tiler_.band() == Unit::Rows) return include(spreadOut(packed_, Varies::ByRow));
+    reduceRows(op, staged_, {packed_, 0}, {1, tiler_.size.rows}, work_);
     include(spreadOut(staged_, Varies::Never));
 }
 

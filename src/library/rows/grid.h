@@ -53,7 +53,7 @@ private:
 class Grid {
 public:
     // What gives one result of a reduction. advance() steps through those, and the other calls through what is in them.
-    enum class Unit : uint8_t { Row, Column, Whole };
+    using Unit = Tiler::Band;
 
     // How many values of each sort a formula holds at once.
     struct Slots {
@@ -63,15 +63,17 @@ public:
     };
 
     // Columns from `counted` on are padding: they are computed, but reductions leave them out.
-    Grid(Scratch scratch, Extent extent, uint64_t counted, Slots slots, Unit unit = Unit::Row);
+    Grid(Scratch scratch, Extent extent, uint64_t counted, Slots slots, Unit unit = Unit::Rows);
     Grid(const Grid&) = delete;
     Grid& operator=(const Grid&) = delete;
 
     // Moves to the first band of rows or of columns, then to each further one.
-    bool advance();
+    bool advance() { return tiler_.nextBand(); }
     template <typename Visit>
     void forEachTile(Visit&& visit) {
-        for (bool more = firstTile(); more; more = nextTile()) visit();
+        tiler_.restartBand();
+        do visit();
+        while (tiler_.advance());
     }
     // With Add or Max, over what formula() gives for each tile of the band.
     template <typename Formula>
@@ -85,9 +87,9 @@ public:
         return reduce(VectorOp::Add, formula);
     }
 
-    bool bandIsOneTile() const;
-    uint64_t firstColumn() const { return first_.columns; }
-    Extent tile() const { return tile_; }
+    bool bandIsOneTile() const { return tiler_.bandIsOneTile(); }
+    uint64_t firstColumn() const { return tiler_.first.columns; }
+    Extent tile() const { return tiler_.size; }
 
     // What they give may be the caller's own memory, which a store can change.
     Array load(const Matrix& matrix);
@@ -106,22 +108,14 @@ private:
     friend class Array;
     static constexpr uint32_t kMaxSlots = 32;
 
-    void chooseTile(uint64_t room, Slots slots);
-    void place(uint64_t row, uint64_t column);
-    bool firstTile();
-    bool nextTile();
     Extent extentOf(Varies varies) const;
     Array loaded(const Plane& source, Varies varies);
     Array spreadOut(const Operand& values, Varies varies);
     Array addUpRows(Array value);
     void absorb(VectorOp op, Array value, std::optional<Array>& total);
 
-    Extent extent_;
+    Tiler tiler_;
     uint64_t counted_;
-    Unit unit_;
-    Extent full_{};
-    Extent first_{};
-    Extent tile_{};
     // Each has an element for each row of a tile.
     Operand packed_;
     Operand staged_;

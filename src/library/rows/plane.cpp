@@ -6,7 +6,7 @@
 #include "belay/ascendc/vector_cast.h"
 #include "belay/ascendc/vector_fill.h"
 #include "belay/ascendc/vector_gather.h"
-#include "machine/vector/reduce.h"
+#include "isa/vector/reduce.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::library::rows {
@@ -15,9 +15,9 @@ namespace {
 using device::LaneChoice;
 using device::Strides;
 using device::VectorCall;
+using isa::lanesPerRepeat;
+using isa::ReduceType;
 using machine::kBlockBytes;
-using machine::lanesPerRepeat;
-using machine::ReduceType;
 
 // Both are fields of 8 bits.
 constexpr uint64_t kMaxRepeats = 255;
@@ -46,7 +46,7 @@ void forEachStrip(Extent extent, uint64_t lanes, const Visit& visit) {
     }
 }
 
-machine::Lanes lanesOf(Extent strip, uint32_t perRepeat) {
+isa::Lanes lanesOf(Extent strip, uint32_t perRepeat) {
     const machine::LaneMask mask = machine::LaneMask::prefix(strip.columns);
     return {0, strip.rows, perRepeat, mask, mask};
 }
@@ -73,19 +73,19 @@ void sweep(const std::array<Plane, n>& planes, Extent extent, VectorCall call, c
         call.lanes = device::firstLanes(static_cast<int64_t>(extent.rows * extent.columns));
         issueAt(0, 0);
     } else if (byRows) {
-        core.mask.counter = spread;
+        isa::controlOf(core).mask.counter = spread;
         call.lanes = {spread ? LaneChoice::Form::Bits : LaneChoice::Form::Count, 1, {extent.columns, 0}};
         for (size_t i = 0; i < n; ++i) call.strides[i] = alongOneRow(planes[i], lanes);
         for (uint64_t row = 0; row < extent.rows; ++row) issueAt(row, 0);
     } else {
-        core.mask.counter = false;
+        isa::controlOf(core).mask.counter = false;
         for (size_t i = 0; i < n; ++i) call.strides[i] = downTheRows(planes[i]);
         forEachStrip(extent, lanes, [&](uint64_t row, uint64_t column, Extent strip) {
             call.lanes = {LaneChoice::Form::Prefix, static_cast<uint32_t>(strip.rows), {strip.columns, 0}};
             issueAt(row, column);
         });
     }
-    core.mask = {};
+    isa::controlOf(core).mask = {};
     settle();
 }
 
@@ -93,12 +93,12 @@ void sweep(const std::array<Plane, n>& planes, Extent extent, VectorCall call, c
 void reduceRepeats(ReduceType type, const Plane& dst, const Plane& src, Extent extent) {
     Core& core = *Core::running();
     const uint32_t lanes = lanesPerRepeat(src.origin.type);
-    machine::ReduceStep step{.lanes = {}, .type = type, .order = machine::ReduceOrder::ORDER_ONLY_VALUE};
+    isa::ReduceStep step{.lanes = {}, .type = type, .order = isa::ReduceOrder::ORDER_ONLY_VALUE};
     if (extent.rows <= ceilDiv(extent.columns, lanes) || blocksBetweenRows(src) > UINT16_MAX) {
-        step.lanes = machine::countedLanes(extent.columns, lanes);
+        step.lanes = isa::countedLanes(extent.columns, lanes);
         for (uint64_t row = 0; row < extent.rows; ++row) {
             const Operand results = dst.at(row, 0).origin;
-            machine::issueReduce(core, step, &results, src.at(row, 0).origin);
+            isa::issueReduce(core, step, &results, src.at(row, 0).origin);
         }
     } else {
         step.src = downTheRows(src);
@@ -106,15 +106,15 @@ void reduceRepeats(ReduceType type, const Plane& dst, const Plane& src, Extent e
         forEachStrip(extent, lanes, [&](uint64_t row, uint64_t column, Extent strip) {
             const Operand results = dst.at(row, column / lanes).origin;
             step.lanes = lanesOf(strip, lanes);
-            machine::issueReduce(core, step, &results, src.at(row, column).origin);
+            isa::issueReduce(core, step, &results, src.at(row, column).origin);
         });
     }
-    core.mask = {};
+    isa::controlOf(core).mask = {};
     settle();
 }
 
 uint64_t partialsStride(ElementType type, uint64_t columns) {
-    return roundUp(ceilDiv(columns, lanesPerRepeat(type)), machine::lanesPerBlock(type));
+    return roundUp(ceilDiv(columns, lanesPerRepeat(type)), isa::lanesPerBlock(type));
 }
 
 }  // namespace
@@ -159,12 +159,12 @@ void reduceRows(VectorOp op, const Operand& dst, const Plane& src, Extent extent
 }
 
 void sumBlocks(const Operand& dst, const Plane& src, uint64_t rows) {
-    machine::issueReduce(*Core::running(),
-                         {.lanes = lanesOf({rows, kRepeatFloats}, kRepeatFloats),
-                          .type = ReduceType::SUM,
-                          .src = downTheRows(src),
-                          .group = machine::ReduceGroup::Block},
-                         &dst, src.origin);
+    isa::issueReduce(*Core::running(),
+                     {.lanes = lanesOf({rows, kRepeatFloats}, kRepeatFloats),
+                      .type = ReduceType::SUM,
+                      .src = downTheRows(src),
+                      .group = isa::ReduceGroup::Block},
+                     &dst, src.origin);
     settle();
 }
 

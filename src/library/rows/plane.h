@@ -1,17 +1,12 @@
 // Basic vector instructions over rows that lie a stride apart. Each function ends with a barrier and a reset mask.
 #pragma once
 
-#include "library/compose/steps.h"
+#include "library/compose/tiler.h"
 
 namespace belay::library::rows {
 
 inline constexpr uint32_t kBlockFloats = 8;
 inline constexpr uint32_t kRepeatFloats = 64;
-
-struct Extent {
-    uint64_t rows;
-    uint64_t columns;
-};
 
 // Every row starts on a block.
 struct Plane {

@@ -23,8 +23,7 @@ inline uint64_t bytesToPlanWith(const Scratch& scratch) {
 
 // Where the routines of dav-3510 keep everything in registers, they take any buffer.
 inline Scratch scratchUnlessInRegisters(Core& core, const Temporary& tmp, uint64_t minimum, const char* query) {
-    constexpr chip::PerArch<bool> kHasRegisters{false, true};
-    return {core, tmp, kHasRegisters[core.arch().id] ? 0 : minimum, query};
+    return {core, tmp, core.has(chip::Feature::Registers) ? 0 : minimum, query};
 }
 
 }  // namespace belay::library::rows

@@ -3,16 +3,17 @@
 
 #include <array>
 
+#include "api/ascendc/events.h"
 #include "belay/ascendc/vector_fill.h"
+#include "isa/moves.h"
 #include "library/shape/rearrange.h"
-#include "machine/vector/moves.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::device {
 namespace {
 
 using namespace library;
-using namespace machine;
+using namespace isa;
 using enum ElementType;
 
 // The scalar unit writes the first block, and the rest is whole blocks. The other way starts from a whole repeat.
@@ -83,7 +84,7 @@ void executePhilox(const Instruction& instruction, Core& core) {
 }
 
 // On the chip this is a loop over registers that never reads UB.
-constexpr Operation kPhilox{.name = "PhiloxRandom", .execute = executePhilox};
+constexpr Operation kPhilox{.name = "PhiloxRandom", .cost = CostClass::Random, .execute = executePhilox};
 
 }  // namespace
 
@@ -101,12 +102,12 @@ void progression(const char* api, const Operand& dst, uint64_t first, uint64_t s
         const uint64_t block = lanesPerBlock(dst.type);
         const auto size = static_cast<uint32_t>(bytesOf(dst.type));
         core.requireSpace("dst", dst, Space::UB);
-        orderPipes(core, AscendC::HardEvent::V_S);
+        api::orderPipes(core, AscendC::HardEvent::V_S);
         for (uint64_t i = 0; i < std::min(total, block); ++i) {
             const uint64_t bits = termOf(dst.type, first, step, i);
             std::memcpy(accessScalar(api, from(dst, i), size, ScalarAccess::Write), &bits, size);
         }
-        orderPipes(core, AscendC::HardEvent::S_V);
+        api::orderPipes(core, AscendC::HardEvent::S_V);
         total = roundUp(total, block);
         extend(dst, step, block, std::min(total, repeat));
     } else {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "machine/vector/moves.h"
+#include "isa/moves.h"
 
 namespace belay::library {
 namespace {
 
-using namespace machine;
+using namespace isa;
 
 // One instruction: runs of bytes along axes whose strides are in bytes, innermost first.
 struct Walk {
@@ -50,7 +50,7 @@ void executeWalk(const Instruction& instruction, Core& core) {
     });
 }
 
-constexpr Operation kRearrange{.name = "Copy", .flow = Flow::Moved, .execute = executeWalk};
+constexpr Operation kRearrange{.name = "Copy", .cost = CostClass::Simple, .flow = Flow::Moved, .execute = executeWalk};
 
 // In the order of its addresses, in which a region is usually one run.
 void layOut(Region& region, Walk walk, uint64_t MoveAxis::*stride) {

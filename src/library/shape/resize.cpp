@@ -2,9 +2,9 @@
 #include <fmt/ranges.h>
 
 #include "belay/library/shape.h"
+#include "isa/moves.h"
 #include "library/shape/rearrange.h"
 #include "library/shape/sizes.h"
-#include "machine/vector/moves.h"
 
 namespace belay::device {
 namespace {
@@ -15,9 +15,9 @@ using machine::Severity;
 using enum ElementType;
 using Sizes = std::span<const uint32_t>;
 
-constexpr TypeSet kBytesToWords = machine::kMoved8 | machine::kMoved16And32 | TypeSet(Bool);
+constexpr TypeSet kBytesToWords = isa::kMoved8 | isa::kMoved16And32 | TypeSet(Bool);
 constexpr TypeSet kAnyWidth =
-    kBytesToWords | machine::kMoved64 | TypeSet(Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8, Double, Complex32, Complex64);
+    kBytesToWords | isa::kMoved64 | TypeSet(Fp8E4M3, Fp8E5M2, Fp8E8M0, HiFloat8, Double, Complex32, Complex64);
 constexpr TypeSet kPadded{Int16, Uint16, Half, Int32, Uint32, Float};
 // With instructions on whole blocks, and a temporary buffer. The other way is through registers.
 constexpr chip::PerArch<bool> kWorksInBlocks{true, false};

@@ -2,9 +2,9 @@
 #include <fmt/ranges.h>
 
 #include "belay/library/shape.h"
+#include "isa/moves.h"
 #include "library/shape/rearrange.h"
 #include "library/shape/sizes.h"
-#include "machine/vector/moves.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::device {
@@ -118,8 +118,8 @@ void transposeAxes(const char* api, const Operand& dst, const Operand& src, Asce
     if (!ofFractals && !(ofAnyShape && kPermutesAnyShape[core.arch().id]))
         core.unsupported(fmt::format("transposeType {} with a tiling", static_cast<int>(type)));
     const TypeSet types = ofFractals                           ? kFractalTypes
-                          : type == TRANSPOSE_ND2NZ_WITH_INTLV ? machine::kMoved8
-                                                               : machine::kMoved8 | machine::kMoved16And32;
+                          : type == TRANSPOSE_ND2NZ_WITH_INTLV ? isa::kMoved8
+                                                               : isa::kMoved8 | isa::kMoved16And32;
     core.requireType(dst.type, {types, types});
     requireBlockInUb(core, "dst", dst);
     requireBlockInUb(core, "src", src);

@@ -1,7 +1,7 @@
 #include "library/softmax/problem.h"
 
+#include "isa/vector/lanes.h"
 #include "library/rows/arguments.h"
-#include "machine/vector/lanes.h"
 
 namespace belay::library::rows {
 namespace {
@@ -53,7 +53,7 @@ SoftmaxProblem::SoftmaxProblem(Core& core, const Operand& dst, const SoftmaxTota
     }
 
     size_ = {coversPadding ? shape.srcM : shape.oriSrcM, shape.srcK, static_cast<uint32_t>(bytesOf(type)),
-             machine::lanesPerBlock(totalsType)};
+             isa::lanesPerBlock(totalsType)};
     counted_ = shape.oriSrcK;
     panelRows_ = source.isNz ? shape.srcM : 0;
     // The vendor's routines begin with a barrier too, and kernels count on it.

@@ -1,9 +1,10 @@
 // Softmax of whole rows, and its gradient.
 #include <numbers>
 
+#include "api/ascendc/events.h"
+#include "isa/moves.h"
 #include "library/rows/arguments.h"
 #include "library/softmax/problem.h"
-#include "machine/vector/moves.h"
 
 namespace belay::device {
 
@@ -100,7 +101,7 @@ bool replaceRows(const Operand& results, const Operand& max, uint32_t maxBits, u
     const auto size = static_cast<uint32_t>(bytesOf(max.type));
     const uint64_t width = isNz ? kPanelColumns : shape.srcK;
     bool replaced = false;
-    machine::orderPipes(core, AscendC::HardEvent::V_S);
+    api::orderPipes(core, AscendC::HardEvent::V_S);
     for (uint64_t row = 0; row < shape.srcM; ++row) {
         const Operand element = max.advanced(row * (packed ? size : machine::kBlockBytes));
         if (std::memcmp(accessScalar(core.api(), element, size, ScalarAccess::Read), &maxBits, size) != 0) continue;

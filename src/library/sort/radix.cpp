@@ -2,13 +2,13 @@
 
 #include <numeric>
 
-#include "machine/vector/moves.h"
+#include "isa/moves.h"
 #include "numeric/scratch.h"
 
 namespace belay::library {
 namespace {
 
-using namespace machine;
+using namespace isa;
 using enum ElementType;
 
 struct RankingMemory {
@@ -47,7 +47,7 @@ void executeRanking(const Instruction& instruction, Core& core) {
     for (uint32_t i = 0; i < count; ++i) core.at<uint32_t>(instruction.region(0))[i] = entries[i].position;
 }
 
-constexpr Operation kRanking{.name = "RadixSort", .execute = executeRanking};
+constexpr Operation kRanking{.name = "RadixSort", .cost = CostClass::RadixSort, .execute = executeRanking};
 
 }  // namespace
 

@@ -3,13 +3,14 @@
 
 #include <limits>
 
+#include "api/ascendc/events.h"
 #include "belay/ascendc/vector_fill.h"
 #include "belay/ascendc/vector_gather.h"
 #include "belay/ascendc/vector_sort.h"
+#include "isa/moves.h"
 #include "library/shape/rearrange.h"
 #include "library/sort/radix.h"
 #include "library/sort/sizes.h"
-#include "machine/vector/moves.h"
 #include "numeric/arithmetic.h"
 
 namespace belay::device {
@@ -19,7 +20,7 @@ using namespace library;
 using enum ElementType;
 
 constexpr TypeSet kScores{Half, Float};
-constexpr chip::PerArch<TypeSet> kRadixTypes{{}, machine::kMovedTypes.dav3510};
+constexpr chip::PerArch<TypeSet> kRadixTypes{{}, isa::kMovedTypes.newest()};
 // Sort32 counts its repeats in 8 bits.
 constexpr int64_t kMaxMerged = UINT8_MAX * kSortGroup;
 
@@ -105,7 +106,7 @@ void requireGroups(Core& core, const char* name, uint64_t count) {
 // block, and has one row of indices for all.
 SortOperands rowOf(const SortOperands& all, const TopKProblem& problem, uint64_t k, uint64_t row) {
     const auto results = [&](const Operand& dst) {
-        return from(dst, row * (problem.small ? k : roundUp(k, machine::lanesPerBlock(dst.type))));
+        return from(dst, row * (problem.small ? k : roundUp(k, isa::lanesPerBlock(dst.type))));
     };
     return {results(all.dst), from(all.src, row * problem.columns), results(all.dstIndex),
             from(all.srcIndex, problem.small ? row * problem.columns : 0)};
@@ -142,12 +143,12 @@ void radixTopK(Scratch& scratch, const SortOperands& operands, const TopKProblem
 
 void markFinishedRows(Core& core, const SortOperands& operands, const Operand& finish, const TopKProblem& problem,
                       uint64_t k, int32_t n) {
-    machine::orderPipes(core, AscendC::HardEvent::V_S);
+    api::orderPipes(core, AscendC::HardEvent::V_S);
     for (uint64_t row = 0; row < problem.rows; ++row) {
         if (*static_cast<const uint8_t*>(accessScalar(core.api(), from(finish, row), 1, ScalarAccess::Read)) != 0)
             fill(rowOf(operands, problem, k, row).dstIndex, n, k);
     }
-    machine::orderPipes(core, AscendC::HardEvent::S_V);
+    api::orderPipes(core, AscendC::HardEvent::S_V);
 }
 
 }  // namespace
@@ -159,7 +160,7 @@ void sortValues(const SortOperands& operands, const AscendC::SortConfig& config,
     Core& core = call.core();
     if (!kHasRadixSort[core.arch().id]) core.unsupported("a SortConfig", "use Sort<T, isFullSort>");
     const bool merges = config.type == AscendC::SortType::MERGE_SORT;
-    core.requireType(operands.src.type, {{}, merges ? kScores : kRadixTypes.dav3510});
+    core.requireType(operands.src.type, {{}, merges ? kScores : kRadixTypes.newest()});
     if (config.hasSrcIndex)
         core.requireType(operands.srcIndex.type,
                          {{}, merges ? TypeSet(Uint32) : TypeSet(Int32, Uint32, Int64, Uint64)});

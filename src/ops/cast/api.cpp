@@ -23,28 +23,25 @@ constexpr chip::PerArch<std::span<const aclDataType>> kSourceTypes{typesUpTo(ACL
                                                                    typesUpTo(ACL_FLOAT4_E1M2)};
 constexpr chip::PerArch<std::span<const aclDataType>> kTargetTypes{typesUpTo(ACL_COMPLEX128), typesUpTo(ACL_INT4)};
 
-runtime::Plan planCast(const aclTensor* selfTensor, aclDataType dtype, const aclTensor* outTensor) {
+framework::Plan planCast(const aclTensor* selfTensor, aclDataType dtype, const aclTensor* outTensor) {
     const Argument self("self", *selfTensor);
     const Argument out("out", *outTensor);
     self.requireType(kSourceTypes[currentArchitecture().id]);
-    require(out->dataType == dtype, "out has type {}, but must have dtype, which is {}", runtime::nameOf(out->dataType),
-            runtime::nameOf(dtype));
+    require(out->dataType == dtype, "out has type {}, but must have dtype, which is {}",
+            framework::nameOf(out->dataType), framework::nameOf(dtype));
     out.requireType(kTargetTypes[currentArchitecture().id]);
     self.requireRank(0, 8);
     require(out->viewShape == self->viewShape, "out has shape {}, but must have that of self, {}", out->viewShape,
             self->viewShape);
     self.requireUntiled();
     out.requireUntiled();
-    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
-                                                    {Role::Output, out.name, outTensor}};
+    const std::vector<framework::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                      {Role::Output, out.name, outTensor}};
     if (self->empty()) return {kName, operands, {}};
 
     self.requireInsideAllocation();
     out.requireWritable();
-    const auto job = [](std::span<const Tensor> tensors, std::span<std::byte>) {
-        castOnHost(tensors[0], tensors[1]);
-        return runtime::Outcome();
-    };
+    const auto job = [](std::span<const Tensor> tensors, std::span<std::byte>) { castOnHost(tensors[0], tensors[1]); };
     return {kName, operands, job, 0, InPlace::SameElements};
 }
 
@@ -55,12 +52,12 @@ using namespace belay::ops;
 
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out, uint64_t* workspaceSize,
                                       aclOpExecutor** executor) {
-    return checked(__func__, [&] {
+    return guardedAclnn([&] {
         requireNonNull({{"self", self}, {"out", out}, {"workspaceSize", workspaceSize}, {"executor", executor}});
-        return planOnHost(planCast(self, dtype, out), workspaceSize, executor);
+        planOnHost(planCast(self, dtype, out), workspaceSize, executor);
     });
 }
 
 aclnnStatus aclnnCast(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }

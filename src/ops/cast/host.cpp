@@ -12,7 +12,7 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
 constexpr int64_t kChunk = 512;
 
@@ -172,7 +172,8 @@ auto chooseConversion(aclDataType from, aclDataType to) {
 }
 
 struct Elements {
-    explicit Elements(const Tensor& source) : tensor(source), layout(source), bits(runtime::bitsOf(source.dataType)) {}
+    explicit Elements(const Tensor& source)
+        : tensor(source), layout(source), bits(framework::bitsOf(source.dataType)) {}
 
     // Where a chunk lies if it is dense as it is, or null.
     void* inPlace(int64_t first) const {

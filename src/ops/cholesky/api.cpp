@@ -20,21 +20,21 @@ std::string describe(const NotPositiveDefinite& failure, int64_t matrices) {
         matrices > 1 ? fmt::format("(Batch element {}): ", failure.matrix) : "", failure.order);
 }
 
-runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTensor* outTensor) {
+framework::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTensor* outTensor) {
     const Argument self("self", *selfTensor);
     const Argument out("out", *outTensor);
     self.requireType(kTypes);
     require(out->dataType == self->dataType, "out has type {}, but must have that of self, {}",
-            runtime::nameOf(out->dataType), runtime::nameOf(self->dataType));
+            framework::nameOf(out->dataType), framework::nameOf(self->dataType));
     self.requireRank(2, 8);
     require(out->viewShape == self->viewShape, "out has shape {}, but must have that of self, {}", out->viewShape,
             self->viewShape);
     self.requireUntiled();
     require(out->storageFormat == self->storageFormat, "out has format {}, but must have that of self, {}",
             static_cast<int>(out->storageFormat), static_cast<int>(self->storageFormat));
-    std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
-                                              {Role::Output, out.name, outTensor}};
-    operands[0].read = upper ? runtime::MatrixPart::Upper : runtime::MatrixPart::Lower;
+    std::vector<framework::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                {Role::Output, out.name, outTensor}};
+    operands[0].read = upper ? framework::MatrixPart::Upper : framework::MatrixPart::Lower;
     if (self->empty()) return {kName, operands, {}};
 
     const int64_t n = self->viewShape.back();
@@ -45,12 +45,12 @@ runtime::Plan planCholesky(const aclTensor* selfTensor, bool upper, const aclTen
     out.requireWritable();
 
     const int64_t matrices = Layout::ofBatch(self.tensor).count();
-    const auto planWith = [&](const auto& factor, uint64_t workspaceBytes) -> runtime::Plan {
-        const auto job = [=](std::span<const Tensor> tensors, std::span<std::byte> workspace) -> runtime::Outcome {
+    const auto planWith = [&](const auto& factor, uint64_t workspaceBytes) -> framework::Plan {
+        const auto job = [=](std::span<const Tensor> tensors, std::span<std::byte> workspace) {
             const std::optional<NotPositiveDefinite> failure = factor(tensors[0], tensors[1], workspace);
-            if (!failure) return std::nullopt;
-            return runtime::jobFault(machine::Kind::Assert, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-                                     describe(*failure, matrices));
+            if (failure)
+                framework::jobFault(machine::Kind::Assert, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+                                    describe(*failure, matrices));
         };
         return {kName, operands, job, workspaceBytes, InPlace::SameElements};
     };
@@ -71,12 +71,12 @@ using namespace belay::ops;
 
 aclnnStatus aclnnLinalgCholeskyGetWorkspaceSize(const aclTensor* self, bool upper, aclTensor* out,
                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
-    return checked(__func__, [&] {
+    return guardedAclnn([&] {
         requireNonNull({{"self", self}, {"out", out}, {"workspaceSize", workspaceSize}, {"executor", executor}});
-        return belay::runtime::makeExecutor(planCholesky(self, upper, out), workspaceSize, executor);
+        return belay::framework::makeExecutor(planCholesky(self, upper, out), workspaceSize, executor);
     });
 }
 
 aclnnStatus aclnnLinalgCholesky(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }

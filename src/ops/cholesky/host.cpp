@@ -14,7 +14,7 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
 constexpr int64_t kLargestInLanes = 160;
 constexpr int64_t kSmallestShared = 384;  // a smaller matrix is not worth several threads

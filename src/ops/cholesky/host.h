@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "runtime/tensor.h"
+#include "framework/tensor.h"
 
 namespace belay::ops {
 
@@ -16,7 +16,7 @@ struct NotPositiveDefinite {
 uint64_t choleskyHostWorkspace(int64_t n, int64_t matrices);
 
 // Factors every matrix, whether or not another fails. `out` may be `self`.
-std::optional<NotPositiveDefinite> choleskyOnHost(const runtime::Tensor& self, bool upper, const runtime::Tensor& out,
-                                                  std::span<std::byte> workspace);
+std::optional<NotPositiveDefinite> choleskyOnHost(const framework::Tensor& self, bool upper,
+                                                  const framework::Tensor& out, std::span<std::byte> workspace);
 
 }  // namespace belay::ops

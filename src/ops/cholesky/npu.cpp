@@ -21,14 +21,15 @@ std::optional<NotPositiveDefinite> lowestFailure(const uint8_t* reports, int64_t
 
 }  // namespace
 
-CholeskyOnNpu::CholeskyOnNpu(const runtime::Tensor& self, bool upper, const runtime::Tensor& out)
+CholeskyOnNpu::CholeskyOnNpu(const framework::Tensor& self, bool upper, const framework::Tensor& out)
     : tiling_(tileCholesky(self.viewShape.back(), Layout::ofBatch(self).count(), upper, runtime::currentSoc())),
       self_(self, ACL_FLOAT, layout_),
       out_(out, ACL_FLOAT, layout_),
       work_(layout_.reserve(tiling_.matrices * tiling_.workFloats(), sizeof(float))),
       reports_(layout_.reserve(tiling_.vectorCores(), sizeof(PivotReport))) {}
 
-std::optional<NotPositiveDefinite> CholeskyOnNpu::operator()(const runtime::Tensor& self, const runtime::Tensor& out,
+std::optional<NotPositiveDefinite> CholeskyOnNpu::operator()(const framework::Tensor& self,
+                                                             const framework::Tensor& out,
                                                              std::span<std::byte> workspace) const {
     const CholeskyAddresses at = {.self = self_.read(self, workspace),
                                   .out = out_.address(out, workspace),

@@ -9,11 +9,11 @@ namespace belay::ops {
 // The plan for factoring tensors with these descriptors, at whatever addresses.
 class CholeskyOnNpu {
 public:
-    CholeskyOnNpu(const runtime::Tensor& self, bool upper, const runtime::Tensor& out);
+    CholeskyOnNpu(const framework::Tensor& self, bool upper, const framework::Tensor& out);
 
     uint64_t workspaceBytes() const { return layout_.bytes(); }
     // Factors every matrix, whether or not another fails. `out` may be `self`.
-    std::optional<NotPositiveDefinite> operator()(const runtime::Tensor& self, const runtime::Tensor& out,
+    std::optional<NotPositiveDefinite> operator()(const framework::Tensor& self, const framework::Tensor& out,
                                                   std::span<std::byte> workspace) const;
 
 private:

@@ -1,8 +1,8 @@
 #include "ops/common/arguments.h"
 
+#include "framework/overlap.h"
 #include "runtime/memory.h"
-#include "runtime/overlap.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::ops {
 
@@ -13,9 +13,9 @@ void requireNonNull(std::initializer_list<Pointer> pointers, aclError code) {
 }
 
 Argument::Argument(const char* argumentName, const Tensor& argument) : name(argumentName), tensor(argument) {
-    require(runtime::bitsOf(tensor.dataType) != 0, "{} has type {} ({}), but must have a numeric type", name,
-            runtime::nameOf(tensor.dataType), static_cast<int>(tensor.dataType));
-    require(runtime::elementCount(tensor.viewShape) && tensor.extentBytes(),
+    require(framework::bitsOf(tensor.dataType) != 0, "{} has type {} ({}), but must have a numeric type", name,
+            framework::nameOf(tensor.dataType), static_cast<int>(tensor.dataType));
+    require(framework::elementCount(tensor.viewShape) && tensor.extentBytes(),
             "{} has shape {}, strides {}, offset {} and storage shape {}, but none may be negative and the size must "
             "fit in 63 bits",
             name, tensor.viewShape, tensor.strides, tensor.offset, tensor.storageShape);
@@ -31,13 +31,13 @@ void Argument::requireType(std::span<const aclDataType> allowed) const {
     if (std::ranges::find(allowed, tensor.dataType) != allowed.end()) return;
     std::string names;
     for (const aclDataType type : allowed)
-        names += fmt::format("{}{}", names.empty() ? "" : ", ", runtime::nameOf(type));
-    require(false, "{} has type {}, but on {} must be one of {}", name, runtime::nameOf(tensor.dataType),
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", framework::nameOf(type));
+    require(false, "{} has type {}, but on {} must be one of {}", name, framework::nameOf(tensor.dataType),
             currentArchitecture().name, names);
 }
 
 void Argument::requireUntiled() const {
-    require(!runtime::isTiled(tensor.storageFormat), "{} has the tiled storage format {}, but must be ND (2)", name,
+    require(!framework::isTiled(tensor.storageFormat), "{} has the tiled storage format {}, but must be ND (2)", name,
             static_cast<int>(tensor.storageFormat));
 }
 
@@ -48,7 +48,7 @@ void Argument::requireInsideAllocation() const {
     const uint64_t available = allocation->requested - std::min(skipped, allocation->requested);
     const uint64_t needed = tensor.extentBytes().value_or(UINT64_MAX);
     require(needed <= available, "{} takes {} bytes{}, but its allocation has only {} from its address on", name,
-            needed, runtime::isTiled(tensor.storageFormat) ? " with its NZ padding" : "", available);
+            needed, framework::isTiled(tensor.storageFormat) ? " with its NZ padding" : "", available);
 }
 
 void Argument::requireWritable() const {
@@ -57,7 +57,7 @@ void Argument::requireWritable() const {
                 "{} has strides {} for shape {}, but an output may have stride 0 only on an axis of size 1", name,
                 tensor.strides, tensor.viewShape);
     }
-    require(!runtime::overlapsItself(tensor),
+    require(!framework::overlapsItself(tensor),
             "{} has strides {} for shape {}, but the elements of an output must not overlap", name, tensor.strides,
             tensor.viewShape);
     requireInsideAllocation();

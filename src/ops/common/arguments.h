@@ -1,4 +1,4 @@
-// Checking an operator's arguments. A check that fails throws, and `checked` turns that into the call's return code.
+// Checking an operator's arguments.
 #pragma once
 
 #include <fmt/ranges.h>
@@ -8,35 +8,25 @@
 #include <span>
 
 #include "chip/chip.h"
+#include "framework/executor.h"
 #include "ops/common/engine.h"
-#include "runtime/executor.h"
 
 namespace belay::ops {
 
-using runtime::Dims;
-using runtime::InPlace;
-using runtime::Tensor;
-using Role = runtime::Operand::Role;
+using framework::Dims;
+using framework::InPlace;
+using framework::Tensor;
+using runtime::guardedAclnn;
+using Role = framework::Operand::Role;
 
 template <typename... Args>
 void requireOr(aclError code, bool holds, fmt::format_string<Args...> format, Args&&... args) {
-    if (!holds) throw runtime::Failure{code, fmt::format(format, std::forward<Args>(args)...)};
+    if (!holds) runtime::refuse(code, format, std::forward<Args>(args)...);
 }
 
 template <typename... Args>
 void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
     requireOr(ACLNN_ERR_PARAM_INVALID, holds, format, std::forward<Args>(args)...);
-}
-
-template <typename Body>
-aclError checked(const char* api, const Body& body) {
-    try {
-        return body();
-    } catch (const runtime::Failure& failure) {
-        return runtime::refuse(failure.code, "{}: {}", api, failure.message);
-    } catch (const std::exception& error) {
-        return runtime::refuseException(api, error, ACL_ERROR_BAD_ALLOC);
-    }
 }
 
 struct Pointer {

@@ -52,7 +52,7 @@ Layout::Layout(std::span<const int64_t> shape, std::span<const int64_t> strides)
     }
 }
 
-Layout Layout::ofBatch(const runtime::Tensor& tensor) {
+Layout Layout::ofBatch(const framework::Tensor& tensor) {
     return {std::span(tensor.viewShape).first(tensor.rank() - 2), tensor.strides};
 }
 
@@ -65,8 +65,8 @@ int64_t Layout::offsetOf(int64_t index) const {
     return offset + index * strides_[rank_ - 1];
 }
 
-std::byte* firstElement(const runtime::Tensor& tensor) {
-    const uint32_t bits = runtime::bitsOf(tensor.dataType);
+std::byte* firstElement(const framework::Tensor& tensor) {
+    const uint32_t bits = framework::bitsOf(tensor.dataType);
     return static_cast<std::byte*>(tensor.data) + (bits < 8 ? tensor.offset / (8 / bits) : tensor.offset * (bits / 8));
 }
 

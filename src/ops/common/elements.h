@@ -6,7 +6,7 @@
 #include <span>
 
 #include "belay/element_type.h"
-#include "runtime/tensor.h"
+#include "framework/tensor.h"
 
 namespace belay::ops {
 
@@ -14,9 +14,9 @@ namespace belay::ops {
 class Layout {
 public:
     Layout(std::span<const int64_t> shape, std::span<const int64_t> strides);
-    explicit Layout(const runtime::Tensor& tensor) : Layout(tensor.viewShape, tensor.strides) {}
+    explicit Layout(const framework::Tensor& tensor) : Layout(tensor.viewShape, tensor.strides) {}
     // The axes before the last two.
-    static Layout ofBatch(const runtime::Tensor& tensor);
+    static Layout ofBatch(const framework::Tensor& tensor);
 
     int64_t count() const { return count_; }
     // Whether all elements lie innerStride() apart.
@@ -45,7 +45,7 @@ private:
 };
 
 // The byte that holds the first element.
-std::byte* firstElement(const runtime::Tensor& tensor);
+std::byte* firstElement(const framework::Tensor& tensor);
 
 // For ACL_FLOAT16, ACL_BF16 and ACL_FLOAT.
 ElementType floatTypeOf(aclDataType type);

@@ -28,9 +28,9 @@ bool runsOnNpu(const char* api, std::string_view lacking) {
 
 void noteHostEngine(const char* api) { runsOnNpu(api, "for the npu engine yet"); }
 
-aclnnStatus planOnHost(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
+void planOnHost(framework::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
     noteHostEngine(plan.name);
-    return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
+    framework::makeExecutor(std::move(plan), workspaceSize, executor);
 }
 
 WorkspaceLayout::Part WorkspaceLayout::reserve(int64_t count, int64_t bytesEach) {
@@ -42,6 +42,6 @@ WorkspaceLayout::Part WorkspaceLayout::reserve(int64_t count, int64_t bytesEach)
     return {static_cast<uint64_t>(offset)};
 }
 
-uint8_t* deviceAddress(const runtime::Tensor& tensor) { return reinterpret_cast<uint8_t*>(firstElement(tensor)); }
+uint8_t* deviceAddress(const framework::Tensor& tensor) { return reinterpret_cast<uint8_t*>(firstElement(tensor)); }
 
 }  // namespace belay::ops

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "chip/chip.h"
+#include "framework/executor.h"
 #include "ops/common/launch.h"
-#include "runtime/executor.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::ops {
 
@@ -16,16 +16,16 @@ bool runsOnNpu(const char* api, std::string_view lacking = {});
 void noteHostEngine(const char* api);
 
 // The end of a first phase for an operator that has only the host engine.
-aclnnStatus planOnHost(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
+void planOnHost(framework::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
 
 // Calls launch(stream), where the type of the stream picks the kernels that were built for the current SoC. Inside an
 // operator's job a kernel runs at once, as a step of that job.
-template <typename Launch>
+template <size_t index = 0, typename Launch>
 void onCurrentChip(const Launch& launch) {
-    if (runtime::currentSoc().arch->id == chip::Arch::Dav2201) {
-        launch(StreamOn<2201>{});
-    } else {
-        launch(StreamOn<3510>{});
+    if constexpr (index < std::size(chip::kArchs)) {
+        constexpr chip::Arch kArch = chip::kArchs[index];
+        runtime::currentSoc().arch->id == kArch ? launch(StreamOn<static_cast<int>(kArch)>{})
+                                                : onCurrentChip<index + 1>(launch);
     }
 }
 
@@ -49,6 +49,6 @@ private:
 };
 
 // The address of a tensor's first element, as a kernel takes it.
-uint8_t* deviceAddress(const runtime::Tensor& tensor);
+uint8_t* deviceAddress(const framework::Tensor& tensor);
 
 }  // namespace belay::ops

@@ -84,7 +84,7 @@ Side nzSide(const Variant& variant, const Argument& mat2) {
     const Dims expected = nzShapeOf(stored.viewShape, c0);
     const Dims& declared = stored.storageShape;
     const bool fits =
-        declared.size() == expected.size() && runtime::elementCount(declared) == runtime::elementCount(expected);
+        declared.size() == expected.size() && framework::elementCount(declared) == framework::elementCount(expected);
     const bool hasOtherC0 = fits && declared.back() != c0 && declared.back() > 0 &&
                             declared == nzShapeOf(stored.viewShape, declared.back());
     require(fits && !hasOtherC0, "mat2 has storage shape {}, but its view {} must be stored as {}", declared,
@@ -95,7 +95,7 @@ Side nzSide(const Variant& variant, const Argument& mat2) {
     const Axis columns = Axis::blocked(c0, 1, static_cast<int64_t>(layout.panelStride()));
     side.operand.outer = transposed ? rows : columns;
     side.operand.depth = transposed ? columns : rows;
-    side.batchStrides = runtime::contiguousStrides(expected);
+    side.batchStrides = framework::contiguousStrides(expected);
     side.batchStrides.resize(side.batchShape.size());
     return side;
 }
@@ -122,10 +122,10 @@ void checkTypes(const Variant& variant, const Argument& self, const Argument& ma
     if (variant.nzWeight != NzWeight::Required) return;
     self.requireType(kWeightNzTypes[currentArchitecture().id]);
     require(mat2->dataType == self->dataType, "mat2 has type {}, but must have that of self, {}",
-            runtime::nameOf(mat2->dataType), runtime::nameOf(self->dataType));
+            framework::nameOf(mat2->dataType), framework::nameOf(self->dataType));
     require(out->dataType == self->dataType || out->dataType == ACL_FLOAT,
-            "out has type {}, but must be ACL_FLOAT or have that of self, {}", runtime::nameOf(out->dataType),
-            runtime::nameOf(self->dataType));
+            "out has type {}, but must be ACL_FLOAT or have that of self, {}", framework::nameOf(out->dataType),
+            framework::nameOf(self->dataType));
 }
 
 struct Precision {
@@ -150,14 +150,15 @@ Precision precisionOf(int cubeMath, aclDataType self, aclDataType mat2, aclDataT
 
 void checkOutShape(const Variant& variant, const Argument& out, const Dims& result) {
     out.requireRank(0, kMaxOutRank);
-    const bool matches = variant.exactOutShape ? out->viewShape == result
-                                               : runtime::elementCount(out->viewShape) == runtime::elementCount(result);
+    const bool matches = variant.exactOutShape
+                             ? out->viewShape == result
+                             : framework::elementCount(out->viewShape) == framework::elementCount(result);
     requireOr(variant.outShapeCode, matches, "out has shape {}, but must have {} {}", out->viewShape,
               variant.exactOutShape ? "shape" : "as many elements as", result);
 }
 
-runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, const aclTensor* mat2Tensor,
-                          const aclTensor* outTensor, int cubeMath) {
+framework::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, const aclTensor* mat2Tensor,
+                            const aclTensor* outTensor, int cubeMath) {
     const Argument self("self", *selfTensor);
     const Argument mat2("mat2", *mat2Tensor);
     const Argument out("out", *outTensor);
@@ -171,7 +172,7 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
     out.requireUntiled();
     if (variant.nzWeight == NzWeight::Refused) mat2.requireUntiled();
 
-    const bool nz = variant.nzWeight == NzWeight::Required || runtime::isTiled(mat2->storageFormat);
+    const bool nz = variant.nzWeight == NzWeight::Required || framework::isTiled(mat2->storageFormat);
     Side a = plainSide(self.tensor, true);
     Side b = nz ? nzSide(variant, mat2) : plainSide(mat2.tensor, false);
     require(a.depth == b.depth, "self has shape {} and mat2 {}, so k is {} and {}, but the two must be equal",
@@ -181,9 +182,9 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
     if (self->rank() > 1) result.push_back(a.outers);
     if (mat2->rank() > 1) result.push_back(b.outers);
     checkOutShape(variant, out, result);
-    const std::vector<runtime::Operand> operands = {{Role::Input, self.name, selfTensor},
-                                                    {Role::Input, mat2.name, mat2Tensor},
-                                                    {Role::Output, out.name, outTensor}};
+    const std::vector<framework::Operand> operands = {{Role::Input, self.name, selfTensor},
+                                                      {Role::Input, mat2.name, mat2Tensor},
+                                                      {Role::Output, out.name, outTensor}};
     if (out->empty()) return {variant.name, operands, {}};
 
     out.requireWritable();
@@ -202,20 +203,24 @@ runtime::Plan planProduct(const Variant& variant, const aclTensor* selfTensor, c
                         precision.resultType};
     const auto job = [matmul](std::span<const Tensor> tensors, std::span<std::byte>) {
         multiplyOnHost(matmul, tensors[0], tensors[1], tensors[2]);
-        return runtime::Outcome();
     };
-    runtime::Plan plan = {variant.name, operands, job};
+    framework::Plan plan = {variant.name, operands, job};
     if (runsOnNpu(variant.name, lackedByMatmulKernel(matmul, out->dataType))) planMatmulOnNpu(matmul, plan);
     return plan;
 }
 
 aclnnStatus firstPhase(const char* api, const Variant& variant, const aclTensor* self, const aclTensor* mat2,
                        const aclTensor* out, int cubeMath, uint64_t* workspaceSize, aclOpExecutor** executor) {
-    return checked(api, [&] {
-        requireNonNull(
-            {{"self", self}, {"mat2", mat2}, {"out", out}, {"workspaceSize", workspaceSize}, {"executor", executor}});
-        return runtime::makeExecutor(planProduct(variant, self, mat2, out, cubeMath), workspaceSize, executor);
-    });
+    return guardedAclnn(
+        [&] {
+            requireNonNull({{"self", self},
+                            {"mat2", mat2},
+                            {"out", out},
+                            {"workspaceSize", workspaceSize},
+                            {"executor", executor}});
+            framework::makeExecutor(planProduct(variant, self, mat2, out, cubeMath), workspaceSize, executor);
+        },
+        api);
 }
 
 }  // namespace
@@ -245,17 +250,17 @@ aclnnStatus aclnnMatmulWeightNzGetWorkspaceSize(const aclTensor* self, const acl
 }
 
 aclnnStatus aclnnMatmul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }
 
 aclnnStatus aclnnMm(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }
 
 aclnnStatus aclnnBatchMatMul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }
 
 aclnnStatus aclnnMatmulWeightNz(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }

@@ -94,8 +94,8 @@ void stackBatch(Matmul& matmul) {
 
 }  // namespace
 
-void multiplyOnHost(Matmul matmul, const runtime::Tensor& self, const runtime::Tensor& mat2,
-                    const runtime::Tensor& out) {
+void multiplyOnHost(Matmul matmul, const framework::Tensor& self, const framework::Tensor& mat2,
+                    const framework::Tensor& out) {
     matmul.a.data = firstElement(self);
     matmul.b.data = firstElement(mat2);
     stackBatch(matmul);

@@ -19,7 +19,7 @@ struct Matmul {
 };
 
 // `out` receives the result in row-major order, whatever its own shape.
-void multiplyOnHost(Matmul matmul, const runtime::Tensor& self, const runtime::Tensor& mat2,
-                    const runtime::Tensor& out);
+void multiplyOnHost(Matmul matmul, const framework::Tensor& self, const framework::Tensor& mat2,
+                    const framework::Tensor& out);
 
 }  // namespace belay::ops

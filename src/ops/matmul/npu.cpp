@@ -7,7 +7,7 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
 // An operand on its way to the kernel, which reads it where it lies if either axis is contiguous, and else from a copy.
 class Input {
@@ -73,7 +73,7 @@ std::string lackedByMatmulKernel(const Matmul& matmul, aclDataType outType) {
     return "";
 }
 
-void planMatmulOnNpu(const Matmul& matmul, runtime::Plan& plan) {
+void planMatmulOnNpu(const Matmul& matmul, framework::Plan& plan) {
     const Tensor& out = plan.operands[2].descriptor;
     const MatmulTiling tiling = tileMatmul(matmul.m, matmul.n, matmul.k, runtime::currentSoc());
     WorkspaceLayout layout;
@@ -94,7 +94,6 @@ void planMatmulOnNpu(const Matmul& matmul, runtime::Plan& plan) {
                                     c.address(tensors[2], workspace)};
         onCurrentChip([&](auto stream) { launchMatmul(stream, at, formats, tiling); });
         c.writeBack(tensors[2], workspace);
-        return runtime::Outcome();
     };
 }
 

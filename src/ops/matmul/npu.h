@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "framework/executor.h"
 #include "ops/matmul/host.h"
-#include "runtime/executor.h"
 
 namespace belay::ops {
 
@@ -11,6 +11,6 @@ namespace belay::ops {
 std::string lackedByMatmulKernel(const Matmul& matmul, aclDataType outType);
 
 // Gives the job and its workspace size to a plan whose operands are self, mat2 and out.
-void planMatmulOnNpu(const Matmul& matmul, runtime::Plan& plan);
+void planMatmulOnNpu(const Matmul& matmul, framework::Plan& plan);
 
 }  // namespace belay::ops

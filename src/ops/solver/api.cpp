@@ -1,14 +1,14 @@
 #include "belay/ops/solver.h"
 
 #include "belay/acl/stream.h"
+#include "framework/overlap.h"
 #include "ops/common/arguments.h"
 #include "ops/solver/handle.h"
 #include "ops/solver/host.h"
 #include "ops/solver/kernel.h"
 #include "ops/solver/npu.h"
 #include "runtime/memory.h"
-#include "runtime/overlap.h"
-#include "runtime/verdict.h"
+#include "runtime/session.h"
 
 namespace belay::ops {
 namespace {
@@ -52,11 +52,11 @@ Tensor floatsOf(const Matrix& matrix, int64_t count = 1) {
 
 Tensor integersArgument(const char* name, int32_t* data, int64_t count) {
     requireBuffer(name, data, count * sizeof(int32_t));
-    return runtime::bytesAt(data, count * sizeof(int32_t));
+    return framework::bytesAt(data, count * sizeof(int32_t));
 }
 
 void requireApart(const Argument& a, const Argument& b) {
-    requireOr(ACL_ERROR_INVALID_PARAM, !runtime::overlap(a.tensor, b.tensor),
+    requireOr(ACL_ERROR_INVALID_PARAM, !framework::overlap(a.tensor, b.tensor),
               "{} shares memory with {}, but they must not overlap", a.name, b.name);
 }
 
@@ -72,17 +72,23 @@ void invertFromCopy(const Matrix& in, const Matrix& out, int64_t count, int32_t*
 // `check` returns the work, which starts once the stream is idle. The solver also prints its refusals.
 template <typename Check>
 aclError solverCall(const char* api, aclsolverHandle_t handle, const Check& check) {
-    return checked(api, [&] {
+    const auto prepare = [&] {
         try {
-            const auto work = check();
-            runtime::noteOperator();
-            if (const aclError error = aclrtSynchronizeStream(streamOf(handle)); error != ACL_SUCCESS) return error;
-            return work();
+            return std::pair(check(), streamOf(handle));
         } catch (const runtime::Failure& failure) {
-            fmt::print(stderr, "belay: {}: {}\n", api, failure.message);
+            fmt::print(stderr, "belay: {}\n", failure.what());
             throw;
         }
-    });
+    };
+    aclError result = ACL_SUCCESS;
+    const auto run = [&] {
+        const auto [work, stream] = prepare();
+        runtime::session().verdict.noteOperator();
+        result = aclrtSynchronizeStream(stream);
+        if (result == ACL_SUCCESS) result = work();
+    };
+    const aclError refusal = guardedAclnn(run, api);
+    return refusal != ACL_SUCCESS ? refusal : result;
 }
 
 template <typename T>
@@ -131,7 +137,7 @@ aclError invertBatch(const char* api, int64_t lowestOrder, aclsolverHandle_t han
         const Tensor status = integersArgument("info", info, count);
         requireApart({"info", status}, {"A", floatsOf(in, count)});
         requireApart({"info", status}, {"Ainv", floatsOf(out, count)});
-        const bool shifted = a != inverse && runtime::overlap(floatsOf(in, count), floatsOf(out, count));
+        const bool shifted = a != inverse && framework::overlap(floatsOf(in, count), floatsOf(out, count));
         return [=] {
             if (runsOnNpu(api)) return invertOnNpu(api, in, out, count, info, streamOf(handle));
             (shifted ? invertFromCopy : invertOnHost)(in, out, count, info);

@@ -31,11 +31,12 @@ void withStream(aclsolverHandle_t handle, aclError unknownCode, const Action& ac
 
 template <typename Action>
 aclsolverStatus_t handleCall(const char* api, aclsolverHandle_t handle, const Action& act) {
-    return static_cast<aclsolverStatus_t>(checked(api, [&] {
-        requireNonNull({{"handle", handle}}, ACLSOLVER_STATUS_HANDLE_IS_NULLPTR);
-        withStream(handle, ACLSOLVER_STATUS_NOT_INITIALIZED, act);
-        return ACLSOLVER_STATUS_SUCCESS;
-    }));
+    return static_cast<aclsolverStatus_t>(guardedAclnn(
+        [&] {
+            requireNonNull({{"handle", handle}}, ACLSOLVER_STATUS_HANDLE_IS_NULLPTR);
+            withStream(handle, ACLSOLVER_STATUS_NOT_INITIALIZED, act);
+        },
+        api));
 }
 
 }  // namespace
@@ -51,14 +52,13 @@ aclrtStream streamOf(aclsolverHandle_t handle) {
 using namespace belay::ops;
 
 aclsolverStatus_t aclsolverCreate(aclsolverHandle_t* handle) {
-    return static_cast<aclsolverStatus_t>(checked(__func__, [&] {
+    return static_cast<aclsolverStatus_t>(guardedAclnn([&] {
         requireNonNull({{"handle", handle}}, ACLSOLVER_STATUS_HANDLE_IS_NULLPTR);
         requireOr(ACLSOLVER_STATUS_INVALID_VALUE, *handle == nullptr, "*handle is {}, but must be null on entry",
                   *handle);
         const std::lock_guard lock(handles().mutex);
         *handle = reinterpret_cast<aclsolverHandle_t>(++handles().last);
         handles().streams[*handle] = nullptr;
-        return ACLSOLVER_STATUS_SUCCESS;
     }));
 }
 

@@ -9,14 +9,11 @@ namespace belay::ops {
 namespace {
 
 // As a task of its own, so that the kernel runs like any other operator's.
-aclError runKernel(const char* api, const InverseAddresses& at, const InverseTiling& tiling, aclrtStream stream) {
-    const auto launch = [=] {
+void runKernel(const char* api, const InverseAddresses& at, const InverseTiling& tiling, aclrtStream stream) {
+    const auto launch = [&](auto /*tensors*/, auto /*workspace*/) {
         onCurrentChip([&](auto current) { launchInverse(current, at, tiling); });
-        return runtime::Outcome();
     };
-    const aclError error =
-        runtime::submit(stream, {.api = api, .frames = runtime::callerFrames(), .usesMemory = true, .run = launch});
-    return error != ACL_SUCCESS ? error : aclrtSynchronizeStream(stream);
+    framework::runAndWait({api, {}, launch}, stream);
 }
 
 }  // namespace
@@ -40,7 +37,7 @@ aclError invertOnNpu(const char* api, const Matrix& in, const Matrix& out, int64
                              tiling.rowFloats() * sizeof(float), count * tiling.n, ACL_MEMCPY_DEFAULT);
     };
     if (const aclError error = copyRows(at.matrices, tiling.rowFloats(), in.data, in.pitch)) return error;
-    if (const aclError error = runKernel(api, at, tiling, stream)) return error;
+    runKernel(api, at, tiling, stream);
     if (const aclError error = copyRows(out.data, out.pitch, at.matrices, tiling.rowFloats())) return error;
     return aclrtMemcpy(info, count * sizeof(int32_t), at.info, count * sizeof(int32_t), ACL_MEMCPY_DEFAULT);
 }

@@ -5,12 +5,12 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
-int64_t countOf(const Tensor& tensor) { return *runtime::elementCount(tensor.viewShape); }
+int64_t countOf(const Tensor& tensor) { return *framework::elementCount(tensor.viewShape); }
 
-Tensor denseTensor(aclDataType type, const runtime::Dims& shape, uint8_t* data) {
-    return {.dataType = type, .viewShape = shape, .strides = runtime::contiguousStrides(shape), .data = data};
+Tensor denseTensor(aclDataType type, const framework::Dims& shape, uint8_t* data) {
+    return {.dataType = type, .viewShape = shape, .strides = framework::contiguousStrides(shape), .data = data};
 }
 
 void copy(const Tensor& from, const Tensor& to) {
@@ -30,8 +30,8 @@ void copyBytesOnNpu(uint8_t* from, uint8_t* to, int64_t bytes) {
 }
 
 DenseArray::DenseArray(const Tensor& tensor, aclDataType type, WorkspaceLayout& layout) : type_(type) {
-    if (!tensor.contiguous()) packed_ = layout.reserve(countOf(tensor), runtime::bitsOf(tensor.dataType) / 8);
-    if (type != tensor.dataType) converted_ = layout.reserve(countOf(tensor), runtime::bitsOf(type) / 8);
+    if (!tensor.contiguous()) packed_ = layout.reserve(countOf(tensor), framework::bitsOf(tensor.dataType) / 8);
+    if (type != tensor.dataType) converted_ = layout.reserve(countOf(tensor), framework::bitsOf(type) / 8);
 }
 
 Tensor DenseArray::packed(const Tensor& tensor, Workspace workspace) const {

@@ -13,17 +13,17 @@ public:
     using Workspace = std::span<std::byte>;
 
     // Only float converts, to and from the 16-bit float types.
-    DenseArray(const runtime::Tensor& tensor, aclDataType type, WorkspaceLayout& layout);
+    DenseArray(const framework::Tensor& tensor, aclDataType type, WorkspaceLayout& layout);
 
-    uint8_t* address(const runtime::Tensor& tensor, Workspace workspace) const;
+    uint8_t* address(const framework::Tensor& tensor, Workspace workspace) const;
     // Brings the array up to date for a kernel to read, and gives its address.
-    uint8_t* read(const runtime::Tensor& tensor, Workspace workspace) const;
+    uint8_t* read(const framework::Tensor& tensor, Workspace workspace) const;
     // Passes on to the tensor what a kernel has written to the array.
-    void writeBack(const runtime::Tensor& tensor, Workspace workspace) const;
+    void writeBack(const framework::Tensor& tensor, Workspace workspace) const;
 
 private:
     // The tensor's shape and type, without gaps.
-    runtime::Tensor packed(const runtime::Tensor& tensor, Workspace workspace) const;
+    framework::Tensor packed(const framework::Tensor& tensor, Workspace workspace) const;
 
     aclDataType type_;
     std::optional<WorkspaceLayout::Part> packed_;

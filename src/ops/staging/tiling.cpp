@@ -13,8 +13,8 @@ bool canStepAlong(const CopyAxis& axis, int64_t rowBytes) {
 
 }  // namespace
 
-CopyTiling tileCopy(const runtime::Tensor& from, const runtime::Tensor& to, const chip::Soc& soc) {
-    const int64_t elementBytes = runtime::bitsOf(from.dataType) / 8;
+CopyTiling tileCopy(const framework::Tensor& from, const framework::Tensor& to, const chip::Soc& soc) {
+    const int64_t elementBytes = framework::bitsOf(from.dataType) / 8;
     CopyTiling tiling;
     tiling.rowBytes = elementBytes;
     std::vector<CopyAxis> axes;

@@ -54,21 +54,21 @@ bool isNz(aclFormat format) {
 uint64_t paddedElements(const Dims& shape, size_t maxRank, int64_t c0) {
     require(shape.size() >= 2 && shape.size() <= maxRank, "tensorShape is {}, but on {} must have 2 to {} axes", shape,
             currentArchitecture().name, maxRank);
-    const auto count = runtime::elementCount(shape) ? runtime::elementCount(nzShapeOf(shape, c0)) : std::nullopt;
+    const auto count = framework::elementCount(shape) ? framework::elementCount(nzShapeOf(shape, c0)) : std::nullopt;
     require(count.has_value(), "tensorShape is {}, but no size may be negative and the result must fit in 63 bits",
             shape);
     return *count;
 }
 
 // `plan` is that of the host engine. Its operands are the tensor before and after.
-aclnnStatus planOnEitherEngine(runtime::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
+void planOnEitherEngine(framework::Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor) {
     if (runsOnNpu(plan.name, lackedByPackKernel(plan.operands[0].descriptor, plan.operands[1].descriptor))) {
         planPackOnNpu(plan.inPlace == InPlace::Freely, plan);
     }
-    return runtime::makeExecutor(std::move(plan), workspaceSize, executor);
+    framework::makeExecutor(std::move(plan), workspaceSize, executor);
 }
 
-aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, aclOpExecutor** executor) {
+void planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, aclOpExecutor** executor) {
     constexpr const char* kName = "aclnnTransMatmulWeight";
     requireNonNull({{"mmWeightRef", tensor}, {"workspaceSize", workspaceSize}, {"executor", executor}});
     const Argument weight("mmWeightRef", *tensor);
@@ -76,28 +76,26 @@ aclnnStatus planTransMatmulWeight(aclTensor* tensor, uint64_t* workspaceSize, ac
     require(weight->storageFormat == ACL_FORMAT_ND, "mmWeightRef has storage format {}, but must be ND (2){}",
             static_cast<int>(weight->storageFormat), isNz(weight->storageFormat) ? "; it is NZ already" : "");
     weight.requireRank(2, weight->dataType == ACL_INT8 ? kMaxRank : rules().maxWeightRank);
-    std::vector<runtime::Operand> operands = {{Role::Input, weight.name, tensor}, {Role::Output, weight.name, tensor}};
-    if (weight->empty()) return runtime::makeExecutor({kName, operands, {}}, workspaceSize, executor);
+    std::vector<framework::Operand> operands = {{Role::Input, weight.name, tensor},
+                                                {Role::Output, weight.name, tensor}};
+    if (weight->empty()) return framework::makeExecutor({kName, operands, {}}, workspaceSize, executor);
 
     Tensor packed = *tensor;
     packed.storageFormat = ACL_FORMAT_FRACTAL_NZ;
     packed.storageShape = nzShapeOf(packed.viewShape, fractalColumnsOf(packed.dataType));
     // Strides of [1,k] would now say that the packed matrix is the transposed one.
-    packed.strides = runtime::contiguousStrides(packed.viewShape);
+    packed.strides = framework::contiguousStrides(packed.viewShape);
     weight.requireInsideAllocation();
     Argument("mmWeightRef", packed).requireInsideAllocation();
 
     const uint64_t bytes =
-        *runtime::elementCount(packed.storageShape) * (runtime::bitsOf(packed.dataType) / uint64_t{8});
+        *framework::elementCount(packed.storageShape) * (framework::bitsOf(packed.dataType) / uint64_t{8});
     const auto job = [bytes](std::span<const Tensor> tensors, std::span<std::byte> workspace) {
         packNzInPlaceOnHost(tensors[0], tensors[1], workspace.data(), bytes);
-        return Outcome();
     };
     operands.back().descriptor = packed;
-    const aclnnStatus status =
-        planOnEitherEngine({kName, operands, job, bytes, InPlace::Freely}, workspaceSize, executor);
-    if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*tensor) = packed;
-    return status;
+    planOnEitherEngine({kName, operands, job, bytes, InPlace::Freely}, workspaceSize, executor);
+    static_cast<Tensor&>(*tensor) = packed;
 }
 
 struct Storage {
@@ -110,7 +108,7 @@ void requireSeveralRows(const Argument& source) {
     if (!rules().refusesSingleFloatRow || (type != ACL_FLOAT16 && type != ACL_BF16 && type != ACL_FLOAT)) return;
     require(source->viewShape[source->rank() - 2] != 1,
             "{} has shape {}, but on {} a {} weight must have more than 1 row", source.name, source->viewShape,
-            currentArchitecture().name, runtime::nameOf(type));
+            currentArchitecture().name, framework::nameOf(type));
 }
 
 Storage nzStorageFor(const Argument& source, int additionalDtype) {
@@ -130,7 +128,7 @@ Storage nzStorageFor(const Argument& source, int additionalDtype) {
     require(c0 == 16 || other == ACL_INT8 || other == ACL_FLOAT8_E4M3FN,
             "additionalDtype is {}, but must be the type of srcTensor, ACL_FLOAT16, ACL_BF16, ACL_INT8 or "
             "ACL_FLOAT8_E4M3FN",
-            runtime::nameOf(other));
+            framework::nameOf(other));
     return {nzShapeOf(source->viewShape, c0), c0 == 16 ? ACL_FORMAT_FRACTAL_NZ_C0_16 : ACL_FORMAT_FRACTAL_NZ_C0_32};
 }
 
@@ -140,7 +138,7 @@ Storage storageAfterCast(const aclTensor* srcTensor, int dstFormat, int addition
     requireOr(rules().emptySourceCode, !source->empty(), "srcTensor has shape {}, but must not be empty",
               source->viewShape);
     if (dstFormat == ACL_FORMAT_ND && isNz(source->storageFormat)) return {source->viewShape, ACL_FORMAT_ND};
-    requireOr(ACLNN_ERR_RUNTIME_ERROR, dstFormat == ACL_FORMAT_FRACTAL_NZ && !runtime::isTiled(source->storageFormat),
+    requireOr(ACLNN_ERR_RUNTIME_ERROR, dstFormat == ACL_FORMAT_FRACTAL_NZ && !framework::isTiled(source->storageFormat),
               "srcTensor has format {} and dstFormat is {}, but only ND (2) to NZ (29) and back are supported",
               static_cast<int>(source->storageFormat), dstFormat);
     return nzStorageFor(source, additionalDtype);
@@ -159,8 +157,8 @@ void requireNzStorage(const Argument& nz, const Dims& view) {
             nz->storageShape, view, expected);
 }
 
-aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uint64_t* workspaceSize,
-                           aclOpExecutor** executor) {
+void planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uint64_t* workspaceSize,
+                    aclOpExecutor** executor) {
     requireNonNull(
         {{"srcTensor", srcTensor}, {"dstTensor", dstTensor}, {"workspaceSize", workspaceSize}, {"executor", executor}});
     const Argument source("srcTensor", *srcTensor);
@@ -170,10 +168,10 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
         require(argument->contiguous(), "{} has strides {} for shape {}, but must be contiguous", argument.name,
                 argument->strides, argument->viewShape);
     }
-    require(runtime::bitsOf(target->dataType) == runtime::bitsOf(source->dataType),
+    require(framework::bitsOf(target->dataType) == framework::bitsOf(source->dataType),
             "dstTensor has type {}, but values are not converted, so it must be as wide as srcTensor's {}",
-            runtime::nameOf(target->dataType), runtime::nameOf(source->dataType));
-    const bool toNz = isNz(target->storageFormat) && !runtime::isTiled(source->storageFormat);
+            framework::nameOf(target->dataType), framework::nameOf(source->dataType));
+    const bool toNz = isNz(target->storageFormat) && !framework::isTiled(source->storageFormat);
     require(toNz || (isNz(source->storageFormat) && target->storageFormat == ACL_FORMAT_ND),
             "srcTensor has format {} and dstTensor {}, but only ND (2) to NZ (29) and back are supported",
             static_cast<int>(source->storageFormat), static_cast<int>(target->storageFormat));
@@ -185,7 +183,7 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
     if (toNz) {
         if (target->storageFormat == ACL_FORMAT_FRACTAL_NZ) requireSeveralRows(source);
         result.viewShape = source->viewShape;
-        result.strides = runtime::contiguousStrides(result.viewShape);
+        result.strides = framework::contiguousStrides(result.viewShape);
         result.viewFormat = source->viewFormat;
     }
     require(result.viewShape == source->viewShape, "dstTensor has shape {}, but must have srcTensor's, {}",
@@ -193,16 +191,12 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
     source.requireInsideAllocation();
     Argument("dstTensor", result).requireInsideAllocation();
 
-    const auto job = [move = toNz ? packNzOnHost : unpackNzOnHost](std::span<const Tensor> tensors,
-                                                                   std::span<std::byte>) {
-        move(tensors[0], tensors[1]);
-        return Outcome();
-    };
-    const std::vector<runtime::Operand> operands = {{Role::Input, source.name, srcTensor},
-                                                    {Role::Output, target.name, dstTensor, result}};
-    const aclnnStatus status = planOnEitherEngine({"aclnnNpuFormatCast", operands, job}, workspaceSize, executor);
-    if (status == ACLNN_SUCCESS) static_cast<Tensor&>(*dstTensor) = result;
-    return status;
+    const auto job = [move = toNz ? packNzOnHost : unpackNzOnHost](
+                         std::span<const Tensor> tensors, std::span<std::byte>) { move(tensors[0], tensors[1]); };
+    const std::vector<framework::Operand> operands = {{Role::Input, source.name, srcTensor},
+                                                      {Role::Output, target.name, dstTensor, result}};
+    planOnEitherEngine({"aclnnNpuFormatCast", operands, job}, workspaceSize, executor);
+    static_cast<Tensor&>(*dstTensor) = result;
 }
 
 }  // namespace
@@ -211,33 +205,31 @@ aclnnStatus planFormatCast(const aclTensor* srcTensor, aclTensor* dstTensor, uin
 using namespace belay::ops;
 
 aclnnStatus aclnnCalculateMatmulWeightSize(const aclIntArray* tensorShape, uint64_t* weightTensorSize) {
-    return checked(__func__, [&] {
+    return guardedAclnn([&] {
         requireNonNull({{"tensorShape", tensorShape}, {"weightTensorSize", weightTensorSize}});
         *weightTensorSize = paddedElements(tensorShape->values, rules().maxWeightRank, fractalColumnsOf(ACL_FLOAT16));
-        return ACLNN_SUCCESS;
     });
 }
 
 aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* tensorShape, aclDataType dataType,
                                              uint64_t* weightTensorSize) {
-    return checked(__func__, [&] {
+    return guardedAclnn([&] {
         requireNonNull({{"tensorShape", tensorShape}, {"weightTensorSize", weightTensorSize}});
         const aclDataType sizedAs = dataType == ACL_FLOAT16 || dataType == ACL_BF16 ? dataType : ACL_INT8;
         const uint64_t elements = paddedElements(tensorShape->values, kMaxRank, fractalColumnsOf(sizedAs));
         require(elements != 0, "tensorShape is {}, but no size may be 0", tensorShape->values);
         *weightTensorSize = elements;
-        return ACLNN_SUCCESS;
     });
 }
 
 aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor* mmWeightRef, uint64_t* workspaceSize,
                                                    aclOpExecutor** executor) {
-    return checked(__func__, [&] { return planTransMatmulWeight(mmWeightRef, workspaceSize, executor); });
+    return guardedAclnn([&] { planTransMatmulWeight(mmWeightRef, workspaceSize, executor); });
 }
 
 aclnnStatus aclnnNpuFormatCastCalculateSizeAndFormat(const aclTensor* srcTensor, int dstFormat, int additionalDtype,
                                                      int64_t** dstShape, uint64_t* dstShapeSize, int* actualFormat) {
-    return checked(__func__, [&] {
+    return guardedAclnn([&] {
         requireNonNull({{"srcTensor", srcTensor}}, ACLNN_ERR_PARAM_INVALID);
         requireNonNull({{"dstShape", dstShape}, {"dstShapeSize", dstShapeSize}, {"actualFormat", actualFormat}});
         const Storage storage = storageAfterCast(srcTensor, dstFormat, additionalDtype);
@@ -245,20 +237,19 @@ aclnnStatus aclnnNpuFormatCastCalculateSizeAndFormat(const aclTensor* srcTensor,
         std::ranges::copy(storage.shape, *dstShape);
         *dstShapeSize = storage.shape.size();
         *actualFormat = storage.format;
-        return ACLNN_SUCCESS;
     });
 }
 
 aclnnStatus aclnnNpuFormatCastGetWorkspaceSize(const aclTensor* srcTensor, aclTensor* dstTensor,
                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
-    return checked(__func__, [&] { return planFormatCast(srcTensor, dstTensor, workspaceSize, executor); });
+    return guardedAclnn([&] { planFormatCast(srcTensor, dstTensor, workspaceSize, executor); });
 }
 
 aclnnStatus aclnnTransMatmulWeight(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                    aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }
 
 aclnnStatus aclnnNpuFormatCast(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream) {
-    return belay::runtime::runExecutor(__func__, workspace, workspaceSize, executor, stream);
+    return belay::framework::runExecutor(__func__, workspace, workspaceSize, executor, stream);
 }

@@ -9,7 +9,7 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
 enum class Direction : uint8_t { ToNz, ToNd };
 
@@ -19,7 +19,7 @@ void moveFractals(const Tensor& nd, const Tensor& nz, Direction direction) {
     const int64_t c0 = nz.storageShape.back();
     const numeric::NzLayout layout = nzLayoutOf(nd.viewShape, c0);
     const Layout batch = Layout::ofBatch(nd);
-    const uint32_t bits = runtime::bitsOf(nd.dataType);
+    const uint32_t bits = framework::bitsOf(nd.dataType);
     const int64_t rows = nd.viewShape[nd.rank() - 2];
     const int64_t columns = nd.viewShape.back();
     const int64_t rowStride = nd.strides[nd.rank() - 2];

@@ -8,23 +8,23 @@
 namespace belay::ops {
 namespace {
 
-using runtime::Tensor;
+using framework::Tensor;
 
 int64_t rowsOf(const Tensor& tensor) { return tensor.viewShape[tensor.rank() - 2]; }
-int64_t rowBytesOf(const Tensor& tensor) { return tensor.viewShape.back() * runtime::bitsOf(tensor.dataType) / 8; }
+int64_t rowBytesOf(const Tensor& tensor) { return tensor.viewShape.back() * framework::bitsOf(tensor.dataType) / 8; }
 
 }  // namespace
 
 std::string lackedByPackKernel(const Tensor& from, const Tensor& to) {
-    if (runtime::isTiled(from.storageFormat)) return "for NZ to ND";
+    if (framework::isTiled(from.storageFormat)) return "for NZ to ND";
     if (to.storageShape.back() != fractalColumnsOf(to.dataType)) return "for a C0 of other than 32 bytes";
-    const int64_t bits = runtime::bitsOf(from.dataType);
+    const int64_t bits = framework::bitsOf(from.dataType);
     if (bits < 8 && (from.viewShape.back() | from.offset | to.offset) % 2 != 0) return "for rows that split a byte";
     if (!canPack(rowsOf(from), rowBytesOf(from))) return "for rows or panels of more than 4 GiB";
     return "";
 }
 
-void planPackOnNpu(bool inPlace, runtime::Plan& plan) {
+void planPackOnNpu(bool inPlace, framework::Plan& plan) {
     const Tensor& nd = plan.operands[0].descriptor;
     const PackTiling tiling = tilePack(Layout::ofBatch(nd).count(), rowsOf(nd), rowBytesOf(nd), runtime::currentSoc());
     const int64_t nzBytes = tiling.matrices * tiling.nzBytes();
@@ -38,7 +38,6 @@ void planPackOnNpu(bool inPlace, runtime::Plan& plan) {
         uint8_t* const to = spare ? spare->in(workspace) : deviceAddress(tensors[1]);
         onCurrentChip([&](auto stream) { launchPackNz(stream, from, to, tiling); });
         if (spare) copyBytesOnNpu(to, deviceAddress(tensors[1]), nzBytes);
-        return runtime::Outcome();
     };
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "report/profile/advice.h"
 #include "report/source_text.h"

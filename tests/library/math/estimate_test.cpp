@@ -1,8 +1,8 @@
 // The routines that go through Reciprocal on dav-2201, and the mask that a routine leaves.
 #include <numbers>
 
+#include "isa/control.h"
 #include "library/math/harness.h"
-#include "machine/core.h"
 #include "support/estimates.h"
 
 namespace belay::test {
@@ -63,7 +63,7 @@ TEST(MathMask, IsResetOnlyWhereRoutinesUseIt) {
                 SetMaskCount();
                 SetVectorMask<float, MaskMode::COUNTER>(77);
                 Sigmoid(t.dst<float>(), t.at<float>(0), t.temporary(), t.count);
-                const machine::MaskRegister mask = machine::Core::running()->mask;
+                const isa::MaskRegister mask = isa::controlOf(*machine::Core::running()).mask;
                 EXPECT_EQ(mask.counter, arch == Arch::Dav3510);
                 EXPECT_EQ(mask.bits.words[0], arch == Arch::Dav3510 ? 77 : FULL_MASK);
                 SetMaskNorm();

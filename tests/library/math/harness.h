@@ -8,7 +8,7 @@
 #include "belay/library/math.h"
 #include "belay/tiling/math.h"
 #include "check/checked_device.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 #include "support/compare.h"
 
 namespace belay::test {
@@ -88,6 +88,6 @@ inline testing::AssertionResult faults(Arch arch, Kind kind, const std::string& 
 }
 
 // Makes the host queries answer for that architecture.
-inline void queryFor(Arch arch) { runtime::setCurrentSoc(*Device(arch).soc); }
+inline void queryFor(Arch arch) { runtime::session().choose(*Device(arch).soc); }
 
 }  // namespace belay::test

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "belay/ascendc/core_info.h"
 #include "belay/matmul/registration.h"
 #include "check/checked_device.h"
 

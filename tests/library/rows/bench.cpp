@@ -3,9 +3,9 @@
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/lanes.h"
 #include "belay/ascendc/sync.h"
-#include "machine/core.h"
+#include "isa/control.h"
 #include "numeric/arithmetic.h"
-#include "runtime/settings.h"
+#include "runtime/session.h"
 
 namespace belay::test {
 namespace {
@@ -42,7 +42,7 @@ Values decoded(ElementType type, const Bytes& bytes) {
 
 }  // namespace
 
-Bench::Bench(Arch arch) : arch_(arch) { runtime::setCurrentSoc(chip::defaultSoc(arch)); }
+Bench::Bench(Arch arch) : arch_(arch) { runtime::session().choose(chip::defaultSoc(arch)); }
 
 Buffer& Bench::input(ElementType type, const Values& values) {
     buffers_.push_back({type, next_, decoded(type, encoded(type, values)), true});
@@ -84,7 +84,7 @@ testing::AssertionResult Bench::runs(uint32_t temporaryBytes, const Call& call) 
         SetMaskCount();
         SetVectorMask<float, MaskMode::COUNTER>(0, 3);
         call({TPosition::VECCALC, next_, temporaryBytes});
-        EXPECT_EQ(machine::Core::running()->mask.counter, arch_ == Arch::Dav3510);
+        EXPECT_EQ(isa::controlOf(*machine::Core::running()).mask.counter, arch_ == Arch::Dav3510);
         PipeBarrier<PIPE_ALL>();
         forEachBuffer(
             [](Buffer&, const auto& local, const auto& copy, const auto& all) { DataCopyPad(copy, local, all); });

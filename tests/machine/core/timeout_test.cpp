@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "api/ascendc/front_end.h"
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"
 #include "numeric/thread_pool.h"
@@ -16,7 +17,8 @@ std::atomic<bool> forever = true;
 template <typename Kernel>
 std::optional<machine::Finding> faultWithin(double seconds, const Device& device, const Kernel& kernel) {
     const auto run = +[](const void* body) { (*static_cast<const Kernel*>(body))(); };
-    return machine::runLaunch({.kernel = {"test", device.type, 2201, true},
+    return machine::runLaunch({.frontEnd = api::kAscendC,
+                               .kernel = {"test", device.type, 2201, true},
                                .body = {{run, run}, &kernel},
                                .blocks = device.blocks,
                                .soc = device.soc,

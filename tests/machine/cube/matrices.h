@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "belay/ascendc/core_info.h"
 #include "belay/ascendc/mmad.h"
 #include "support/compare.h"
 #include "support/device.h"

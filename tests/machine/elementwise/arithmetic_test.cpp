@@ -125,7 +125,7 @@ void callByName(const VectorCall& call, const Operand* operands, Api api) {
         }
     };
     if constexpr (shape == Shape::Unary) withSources(unaryParams(call), src);
-    if constexpr (shape == Shape::Scalar) withSources(unaryParams(call), src, machine::scalarOf<Src>(&call.scalar));
+    if constexpr (shape == Shape::Scalar) withSources(unaryParams(call), src, isa::scalarOf<Src>(&call.scalar));
     if constexpr (shape == Shape::Binary) withSources(binaryParams(call), src, tensorAt<Src>(operands[2].address));
 }
 
@@ -456,7 +456,7 @@ TEST(Elementwise, AccumulatesOverRepeatsOfStrideZero) {
 TEST(Duplicate, FillsEveryWidth) {
     const auto fill = [](const VectorCall& call, const Operand* operands) { device::duplicate(call, operands[0]); };
     const auto byName = [](const VectorCall& call, const Operand*) {
-        Duplicate(tensorAt<half>(0), machine::scalarOf<half>(&call.scalar), maskOf(call), call.lanes.repeats,
+        Duplicate(tensorAt<half>(0), isa::scalarOf<half>(&call.scalar), maskOf(call), call.lanes.repeats,
                   call.strides[0].block, call.strides[0].repeat);
     };
     withEveryKernelSet([&] {

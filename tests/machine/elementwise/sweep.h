@@ -6,7 +6,7 @@
 
 #include "belay/ascendc/saturation.h"
 #include "belay/ascendc/vector_call.h"
-#include "machine/vector/elementwise_kernel.h"
+#include "isa/vector/elementwise_kernel.h"
 #include "support/device.h"
 #include "support/simd_sweep.h"
 
@@ -268,7 +268,7 @@ struct Sweep {
 private:
     void fillImages() {
         // Drawing values is the slow part, so each type has one stock.
-        static std::vector<Exact> stocks[machine::kElementTypes];
+        static std::vector<Exact> stocks[isa::kElementTypes];
         for (size_t i = 0; i < 3; ++i) {
             const Type type = i == 0 ? dst : src;
             std::vector<Exact>& stock = stocks[static_cast<size_t>(type)];
@@ -316,10 +316,10 @@ inline AscendC::UnaryRepeatParams unaryParams(const device::VectorCall& call) {
 // Runs the test with the kernels of each SIMD target that this machine has.
 inline void withEveryKernelSet(const std::function<void()>& test) {
     forEachSimdTarget([&] {
-        machine::chooseVectorKernels();
+        isa::chooseVectorKernels();
         test();
     });
-    machine::chooseVectorKernels();
+    isa::chooseVectorKernels();
 }
 
 inline Device unwatched(Arch arch) {

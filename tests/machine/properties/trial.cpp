@@ -6,6 +6,7 @@
 #include <csignal>
 #include <limits>
 
+#include "api/ascendc/front_end.h"
 #include "check/checker.h"
 #include "check/written_memory.h"
 #include "machine/core.h"
@@ -180,6 +181,7 @@ void endAfterSeconds(int seconds) {
 std::optional<machine::Finding> launch(const Trial& trial, Device& device) {
     const Entry& entry = trial.entry;
     machine::LaunchRequest request{
+        .frontEnd = api::kAscendC,
         .kernel = {entry.name, entry.type, static_cast<uint16_t>(trial.arch), trial.choices % 5 != 0},
         .body = {{runEntry, runEntry}, nullptr},
         .blocks = entry.blocks,
@@ -280,13 +282,19 @@ ElementType typeAmong(std::initializer_list<ElementType> valid) {
 Operand local(TPosition position, uint32_t slot, ElementType type) {
     const uint32_t address = wild(slot * kSlotBytes);
     position = wild(position);
-    return {address, {slot * kSlotBytes, kSlotBytes, 0, 0, 1}, device::spaceOf(position), type, position, true, false};
+    return {address,
+            {slot * kSlotBytes, kSlotBytes, 0, 0, 1},
+            device::spaceOf(position),
+            type,
+            device::placementOf(position),
+            true,
+            false};
 }
 
 Operand gm(uint32_t allocation, ElementType type) {
     const uint64_t begin = current.device->allocations()[allocation].begin;
     const uint64_t offset = 0_w;
-    return {begin + offset, {begin, 0, 0, 0, 0}, Space::Global, type, TPosition::GM, true, false};
+    return {begin + offset, {begin, 0, 0, 0, 0}, Space::Global, type, device::Placement::Plain, true, false};
 }
 
 Operand offsetTable(uint32_t slot, uint32_t step) {

@@ -1,4 +1,5 @@
 // The mask register, its mode and the control bits that each call leaves, as traced through the vendor's source.
+#include "belay/ascendc/core_info.h"
 #include "belay/ascendc/pipe.h"
 #include "belay/ascendc/saturation.h"
 #include "belay/ascendc/system.h"
@@ -8,7 +9,7 @@
 #include "belay/ascendc/vector_reduce.h"
 #include "belay/ascendc/vector_select.h"
 #include "belay/ascendc/vector_sort.h"
-#include "machine/core.h"
+#include "isa/control.h"
 #include "support/device.h"
 
 namespace belay::test {
@@ -103,7 +104,7 @@ TEST(MaskState, IsWhatTheVendorsLibraryLeaves) {
         for (const Row& row : kRows) {
             EXPECT_TRUE(device.runs([&] {
                 poke(tile(1), std::vector<float>(kElements));
-                machine::MaskRegister& mask = machine::Core::running()->mask;
+                isa::MaskRegister& mask = isa::controlOf(*machine::Core::running()).mask;
                 mask = {{{row.before.low, row.before.high}}, row.before.counter};
                 row.call();
                 EXPECT_EQ((Left{mask.bits.words[0], mask.bits.words[1], mask.counter}), row.after[arch])

@@ -1,11 +1,13 @@
 // Loads and stores, vector functions as work of the V pipe, and what the checker finds in them.
+#include "api/ascendc/front_end.h"
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/cross_core.h"
 #include "belay/ascendc/sync.h"
 #include "belay/ascendc/vector_fill.h"
 #include "check/checked_device.h"
+#include "isa/register/table.h"
 #include "machine/core.h"
-#include "machine/register/step.h"
+#include "machine/register_step.h"
 #include "registers.h"
 
 namespace belay::test {
@@ -345,8 +347,8 @@ struct StepLog : machine::Observer {
             log += std::to_string(instruction.region(0).bytes()) + " ";
         }
         void enterVectorFunction() override { log += "{"; }
-        void step(const machine::RegisterStep& step) override { log.append(step.name).append(";"); }
-        void leaveVectorFunction() override { log += "}"; }
+        void step(const machine::RegisterStep& step) override { log.append(isa::rowOf(step.call->op).api).append(";"); }
+        void leaveVectorFunction(machine::FunctionRun) override { log += "}"; }
         std::string& log;
     };
     std::unique_ptr<machine::CoreObserver> attach(machine::Core&) override { return std::make_unique<OfCore>(text); }
@@ -362,14 +364,15 @@ TEST(VectorFunctions, AnnounceEveryStepEvenWithoutArithmetic) {
             __VEC_SCOPE__ { asc_vf_call<addOne>(memory.at<float>(512), memory.at<float>(), 5); }
             EXPECT_EQ(memory.matches(), *static_cast<const bool*>(skipping));
         };
-        const machine::LaunchResult result = machine::runLaunch({.kernel = {"test", KernelType::Vector, 3510, false},
+        const machine::LaunchResult result = machine::runLaunch({.frontEnd = api::kAscendC,
+                                                                 .kernel = {"test", KernelType::Vector, 3510, false},
                                                                  .body = {{run, run}, &skips},
                                                                  .soc = device.soc,
                                                                  .memory = &device,
                                                                  .observers = {&log},
                                                                  .skipsArithmetic = skips});
         EXPECT_FALSE(result.fault);
-        EXPECT_EQ(log.text, "{UpdateMask;256 LoadAlign contiguous;Adds;20 StoreAlign contiguous;}");
+        EXPECT_EQ(log.text, "{UpdateMask;256 LoadAlign;Adds;20 StoreAlign;}");
     }
 }
 

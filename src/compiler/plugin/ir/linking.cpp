@@ -97,8 +97,10 @@ void registerArchitecture(Module& host) {
     Function* start = Function::Create(FunctionType::get(Type::getVoidTy(context), false), GlobalValue::InternalLinkage,
                                        "belay.register", host);
     IRBuilder<> builder(BasicBlock::Create(context, "", start));
-    callLibrary(builder, kRegisterArchitecture, builder.getVoidTy(), builder.getInt16(options().arch))
-        ->addParamAttr(0, Attribute::ZExt);
+    CallInst* call = callLibrary(builder, kRegisterArchitecture, builder.getVoidTy(), builder.getInt16(options().arch));
+    call->addParamAttr(0, Attribute::ZExt);
+    // The return address names the module.
+    call->setTailCallKind(CallInst::TCK_NoTail);
     builder.CreateRetVoid();
     appendToGlobalCtors(host, start, kBeforeUsersInitialisers);
 }

@@ -1,0 +1,1 @@
+belay_layer(api USES numeric chip machine isa)

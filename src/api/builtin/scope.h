@@ -1,0 +1,32 @@
+#pragma once
+
+#include "api/entry.h"
+#include "belay/ascendc/builtin.h"
+
+namespace belay::api {
+
+// Starts each builtin, so that whatever it calls is reported under its name, at the user's line.
+class BuiltinScope {
+public:
+    explicit BuiltinScope(const char* name, void* site = __builtin_return_address(0))
+        : routine_(name, reinterpret_cast<uintptr_t>(site)) {}
+
+    static Core& core() { return *Core::running(); }
+
+private:
+    device::Routine routine_;
+};
+
+// For the builtins that chips with vector registers lack, or spell with other operands.
+class Dav2201Scope : public BuiltinScope {
+public:
+    explicit Dav2201Scope(const char* name, void* site = __builtin_return_address(0)) : BuiltinScope(name, site) {
+        if (core().has(Feature::Registers)) device::unsupported(name, "does not exist in this form");
+    }
+};
+
+inline Operand operandIn(Space space, device::TypedPointer pointer) {
+    return device::operandAt(pointer.address, space, pointer.type);
+}
+
+}  // namespace belay::api

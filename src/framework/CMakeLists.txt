@@ -1,0 +1,1 @@
+belay_layer(framework USES os numeric chip machine check runtime)

@@ -1,0 +1,11 @@
+// Tells the checker what an operator's job reads and writes. Each tensor lies inside a live allocation.
+#pragma once
+
+#include "framework/executor.h"
+
+namespace belay::framework {
+
+void checkOperatorInput(const Operand& operand, const Tensor& tensor);
+void noteOperatorOutput(const Tensor& tensor);
+
+}  // namespace belay::framework

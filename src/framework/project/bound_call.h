@@ -1,0 +1,55 @@
+// A call, checked against its operator's definition and put in the form that the contexts show.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "belay/project/definition.h"
+#include "belay/project/operator.h"
+#include "runtime/errors.h"
+
+namespace belay::project {
+
+template <typename... Values>
+[[noreturn]] void refuse(fmt::format_string<Values...> text, Values&&... values) {
+    runtime::refuse(ACLNN_ERR_PARAM_INVALID, text, std::forward<Values>(values)...);
+}
+
+class BoundCall {
+public:
+    // For inference, outputs that the call lacks are made up.
+    enum class Purpose : uint8_t { Inference, Tiling };
+
+    BoundCall(const Operator::Call& call, Purpose purpose);
+    BoundCall(const BoundCall&) = delete;
+    BoundCall& operator=(const BoundCall&) = delete;
+
+    Node& node() { return node_; }
+    const HostFunctions& functions() const { return *functions_; }
+    // As the definition has them on this SoC. Empty without a definition.
+    const std::vector<Parameter>& inputs() const { return inputs_; }
+    const std::vector<Parameter>& outputs() const { return outputs_; }
+    // Which of the definition's combinations of types and formats the call is.
+    size_t combination() const { return combination_; }
+
+    // The first tensor given for that input.
+    const gert::Tensor& inputNamed(const std::string& name) const;
+
+private:
+    void takeParameters(const ops::OpDef& definition);
+    Side bindSide(const char* role, std::vector<Operator::Argument> arguments, const std::vector<Parameter>& declared,
+                  bool areInputs) const;
+    gert::Shape shapeOf(const std::string& label, const std::vector<int64_t>& dims) const;
+    void findCombination();
+    void bindAttributes(const std::vector<NamedAttribute>& given);
+    const void* store(const Attribute& value, Attribute::Kind kind, const std::string& name);
+
+    const HostFunctions* functions_;
+    const ops::OpDef* definition_;
+    std::vector<Parameter> inputs_;
+    std::vector<Parameter> outputs_;
+    size_t combination_ = 0;
+    std::vector<std::shared_ptr<const void>> attributeStorage_;
+    Node node_;
+};
+
+}  // namespace belay::project

@@ -1,0 +1,100 @@
+#include "framework/project/launch.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstring>
+
+#include "belay/acl/device.h"
+#include "belay/acl/memory.h"
+#include "belay/kernel_launch.h"
+#include "belay/project/kernel_test.h"
+#include "framework/executor.h"
+#include "runtime/context.h"
+#include "runtime/memory.h"
+#include "runtime/pages.h"
+#include "runtime/session.h"
+
+namespace belay::project {
+namespace {
+
+std::atomic<uint64_t> testTilingKey = 0;
+std::atomic<std::optional<device::KernelType>> testKernelType;
+
+}  // namespace
+
+void requireDevice() {
+    if (runtime::hasContext()) return;
+    if (const aclError error = aclrtSetDevice(0)) runtime::refuse(error, "{}", aclGetRecentErrMsg());
+}
+
+void* allocateOnDevice(size_t bytes) {
+    const uint64_t padded =
+        runtime::roundUp(std::min<uint64_t>(bytes, INT64_MAX), chip::kBlockBytes) + chip::kBlockBytes;
+    return runtime::allocate(runtime::Location::Device, bytes, padded, runtime::Call::current().site);
+}
+
+void launchAndWait(uint64_t blocks, uint64_t dynamicUbBytes, const std::shared_ptr<runtime::LaunchExtras>& extras,
+                   const std::function<void()>& call) {
+    requireDevice();
+    const runtime::Verdict& verdict = runtime::session().verdict;
+    const auto job = [&](auto /*tensors*/, auto /*workspace*/) {
+        const runtime::KeyedLaunch keyed(extras);
+        device::PendingLaunch pending(blocks);
+        pending.begin(dynamicUbBytes, nullptr);
+        call();
+    };
+    const char* context = "an earlier launch failed: ";
+    uint64_t before = 0;
+    try {
+        // Earlier work may be writing the inputs.
+        runtime::synchronizeContext();
+        context = "";
+        before = verdict.faultsAndErrors();
+        framework::runAndWait({runtime::Call::current().api, {}, job});
+    } catch (const runtime::Failure& failure) {
+        runtime::refuse(failure.code, "{}{}", context, failure.what());
+    }
+    if (verdict.faultsAndErrors() != before)
+        runtime::refuse(ACLNN_ERR_RUNTIME_ERROR,
+                        "the launch had a fault or an error; Belay's report is on standard error");
+}
+
+void setTestTilingKey(uint64_t key) { testTilingKey = key; }
+
+void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
+    const auto extras = std::make_shared<runtime::LaunchExtras>();
+    extras->tilingKey = testTilingKey;
+    extras->type = testKernelType;
+    throwing("ICPU_RUN_KF", [&] { launchAndWait(blocks, 0, extras, call); });
+}
+
+}  // namespace belay::project
+
+namespace AscendC {
+
+void* GmAlloc(size_t size) {
+    void* pointer = belay::project::throwing(__func__, [&] { return belay::project::allocateOnDevice(size); });
+    const uint64_t padded = belay::runtime::findAllocation(pointer)->size;
+    std::memset(pointer, 0, padded);
+    // The checker cannot see what the host writes through the pointer.
+    belay::runtime::noteWritten(pointer, padded);
+    return pointer;
+}
+
+void GmFree(void* pointer) {
+    belay::project::throwing(__func__, [&] {
+        if (const aclError error = pointer != nullptr ? aclrtFree(pointer) : ACL_SUCCESS)
+            belay::runtime::refuse(error, "{} did not come from GmAlloc, or has been freed already", pointer);
+    });
+}
+
+void SetKernelMode(KernelMode mode) {
+    using belay::device::KernelType;
+    belay::project::testKernelType = mode == KernelMode::AIV_MODE      ? KernelType::Vector
+                                     : mode == KernelMode::AIC_MODE    ? KernelType::Cube
+                                     : mode == KernelMode::MIX_AIC_1_1 ? KernelType::Mixed1To1
+                                                                       : KernelType::Mixed1To2;
+}
+
+}  // namespace AscendC

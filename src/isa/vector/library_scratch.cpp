@@ -1,0 +1,31 @@
+#include "isa/vector/library_scratch.h"
+
+#include "isa/moves.h"
+#include "isa/sync/flags.h"
+
+namespace belay::isa {
+namespace {
+
+void executeFill(const Instruction& instruction, Core& core) {
+    const Region& dst = instruction.region(0);
+    visitWord(bytesOf(dst.type), [&]<typename Word>(Word) {
+        std::fill_n(core.at<Word>(dst), dst.run / sizeof(Word), static_cast<Word>(instruction.parameters<uint64_t>()));
+    });
+}
+
+constexpr Operation kOverwrite{
+    .name = "Duplicate", .cost = CostClass::Simple, .flow = Flow::Lanewise, .execute = executeFill};
+
+}  // namespace
+
+Operand fillLibraryScratch(Core& core, ElementType type, uint64_t value, uint64_t count) {
+    const Operand scratch = Operand::raw(Space::UB, libraryScratchBegin(core.arch()), type);
+    Instruction fill(kOverwrite, Pipe::V);
+    fill.writes(kLibraryScratch, scratch, std::min<uint64_t>(bytesOf(type, count), core.arch().scratchBytes));
+    fill.setParameters(value);
+    core.issue(fill);
+    barrier(core, Pipe::V);
+    return scratch;
+}
+
+}  // namespace belay::isa
