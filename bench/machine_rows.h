@@ -5,13 +5,14 @@
 #include <string_view>
 
 #include "acl/acl.h"
+#include "belay/device_pointer.h"
 #include "interleave.h"
 
 namespace belay::bench {
 
 void require(bool condition, const char* what);
 
-// Device memory is host memory, so a peer can work on the very same pages.
+// Without its tag a device pointer is one of the host, so a peer can work on the very same pages.
 template <typename T>
 class DeviceArray {
 public:
@@ -19,6 +20,7 @@ public:
         const size_t bytes = values.size() * sizeof(T);
         require(aclrtMalloc(reinterpret_cast<void**>(&data), bytes, ACL_MEM_MALLOC_HUGE_FIRST) == ACL_SUCCESS,
                 "no memory");
+        data = device::withoutTag(data);
         aclrtMemcpy(data, bytes, values.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE);
     }
     DeviceArray(const DeviceArray&) = delete;

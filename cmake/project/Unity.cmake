@@ -3,6 +3,8 @@
 # compiled once. Names that are private to a file must therefore differ within a folder.
 function(belay_compile_folders_together target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${BELAY_UNITY} UNITY_BUILD_MODE GROUP)
+    # g++ takes each source of such a file for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
     foreach(source IN LISTS sources)

@@ -3,12 +3,41 @@
 
 #include <cstdint>
 
+namespace belay::instrumentation {
+
+// Added to the PointerSpace of an access.
+inline constexpr uint32_t kVolatile = 1U << 8;
+
+// A pointer into UB remembers where it was made, so that an overrun into the next tensor shows. Code that looks at a
+// pointer's number gets the plain offset.
+//
+// The low half holds the offset plus kBias. Above it is the first offset, or for a __ubuf__ array, kOfArray with its
+// first block and its number of blocks.
+inline constexpr int kMarkShift = 60;
+inline constexpr uint64_t kMark = 5;
+inline constexpr uint64_t kBias = uint64_t{1} << 31;
+inline constexpr uint64_t kOffsetLimit = uint64_t{1} << 24;
+inline constexpr uint64_t kOfArray = uint64_t{1} << 27;
+inline constexpr int kBlockCountBits = 14;
+
+constexpr uint64_t withOrigin(uint64_t offset, uint64_t origin) {
+    return (kMark << kMarkShift) + (origin << 32) + kBias + offset;
+}
+constexpr bool hasOrigin(uint64_t pointer) { return pointer >> kMarkShift == kMark; }
+constexpr uint64_t originOf(uint64_t pointer) { return (pointer >> 32) % (2 * kOfArray); }
+constexpr uint64_t offsetOf(uint64_t pointer) {
+    return hasOrigin(pointer) ? static_cast<uint32_t>(pointer) - kBias : pointer;
+}
+
+}  // namespace belay::instrumentation
+
 extern "C" {
 
 // Each checks a scalar access to a PointerSpace. The first two return the host's address for the caller to make it at.
 void* belayReadThrough(uint32_t space, uint64_t address, uint64_t bytes);
 void* belayWriteThrough(uint32_t space, uint64_t address, uint64_t bytes);
 void belayStoreThrough(uint32_t space, uint64_t address, uint64_t bytes, const void* value);
+
 // For a cast between a plain pointer and one into a buffer.
 void* belayHostAddress(uint32_t space, uint64_t address);
 uint64_t belayBufferAddress(uint32_t space, const void* pointer);
@@ -16,5 +45,10 @@ uint64_t belayBufferAddress(uint32_t space, const void* pointer);
 // The chip divides by zero without a trap, so only a use of the result is a fault.
 void belayNoteBadDivision();
 void belayUseQuotient();
+
+// `source` stands for one conversion or product. It has just made `value` fit in that many bits, or 0 if nothing was
+// lost. The second call says that its result is on the way into the parameter of that name.
+void belayNoteWidth(const void* source, int64_t value, uint32_t bits, uint32_t isProduct);
+void belayUseWidth(const void* source, const char* parameter);
 
 }  // extern "C"

@@ -58,8 +58,8 @@
 #define __VEC_SCOPE__                                                                  \
     if (const ::belay::device::VectorScope belayVectorScope; !belayVectorScope.runs) { \
     } else
-// Hints without effect on results: launches never compete for cores here, and a stated type is never overruled.
-#define __schedmode__(mode)
+#define __schedmode__(mode) BELAY_MARK("belay.schedule_mode", mode)
+// A stated type is never overruled anyway.
 #define __disable_kernel_type_autoinfer__
 
 #ifndef GM_ADDR

@@ -34,6 +34,13 @@ struct KernelInfo {
     uint32_t staticUbBytes = 0;  // at the start of UB, for __ubuf__ arrays
     const KeyedType* keyedTypes = nullptr;
     size_t keyedTypeCount = 0;
+    bool isBatched = false;  // it starts only when all its cores are free
+    // Its packed arguments. Without them, any pointer into the host's memory may be one of the kernel's own.
+    struct {
+        const char* bytes;
+        size_t size;
+    } arguments = {};
+    uint32_t usableUbBytes = 0;  // if the compiler was told to leave more than usual
 };
 
 // A kernel's arguments and its code. Every core runs on its own copy of the arguments.
@@ -65,6 +72,8 @@ struct CompiledKernel {
     uint64_t arch;
     uint64_t autoSync;
     uint64_t staticUbBytes;
+    uint64_t scheduleMode;
+    uint64_t usableUbBytes;
 };
 
 // Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.

@@ -2,6 +2,7 @@
 // changes between releases.
 #pragma once
 
+#include "belay/device_pointer.h"
 #include "belay/element_type.h"
 #include "belay/inline.h"
 #include "belay/space.h"
@@ -35,7 +36,9 @@ struct Operand {
 
     // One that no tensor stands for.
     static constexpr Operand raw(Space space, uint64_t address, ElementType type, Owner owner = {}) {
-        return {address, owner, space, type, Placement::Plain, false, false};
+        if (space == Space::Global) owner.begin = address;
+        return {
+            space == Space::Global ? withoutTag(address) : address, owner, space, type, Placement::Plain, false, false};
     }
 
     constexpr Operand advanced(uint64_t bytes) const {

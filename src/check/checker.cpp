@@ -10,25 +10,41 @@ std::unique_ptr<machine::CoreObserver> Checker::attach(machine::Core& core) {
 
 std::vector<Finding> Checker::takeFindings(const char* kernel) {
     signals_.clear();
-    for (auto& [id, shadow] : shadows_) shadow.reportOverwrites(findings_);
-    return findings_.take(kernel);
+    for (auto& [id, shadow] : shadows_) shadow->reportOverwrites(findings_);
+    std::vector<Finding> findings = findings_.take(kernel);
+    for (Finding& finding : findings) {
+        const bool isBetweenCores =
+            finding.kind == Kind::Race && finding.sites.size() > 1 && finding.sites[0].core != finding.sites[1].core;
+        for (size_t i = 0; isBetweenCores && i < 2; ++i) {
+            const auto remedy = remedies_.find(finding.sites[i].frames.at(0));
+            // Only the cores of one block wait for each other in that way.
+            if (remedy != remedies_.end() && finding.sites[1 - i].core.starts_with("vector"))
+                finding.fix =
+                    fmt::format(fmt::runtime(remedy->second), fmt::format("${}", i), fmt::format("${}", 1 - i));
+        }
+    }
+    return findings;
 }
 
-std::optional<Checker::HostConflict> Checker::findHostConflict(uint64_t allocationId, Span bytes, bool hostWrites) {
-    const auto shadow = shadows_.find(allocationId);
-    if (shadow == shadows_.end()) return std::nullopt;
-    const auto found = shadow->second.findConflict(bytes, hostWrites ? Use::Write : Use::Read);
-    if (!found) return std::nullopt;
-    const auto& [stamp, overlap] = *found;
-    const bool writes = stamp.use != Use::Read;
-    const std::string range = Place::of(shadow->second.allocation()).describe(overlap.span);
-    return HostConflict{siteOf(stamp, fmt::format("{} {}", writes ? "writes" : "reads", range)), writes, overlap.bytes};
+void Checker::advise(CallSite site, const char* remedy) {
+    const std::lock_guard lock(mutex_);
+    remedies_[site] = remedy;
+}
+
+std::vector<Footprint> Checker::footprints() const {
+    std::vector<Footprint> footprints;
+    for (const auto& [id, shadow] : shadows_)
+        footprints.push_back({shadow->allocation(), shadow->wasWritten(), [kept = shadow] { return kept->touches(); }});
+    return footprints;
 }
 
 SharedShadow& Checker::shadowAt(uint64_t address) {
     const machine::Allocation allocation = memory_.findNear(address).value();
     const std::lock_guard lock(mutex_);
-    return shadows_.try_emplace(allocation.id, allocation, written_.of(allocation)).first->second;
+    const auto known = shadows_.find(allocation.id);
+    if (known != shadows_.end()) return *known->second;
+    return *shadows_.emplace(allocation.id, std::make_shared<SharedShadow>(allocation, written_.of(allocation)))
+                .first->second;
 }
 
 void Checker::collect(Findings& findings) {

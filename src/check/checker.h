@@ -18,19 +18,14 @@ public:
     // After the launch.
     std::vector<Finding> takeFindings(const char* kernel);
 
-    // After the launch: an access of the kernel that the host would conflict with by reading or writing these bytes.
-    struct HostConflict {
-        Site site;
-        bool writes;
-        uint64_t bytes;
-    };
-    std::optional<HostConflict> findHostConflict(uint64_t allocationId, Span bytes, bool hostWrites);
+    std::vector<Footprint> footprints() const;
 
     // For the observers of the cores.
 
     // The address has passed the machine's bounds check.
     SharedShadow& shadowAt(uint64_t address);
     void collect(Findings& findings);
+    void advise(CallSite site, const char* remedy);
     // Scalar atomics, accesses that bypass the cache and flushes pass on what their core knows, by cache line.
     void release(uint64_t line, const RemoteClock::Pointer& known);
     RemoteClock::Pointer acquire(uint64_t line);
@@ -40,8 +35,9 @@ private:
     const machine::GlobalMemory& memory_;
     WrittenMemory& written_;
     std::mutex mutex_;
-    std::map<uint64_t, SharedShadow> shadows_;  // by allocation id
+    std::map<uint64_t, std::shared_ptr<SharedShadow>> shadows_;  // by allocation id
     std::map<uint64_t, RemoteClock::Pointer> signals_;
+    std::map<CallSite, const char*> remedies_;
     UnflushedStores unflushed_;
     Findings findings_;
 };

@@ -35,6 +35,8 @@ inline void raiseTo(Epochs& epochs, const Epochs& other) {
 
 // Unique within a launch. Cube cores are even, vector cores odd.
 using CoreId = uint32_t;
+// In a record that stands for the accesses of several cores.
+inline constexpr CoreId kSomeCore = UINT32_MAX;
 
 // What is known of other cores. It never changes once made, so pipes and flags share it.
 class RemoteClock {

@@ -5,6 +5,8 @@
 
 #include "check/checker.h"
 #include "check/operand_rules.h"
+#include "check/overlap_rules.h"
+#include "check/shared_scalars.h"
 #include "check/vector_functions.h"
 #include "isa/sync/mutex.h"
 #include "machine/instruction.h"
@@ -39,7 +41,7 @@ CoreChecker::CoreChecker(Checker& checker, machine::Core& core)
       cache_(core.kind() == machine::CoreKind::Cube ? core.arch().cubeCacheBytes : core.arch().vectorCacheBytes,
              ordering_, races_, unflushed_, findings_),
       undefined_(core, races_, findings_),
-      exposed_(core, undefined_),
+
       scratch_(core, findings_) {}
 
 CoreChecker::~CoreChecker() {
@@ -61,7 +63,10 @@ void CoreChecker::paused() {
 }
 
 [[gnu::always_inline]] inline void CoreChecker::checkBounds(const Region& region, Span hull) {
-    checkWithinOwner(core_, region, hull, findings_);
+    if (overrunsOwner(region.owner, hull)) [[unlikely]] {
+        reportOverrun(core_, region, hull, findings_);
+        races_.noteOverrun(region);
+    }
     if (overdrawn_) checkOverdrafts(core_, region, hull, findings_);
 }
 
@@ -84,7 +89,8 @@ void CoreChecker::queued(const Instruction& instruction) {
     const Region& dst = instruction.region(0);
     for (const Region& src : instruction.regions().subspan(1)) {
         if (!isSound(src)) return false;
-        if (!isSameRun(src, dst) && (overlapsPartly(dst, src) || !isDefined(src))) return false;
+        const bool overlaps = src.address < dst.address + dst.run && dst.address < src.address + src.run;
+        if (!isSameRun(src, dst) && (overlaps || !isDefined(src))) return false;
     }
     return isSound(dst) && isDefined(dst);
 }
@@ -116,7 +122,7 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
     if (transfer == nullptr) settleLoads();
     switch (instruction.operation->role) {
         case Role::Work:
-            if (!exposed_.empty()) exposed_.settle(instruction);
+
             scratch_.follow(instruction);
             if (transfer == nullptr)
                 return pipe == Pipe::S ? observeScalar(instruction) : observeWork(instruction, wasQueued);
@@ -174,18 +180,15 @@ void CoreChecker::observe(const Instruction& instruction, bool wasQueued) {
         }
     }
     races_.accessAll(instruction.regions(), hulls, instruction.signals, stamp, clock);
-    if (pipe == Pipe::V && instruction.operation->flow == machine::Flow::Lanewise)
-        checkPartialOverlap(core_, instruction, findings_);
+    if (pipe == Pipe::V) checkInPlace(core_, instruction, hulls, findings_);
+    if (instruction.operation->writesOnce) checkWritesOnce(core_, instruction, findings_);
     undefined_.follow(instruction, hulls);
     if (writesGlobal) races_.beginWrites(instruction, stamp, clock.remote);
 }
 
 void CoreChecker::enterVectorFunction() {
     catchUp();
-    if (!functions_) {
-        functions_ = std::make_unique<VectorFunctions>(core_, ordering_, races_, undefined_, exposed_, findings_);
-        exposed_.noteVectorFunction();
-    }
+    if (!functions_) functions_ = std::make_unique<VectorFunctions>(core_, ordering_, races_, undefined_, findings_);
     functions_->enter();
 }
 
@@ -343,20 +346,32 @@ void CoreChecker::receive(Pipe pipe, const machine::Note& note) {
     receiveOn(pipe, std::static_pointer_cast<const RemoteClock>(note));
 }
 
-// Nothing sees what is written through the pointer, so the tensor's bytes count as written, unless the
-// pointer may be for a vector function.
-void CoreChecker::exposed(const machine::Operand& operand) {
-    const uint64_t capacity = core_.memory().capacity(operand.space);
-    const device::Owner& owner = operand.owner;
-    const Span bytes = owner.size != 0 ? Span{owner.begin, owner.begin + owner.size} : Span{operand.address, capacity};
-    const Span inside = {bytes.begin, std::min(bytes.end, capacity)};
-    if (operand.space == Space::UB && core_.has(chip::Feature::Registers)) return exposed_.add(operand, inside);
-    undefined_.define(operand.space, inside);
+// It may be a signal, which passes on what its core knows.
+void CoreChecker::sharedWithBlock(const machine::SharedAccess& access) {
+    catchUp();
+    auto& shared = core_.block().state.get<SharedScalars>();
+    const Stamp stamp{ordering_.scalarEpoch(),
+                      core_.site(),
+                      core_.api(),
+                      id_,
+                      kScalarLane,
+                      access.writes ? Use::Write : Use::Read,
+                      false,
+                      false,
+                      access.isVolatile};
+    shared.access(core_, access, stamp, ordering_.scalarClock().remote.get(), findings_);
+    if (!access.isVolatile) return;
+    RemoteClock::Pointer& signal = shared.signalAt(access.bytes.begin);
+    if (!access.writes) return receiveOn(Pipe::S, signal);
+    ordering_.start(Pipe::S, false);
+    signal = RemoteClock::join(signal, publishFrom(Pipe::S));
 }
+
+void CoreChecker::advised(const char* remedy) { checker_.advise(core_.site(), remedy); }
 
 void CoreChecker::noticed(Finding finding) {
     overdrawn_ |= finding.kind == Kind::Capacity;
-    const CallSite other = finding.sites.size() > 1 ? finding.sites[1].frames.at(0) : 0;
+    const CallSite other = finding.sites.size() > 1 && !finding.sites[1].isContext ? finding.sites[1].frames.at(0) : 0;
     findings_.add(finding.kind, finding.severity, core_.site(), other, id_, [&] {
         finding.sites[0] = core_.here();
         return std::move(finding);

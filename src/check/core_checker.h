@@ -1,7 +1,6 @@
 // Feeds the instructions of one core to each part of the checker.
 #pragma once
 
-#include "check/exposed_tensors.h"
 #include "check/scalar_cache.h"
 #include "check/scratch_watch.h"
 #include "check/undefined_tracker.h"
@@ -21,7 +20,9 @@ public:
     void paused() override;
     void publish(Pipe pipe, machine::Note& note) override;
     void receive(Pipe pipe, const machine::Note& note) override;
-    void exposed(const machine::Operand& operand) override;
+    void overwritten(Space space, Span bytes) override { undefined_.define(space, bytes); }
+    void sharedWithBlock(const machine::SharedAccess& access) override;
+    void advised(const char* remedy) override;
     void noticed(Finding finding) override;
     void enterVectorFunction() override;
     void step(const machine::RegisterStep& step) override;
@@ -70,7 +71,7 @@ private:
     UnflushedStores::OfCore unflushed_;
     ScalarCache cache_;
     UndefinedTracker undefined_;
-    ExposedTensors exposed_;
+
     ScratchWatch scratch_;
     std::unique_ptr<VectorFunctions> functions_;  // from the first vector function on
 

@@ -4,15 +4,19 @@ namespace belay::check {
 
 CoreId idOf(const machine::Core& core) { return core.index() * 2 + (core.kind() == machine::CoreKind::Vector ? 1 : 0); }
 
-std::string coreName(CoreId core) { return fmt::format("{}{}", core % 2 == 0 ? "cube" : "vector", core / 2); }
+std::string coreName(CoreId core) {
+    return core == kSomeCore ? "another core" : fmt::format("{}{}", core % 2 == 0 ? "cube" : "vector", core / 2);
+}
 
 Site siteOf(const Stamp& stamp, std::string note) {
     return {{stamp.site}, stamp.api, coreName(stamp.core), nameOf(pipeOf(stamp.lane)), std::move(note)};
 }
 
 std::string Place::describe(Span bytes) const {
-    return fmt::format("bytes {} to {} of {}", static_cast<int64_t>(bytes.begin - base), bytes.end - 1 - base,
-                       space == Space::Global ? "the allocation" : nameOf(space));
+    const char* const whole = space == Space::Global ? "the allocation" : nameOf(space);
+    const auto first = static_cast<int64_t>(bytes.begin - base);
+    return bytes.end - bytes.begin == 1 ? fmt::format("byte {} of {}", first, whole)
+                                        : fmt::format("bytes {} to {} of {}", first, bytes.end - 1 - base, whole);
 }
 
 void Place::addAllocationSite(Finding& finding) const {
@@ -52,9 +56,22 @@ std::vector<Finding> Findings::take(const char* kernel) {
         findings.push_back(std::move(entry.finding));
     }
     entries_.clear();
+    for (const Finding& finding : std::vector(findings)) dropWarningsOf(finding, findings);
     std::stable_sort(findings.begin(), findings.end(),
                      [](const auto& a, const auto& b) { return a.severity < b.severity; });
     return findings;
+}
+
+void dropWarningsOf(const Finding& use, std::vector<Finding>& findings) {
+    if (use.kind != Kind::OutOfBounds) return;
+    std::erase_if(findings, [&](const Finding& warning) {
+        const auto isItsCall = [&](const Site& site) {
+            return !site.isContext && site.api == warning.sites[0].api &&
+                   site.frames.at(0) == warning.sites[0].frames.at(0);
+        };
+        return warning.kind == Kind::Capacity && warning.severity == Severity::Warning &&
+               std::ranges::any_of(use.sites, isItsCall);
+    });
 }
 
 }  // namespace belay::check

@@ -70,4 +70,7 @@ private:
     uint64_t added_ = 0;
 };
 
+// A reservation that had no room needs no warning beside the finding about its use, which names it.
+void dropWarningsOf(const Finding& use, std::vector<Finding>& findings);
+
 }  // namespace belay::check

@@ -1,12 +1,24 @@
 #include "check/interval_shadow.h"
 
+#include <map>
+#include <ranges>
+#include <tuple>
 #include <unordered_map>
 
 namespace belay::check {
 namespace {
 
-constexpr size_t kMaxUnsettled = 4096;
 constexpr size_t kMostCompared = 64;
+constexpr uint64_t kRunsWorthKeeping = 4;
+constexpr size_t kSmallestCrowd = 64;
+constexpr size_t kMostCrowds = 32;
+
+bool isSmall(const Shape& shape) { return shape.isOneRun() && shape.hull().end - shape.hull().begin <= 64; }
+
+// A shadow of known epochs is one core's. In the others, which core made an access matters only to its report.
+using CrowdKey = std::tuple<Epoch, machine::CallSite, Lane, bool>;
+
+CrowdKey crowdKeyOf(const Stamp& stamp) { return {stamp.epoch, stamp.site, stamp.lane, stamp.handshake}; }
 
 // Keeps the last of each set of equal shapes.
 void dropRepeats(std::vector<std::pair<Shape, Stamp>>& accesses) {
@@ -26,82 +38,121 @@ void dropRepeats(std::vector<std::pair<Shape, Stamp>>& accesses) {
 void IntervalShadow::add(const Shape& shape, const Stamp& stamp) {
     hull_ = {std::min(hull_.begin, shape.hull().begin), std::max(hull_.end, shape.hull().end)};
     newest_ = std::max(newest_, stamp.epoch);
-    const bool continues = !unsettled_.empty() && unsettled_.back().second == stamp;
-    if (continues && unsettled_.back().first.extend(shape.isOneRun(), shape.hull())) return;
-    unsettled_.emplace_back(shape, stamp);
-    if (unsettled_.size() < kMaxUnsettled) return;
-    dropRepeats(unsettled_);
-    if (unsettled_.size() > kMaxUnsettled / 2) settle();
+    if (inLog_) shape.isOneRun() ? inLog_->add(shape.hull()) : inLog_->add(shape.region());
+    const bool continues = !log_.empty() && log_.back().second == stamp;
+    if (continues && log_.back().first.extend(shape.isOneRun(), shape.hull())) return;
+    log_.emplace_back(shape, stamp);
+    if (log_.size() >= logLimit_) shortenLog();
+}
+
+void IntervalShadow::shortenLog() {
+    gatherCrowds();
+    dropRepeats(log_);
+    if (log_.size() <= logLimit_ / 2) return;
+    uint64_t runs = 0;
+    for (const auto& [shape, stamp] : log_) runs += shape.isOneRun() ? 1 : shape.region().bytes() / shape.region().run;
+    // Accesses of many runs take less room as they are.
+    if (runs <= kRunsWorthKeeping * log_.size()) return settle();
+    logLimit_ *= 2;
+}
+
+void IntervalShadow::gatherCrowds() {
+    std::map<CrowdKey, size_t> sizes;
+    const auto forEachSmall = [&](auto&& visit) {
+        auto size = sizes.end();
+        for (auto& access : log_) {
+            if (!isSmall(access.first)) continue;
+            const CrowdKey key = crowdKeyOf(access.second);
+            if (size == sizes.end() || size->first != key) size = sizes.try_emplace(key).first;
+            visit(access, size->second);
+        }
+    };
+    forEachSmall([](const auto&, size_t& size) { ++size; });
+    forEachSmall([&](std::pair<Shape, Stamp>& access, size_t size) {
+        if (size >= kSmallestCrowd) crowdOf(access.second).add(std::exchange(access.first, Shape(Span{})).hull());
+    });
+    std::erase_if(log_, [](const auto& access) { return access.first.hull().end == 0; });
+}
+
+SparseBytes& IntervalShadow::crowdOf(const Stamp& stamp) {
+    for (Crowd& crowd : crowds_ | std::views::reverse) {
+        if (crowdKeyOf(crowd.stamp) != crowdKeyOf(stamp)) continue;
+        if (crowd.stamp.core != stamp.core) crowd.stamp.core = kSomeCore;
+        return crowd.bytes;
+    }
+    if (crowds_.size() == kMostCrowds) {
+        crowds_[0].bytes.forEachStretch([&](Span bytes) { oldCrowds_.assign(bytes, crowds_[0].stamp); });
+        crowds_.erase(crowds_.begin());
+    }
+    return crowds_.emplace_back(Crowd{stamp, {}}).bytes;
 }
 
 void IntervalShadow::absorb(IntervalShadow& other) {
-    const auto take = [&](const Shape& shape, Stamp stamp) {
+    const auto neverKnown = [](Stamp stamp) {
         stamp.epoch = kNeverKnown;
-        add(shape, stamp);
+        return stamp;
     };
-    for (const auto& [begin, interval] : other.intervals_) {
-        take(Shape({begin, interval.end}), interval.stamp);
-    }
-    for (const auto& [shape, stamp] : other.unsettled_) take(shape, stamp);
+    for (const StampMap* map : {&other.oldCrowds_, &other.settled_})
+        map->forEachIn(other.hull_, [&](Span bytes, const Stamp& stamp) { add(Shape(bytes), neverKnown(stamp)); });
+    for (const auto& [shape, stamp] : other.log_) add(shape, neverKnown(stamp));
+    for (const Crowd& crowd : other.crowds_) crowdOf(neverKnown(crowd.stamp)).add(crowd.bytes);
+    hull_ = {std::min(hull_.begin, other.hull_.begin), std::max(hull_.end, other.hull_.end)};
+    newest_ = kNeverKnown;
     other = {};
 }
 
 void IntervalShadow::settle() {
-    for (const auto& access : unsettled_) {
-        access.first.region().forEachRun([&](uint64_t at, uint64_t bytes) { assign(at, at + bytes, access.second); });
+    for (const auto& access : log_) {
+        access.first.region().forEachRun([&](uint64_t at, uint64_t bytes) {
+            settled_.assign({at, at + bytes}, access.second);
+        });
     }
-    unsettled_.clear();
+    log_.clear();
+    inLog_.reset();
 }
 
-IntervalShadow::Intervals::iterator IntervalShadow::firstEndingAfter(uint64_t address) {
-    if (intervals_.empty() || intervals_.rbegin()->second.end <= address) return intervals_.end();
-    const auto next = intervals_.upper_bound(address);
-    return next != intervals_.begin() && std::prev(next)->second.end > address ? std::prev(next) : next;
-}
-
-void IntervalShadow::assign(uint64_t begin, uint64_t end, const Stamp& stamp) {
-    auto next = firstEndingAfter(begin);
-    if (next != intervals_.end() && next->first == begin && next->second.end == end) {
-        next->second.stamp = stamp;
-        return;
+bool IntervalShadow::logMayTouch(const Region& region, Span hull) {
+    if (!inLog_ && log_.size() <= kMostCompared) {
+        return std::ranges::any_of(log_, [&](const auto& access) {
+            return access.first.hull().overlaps(hull) && overlapOf(access.first.region(), region).bytes > 0;
+        });
     }
-    while (next != intervals_.end() && next->first < end) {
-        if (next->second.end > end) intervals_.emplace_hint(std::next(next), end, next->second);
-        if (next->first < begin) {
-            (next++)->second.end = begin;
-        } else {
-            next = intervals_.erase(next);
-        }
+    if (!inLog_) {
+        inLog_.emplace();
+        for (const auto& [shape, stamp] : log_) inLog_->add(shape.region());
     }
-    if (next != intervals_.begin()) {
-        if (Interval& before = std::prev(next)->second; before.end == begin && before.stamp == stamp) {
-            before.end = end;
-            return;
-        }
-    }
-    intervals_.emplace_hint(next, begin, Interval{end, stamp});
+    return inLog_->hasAny(region);
 }
 
 void IntervalShadow::forEachOverlap(const Region& region, Span hull, Epoch known, const Visitor& visit) {
     if (newest_ <= known || !mayOverlap(hull)) return;
-    const auto touches = [&](const auto& access) {
-        return access.first.hull().overlaps(hull) && overlapOf(access.first.region(), region).bytes > 0;
-    };
-    // The tiles of a matrix have many runs each, and hardly ever meet.
-    if (region.isOneRun() || unsettled_.size() > kMostCompared || std::ranges::any_of(unsettled_, touches)) settle();
-    if (const auto first = firstEndingAfter(hull.begin); first == intervals_.end() || first->first >= hull.end) return;
+    if (logMayTouch(region, hull)) settle();
+
     std::map<std::pair<CoreId, machine::CallSite>, std::pair<Stamp, Overlap>> found;
-    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
-        const uint64_t end = begin + bytes;
-        for (auto at = firstEndingAfter(begin); at != intervals_.end() && at->first < end; ++at) {
-            const Stamp& stamp = at->second.stamp;
-            if (stamp.epoch <= known) continue;
-            auto& [newest, overlap] = found[{stamp.core, stamp.site}];
-            if (stamp.epoch > newest.epoch) newest = stamp;
-            overlap.add(std::max(begin, at->first), std::min(end, at->second.end));
-        }
-    });
+    const auto overlapBy = [&](const Stamp& stamp) -> Overlap& {
+        auto& [newest, overlap] = found[{stamp.core, stamp.site}];
+        if (stamp.epoch > newest.epoch) newest = stamp;
+        return overlap;
+    };
+    for (const Crowd& crowd : crowds_) {
+        if (crowd.stamp.epoch > known && crowd.bytes.hasAny(region))
+            overlapBy(crowd.stamp) = crowd.bytes.overlapWith(region);
+    }
+    const StampMap::Visitor note = [&](Span bytes, const Stamp& stamp) {
+        if (stamp.epoch > known) overlapBy(stamp).add(bytes.begin, bytes.end);
+    };
+    for (const StampMap* map : {&oldCrowds_, &settled_}) {
+        if (map->hasAny(hull))
+            region.forEachRun([&](uint64_t at, uint64_t bytes) { map->forEachIn({at, at + bytes}, note); });
+    }
     for (const auto& [who, access] : found) visit(access.first, access.second);
+}
+
+void IntervalShadow::sortInto(const std::function<SparseBytes&(const Stamp&)>& setOf) const {
+    for (const StampMap* map : {&oldCrowds_, &settled_})
+        map->forEachIn(hull_, [&](Span bytes, const Stamp& stamp) { setOf(stamp).add(bytes); });
+    for (const auto& [shape, stamp] : log_) setOf(stamp).add(shape.region());
+    for (const Crowd& crowd : crowds_) setOf(crowd.stamp).add(crowd.bytes);
 }
 
 }  // namespace belay::check

@@ -1,11 +1,15 @@
 // The latest access to each byte, for one lane and use. Its size follows the memory touched, not the number of
 // accesses.
+//
+// Most accesses meet no other, so they stay in a log as they came, behind a bitmap that says so quickly. They are cut
+// into runs only when one does.
 #pragma once
 
 #include <functional>
-#include <map>
+#include <optional>
 
-#include "check/shape.h"
+#include "check/sparse_bytes.h"
+#include "check/stamp_map.h"
 
 namespace belay::check {
 
@@ -20,25 +24,35 @@ public:
 
     Epoch newest() const { return newest_; }
     bool mayOverlap(Span hull) const { return hull_.overlaps(hull); }
+
     // Calls `visit` once for each core and call site whose accesses after `known` share bytes with the region.
     void forEachOverlap(const Region& region, Span hull, Epoch known, const Visitor& visit);
+    // Adds the bytes of each access to the set that its stamp leads to.
+    void sortInto(const std::function<SparseBytes&(const Stamp&)>& setOf) const;
 
     static constexpr Epoch kNeverKnown = ~Epoch{0};
 
 private:
-    struct Interval {
-        uint64_t end;
+    static constexpr size_t kFirstLogLimit = 4096;
+
+    // Many small accesses with one stamp, as of a scalar loop.
+    struct Crowd {
         Stamp stamp;
+        SparseBytes bytes;
     };
-    using Intervals = std::map<uint64_t, Interval>;
 
+    bool logMayTouch(const Region& region, Span hull);
+    void shortenLog();
+    void gatherCrowds();
+    SparseBytes& crowdOf(const Stamp& stamp);
     void settle();
-    void assign(uint64_t begin, uint64_t end, const Stamp& stamp);
-    Intervals::iterator firstEndingAfter(uint64_t address);
 
-    // Most accesses are never asked about, such as reads of an input, so they are cut into runs only on demand.
-    std::vector<std::pair<Shape, Stamp>> unsettled_;
-    Intervals intervals_;
+    std::vector<std::pair<Shape, Stamp>> log_;
+    size_t logLimit_ = kFirstLogLimit;
+    std::optional<SparseBytes> inLog_;  // from the first question to a long log
+    StampMap settled_;
+    std::vector<Crowd> crowds_;  // oldest first
+    StampMap oldCrowds_;
     Span hull_ = {~uint64_t{0}, 0};
     Epoch newest_ = 0;
 };

@@ -31,10 +31,12 @@ void checkOverdrafts(machine::Core& core, const Region& region, Span hull, Findi
         if (overlap.bytes == 0) continue;
         findings.add(Kind::OutOfBounds, Severity::Error, core.site(), overdraft.site, idOf(core), [&] {
             const char* verb = region.access == machine::Access::Read ? "reads" : "writes";
-            return Finding{.message = fmt::format("{}: {} {} {}, for which {} had no room", core.api(), region.name,
-                                                  verb, Place::of(region).describe(overlap.span), overdraft.api),
-                           .fix = "make room for the buffer of line $1, or use less of it at line $0",
-                           .sites = {core.here(), machine::siteOf(core, overdraft)}};
+            Finding finding{.message = fmt::format("{}: {} {} {}, for which {} had no room", core.api(), region.name,
+                                                   verb, Place::of(region).describe(overlap.span), overdraft.api),
+                            .fix = "make room for the buffer of line $1, or use less of it at line $0",
+                            .sites = {core.here()}};
+            machine::addSitesOf(core, overdraft, finding);
+            return finding;
         });
     }
 }
@@ -52,20 +54,6 @@ void reportFreed(machine::Core& core, const Region& region, Findings& findings) 
                 .fix = "move the FreeTensor at line $1 after line $0",
                 .sites = {core.here(), {{entry.freedAt}, "FreeTensor", core.name(), "", "freed here"}}};
         });
-}
-
-void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings) {
-    const Region& dst = instruction.region(0);
-    if (!dst.isOneRun() || dst.run == 0 || dst.access == machine::Access::Read) return;
-    for (const Region& src : instruction.regions().subspan(1)) {
-        if (src.run != dst.run || !src.isOneRun() || src.space != dst.space || !overlapsPartly(dst, src)) continue;
-        findings.add(Kind::Race, Severity::Warning, instruction.site, 0, idOf(core), [&] {
-            return Finding{.message = fmt::format("{}: {} at byte {} of UB partly overlaps {} at byte {}", core.api(),
-                                                  dst.name, dst.address, src.name, src.address),
-                           .fix = "make them the same bytes or separate ones",
-                           .sites = {core.here()}};
-        });
-    }
 }
 
 }  // namespace belay::check

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "check/findings.h"
-#include "isa/vector/lanes.h"
 #include "machine/leases.h"
 
 namespace belay::check {
@@ -21,20 +20,8 @@ inline bool overrunsOwner(const device::Owner& owner, Span hull) {
     return owner.slot <= entries.size() && entries[owner.slot - 1].current != owner.lease;
 }
 
-// A vector instruction's source and destination may be the same bytes, but a shifted overlap has no defined result.
-// A source a whole repeat ahead of the destination is read before it is overwritten. Both are one run.
-inline bool overlapsPartly(const Region& dst, const Region& src) {
-    const uint64_t ahead = src.address - dst.address;
-    return src.address < dst.address ? dst.address - src.address < dst.run
-                                     : ahead < machine::kRepeatBytes && ahead < dst.run && ahead != 0;
-}
-
 void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings);
 void reportFreed(machine::Core& core, const Region& region, Findings& findings);
-
-inline void checkWithinOwner(machine::Core& core, const Region& region, Span hull, Findings& findings) {
-    if (overrunsOwner(region.owner, hull)) reportOverrun(core, region, hull, findings);
-}
 
 inline void checkLease(machine::Core& core, const Region& region, Findings& findings) {
     if (wasFreed(core, region.owner)) reportFreed(core, region, findings);
@@ -42,6 +29,5 @@ inline void checkLease(machine::Core& core, const Region& region, Findings& find
 
 // A buffer that its pool had no room for lies in memory that is another's.
 void checkOverdrafts(machine::Core& core, const Region& region, Span hull, Findings& findings);
-void checkPartialOverlap(machine::Core& core, const machine::Instruction& instruction, Findings& findings);
 
 }  // namespace belay::check

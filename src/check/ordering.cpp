@@ -5,6 +5,7 @@ namespace belay::check {
 void Ordering::queue(Pipe pipe) {
     if (!queued_) queued_ = std::make_unique<std::array<std::deque<Clock>, machine::kPipeCount>>();
     (*queued_)[laneOf(pipe)].emplace_back(clocks_[kScalarLane]).finished[kScalarLane] = ++issued_;
+    scalarBatch_ = scalarEpoch();
 }
 
 Clock& Ordering::startQueued(Pipe pipe) {
@@ -56,7 +57,8 @@ void Ordering::barrierOnAll() {
     ++scalarVersion_;
 }
 
-RemoteClock::Pointer Ordering::publish(Pipe pipe) const {
+RemoteClock::Pointer Ordering::publish(Pipe pipe) {
+    scalarBatch_ = scalarEpoch();
     Clock clock;
     addFinished(clock, pipe);
     return RemoteClock::join(clock.remote, RemoteClock::of(core_, clock.finished));

@@ -28,6 +28,8 @@ public:
     }
     Epoch nextEpoch(Pipe pipe) { return ++started_[laneOf(pipe)]; }
     Epoch scalarEpoch() const { return issued_ + 1; }
+    // Whatever is published from now on comes after all scalar accesses from this epoch to the present.
+    Epoch scalarBatch() const { return scalarBatch_; }
     Epoch startedOn(Lane lane) const { return started_[lane]; }
     const Clock& scalarClock() const { return clocks_[kScalarLane]; }
 
@@ -39,7 +41,7 @@ public:
     void barrierOnAll();
     void unlock(Pipe pipe, Clock& token) const { addFinished(token, pipe); }
     void lock(Pipe pipe, const Clock& token);
-    RemoteClock::Pointer publish(Pipe pipe) const;
+    RemoteClock::Pointer publish(Pipe pipe);
     void receive(Pipe pipe, const RemoteClock::Pointer& remote);
 
 private:
@@ -50,6 +52,7 @@ private:
 
     CoreId core_;
     Epoch issued_ = 0;
+    Epoch scalarBatch_ = 1;
     Epochs started_ = {};
     Clock clocks_[machine::kPipeCount];
     // Advances when the scalar unit learns something, so that pipes join its clock only then.

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kLongScan = 32;
 // The chip's queues are this short or a little longer, so instructions further apart rarely overlap in time.
 constexpr Epoch kQueueReach = 16;
+constexpr size_t kMostRemembered = 16;
+constexpr uint64_t kBlockAfterTensor = 32;
 
 constexpr size_t listOf(Use use, Lane lane) { return static_cast<size_t>(use) * kLaneCount + lane; }
 
@@ -293,8 +295,38 @@ void RaceDetector::trim(Track& track, size_t list, size_t keep) {
     // Every instruction knows at least what the scalar unit knew when it was issued, unless it is still in a queue
     // or on another core.
     const bool mayLag = core_.hasQueuedWork() || !track.neighbours.empty();
-    const Epoch knownToAll = mayLag ? 0 : ordering_.scalarClock().finished[list % kLaneCount];
+    const Lane lane = list % kLaneCount;
+    const Epoch knownToAll = mayLag                ? 0
+                             : lane == kScalarLane ? ordering_.scalarEpoch()
+                                                   : ordering_.scalarClock().finished[lane];
     track.lists[list]->keepNewest(keep, onlyForOthers ? IntervalShadow::kNeverKnown : knownToAll);
+}
+
+void RaceDetector::noteOverrun(const Region& region) {
+    const std::tuple overrun(core_.site(), region.space, region.owner.begin, region.owner.size);
+    if (overruns_.size() < kMostRemembered && std::ranges::count(overruns_, overrun) == 0) overruns_.push_back(overrun);
+}
+
+bool RaceDetector::followsFromReported(const Region& region, const Stamp& later, const Stamp& earlier,
+                                       const Overlap& overlap) {
+    for (const CallSite site : {later.site, earlier.site}) {
+        bool overran = false;
+        bool isInside = false;
+        for (const auto& [at, space, begin, size] : overruns_) {
+            if (at != site || space != region.space) continue;
+            overran |= overlap.span.begin >= begin + size && overlap.span.begin < begin + size + kBlockAfterTensor;
+            isInside |= overlap.span.overlaps({begin, begin + size});
+        }
+        if (overran && !isInside) return true;
+    }
+    const Severity severity = severityOf(later, earlier);
+    const auto first = std::ranges::find_if(raced_, [&](const Raced& each) {
+        return each.earlier == earlier && each.lane == later.lane && each.severity <= severity;
+    });
+    if (first != raced_.end()) return first->site != later.site;
+    if (raced_.size() == kMostRemembered) raced_.erase(raced_.begin());
+    raced_.push_back({earlier, later.lane, later.site, severity});
+    return false;
 }
 
 void RaceDetector::judge(const Track& track, const Region& region, const Stamp& later, const Stamp& earlier,
@@ -307,10 +339,16 @@ void RaceDetector::judge(const Track& track, const Region& region, const Stamp& 
     }
     const std::tuple race(later.lane, later.epoch, earlier.site);
     if (std::exchange(lastRace_, race) == race && pipeOf(later.lane) != Pipe::S) return;
+    if (followsFromReported(region, later, earlier, overlap)) return;
+    const machine::RaceAdvice advice =
+        core_.launch().frontEnd.adviseOnRace(core_, region.owner, pipeOf(earlier.lane), pipeOf(later.lane));
+    const std::pair sites(later.site, earlier.site);
+    if (advice.blamesBuffer && racesByBuffer_.try_emplace(region.owner.site, sites).first->second != sites) return;
     const bool isRunning = core_.site() == later.site;
     const auto describe = [&] {
         const Place place = track.shared != nullptr ? Place::of(track.shared->allocation()) : Place::of(region);
         Finding finding = describeRaceInCore({later, earlier, overlap, place}, core_.state<isa::MutexUse>().everLocked);
+        if (advice.fix != nullptr) finding.fix = advice.fix;
         if (isRunning) finding.sites[0].frames = core_.here().frames;
         return finding;
     };
@@ -335,7 +373,7 @@ void RaceDetector::share(Track& track, bool last) {
         findings_.add(kind, Severity::Error, ours.site, theirs.site, std::max(ours.core, theirs.core),
                       [&] { return cached ? describeStaleCache(conflict) : describeRaceBetweenCores(conflict); });
     };
-    track.shared->add(idOf(core_), records, last, report);
+    track.shared->add(idOf(core_), records, last, ordering_.scalarBatch(), report);
 }
 
 void RaceDetector::share(bool last) {

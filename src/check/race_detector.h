@@ -42,6 +42,9 @@ public:
 
     // Shows this core's accesses to global memory to the others.
     void share(bool last);
+    // The current call reaches past its tensor, and a race in what it finds there has no cause of its own.
+    void noteOverrun(const Region& region);
+
     bool isAlone() const { return alone_; }
     void notePublished() { published_ = true; }
     // A Mmad or Fixpipe that flips the unit flag releases the pipe's earlier accesses to L0C as well.
@@ -85,6 +88,8 @@ private:
     void judge(const Track& track, const Region& region, const Stamp& later, const Stamp& earlier,
                const Overlap& overlap);
 
+    bool followsFromReported(const Region& region, const Stamp& later, const Stamp& earlier, const Overlap& overlap);
+
     Checker& checker_;
     machine::Core& core_;
     const Ordering& ordering_;
@@ -98,6 +103,16 @@ private:
     Epochs lastUnitFlip_ = {};
     // The last pair reported, so that an instruction which both reads and writes the bytes counts once.
     std::tuple<Lane, Epoch, CallSite> lastRace_ = {};
+    // The first call that raced with each of some recent accesses. Whatever orders that one orders those after it.
+    struct Raced {
+        Stamp earlier;
+        Lane lane;
+        CallSite site;
+        Severity severity;
+    };
+    std::vector<Raced> raced_;
+    std::map<CallSite, std::pair<CallSite, CallSite>> racesByBuffer_;
+    std::vector<std::tuple<CallSite, Space, uint64_t, uint32_t>> overruns_;  // with the tensor's start and size
     CallChains callChains_;
     bool published_ = false;
     bool alone_;  // the launch has no other core

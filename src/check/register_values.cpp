@@ -170,6 +170,7 @@ void RegisterValues::followLoad(const Transfer& transfer, Span hull) {
     if (hull.begin == hull.end) return forget(call);
     const ByteSet& undefined = undefined_.inUnifiedBuffer(hull.end);
     if (!undefined.mayHaveAny(hull)) return forget(call);
+    undefined_.noteLoadIntoRegister(hull);
     Scratch room;
     Scratch inverted;
     const std::byte* const image = readImage(transfer, core_, room);
@@ -211,7 +212,7 @@ void RegisterValues::followStore(const Transfer& transfer, Span hull) {
             MaskBits& bits = undefined_.maskBits();
             call.src.registers == 0 ? bits.set(address + i, image[place + i] ^ transfer.image[place + i])
                                     : bits.forget(Span{address + i, address + i + 1});
-            exposed_.withdraw((address + i) / chip::kBlockBytes);
+            undefined_.noteStoreFromRegister(address + i);
         }
     });
 }

@@ -5,15 +5,14 @@
 // dropped exactly.
 #pragma once
 
-#include "check/exposed_tensors.h"
+#include "check/undefined_tracker.h"
 #include "isa/register/transfer.h"
 
 namespace belay::check {
 
 class RegisterValues {
 public:
-    RegisterValues(machine::Core& core, UndefinedTracker& undefined, ExposedTensors& exposed)
-        : core_(core), undefined_(undefined), exposed_(exposed) {}
+    RegisterValues(machine::Core& core, UndefinedTracker& undefined) : core_(core), undefined_(undefined) {}
 
     // Each of these comes before the call runs.
     void followCall(const isa::RegisterCall& call);
@@ -38,7 +37,7 @@ private:
 
     machine::Core& core_;
     UndefinedTracker& undefined_;
-    ExposedTensors& exposed_;
+
     std::vector<Twin> twins_;
 };
 

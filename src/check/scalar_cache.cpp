@@ -6,6 +6,7 @@ namespace belay::check {
 namespace {
 
 constexpr uint64_t kLineBytes = machine::kCacheLineBytes;
+constexpr Span kEverywhere = {0, UINT64_MAX};
 
 uint64_t lineOf(uint64_t address) { return address / kLineBytes * kLineBytes; }
 
@@ -22,14 +23,9 @@ RemoteClock::Pointer ScalarCache::scalarAccess(Span bytes, Stamp& stamp) {
     const RemoteClock::Pointer& now = ordering_.scalarClock().remote;
     RemoteClock::Pointer atLoad = now;
     for (uint64_t address = lineOf(bytes.begin); address < bytes.end; address += kLineBytes) {
-        const auto [entry, loaded] = lines_.try_emplace(address, Line{now});
-        Line& line = entry->second;
+        Line* const held = lines_.find(address);
+        Line& line = held != nullptr ? *held : load(address);
         const uint64_t touched = bytesIn(address, bytes);
-        if (loaded) {
-            line.polled = lastFlush_ && (lastFlush_->entire || lastFlush_->line == address);
-            lastFlush_.reset();
-            loadOrder_.push_back(address);
-        }
         if (stamp.use == Use::Read) {
             stamp.handshake = line.polled;
             if ((touched & ~line.dirty) != 0) atLoad = line.remoteAtLoad;
@@ -43,24 +39,28 @@ RemoteClock::Pointer ScalarCache::scalarAccess(Span bytes, Stamp& stamp) {
             line.store = stamp;
         }
     }
-    // The chip's replacement policy is not published. Here the line loaded first goes first.
-    for (; loadOrder_.size() > capacity_; loadOrder_.pop_front()) evict(lines_.find(loadOrder_.front()), false);
     return atLoad;
 }
 
+ScalarCache::Line& ScalarCache::load(uint64_t address) {
+    if (const uint64_t victim = lines_.victim()) evict(victim, false);
+    const bool polled = lastFlush_ && (lastFlush_->entire || lastFlush_->line == address);
+    lastFlush_.reset();
+    return lines_.load(address, {ordering_.scalarClock().remote, polled});
+}
+
 void ScalarCache::checkDirectAccess(const Region& region, Span hull, const Stamp& stamp) {
-    if (const auto first = lines_.lower_bound(lineOf(hull.begin)); first == lines_.end() || first->first >= hull.end)
-        return;
+    const std::vector<uint64_t> near = lines_.within({lineOf(hull.begin), hull.end});
+    if (near.empty()) return;
     region.forEachRun([&](uint64_t begin, uint64_t bytes) {
-        for (auto at = lines_.lower_bound(lineOf(begin)); at != lines_.end() && at->first < begin + bytes; ++at) {
-            Line& line = at->second;
-            const uint64_t touched = bytesIn(at->first, {begin, begin + bytes});
+        for (auto at = std::ranges::lower_bound(near, lineOf(begin)); at != near.end() && *at < begin + bytes; ++at) {
+            Line& line = *lines_.find(*at);
+            const uint64_t touched = bytesIn(*at, {begin, begin + bytes});
             if (stamp.use == Use::Read) {
-                if ((line.dirty & touched) != 0)
-                    report(stamp, line.store, Use::DirtyBytes, at->first, line.dirty & touched);
+                if ((line.dirty & touched) != 0) report(stamp, line.store, Use::DirtyBytes, *at, line.dirty & touched);
                 continue;
             }
-            if (line.dirty != 0) report(stamp, line.store, Use::DirtyLine, at->first, touched);
+            if (line.dirty != 0) report(stamp, line.store, Use::DirtyLine, *at, touched);
             line.stale |= touched;
             line.staleBy = stamp;
         }
@@ -77,10 +77,8 @@ void ScalarCache::report(const Stamp& later, Stamp earlier, Use earlierUse, uint
 }
 
 // To other cores a dirty line is one long access, from its load to this flush.
-void ScalarCache::evict(Lines::iterator entry, bool requested) {
-    const uint64_t address = entry->first;
-    const Line line = std::move(entry->second);
-    lines_.erase(entry);
+void ScalarCache::evict(uint64_t address, bool requested) {
+    const Line line = lines_.drop(address);
     if (line.dirty == 0) return;
     if (!requested) unflushed_.remove(address);
     Stamp stamp = line.store;
@@ -99,19 +97,15 @@ void ScalarCache::evict(Lines::iterator entry, bool requested) {
 std::vector<uint64_t> ScalarCache::flush(const machine::CacheFlush& request) {
     lastFlush_ = request;
     std::vector<uint64_t> dirty;
-    std::erase_if(loadOrder_, [&](uint64_t address) {
-        if (!request.entire && address != request.line) return false;
-        const auto entry = lines_.find(address);
-        if (entry->second.dirty != 0) dirty.push_back(address);
-        evict(entry, true);
-        return true;
-    });
+    for (const uint64_t address : lines_.within(request.entire ? kEverywhere : Span{request.line, request.line + 1})) {
+        if (lines_.find(address)->dirty != 0) dirty.push_back(address);
+        evict(address, true);
+    }
     return dirty;
 }
 
 void ScalarCache::flushAtEnd() {
-    while (!lines_.empty()) evict(lines_.begin(), false);
-    loadOrder_.clear();
+    for (const uint64_t address : lines_.within(kEverywhere)) evict(address, false);
 }
 
 }  // namespace belay::check

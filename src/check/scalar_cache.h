@@ -2,8 +2,7 @@
 // chip's cache would lose a write or miss one.
 #pragma once
 
-#include <list>
-
+#include "check/cache_lines.h"
 #include "check/race_detector.h"
 #include "check/unflushed_stores.h"
 #include "machine/instruction.h"
@@ -14,11 +13,11 @@ class ScalarCache {
 public:
     ScalarCache(uint32_t bytes, const Ordering& ordering, RaceDetector& races, UnflushedStores::OfCore& unflushed,
                 Findings& findings)
-        : capacity_(bytes / machine::kCacheLineBytes),
-          ordering_(ordering),
+        : ordering_(ordering),
           races_(races),
           unflushed_(unflushed),
-          findings_(findings) {}
+          findings_(findings),
+          lines_(bytes / machine::kCacheLineBytes) {}
 
     // Returns what was known of other cores when the line was loaded, and sets the stamp's `handshake`.
     RemoteClock::Pointer scalarAccess(Span bytes, Stamp& stamp);
@@ -33,7 +32,7 @@ public:
 
 private:
     struct Line {
-        RemoteClock::Pointer remoteAtLoad;
+        RemoteClock::Pointer remoteAtLoad = {};
         bool polled = false;
         RemoteClock::Pointer remoteAtStore = {};
         // One bit for each byte: stored by the scalar unit; changed in memory since the load.
@@ -42,20 +41,18 @@ private:
         Stamp store = {};
         Stamp staleBy = {};
     };
-    using Lines = std::map<uint64_t, Line>;
 
     void checkDirectAccess(const Region& region, Span hull, const Stamp& stamp);
-    void evict(Lines::iterator line, bool requested);
+    Line& load(uint64_t address);
+    void evict(uint64_t address, bool requested);
     void report(const Stamp& later, Stamp earlier, Use earlierUse, uint64_t line, uint64_t bytes);
 
-    size_t capacity_;
     const Ordering& ordering_;
     RaceDetector& races_;
     UnflushedStores::OfCore& unflushed_;
     Findings& findings_;
-    Lines lines_;
+    CacheLines<Line> lines_;
     std::optional<machine::CacheFlush> lastFlush_;  // until the next line is loaded
-    std::list<uint64_t> loadOrder_;                 // unlike a deque, free while it is empty
 };
 
 }  // namespace belay::check

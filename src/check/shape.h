@@ -92,6 +92,8 @@ public:
         return true;
     }
 
+    static bool sameLayout(const Region& a, const Region& b);
+
 private:
     struct Layout {
         Region region;
@@ -99,7 +101,6 @@ private:
     };
 
     static std::shared_ptr<const Layout> keep(const Region& region);
-    static bool sameLayout(const Region& a, const Region& b);
 
     Span hull_;
     std::shared_ptr<const Layout> layout_;

@@ -36,13 +36,16 @@ void SharedShadow::check(CoreId core, const Record& record, const OnConflict& on
     }
 }
 
-void SharedShadow::add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict) {
+void SharedShadow::add(CoreId core, std::span<const Record* const> records, bool last, Epoch scalarBatch,
+                       const OnConflict& onConflict) {
     const std::lock_guard lock(mutex_);
     // All checks come first, so that the batch cannot cover up what it conflicts with.
     for (const Record* record : records) check(core, *record, onConflict);
     auto holder = holders_.end();
     for (const Record* record : records) {
         Stamp stamp = record->stamp;
+        wasWritten_ |= stamp.use != Use::Read;
+        if (pipeOf(stamp.lane) == Pipe::S) stamp.epoch = std::min(stamp.epoch, scalarBatch);
         if (last) {
             stamp.epoch = IntervalShadow::kNeverKnown;
             neverOrdered_[static_cast<size_t>(stamp.use)].add(record->shape, stamp);
@@ -100,19 +103,22 @@ void SharedShadow::reportOverwrites(Findings& findings) {
     log_.clear();
 }
 
-std::optional<std::pair<Stamp, Overlap>> SharedShadow::findConflict(Span bytes, Use use) {
-    const std::lock_guard lock(mutex_);
-    std::optional<std::pair<Stamp, Overlap>> found;
-    const Region region = runAt(Space::Global, bytes.begin, bytes.end - bytes.begin);
-    const auto search = [&](IntervalShadow& shadow, Use theirs) {
-        if (theirs > Use::Atomic || !conflict(use, theirs)) return;
-        shadow.forEachOverlap(region, bytes, 0, [&](const Stamp& stamp, const Overlap& overlap) {
-            if (!found || stamp.site < found->first.site) found = {stamp, overlap};
-        });
+std::vector<Touch> SharedShadow::touches() const {
+    std::vector<Touch> touches;
+    const auto setOf = [&](const Stamp& stamp) -> SparseBytes& {
+        for (Touch& touch : touches) {
+            if (touch.stamp.site != stamp.site || touch.stamp.use != stamp.use) continue;
+            if (stamp.core < touch.stamp.core) touch.stamp = stamp;
+            return touch.bytes;
+        }
+        return touches.emplace_back(Touch{stamp, {}}).bytes;
     };
-    for (Holder& holder : holders_) search(holder.shadow, holder.use);
-    for (size_t theirs = 0; theirs < kUseCount; ++theirs) search(neverOrdered_[theirs], static_cast<Use>(theirs));
-    return found;
+    // What a cache writes back has a record as a write too.
+    for (const Holder& holder : holders_) {
+        if (holder.use <= Use::Atomic) holder.shadow.sortInto(setOf);
+    }
+    for (const Use use : {Use::Read, Use::Write, Use::Atomic}) neverOrdered_[static_cast<size_t>(use)].sortInto(setOf);
+    return touches;
 }
 
 }  // namespace belay::check

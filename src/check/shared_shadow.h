@@ -9,6 +9,7 @@
 
 #include "check/access_list.h"
 #include "check/conflicts.h"
+#include "check/stream_history.h"
 #include "check/write_log.h"
 #include "check/written_memory.h"
 
@@ -21,14 +22,16 @@ public:
         std::function<void(const Record& ours, const Stamp& theirs, const Overlap&, bool onlyThroughCache)>;
 
     SharedShadow(const machine::Allocation& allocation, std::shared_ptr<WrittenBlocks> written)
-        : allocation_(allocation), written_(std::move(written)), log_(allocation) {}
+        : allocation_(allocation), written_(std::move(written)) {}
 
     const machine::Allocation& allocation() const { return allocation_; }
     WrittenBlocks& written() const { return *written_; }
     WriteLog& log() { return log_; }
 
     // `last` says that the core has ended, so nothing can ever be ordered after these accesses.
-    void add(CoreId core, std::span<const Record* const> records, bool last, const OnConflict& onConflict);
+    // Other cores can only learn of all scalar accesses from `scalarBatch` on, or of none.
+    void add(CoreId core, std::span<const Record* const> records, bool last, Epoch scalarBatch,
+             const OnConflict& onConflict);
     // The core has ended without ever publishing: its earlier batches are as good as last ones.
     void retire(CoreId core);
 
@@ -37,8 +40,8 @@ public:
     // After the launch.
     void reportOverwrites(Findings& findings);
 
-    // Any access of any core that conflicts with this use of the bytes.
-    std::optional<std::pair<Stamp, Overlap>> findConflict(Span bytes, Use use);
+    bool wasWritten() const { return wasWritten_; }
+    std::vector<Touch> touches() const;
 
 private:
     struct Holder {
@@ -63,6 +66,7 @@ private:
     WriteLog log_;
     std::mutex mutex_;
     std::map<std::tuple<Kind, CallSite, CallSite>, Overwrites> overwrites_;
+    bool wasWritten_ = false;
     std::vector<Holder> holders_;
     // One access of each use for a byte is enough here, whichever core made it.
     IntervalShadow neverOrdered_[kUseCount];

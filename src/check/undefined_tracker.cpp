@@ -63,15 +63,6 @@ void UndefinedTracker::Bits::resetToNonZero(const std::byte* bytes, uint64_t cou
     }
 }
 
-[[gnu::always_inline]] inline UndefinedTracker& UndefinedTracker::holderOf(const Region& region) {
-    machine::Core& holder = core_.holderOf(region);
-    return &holder == &core_ ? *this : *holder.state<UndefinedTracker*>();
-}
-
-[[gnu::always_inline]] inline ByteSet& UndefinedTracker::undefinedIn(const Region& region) {
-    return holderOf(region).undefinedIn(region.space);
-}
-
 void UndefinedTracker::define(Space space, Span bytes) {
     if (bytes.begin >= bytes.end) return;
     undefinedIn(space).cover(bytes.end);
@@ -174,17 +165,22 @@ void UndefinedTracker::follow(const Instruction& instruction, const Span* hulls)
         if (isOutput(region)) outputs |= 1U << i;
         if (read && holdsUndefined(region, hulls[i])) inputs |= 1U << i;
     }
-    if (inputs != 0) return followUndefined(instruction, hulls, inputs);
+    if (inputs != 0) {
+        followUndefined(instruction, hulls, inputs);
+        return passCauseOn(instruction);
+    }
     // No region says that an instruction uses the compare register, but those that go lane by lane never do.
     if (instruction.pipe == Pipe::V && instruction.operation->flow == machine::Flow::Mixed &&
         inCompareRegister_ != RegisterBits{} && !isHuge(instruction)) {
-        return followByReplay(instruction, hulls, 0);
+        followByReplay(instruction, hulls, 0);
+        return passCauseOn(instruction);
     }
     forEachBit(outputs, [&](int i) { assign(regions[i], false); });
     if (instruction.pipe == Pipe::S && carryingCall_ != 0 && carryingCall_ == core_.routineCall()) {
         for (const Region& region : regions) {
             if (isOutput(region) && isOnChip(region)) assign(region, true);
         }
+        passCauseOn(instruction);
     }
 }
 
@@ -207,6 +203,7 @@ void UndefinedTracker::followUndefined(const Instruction& instruction, const Spa
     const std::span<const Region> regions = instruction.regions();
     // A routine such as ReduceSum passes values through registers, and what it stores from them is no more defined.
     const uint64_t routine = core_.routineCall();
+    cause_ = causeOf(regions[std::countr_zero(inputs)]);
     if (instruction.pipe == Pipe::S) {
         if (routine == 0) return reportScalarRead(instruction, regions[std::countr_zero(inputs)]);
         carryingCall_ = routine;
@@ -264,14 +261,27 @@ bool UndefinedTracker::followBlocks(const Instruction& instruction, const Span* 
         }
     };
     blocks_.assign(bytes / dst.run * ((dst.run + kBlock - 1) / kBlock), 0);
+    blockCauses_.resize(blocks_.size());
     for (size_t i = 0; i < regions.size(); ++i) {
         if (!isInput(regions[i]) || !undefined.mayHaveAny(hulls[i])) continue;
-        forEachBlock(regions[i],
-                     [&](uint64_t block, uint32_t& merged, uint32_t) { merged |= undefined.loadBlock(block); });
+        const Cause* own = nullptr;
+        forEachBlock(regions[i], [&](uint64_t block, uint32_t& merged, uint32_t bits) {
+            const uint32_t found = undefined.loadBlock(block) & bits;
+            if (found == 0) return;
+            const Cause* cause = causes_.at(Space::UB, block * kBlock);
+            if (cause == nullptr && own == nullptr)
+                own =
+                    causes_.ofFirstRead(core_, placeOf(regions[i]), [&] { return undefinedBytesOf(regions[i]).span; });
+            if (merged == 0) blockCauses_[&merged - blocks_.data()] = cause != nullptr ? cause : own;
+            merged |= found;
+        });
     }
     maskBits_.forget(dst);
-    forEachBlock(dst,
-                 [&](uint64_t block, uint32_t& merged, uint32_t bits) { undefined.storeBlock(block, bits, merged); });
+    forEachBlock(dst, [&](uint64_t block, uint32_t& merged, uint32_t bits) {
+        undefined.storeBlock(block, bits, merged);
+        if (merged != 0)
+            causes_.set(Space::UB, {block * kBlock, block * kBlock + 1}, blockCauses_[&merged - blocks_.data()]);
+    });
     return true;
 }
 
@@ -374,7 +384,7 @@ void UndefinedTracker::leaveCore(const Instruction& instruction, const Region& o
             // What an atomic leaves depends on the other cores.
             if (output.access == Access::Atomic) return;
             written.markUndefined({address, address + count}, values + position + first,
-                                  {instruction.site, instruction.api});
+                                  {instruction.site, instruction.api, cause_ != nullptr ? *cause_ : nullptr});
         });
     });
     if (!reaches) return;
@@ -412,12 +422,7 @@ void UndefinedTracker::reportScalarRead(const Instruction& instruction, const Re
 void UndefinedTracker::report(const Instruction& instruction, const Region& input, Severity severity, const char* verb,
                               const char* fix) {
     findings_.add(Kind::Uninitialized, severity, instruction.site, 0, idOf(core_), [&] {
-        Overlap undefined;
-        if (isOnChip(input)) {
-            forEachMember(input, undefinedIn(input), [&](uint64_t at, uint64_t) { undefined.add(at, at + 1); });
-        } else {
-            undefined = races_.writtenAround(input).undefinedIn(input);
-        }
+        Overlap undefined = undefinedBytesOf(input);
         // Another core's atomic has got there in the meantime.
         if (undefined.bytes == 0) undefined = {input.hull(), input.bytes()};
         Finding finding{
@@ -425,9 +430,14 @@ void UndefinedTracker::report(const Instruction& instruction, const Region& inpu
                                    instruction.api, verb, undefined.bytes, nameOf(input.space)),
             .fix = fix,
             .sites = {core_.here()}};
-        const Place place = isOnChip(input) ? Place::of(input) : Place::of(races_.allocationAt(input.address));
+        const Place place = placeOf(input);
         finding.sites[0].note = "reads " + place.describe(undefined.span);
         place.addAllocationSite(finding);
+        if (const Cause* cause = earlierCauseOf(input)) {
+            finding.fix = fmt::format("write all that line ${} reads{}", finding.sites.size(),
+                                      verb == kCopiesOut ? ", or copy out only the part that holds results" : "");
+            finding.sites.insert(finding.sites.end(), (*cause)->begin(), (*cause)->end());
+        }
         return finding;
     });
 }

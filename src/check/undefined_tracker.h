@@ -1,6 +1,7 @@
 // Follows bytes that were never written, and values computed from them, through the buffers of one core.
 #pragma once
 
+#include "check/causes.h"
 #include "check/findings.h"
 #include "check/mask_bits.h"
 #include "check/replay.h"
@@ -29,6 +30,10 @@ public:
     // Whoever adds a byte to those either sets its bits here or forgets them.
     MaskBits& maskBits() { return maskBits_; }
 
+    // A vector function's undefined values are put down to its last load of any.
+    void noteLoadIntoRegister(Span bytes);
+    void noteStoreFromRegister(uint64_t address) { causes_.set(Space::UB, {address, address + 1}, cause_); }
+
 private:
     // One bit for each byte of a region, in the region's order.
     struct Bits {
@@ -47,8 +52,13 @@ private:
 
     ByteSet& undefinedIn(Space space) { return undefined_[indexOf(space)]; }
     // The region may lie in another core of the block.
-    UndefinedTracker& holderOf(const Region& region);
-    ByteSet& undefinedIn(const Region& region);
+    [[gnu::always_inline]] UndefinedTracker& holderOf(const Region& region) {
+        machine::Core& holder = core_.holderOf(region);
+        return &holder == &core_ ? *this : *holder.state<UndefinedTracker*>();
+    }
+    [[gnu::always_inline]] ByteSet& undefinedIn(const Region& region) {
+        return holderOf(region).undefinedIn(region.space);
+    }
     bool holdsUndefined(const Region& region, Span hull);
     bool holdsMaskBits(const Region& region, Span hull);
     bool readsMaskBits(const machine::Instruction& instruction, const Span* hulls);
@@ -57,6 +67,13 @@ private:
     void assign(const Region& region, bool undefined);
     void assign(const Region& region, const Bits& bits);
     void keepMaskBits(const Region& region, const std::byte* flat);
+
+    Overlap undefinedBytesOf(const Region& input);
+    Place placeOf(const Region& input);
+    // Null if the first undefined byte was never written.
+    const Cause* earlierCauseOf(const Region& input);
+    const Cause* causeOf(const Region& input);
+    void passCauseOn(const machine::Instruction& instruction);
 
     bool followGlobal(const machine::Instruction& instruction, const Region& region, Span hull);
     void followUndefined(const machine::Instruction& instruction, const Span* hulls, uint32_t inputs);
@@ -83,6 +100,9 @@ private:
     uint64_t carryingCall_ = 0;
     // It has read new memory that the user has asked to be zeros.
     bool reliesOnZeros_ = false;
+    Causes causes_;
+    const Cause* cause_ = nullptr;  // of the undefined values that were read last
+    std::vector<const Cause*> blockCauses_;
     Bits merged_;
     Bits scratch_;
     std::vector<uint32_t> blocks_;

@@ -3,15 +3,15 @@
 namespace belay::check {
 
 VectorFunctions::VectorFunctions(machine::Core& core, Ordering& ordering, RaceDetector& races,
-                                 UndefinedTracker& undefined, ExposedTensors& exposed, Findings& findings)
+                                 UndefinedTracker& undefined, Findings& findings)
     : core_(core),
       ordering_(ordering),
       races_(races),
       undefined_(undefined),
-      exposed_(exposed),
+      exposed_(core.state<machine::ExposedTensors>()),
       findings_(findings),
       order_(core, findings),
-      values_(core, undefined, exposed),
+      values_(core, undefined),
       lanes_(core, [this](const Region& used, CallSite site, const char* api) {
           access({used, site, api});
           current_.repeatable &= used.isOneRun();

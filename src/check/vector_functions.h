@@ -5,13 +5,14 @@
 #include "check/register_order.h"
 #include "check/register_values.h"
 #include "check/used_lanes.h"
+#include "machine/exposed_tensors.h"
 
 namespace belay::check {
 
 class VectorFunctions {
 public:
     VectorFunctions(machine::Core& core, Ordering& ordering, RaceDetector& races, UndefinedTracker& undefined,
-                    ExposedTensors& exposed, Findings& findings);
+                    Findings& findings);
 
     void enter();
     void step(const machine::RegisterStep& step);
@@ -43,7 +44,7 @@ private:
     Ordering& ordering_;
     RaceDetector& races_;
     UndefinedTracker& undefined_;
-    ExposedTensors& exposed_;
+    const machine::ExposedTensors& exposed_;
     Findings& findings_;
     RegisterOrder order_;
     RegisterValues values_;

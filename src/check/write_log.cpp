@@ -5,7 +5,6 @@
 
 #include "check/byte_set.h"
 #include "machine/instruction.h"
-#include "numeric/arithmetic.h"
 
 namespace belay::check {
 namespace {
@@ -47,7 +46,7 @@ void WriteLog::Writer::begin(WriteLog& log, std::span<const Region* const> regio
         const size_t index = log.entries_.size();
         const Shape& shape = log.entries_.emplace_back(Entry{Shape(*region, region->hull()), stamp, known}).shape;
         log.inProgress_.push_back(index);
-        if (!log.markBlocks(*region)) continue;
+        if (!log.written_.add(*region)) continue;
         if (region->bytes() <= kMostChangedBytes) {
             rewrites_.push_back({index, shape});
         } else {
@@ -100,7 +99,7 @@ void WriteLog::Writer::finish() {
 }
 
 void WriteLog::clear() {
-    blocks_.reset();
+    written_ = {};
     entries_ = std::vector<Entry>();
     changes_ = std::vector<uint64_t>();
     writeBacks_.clear();
@@ -118,24 +117,6 @@ bool WriteLog::isBeingWritten(const Region& region) const {
         const Shape& other = entries_[index].shape;
         return other.hull().overlaps(hull) && overlapOf(other.region(), region).bytes != 0;
     });
-}
-
-bool WriteLog::markBlocks(const Region& region) {
-    if (!blocks_) {
-        blocks_.reset(
-            static_cast<uint64_t*>(std::calloc(allocation_.size / chip::kBlockBytes / 64 + 1, sizeof(uint64_t))));
-        if (!blocks_) throw std::bad_alloc();
-    }
-    uint64_t marked = 0;
-    region.forEachRun([&](uint64_t at, uint64_t bytes) {
-        const uint64_t offset = at - allocation_.begin;
-        anyWord(offset / chip::kBlockBytes, ceilDiv(offset + bytes, chip::kBlockBytes),
-                [&](uint64_t word, uint64_t bits) {
-                    marked |= std::exchange(blocks_[word], blocks_[word] | bits) & bits;
-                    return false;
-                });
-    });
-    return marked != 0;
 }
 
 void WriteLog::addUnseen(Span bytes) {

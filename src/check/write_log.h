@@ -9,8 +9,7 @@
 #include <set>
 #include <span>
 
-#include "check/shape.h"
-#include "machine/global_memory.h"
+#include "check/sparse_bytes.h"
 
 namespace belay::check {
 
@@ -49,8 +48,6 @@ public:
         std::vector<uint64_t> changes_;
     };
 
-    explicit WriteLog(const machine::Allocation& allocation) : allocation_(allocation) {}
-
     // A write whose values cannot be seen.
     void addUnseen(Span bytes);
     // The scalar cache writes back a line of which it has stored to the `dirty` bytes.
@@ -84,19 +81,15 @@ private:
 
     bool hasRoom();
     bool isBeingWritten(const Region& region) const;
-    // Returns whether any of its blocks had been marked.
-    bool markBlocks(const Region& region);
     // Calls visit(address, whether the write changed it) for each of its bytes that lies in one of the `units`, which
     // is keyed by multiples of `unitBytes`.
     template <typename Units, typename Visit>
     void forEachByteIn(const Entry& entry, Units& units, uint64_t unitBytes, Visit&& visit) const;
 
-    const machine::Allocation allocation_;
     std::mutex mutex_;
     std::condition_variable writeEnded_;
     std::vector<size_t> inProgress_;
-    // One bit for each 32 bytes. From calloc, so that those of a huge allocation cost nothing until they are used.
-    std::unique_ptr<uint64_t[], decltype(&std::free)> blocks_{nullptr, std::free};
+    SparseBytes written_;
     std::vector<Entry> entries_;
     std::vector<uint64_t> changes_;
     std::multimap<uint64_t, WriteBack> writeBacks_;

@@ -9,8 +9,6 @@ namespace {
 
 constexpr uint64_t kLine = 64;
 constexpr uint64_t kAllBits = ~uint64_t{0};
-// A store of -1 through a raw pointer looks like poison, but its neighbours seldom all do.
-constexpr uint64_t kNeighbourhood = 512;
 
 uint64_t* zeroedWords(uint64_t bits) { return static_cast<uint64_t*>(std::calloc(bits / 64 + 1, sizeof(uint64_t))); }
 
@@ -75,7 +73,7 @@ void WrittenBlocks::markRegion(const Region& region) {
     region.forEachRun([&](uint64_t begin, uint64_t bytes) { mark({begin, begin + bytes}); });
 }
 
-void WrittenBlocks::markUndefined(Span bytes, const std::byte* values, Origin origin) {
+void WrittenBlocks::markUndefined(Span bytes, const std::byte* values, const Origin& origin) {
     const std::lock_guard lock(mutex_);
     for (auto [at, end] = offsetsOf(bytes); at < end;) {
         Page& page = pages_[at / kPageBytes];
@@ -139,17 +137,6 @@ bool WrittenBlocks::mayHoldUndefined(Span bytes) const {
     return page != pages_.end() && page->first * kPageBytes < offsets.end;
 }
 
-void WrittenBlocks::lookForUnseenStores(Span offsets) {
-    if (complete_ || offsets.begin >= offsets.end) return;
-    const bool found = anyWord(offsets.begin, offsets.end, [&](uint64_t line, uint64_t) {
-        if (unmarkedInLine(line) == 0) return false;
-        const uint64_t changed = changedInLine(allocation_.begin + line * kLine, newByte_);
-        // A store that is seen is marked before it lands, so the marks are read after the values.
-        return (changed & unmarkedInLine(line)) != 0;
-    });
-    if (found) complete_ = true;
-}
-
 uint64_t WrittenBlocks::undefinedInLine(uint64_t line, uint64_t wanted) const {
     const uint64_t address = allocation_.begin + line * kLine;
     uint64_t undefined = unmarkedInLine(line) & wanted;
@@ -165,16 +152,6 @@ uint64_t WrittenBlocks::undefinedInLine(uint64_t line, uint64_t wanted) const {
 }
 
 void WrittenBlocks::forEachUndefined(const Region& region, const std::function<void(Span, uint64_t)>& visit) {
-    bool first = true;
-    region.forEachRun([&](uint64_t begin, uint64_t bytes) {
-        Span offsets = offsetsOf({begin, begin + bytes});
-        if (allMarked(offsets)) return;
-        if (std::exchange(first, false)) {
-            offsets = {offsets.begin - std::min(offsets.begin, kNeighbourhood),
-                       std::min(offsets.end + kNeighbourhood, allocation_.size)};
-        }
-        lookForUnseenStores(offsets);
-    });
     uint64_t position = 0;
     region.forEachRun([&](uint64_t begin, uint64_t bytes) {
         const uint64_t start = std::exchange(position, position + bytes);

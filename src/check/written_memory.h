@@ -1,8 +1,8 @@
 // Which bytes of device memory hold nothing that the program meant: those that nobody has written since they were
 // allocated, and those that were copied or computed from such.
 //
-// Stores through raw pointers are not seen. So a byte counts as undefined only while it keeps the value that it had,
-// and once an allocation shows such a store, all of it counts as written.
+// A store through a pointer that has lost its address space is not seen, so a byte counts as undefined only while it
+// keeps the value that it had.
 #pragma once
 
 #include <atomic>
@@ -26,6 +26,8 @@ public:
     struct Origin {
         machine::CallSite site;
         const char* api;
+        // Where a kernel first read those values. Null for a copy of the host's.
+        std::shared_ptr<const std::vector<machine::Site>> cause = {};
     };
 
     WrittenBlocks(const machine::Allocation& allocation, unsigned char newByte);
@@ -37,7 +39,7 @@ public:
     void mark(Span bytes);
     void markRegion(const Region& region);
     // After `mark`, for those of its bytes whose values are undefined.
-    void markUndefined(Span bytes, const std::byte* values, Origin origin);
+    void markUndefined(Span bytes, const std::byte* values, const Origin& origin);
 
     // False only if none of the bytes is undefined.
     bool mayHoldUndefined(Span bytes) const;
@@ -66,7 +68,6 @@ private:
     uint64_t undefinedInLine(uint64_t line, uint64_t wanted) const;
     Span offsetsOf(Span bytes) const { return {bytes.begin - allocation_.begin, bytes.end - allocation_.begin}; }
     bool allMarked(Span offsets) const;
-    void lookForUnseenStores(Span offsets);
     void forgetStored(Span offsets);
 
     machine::Allocation allocation_;

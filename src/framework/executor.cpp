@@ -26,13 +26,14 @@ HandleTable<Executor>& executors() { return HandleTable<Executor>::instance(); }
 
 std::shared_ptr<Executor> findExecutor(aclOpExecutor* handle, aclnnStatus code = ACLNN_ERR_INNER_NULLPTR) {
     if (auto found = executors().find(required(handle, "the executor", code))) return found;
-    refuse(code, "the executor no longer exists; phase 2 destroys one that was not made repeatable");
+    refuseDead(code, "the executor no longer exists; phase 2 destroys one that was not made repeatable",
+               executors().endingOf(handle), "aclDestroyAclOpExecutor");
 }
 
 void checkInDeviceMemory(const std::string& what, const void* data, uint64_t bytes) {
     const Task& task = *runningTask();
-    const auto first = reinterpret_cast<uint64_t>(data);
-    const auto allocation = MemorySnapshot(task.queuedAt, task.queuedAt).findNear(first);
+    const auto first = reinterpret_cast<uint64_t>(device::withoutTag(data));
+    const auto allocation = MemorySnapshot(task.queuedAt, task.queuedAt).findNear(reinterpret_cast<uint64_t>(data));
     if (bytes == 0 || (allocation && allocation->holds(first, first + bytes))) return;
     const std::string where = allocation
                                   ? fmt::format("offset {} of a device allocation of {} bytes",
@@ -51,13 +52,16 @@ void prepareOutput(std::span<const Tensor> tensors) {
         prepareToOverwrite(out.data, *out.extentBytes());
 }
 
-void runJob(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace) {
+void runJob(const Plan& plan, std::vector<Tensor> tensors, std::span<std::byte> workspace) {
     const OnDevice onDevice(*plan.device);
     for (size_t index = 0; index < tensors.size(); ++index) {
-        const Tensor& tensor = tensors[index];
+        Tensor& tensor = tensors[index];
         checkInDeviceMemory(plan.operands[index].name, tensor.data, *tensor.extentBytes());
+        tensor.data = device::withoutTag(tensor.data);
     }
     checkInDeviceMemory("the workspace", workspace.data(), workspace.size());
+    workspace = {device::withoutTag(workspace.data()), workspace.size()};
+    noteOperatorUses(plan, tensors, workspace);
     for (size_t index = 0; index < tensors.size(); ++index) {
         const Operand& operand = plan.operands[index];
         operand.role == Role::Input ? checkOperatorInput(operand, tensors[index]) : noteOperatorOutput(tensors[index]);
@@ -136,8 +140,8 @@ void submit(const std::shared_ptr<const Executor>& executor, std::span<std::byte
         findStreamToSubmit(stream)->submit({.api = plan.name,
                                             .frames = frames,
                                             .usesMemory = true,
-                                            .run = [executor, tensors = std::move(tensors), workspace] {
-                                                runJob(executor->plan, tensors, workspace);
+                                            .run = [executor, tensors = std::move(tensors), workspace]() mutable {
+                                                runJob(executor->plan, std::move(tensors), workspace);
                                             }});
     } catch (Failure& failure) {
         failure.code = ACLNN_ERR_RUNTIME_ERROR;

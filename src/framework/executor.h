@@ -23,7 +23,7 @@ struct Operand {
     Operand(Role use, const char* parameter, const aclTensor* tensor) : Operand(use, parameter, tensor, *tensor) {}
     // For a job that sees the tensor's memory in another shape, or as it was before phase 1 changed the descriptor.
     Operand(Role use, const char* parameter, const aclTensor* tensor, Tensor seenAs)
-        : role(use), name(parameter), source(tensor->self), descriptor(std::move(seenAs)) {}
+        : role(use), name(parameter), source(share(*tensor)), descriptor(std::move(seenAs)) {}
 
     Role role;
     const char* name;

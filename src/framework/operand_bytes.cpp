@@ -1,6 +1,7 @@
 #include "framework/operand_bytes.h"
 #include <algorithm>
 #include <utility>
+#include "framework/overlap.h"
 #include "runtime/session.h"
 #include "runtime/stream.h"
 #include "runtime/undefined_bytes.h"
@@ -68,6 +69,27 @@ std::optional<Allocation> doubtfulAllocationOf(const Tensor& tensor) {
 }
 
 }  // namespace
+
+void noteOperatorUses(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace) {
+    if (!settings().check || tensors.empty()) return;
+    std::vector<check::Footprint> footprints;
+    const auto add = [&](const Tensor& tensor, check::Use use, MatrixPart part) {
+        if (tensor.empty()) return;
+        const auto fill = [tensor, part](check::SparseBytes& bytes) {
+            forEachRun(tensor, part, [&](Span run) { bytes.add(run); });
+        };
+        const Allocation allocation = findBlock(reinterpret_cast<uint64_t>(tensor.data)).value().allocation;
+        footprints.push_back(check::Footprint::of(allocation, use, fill));
+    };
+    for (size_t i = 0; i < tensors.size(); ++i) {
+        const Operand& operand = plan.operands[i];
+        add(tensors[i], operand.role == Operand::Role::Input ? check::Use::Read : check::Use::Write, operand.read);
+    }
+    add(bytesAt(workspace.data(), workspace.size()), check::Use::Write, MatrixPart::Whole);
+    Task& task = *runningTask();
+    task.hasNotedUses = true;
+    noteUses({task.api, {task.frames.begin(), task.frames.end()}}, std::move(footprints));
+}
 
 void checkOperatorInput(const Operand& operand, const Tensor& tensor) {
     const std::optional<Allocation> allocation = doubtfulAllocationOf(tensor);

@@ -5,6 +5,7 @@
 
 namespace belay::framework {
 
+void noteOperatorUses(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace);
 void checkOperatorInput(const Operand& operand, const Tensor& tensor);
 void noteOperatorOutput(const Tensor& tensor);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "framework/descriptors.h"
 
 namespace belay::framework {
 namespace {
@@ -49,14 +50,21 @@ void requireArguments(bool noneIsNull) {
     if (!noneIsNull) refuse(ACLNN_ERR_PARAM_NULLPTR, "an argument is null");
 }
 
+void requireLive(const aclTensor* tensor) {
+    requireArguments(tensor != nullptr);
+    share(*tensor);
+}
+
 template <typename T>
 void get(const aclTensor* tensor, T Tensor::*field, T* output) {
-    requireArguments(tensor != nullptr && output != nullptr);
+    requireLive(tensor);
+    requireArguments(output != nullptr);
     *output = tensor->*field;
 }
 
 void get(const aclTensor* tensor, Dims Tensor::*field, int64_t** values, uint64_t* count) {
-    requireArguments(tensor != nullptr && values != nullptr && count != nullptr);
+    requireLive(tensor);
+    requireArguments(values != nullptr && count != nullptr);
     const Dims& dims = tensor->*field;
     *values = new int64_t[dims.size()];
     *count = dims.size();
@@ -70,7 +78,20 @@ Dims dimsAt(const int64_t* values, uint64_t count) {
     return dims;
 }
 
+void describeIn(Tensor& tensor, const int64_t* viewDims, uint64_t rank, aclDataType dataType, const int64_t* strides,
+                int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageRank, void* data) {
+    requireArguments((viewDims != nullptr || rank == 0) && (storageDims != nullptr || storageRank == 0));
+    const Dims viewShape = dimsAt(viewDims, rank);
+    tensor = {dataType, viewShape, strides != nullptr ? dimsAt(strides, rank) : contiguousStrides(viewShape),
+              offset,   format,    dimsAt(storageDims, storageRank),
+              format,   data};
+}
+
 }  // namespace
+
+std::shared_ptr<const aclTensor> share(const aclTensor& tensor) {
+    return Descriptors<aclTensor>::instance().find(&tensor, "aclDestroyTensor");
+}
 
 bool Tensor::empty() const { return std::ranges::find(viewShape, 0) != viewShape.end(); }
 
@@ -134,37 +155,28 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           const int64_t* stride, int64_t offset, aclFormat format, const int64_t* storageDims,
                           uint64_t storageDimsNum, void* tensorDataAddr) {
     return guardedAclnn([&] {
-        requireArguments(tensor != nullptr && (viewDims != nullptr || viewDimsNum == 0) &&
-                         (storageDims != nullptr || storageDimsNum == 0));
-        Dims viewShape = dimsAt(viewDims, viewDimsNum);
-        Dims strides = stride != nullptr ? dimsAt(stride, viewDimsNum) : contiguousStrides(viewShape);
-        tensor->storageShape = dimsAt(storageDims, storageDimsNum);
-        tensor->viewShape = std::move(viewShape);
-        tensor->strides = std::move(strides);
-        tensor->dataType = dataType;
-        tensor->offset = offset;
-        tensor->viewFormat = tensor->storageFormat = format;
-        tensor->data = tensorDataAddr;
+        requireLive(tensor);
+        describeIn(*tensor, viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum,
+                   tensorDataAddr);
     });
 }
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType, const int64_t* stride,
                            int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageDimsNum,
                            void* tensorData) {
-    std::shared_ptr<aclTensor> tensor;
-    if (guardedAclnn([&] { tensor = std::make_shared<aclTensor>(); }) != ACLNN_SUCCESS ||
-        aclInitTensor(tensor.get(), viewDims, viewDimsNum, dataType, stride, offset, format, storageDims,
-                      storageDimsNum, tensorData) != ACLNN_SUCCESS) {
-        return nullptr;
-    }
-    tensor->self = tensor;
-    return tensor.get();
+    aclTensor* made = nullptr;
+    guardedAclnn([&] {
+        const auto tensor = std::make_shared<aclTensor>();
+        describeIn(*tensor, viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum,
+                   tensorData);
+        made = Descriptors<aclTensor>::instance().add(tensor);
+    });
+    return made;
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
     return guardedAclnn([&] {
-        // Moved out first, because the last reference destroys the member that held it.
-        if (tensor != nullptr) std::exchange(const_cast<aclTensor*>(tensor)->self, nullptr);
+        if (tensor != nullptr) Descriptors<aclTensor>::instance().destroy(tensor);
     });
 }
 
@@ -195,7 +207,7 @@ aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** addr) {
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
     return guardedAclnn([&] {
-        requireArguments(tensor != nullptr);
+        requireLive(tensor);
         tensor->data = addr;
     });
 }
@@ -204,7 +216,8 @@ aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
     aclIntArray* array = nullptr;
     guardedAclnn([&] {
         requireArguments(value != nullptr || size == 0);
-        array = new aclIntArray{dimsAt(value, size)};
+        array =
+            Descriptors<aclIntArray>::instance().add(std::make_shared<aclIntArray>(aclIntArray{dimsAt(value, size)}));
     });
     return array;
 }
@@ -212,10 +225,12 @@ aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
 aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
     return guardedAclnn([&] {
         requireArguments(array != nullptr && size != nullptr);
-        *size = array->values.size();
+        *size = Descriptors<aclIntArray>::instance().find(array, "aclDestroyIntArray")->values.size();
     });
 }
 
 aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
-    return guardedAclnn([&] { delete array; });
+    return guardedAclnn([&] {
+        if (array != nullptr) Descriptors<aclIntArray>::instance().destroy(array);
+    });
 }

@@ -47,11 +47,16 @@ const char* nameOf(aclDataType type);
 
 }  // namespace belay::framework
 
-struct aclTensor : belay::framework::Tensor {
-    // The program's reference, which aclDestroyTensor drops. Executors share it, so the order of destruction is free.
-    std::shared_ptr<const aclTensor> self;
-};
+// Executors share it, so the order of destruction is free.
+struct aclTensor : belay::framework::Tensor {};
 
 struct aclIntArray {
     belay::framework::Dims values;
 };
+
+namespace belay::framework {
+
+// Refuses a tensor that has been destroyed.
+std::shared_ptr<const aclTensor> share(const aclTensor& tensor);
+
+}  // namespace belay::framework

@@ -217,10 +217,6 @@ void Core::order(Pipe first, Core& receiver, Pipe second) {
     receiver.receive(second, handoff);
 }
 
-void Core::expose(const Operand& operand) {
-    tell([&](CoreObserver& observer) { observer.exposed(operand); });
-}
-
 uint64_t Core::readSystemCounter() {
     std::optional<uint64_t> cycle;
     tell([&](CoreObserver& observer) { cycle = cycle ? cycle : observer.cycle(); });

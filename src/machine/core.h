@@ -138,7 +138,7 @@ public:
     // Faults. They end the core without unwinding, so call them with no lock held and nothing to free.
 
     // The message should start with api() and give the numbers involved.
-    [[noreturn]] void fault(Kind kind, std::string message, std::string fix = {});
+    [[noreturn]] void fault(Kind kind, std::string message, std::string fix = {}, std::vector<Site> more = {});
     // "<api>: <text>"
     template <typename... Values>
     [[noreturn]] void refuse(Kind kind, fmt::format_string<Values...> text, Values&&... values) {
@@ -164,6 +164,8 @@ public:
     }
     // An error or warning for the checker to report at the current call, after which the kernel goes on.
     void notice(Kind kind, Severity severity, std::string message, std::string fix = {}, std::vector<Site> more = {});
+    // "<api>: <text>", for a rule of the vendor's that the call breaks.
+    [[gnu::cold]] void warn(std::string_view text, std::string fix = {});
     // The current call as the site of a finding.
     Site here() const;
 
@@ -204,7 +206,6 @@ public:
     void receive(Pipe pipe, const Handoff& handoff);
     // Both at once, for a hand-over that no instruction shows. The receiver is this core or another of its block.
     void order(Pipe first, Core& receiver, Pipe second);
-    void expose(const Operand& operand);
     // For whoever holds events back from the observers: called before they are shown another instruction.
     void (*beforeShowing)(Core&) = nullptr;
     bool hasQueuedWork() const { return blockedPipes_ != 0; }
@@ -269,7 +270,7 @@ private:
 
     // Recently used device allocations.
     static constexpr uint32_t kKnownAllocations = 6;
-    Span knownAllocations_[kKnownAllocations] = {};
+    Span knownAllocations_[kKnownAllocations] = {};  // with the tag that they were asked for by
     uint32_t nextKnownAllocation_ = 0;
     // What is left of the core's turn, and what tells a polling loop from work.
     int32_t turn_ = 0;

@@ -60,15 +60,18 @@ void Core::checkInFull(const Region& region) {
 void Core::checkGlobal(const Region& region, Span hull) {
     // The allocation is the one that the tensor was set on, so that an overrun that lands in another is still caught.
     const uint64_t origin = region.owner.begin != 0 ? region.owner.begin : hull.begin;
+    const uint64_t tag = origin - device::withoutTag(origin);
     const auto holds = [&](const Span& known) {
-        return origin >= known.begin && origin < known.end && hull.begin >= known.begin && hull.end <= known.end;
+        return origin >= known.begin && origin < known.end && hull.begin >= known.begin - tag &&
+               hull.end <= known.end - tag;
     };
     if (std::none_of(std::begin(knownAllocations_), std::end(knownAllocations_), holds)) {
         std::optional<Allocation> allocation = launch_.memory->findNear(origin);
-        if (!allocation || !allocation->holds(origin, origin + 1)) allocation = launch_.memory->findNear(hull.begin);
+        if (!allocation || !allocation->holds(origin - tag, origin - tag + 1))
+            allocation = launch_.memory->findNear(hull.begin + tag);
         if (!allocation || !allocation->holds(hull.begin, hull.end)) refuseRegion(region, hull);
-        knownAllocations_[nextKnownAllocation_++ % kKnownAllocations] = {allocation->begin,
-                                                                         allocation->begin + allocation->size};
+        knownAllocations_[nextKnownAllocation_++ % kKnownAllocations] = {allocation->begin + tag,
+                                                                         allocation->begin + tag + allocation->size};
     }
     if (region.address % region.alignment != 0) {
         refuse(Kind::Misaligned, "{} is at address {:#x}, which is not a multiple of {}", region.name, region.address,
@@ -99,12 +102,19 @@ void Core::refuseRegion(const Region& region, Span hull) {
         finding.message = fmt::format("{} {} of {}, which holds {} bytes on {}{}", access, range(0),
                                       nameOf(region.space), capacity, capacity == 0 ? name() + " of " : "", arch_.name);
         addOverdraftSite(*this, region.space, hull, finding);
-        if (region.owner.site != 0 && finding.sites.back().frames[0] != region.owner.site)
-            finding.sites.push_back({{region.owner.site}, "", name(), "", "allocated here"});
+        const auto context = std::ranges::find(finding.sites, true, &Site::isContext);
+        if (region.owner.site != 0 && std::prev(context)->frames[0] != region.owner.site)
+            finding.sites.insert(context, {{region.owner.site}, "", name(), "", "allocated here"});
     } else {
         std::optional<Allocation> near = launch_.memory->findNear(region.owner.begin);
+        const bool isOwn = near.has_value() || device::tagOf(region.owner.begin) == 0;
         if (!near) near = launch_.memory->findNear(hull.begin);
-        if (near) {
+        if (near && !isOwn && near->holds(hull.begin, hull.end)) {
+            finding.message = fmt::format("{} {} of a device allocation that its pointer was not made for", access,
+                                          range(near->begin));
+            finding.fix = "the pointer's own memory has been freed, or the offset is far too large";
+            finding.sites.push_back({{near->site}, launch_.frontEnd.allocation, "host", "", "allocated here"});
+        } else if (near) {
             finding.message =
                 fmt::format("{} {} of a device allocation of {} bytes", access, range(near->begin), near->requested);
             if (near->site != 0)
@@ -131,12 +141,13 @@ Site Core::here() const {
     return site;
 }
 
-void Core::fault(Kind kind, std::string message, std::string fix) {
+void Core::fault(Kind kind, std::string message, std::string fix, std::vector<Site> more) {
+    more.insert(more.begin(), here());
     fiber_->fail({.kind = kind,
                   .kernel = launch_.kernel.name,
                   .message = std::move(message),
                   .fix = std::move(fix),
-                  .sites = {here()}});
+                  .sites = std::move(more)});
 }
 
 void Core::notice(Kind kind, Severity severity, std::string message, std::string fix, std::vector<Site> more) {
@@ -144,6 +155,10 @@ void Core::notice(Kind kind, Severity severity, std::string message, std::string
     more.insert(more.begin(), {.frames = {site_}, .api = api_, .core = name()});
     const Finding finding{kind, severity, launch_.kernel.name, 1, std::move(message), std::move(fix), std::move(more)};
     tell([&](CoreObserver& observer) { observer.noticed(finding); });
+}
+
+void Core::warn(std::string_view text, std::string fix) {
+    notice(Kind::BadParameter, Severity::Warning, fmt::format("{}: {}", api_, text), std::move(fix));
 }
 
 void Core::refuseFormatted(Kind kind, fmt::string_view text, fmt::format_args values) {

@@ -4,6 +4,9 @@
 
 #include <mutex>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include "machine/fiber.h"
 #include "machine/reservations.h"
 
@@ -18,6 +21,8 @@ constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 constexpr size_t kStackReserve = size_t{256} << 10;
 // How close to the stack's end the system can fail to deliver a signal.
 constexpr size_t kSignalFrameBytes = size_t{16} << 10;
+
+std::atomic<bool (*)(const siginfo_t&, void*)> hostHandler = nullptr;
 
 bool protectReserve(const Mapping& stack, int protection) {
     return mprotect(stack.data() - kStackReserve, kStackReserve, protection) == 0;
@@ -39,6 +44,9 @@ Crash::Cause causeOf(const siginfo_t& info, const void* context, const Mapping& 
 void onSignal(int signal, siginfo_t* info, void* context) {
     Fiber* fiber = Fiber::running();
     const bool sentByProcess = info->si_code <= 0;
+    if (const auto handler = hostHandler.load();
+        fiber == nullptr && !sentByProcess && handler != nullptr && handler(*info, context))
+        return;
     if (fiber == nullptr || sentByProcess) return passOn(signal, info, context);
     // The reserve has run out too, or the unwinder has met a ruined stack.
     if (fiber->crash()) fiber->end();
@@ -57,7 +65,10 @@ void onSignal(int signal, siginfo_t* info, void* context) {
 }
 
 void installHandlers() {
-    for (const int signal : kSignals) installHandler(signal, onSignal, SA_ONSTACK);
+    static std::once_flag once;
+    std::call_once(once, [] {
+        for (const int signal : kSignals) installHandler(signal, onSignal, SA_ONSTACK);
+    });
 }
 
 // A handler needs a stack of its own to report that the core's has overflowed.
@@ -108,9 +119,20 @@ void describeBadAccess(uint64_t address, Core& core, Finding& finding) {
 }  // namespace
 
 void catchKernelCrashes() {
-    static std::once_flag once;
-    std::call_once(once, installHandlers);
+    installHandlers();
     static thread_local const SignalStack stack;
+}
+
+void catchHostSignals(bool (*handler)(const siginfo_t& info, void* context)) {
+    hostHandler = handler;
+    installHandlers();
+}
+
+bool getsHostSignals() {
+    return std::ranges::all_of(std::array{SIGSEGV, SIGTRAP}, [](int signal) {
+        struct sigaction current = {};
+        return sigaction(signal, nullptr, &current) == 0 && current.sa_sigaction == onSignal;
+    });
 }
 
 Finding concludeCrash(const Crash& crash, Core& core) {

@@ -20,6 +20,11 @@ struct Crash {
 // Called by each thread before it runs cores. Signals in host code go on to whatever handled them before.
 void catchKernelCrashes();
 
+// `handler` gets those first, and says whether the code can go on.
+void catchHostSignals(bool (*handler)(const siginfo_t& info, void* context));
+// False once the program has installed a handler of its own.
+bool getsHostSignals();
+
 // Called once the core has ended.
 Finding concludeCrash(const Crash& crash, Core& core);
 

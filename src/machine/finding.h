@@ -22,6 +22,10 @@ enum class Kind : uint8_t {
     QueueMisuse,
     Uninitialized,
     Timeout,
+    LostBits,
+    DeadHandle,
+    Leak,
+    StateLeftOn,
 };
 
 enum class Severity : uint8_t { Fault, Error, Warning };
@@ -36,6 +40,8 @@ struct Site {
     std::string core = {};  // "vector3", "cube0" or "host"
     std::string pipe = {};  // empty when no pipe is involved
     std::string note = {};  // the part that this site plays, such as "allocated here"
+    // It helps to understand the finding, but does not tell it from another. Such sites come last.
+    bool isContext = false;
 };
 
 struct Finding {

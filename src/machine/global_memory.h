@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "belay/device_pointer.h"
 #include "machine/finding.h"
 
 namespace belay::machine {
@@ -14,7 +15,11 @@ struct Allocation {
     uint64_t requested = 0;  // what the program asked for
     uint64_t id = 0;         // never reused, unlike an address
     CallSite site = 0;
+    uint8_t tag = 0;        // that of the program's pointers to it; see belay/device_pointer.h
+    bool isPinned = false;  // page-locked memory of the host, which no kernel gets
 
+    // A pointer without a tag may lead anywhere.
+    bool fitsTagOf(uint64_t pointer) const { return device::tagOf(pointer) == 0 || device::tagOf(pointer) == tag; }
     bool holds(uint64_t first, uint64_t end) const { return first >= begin && end >= first && end <= begin + size; }
 };
 
@@ -22,7 +27,7 @@ struct Allocation {
 class GlobalMemory {
 public:
     virtual ~GlobalMemory() = default;
-    // The allocation that holds the address or, for the report, one that it lies just outside of.
+    // The allocation that holds the address or, for the report, one that it lies just outside of. Its tag must fit.
     virtual std::optional<Allocation> findNear(uint64_t address) const = 0;
 };
 

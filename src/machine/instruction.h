@@ -25,6 +25,12 @@ enum class Flow : uint8_t {
     Mixed,     // an output may depend on any input
 };
 
+// How a vector instruction's first region may share bytes with its sources.
+enum class InPlace : uint8_t {
+    ByFlow,  // in a lanewise one, as the same lanes or as those that an earlier repeat has read; in another, in any way
+    Never,
+};
+
 // What an instruction means for ordering.
 enum class Role : uint8_t {
     Work,
@@ -82,6 +88,9 @@ struct Operation {
     std::string (*awaited)(const Instruction&, Core&) = nullptr;
     // In place of `execute` in a launch that skips arithmetic, if something must still happen.
     void (*skip)(const Instruction&, Core&) = nullptr;
+    InPlace inPlace = InPlace::ByFlow;
+    // Which of two writes to one byte lands last is not defined.
+    bool writesOnce = false;
 };
 
 // A plain value, so that it can wait in a pipe's queue: it holds everything that it needs from the control registers

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "belay/launch_abi.h"
+#include "belay/operand.h"
 #include "chip/chip.h"
 #include "machine/finding.h"
 #include "machine/global_memory.h"
+#include "machine/pipe.h"
 
 namespace belay::machine {
 
@@ -16,10 +18,19 @@ class Core;
 class Instruction;
 class Observer;
 
+// How to mend a race on a tensor in the language's own terms. Null where that is a flag.
+struct RaceAdvice {
+    const char* fix = nullptr;
+    bool blamesBuffer = false;  // every race on that buffer has the same cause
+};
+
 // What the engine needs from the language that a kernel is written in.
 struct FrontEnd {
     // Sees each instruction of a vector core first, and may issue ordering ahead of it, if the kernel asks for that.
     void (*autoSync)(Core&, Instruction&);
+    // Looks at what an observed kernel leaves behind on a core.
+    void (*checkEnd)(Core&);
+    RaceAdvice (*adviseOnRace)(Core&, const device::Owner&, Pipe earlier, Pipe later);
     // Its words for findings.
     const char* unsetOperand;
     const char* allocation;
@@ -49,6 +60,8 @@ struct LaunchResult {
     std::optional<Finding> fault;
     // What the cores printed, in block order.
     std::string output;
+    // A call at which all cores of a kind waited for one another.
+    std::optional<Site> gathering;
 };
 
 // Returns when every core has ended. Several threads may run launches at once.

@@ -24,6 +24,14 @@ struct FunctionRun {
     bool isRepeat = false;          // none of them was shown
 };
 
+// A scalar access to memory that only the cores of one block share.
+struct SharedAccess {
+    const char* memory;
+    Span bytes;
+    bool writes;
+    bool isVolatile;
+};
+
 // Follows one core, on that core's thread.
 class CoreObserver {
 public:
@@ -41,8 +49,12 @@ public:
     // All earlier work of the pipe comes before whatever follows a `receive` of the same note.
     virtual void publish(Pipe, Note&) {}
     virtual void receive(Pipe, const Note&) {}
-    // Scalar code has taken a raw pointer to this on-chip operand.
-    virtual void exposed(const Operand&) {}
+    // These bytes have been written in a way that no instruction shows.
+    virtual void overwritten(Space, Span) {}
+    virtual void sharedWithBlock(const SharedAccess&) {}
+    // What the current call sets going on another core is ordered by this remedy, in which {0} is its line and {1}
+    // another.
+    virtual void advised(const char* /*remedy*/) {}
     // A misuse that the machine itself noticed and that does not end the launch.
     virtual void noticed(Finding) {}
     // A vector function is one piece of work for the V pipe. Between these two calls come its steps, in program order;

@@ -11,6 +11,7 @@ struct Overdraft {
     Span bytes;
     CallSite site;
     const char* api;
+    std::vector<Site> buffers;  // those that had taken the room
 };
 
 // Core state.
@@ -19,11 +20,14 @@ struct Overdrafts {
 };
 
 // Warns of the current call's reservation, and keeps it for the report on whatever touches `beyond`.
-void overdraw(Core& core, Space space, Span beyond, std::string message, std::string fix);
+void overdraw(Core& core, Space space, Span beyond, std::string message, std::string fix,
+              std::vector<Site> buffers = {});
+// Warns if the bytes reach into the end of UB that the kernel was compiled to leave alone.
+void checkReservedUb(Core& core, Space space, Span bytes);
 // Does that if memory at an address of the program's choice passes the end of its buffer.
 void checkPlace(Core& core, Space space, uint64_t address, uint64_t bytes);
 
-Site siteOf(const Core& core, const Overdraft& overdraft);
+void addSitesOf(const Core& core, const Overdraft& overdraft, Finding& finding);
 // Adds the site of the latest reservation that holds some of these bytes without having room for them, if any does.
 void addOverdraftSite(Core& core, Space space, Span bytes, Finding& fault);
 

@@ -38,6 +38,7 @@ void runKernel(Core& core) {
     const device::KernelBody& body = core.launch().body;
     body.run[static_cast<int>(core.kind())](body.arguments);
     core.drain(Pipe::All);
+    if (core.isObserved()) core.launch().frontEnd.checkEnd(core);
     core.tell([](CoreObserver& observer) { observer.finish(); });
 }
 
@@ -245,6 +246,12 @@ Scheduler::Scheduler(const LaunchRequest& request, const std::stop_token& stop)
       workers_(std::min({static_cast<uint32_t>(numeric::threadCount()), request.blocks, residentLimit_})),
       blockLimit_(request.blocks) {}
 
+void Scheduler::noteGathering(Core& core) {
+    if (core.place().block != 0 || core.place().blocks == 1 || !core.isObserved()) return;
+    const std::lock_guard lock(mutex_);
+    if (!gathering_) gathering_ = core.here();
+}
+
 LaunchResult Scheduler::run() {
     bool outOfMemory = false;
     numeric::parallelFor(workers_, [&](size_t) {
@@ -270,6 +277,7 @@ LaunchResult Scheduler::run() {
     });
     if (outOfMemory) throw std::bad_alloc();
     LaunchResult result;
+    result.gathering = std::move(gathering_);
     for (const auto& [order, text] : outputs_) result.output += text;
     if (!faults_.empty()) {
         result.fault = std::move(faults_.begin()->second);

@@ -45,6 +45,8 @@ public:
 
     // Says that something has changed that a core on another thread may be waiting for.
     void signal();
+    // The core's current call needs every block of the launch to be running.
+    void noteGathering(Core& core);
 
 private:
     class Worker;
@@ -81,6 +83,7 @@ private:
     uint64_t idleEpoch_ = 0;
     uint32_t idleWorkers_ = 0;  // those that found nothing to run at idleEpoch_
     Attachments sharedState_;
+    std::optional<Site> gathering_;
     // By the core's place in block order.
     std::map<uint64_t, Finding> faults_;
     std::map<uint64_t, std::string> outputs_;

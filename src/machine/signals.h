@@ -19,6 +19,10 @@ void passOn(int signal, siginfo_t* info, void* context);
 
 uintptr_t programCounterOf(const void* context);
 uintptr_t stackPointerOf(const void* context);
+std::span<const uint64_t> generalRegistersOf(const void* context);
+bool isFaultOfWrite(const void* context);
+// Makes each instruction end with SIGTRAP, or no longer. False where a program cannot.
+bool setStepping(void* context, bool on);
 // Undoes a call whose target has not run an instruction yet.
 void returnToCaller(void* context);
 

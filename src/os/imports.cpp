@@ -94,4 +94,14 @@ void redirectImports(std::span<const Redirection> redirections) {
     dl_iterate_phdr(visit, &redirections);
 }
 
+uint64_t loadsSoFar() {
+    uint64_t count = 0;
+    const auto read = [](dl_phdr_info* info, size_t, void* result) {
+        *static_cast<uint64_t*>(result) = info->dlpi_adds;
+        return 1;
+    };
+    dl_iterate_phdr(read, &count);
+    return count;
+}
+
 }  // namespace belay::os

@@ -2,6 +2,7 @@
 // calls before it loads Belay.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -14,5 +15,8 @@ struct Redirection {
 
 // Redirects the calls that every module loaded so far makes, except the one that holds this code.
 void redirectImports(std::span<const Redirection> redirections);
+
+// Changes when a module is loaded.
+uint64_t loadsSoFar();
 
 }  // namespace belay::os

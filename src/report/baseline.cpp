@@ -57,7 +57,8 @@ public:
     std::optional<int> shift() {
         const machine::Finding& finding = located_.finding;
         if (entry_.kind != nameOf(finding.kind) || entry_.kernel != finding.kernel ||
-            finding.severity < entry_.severity || entry_.sites.size() != finding.sites.size()) {
+            finding.severity < entry_.severity ||
+            std::ssize(entry_.sites) != std::ranges::count(finding.sites, false, &machine::Site::isContext)) {
             return std::nullopt;
         }
         if (const std::optional<int> moved = shiftOfSites(false)) return moved;

@@ -45,6 +45,7 @@ Json siteJson(const machine::Site& site, const std::vector<SourceLocation>& call
     json["core"] = site.core;
     json["pipe"] = site.pipe;
     if (!site.note.empty()) json["note"] = site.note;
+    if (site.isContext) json["context"] = true;
     for (size_t caller = 1; caller < calls.size(); ++caller) json["callers"].push_back(callJson(calls[caller]));
     return json;
 }
@@ -82,7 +83,9 @@ Severity readSeverity(const std::string& name) {
 RecordedFinding readFinding(const Json& json) {
     RecordedFinding finding = {
         json.at("kind"), readSeverity(json.at("severity")), json.at("kernel"), json.at("message"), {}};
-    for (const Json& site : listIn(json, "sites")) finding.sites.push_back(readSite(site));
+    for (const Json& site : listIn(json, "sites")) {
+        if (!site.contains("context")) finding.sites.push_back(readSite(site));
+    }
     return finding;
 }
 

@@ -27,7 +27,7 @@ std::string identityOf(const LocatedFinding& located) {
     const machine::Finding& finding = located.finding;
     std::string places;
     for (size_t site = 0; site < finding.sites.size(); ++site) {
-        if (located.calls[site].empty()) continue;
+        if (located.calls[site].empty() || finding.sites[site].isContext) continue;
         places += fmt::format("\n{} {}", finding.sites[site].api, finding.sites[site].pipe);
         for (const SourceLocation& call : located.calls[site]) places += fmt::format(" {}:{}", call.file, call.line);
     }

@@ -7,7 +7,6 @@
 #include "belay/acl/device.h"
 #include "belay/acl/stream.h"
 #include "runtime/handle_table.h"
-#include "runtime/host_races.h"
 #include "runtime/memory.h"
 #include "runtime/session.h"
 
@@ -53,12 +52,15 @@ std::shared_ptr<Context> currentContext() {
 
 std::shared_ptr<Context> contextOf(aclrtContext handle) {
     if (auto context = contexts().find(required(handle, "context"))) return context;
-    refuse(ACL_ERROR_RT_CONTEXT_NULL, "there is no context {}", handle);
+    refuseDead(ACL_ERROR_RT_CONTEXT_NULL, fmt::format("there is no context {}", handle), contexts().endingOf(handle),
+               "aclrtDestroyContext");
 }
 
 std::shared_ptr<OwnedStream> streamOf(aclrtStream handle) {
     if (auto owned = streams().find(handle)) return owned;
-    refuse(ACL_ERROR_RT_INVALID_HANDLE, "the stream {} was never created, or has been destroyed", handle);
+    refuseDead(ACL_ERROR_RT_INVALID_HANDLE,
+               fmt::format("the stream {} was never created, or has been destroyed", handle),
+               streams().endingOf(handle), "aclrtDestroyStream");
 }
 
 // These two need deviceMutex.
@@ -97,8 +99,7 @@ void closeStream(aclrtStream handle) {
     const auto owned = streams().remove(handle);
     if (!owned) return;
     owned->stream->close();
-    noteSynchronized(*owned->stream, owned->stream->lastTicket());
-    forgetStream(*owned->stream);
+    owned->stream->place.noteClosed();
     collectFreedBlocks();
 }
 
@@ -116,7 +117,9 @@ void resetDevice(int32_t deviceId, bool force) {
     requireMayWait();
     Device& device = hasContext() ? requireContext() : currentDevice();
     std::unique_lock lock(deviceMutex);
-    device.references = force || device.references == 0 ? 0 : device.references - 1;
+    if (device.references == 0)
+        refuse(ACL_ERROR_RT_CONTEXT_RELEASE_ERROR, "the device has been reset as often as it was set");
+    device.references = force ? 0 : device.references - 1;
     aclrtContext released = device.references == 0 ? std::exchange(device.defaultContext, nullptr) : nullptr;
     lock.unlock();
     closeContext(released);
@@ -152,7 +155,7 @@ void synchronize(Stream& stream, Deadline deadline) {
     const Ticket last = stream.lastTicket();
     if (!stream.wait(last, deadline))
         refuse(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the work did not end within the timeout");
-    noteSynchronized(stream, last);
+    stream.place.tellHost();
     collectFreedBlocks();
     if (Outcome failure = stream.takeFailure()) throw std::move(*failure);
 }
@@ -294,6 +297,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
         const auto context = contextOf(streamOf(stream)->context);
         if (context->defaultStream == stream)
             refuse(ACL_ERROR_RT_PARAM_INVALID, "a default stream lives as long as its context");
+        findStreamToSubmit(stream);
         closeStream(stream);
         const std::lock_guard lock(deviceMutex);
         std::erase(context->streams, stream);

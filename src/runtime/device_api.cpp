@@ -139,7 +139,7 @@ aclError aclrtGetHardwareSyncAddr(void** addr) {
         static auto* const mutex = new os::ForkSafe<>;
         static void* block = nullptr;
         const std::lock_guard lock(*mutex);
-        if (block == nullptr) block = allocate(Location::Device, kBytes, kBytes, 0);
+        if (block == nullptr) block = tagged(allocate(Location::Device, kBytes, kBytes, 0));
 
         answer(addr, block);
     });

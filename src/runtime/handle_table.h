@@ -4,8 +4,11 @@
 #include <mutex>
 #include <unordered_map>
 
+#include <algorithm>
+#include <array>
 #include "os/fork_safe.h"
 #include "runtime/immortal.h"
+#include "runtime/lifetimes.h"
 #include "runtime/moment.h"
 
 namespace belay::runtime {
@@ -32,12 +35,23 @@ public:
     std::shared_ptr<Object> remove(void* handle) {
         const std::lock_guard lock(mutex_);
         auto entry = objects_.extract(handle);
-        return entry ? std::move(entry.mapped()) : nullptr;
+        if (!entry) return nullptr;
+        ended_[endings_++ % ended_.size()] = {handle, Ending::now()};
+        return std::move(entry.mapped());
+    }
+
+    // Only recent ones are known.
+    Ending endingOf(void* handle) const {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find(ended_, handle, &std::pair<void*, Ending>::first);
+        return found != ended_.end() ? found->second : Ending();
     }
 
 private:
     mutable os::ForkSafe<> mutex_;
     std::unordered_map<void*, std::shared_ptr<Object>> objects_;
+    std::array<std::pair<void*, Ending>, 256> ended_ = {};
+    size_t endings_ = 0;
 };
 
 }  // namespace belay::runtime

@@ -8,7 +8,6 @@
 #include "belay/ascendc/pipe.h"
 #include "belay/project/kernel.h"
 #include "machine/core.h"
-#include "runtime/memory.h"
 
 namespace belay::runtime {
 namespace {
@@ -60,6 +59,8 @@ void attachExtras(device::KernelInfo& kernel, device::KernelBody& body, std::sha
     const std::shared_ptr<LaunchExtras>& extras = extrasOfThisThread;
     if (!extras) return;
     kernel.type = extras->type.value_or(typeForKey(kernel, extras->tilingKey));
+    kernel.isBatched |= extras->isBatched;
+    if (extras->reachesHost) kernel.arguments = {};
     owner = std::make_shared<const KeyedBody>(KeyedBody{body, std::move(owner), extras});
     body = {{&KeyedBody::run, &KeyedBody::run}, owner.get()};
 }
@@ -77,22 +78,6 @@ bool tilingKeyIs(uint64_t key) {
     std::atomic<bool>& seen = matches ? extras.keyMatched : extras.keyDiffered;
     if (!seen.load(std::memory_order_relaxed)) seen = true;
     return matches;
-}
-
-void readTiling(void* record, const void* tiling, size_t bytes) {
-    machine::Core& core = machine::Core::enter("GET_TILING_DATA");
-    const auto address = reinterpret_cast<uint64_t>(tiling);
-    // Kernel tests may pass a host variable, whose size nobody knows.
-    if (const auto allocation = runtime::findAllocation(tiling)) {
-        const uint64_t available = allocation->begin + allocation->size - address;
-        if (bytes > available) {
-            core.refuse(machine::Kind::OutOfBounds, "the tiling data takes {} bytes, but its allocation has only {}",
-                        bytes, available);
-        }
-    } else if (constexpr uint64_t kNullPage = 4096; address < kNullPage) {
-        core.refuse(machine::Kind::OutOfBounds, "the tiling pointer is null");
-    }
-    std::memcpy(record, tiling, bytes);
 }
 
 }  // namespace belay::device

@@ -13,7 +13,9 @@ struct LaunchExtras {
     uint64_t tilingKey = 0;
     uint8_t* systemWorkspace = nullptr;
     std::optional<device::KernelType> type = {};  // in place of the kernel's own
-    // What TILING_KEY_IS saw, on any core.
+    bool isBatched = false;
+    bool reachesHost = false;  // a kernel test's cores run in the host's memory
+                               // What TILING_KEY_IS saw, on any core.
     std::atomic<bool> keyDiffered = false;
     std::atomic<bool> keyMatched = false;
 };

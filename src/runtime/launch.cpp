@@ -6,11 +6,11 @@
 
 #include "api/ascendc/front_end.h"
 #include "belay/kernel_launch.h"
+#include "check/checker.h"
 #include "machine/core.h"
 #include "machine/scheduler.h"
 #include "report/located_finding.h"
 #include "runtime/context.h"
-#include "runtime/host_races.h"
 #include "runtime/keyed_launch.h"
 #include "runtime/memory.h"
 #include "runtime/modules.h"
@@ -48,7 +48,20 @@ struct Launch {
     std::shared_ptr<const void> arguments;
     Frames frames;
     Moment madeAt = nextMoment();
-    std::shared_ptr<WatchedLaunch> watch = {};
+
+    void noteUsesOf(const check::Checker& checker, const machine::LaunchResult& result) const {
+        const Task& task = *runningTask();
+        const Caller caller = {task.api, {task.frames.begin(), task.frames.end()}, request.kernel.name};
+        if (!task.hasNotedUses) noteUses(caller, checker.footprints());
+        if (!result.gathering) return;
+        const auto coresOf = [&](device::CoreKind kind) {
+            return request.blocks * machine::coresPerBlock(request.kernel.type, kind);
+        };
+        noteGathering(caller, {*result.gathering,
+                               {coresOf(device::CoreKind::Cube), coresOf(device::CoreKind::Vector)},
+                               {request.soc->cubeCores, request.soc->vectorCores},
+                               request.kernel.isBatched});
+    }
 
     void operator()() {
         const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
@@ -62,9 +75,10 @@ struct Launch {
         if (!result.output.empty()) printKernelOutput(result.output);
         if (checker) {
             std::vector<machine::Finding> findings = checker->takeFindings(request.kernel.name);
+            if (result.fault) check::dropWarningsOf(*result.fault, findings);
             reportFindings(findings, frames);
+            noteUsesOf(*checker, result);
         }
-        if (watch) noteLaunchEnded(*watch, std::move(checker));
         if (profiled && !result.fault) profiled->report();
         profiled.reset();
         if (!result.fault) return;
@@ -95,11 +109,8 @@ void start(Launch launch, const device::LaunchConfig& config) {
         }
         return;
     }
-    Mark mark{findStreamToSubmit(config.stream)};
-    const auto watch = launch.watch = settings().check ? makeWatch(launch.request.kernel.name, launch.frames) : nullptr;
-    mark.ticket =
-        mark.stream->submit({.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
-    if (watch) startWatching(mark, watch);
+    findStreamToSubmit(config.stream)
+        ->submit({.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
 }
 
 void enqueue(const device::KernelInfo& kernel, const device::LaunchConfig& config, const device::KernelBody& body,
@@ -157,10 +168,16 @@ void belay::device::launchKernel(const CompiledKernel& kernel, const void* const
 
     KernelBody body{{kernel.run[0], kernel.run[1]}, packed};
     std::ranges::replace(body.run, nullptr, &runtime::refuseMissingBuild);
-    const KernelInfo info{
-        kernel.name,          static_cast<KernelType>(kernel.type),        static_cast<uint16_t>(kernel.arch),
-        kernel.autoSync != 0, static_cast<uint32_t>(kernel.staticUbBytes), kernel.keyedTypes,
-        kernel.keyedTypeCount};
+    const KernelInfo info{kernel.name,
+                          static_cast<KernelType>(kernel.type),
+                          static_cast<uint16_t>(kernel.arch),
+                          kernel.autoSync != 0,
+                          static_cast<uint32_t>(kernel.staticUbBytes),
+                          kernel.keyedTypes,
+                          kernel.keyedTypeCount,
+                          kernel.scheduleMode == 1,
+                          {packed, static_cast<size_t>(next - packed)},
+                          static_cast<uint32_t>(kernel.usableUbBytes)};
     runtime::enqueue(
         info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); },
         runtime::callerFrames());

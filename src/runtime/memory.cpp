@@ -8,8 +8,10 @@
 
 #include "check/written_memory.h"
 #include "os/fork_safe.h"
+#include "runtime/host_touches.h"
 #include "runtime/immortal.h"
 #include "runtime/pages.h"
+#include "runtime/pinned_guards.h"
 #include "runtime/poison_tile.h"
 #include "runtime/session.h"
 #include "runtime/stream.h"
@@ -51,7 +53,8 @@ public:
         if (pages) {
             const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
             const Moment now = nextMoment();
-            if (enter({{{begin, size, requested, now, site}, location, device, now}, *pages}))
+            const auto tag = static_cast<uint8_t>(onDevice ? tagsGiven_++ % belay::device::kHighestTag + 1 : 0);
+            if (enter({{{begin, size, requested, now, site, tag, !onDevice}, location, device, now}, *pages}))
                 return reinterpret_cast<void*>(begin);
             unmap(*pages);
         }
@@ -102,6 +105,15 @@ public:
         const std::shared_lock lock(mutex_);
         const Entry* entry = entryAt(address);
         return entry != nullptr ? std::optional(entry->block) : std::nullopt;
+    }
+
+    std::vector<Block> live() {
+        const std::shared_lock lock(mutex_);
+        std::vector<Block> blocks;
+        for (const auto& [base, entry] : entries_) {
+            if (!entry.block.freed()) blocks.push_back(entry.block);
+        }
+        return blocks;
     }
 
     void prepareToOverwrite(uint64_t begin, uint64_t end) {
@@ -157,6 +169,8 @@ private:
 
     void retire(const Entry& entry) {
         writtenMemory().forget(entry.block.allocation);
+        forgetUsesOf(entry.block.allocation);
+        dropGuardsIn({entry.pages.begin, entry.pages.end});
         // Tiles are cheaper to map again than to fill.
         const bool reusable =
             entry.pages.backing != Pages::Backing::Heap && entry.pages.backing != Pages::Backing::Tiled;
@@ -181,6 +195,7 @@ private:
     std::vector<Pages> cache_;  // oldest first
     uint64_t cachedBytes_ = 0;
     std::atomic<uint64_t> heldBytes_ = 0;
+    std::atomic<uint64_t> tagsGiven_ = 0;
 };
 
 Heap& heap() { return immortal<Heap>(); }
@@ -198,11 +213,22 @@ bool deallocate(Location location, const void* address, machine::CallSite site) 
 
 void collectFreedBlocks() { heap().collect(); }
 
-std::optional<Block> findBlock(uint64_t address) { return heap().find(address); }
+std::optional<Block> findBlock(uint64_t pointer) {
+    const std::optional<Block> block = heap().find(device::withoutTag(pointer));
+    return block && block->allocation.fitsTagOf(pointer) ? block : std::nullopt;
+}
+
+std::vector<Block> liveBlocks() { return heap().live(); }
+
+void* tagged(void* block) {
+    watchDevicePointers();
+    const auto address = reinterpret_cast<uint64_t>(block);
+    return reinterpret_cast<void*>(address | uint64_t{findBlock(address).value().allocation.tag} << device::kTagShift);
+}
 
 std::optional<machine::Allocation> findAllocation(const void* address) {
-    const auto first = reinterpret_cast<uint64_t>(address);
-    const auto allocation = MemorySnapshot(kNever - 1, kNever).findNear(first);
+    const auto first = reinterpret_cast<uint64_t>(device::withoutTag(address));
+    const auto allocation = MemorySnapshot(kNever - 1, kNever).findNear(reinterpret_cast<uint64_t>(address));
     return allocation && allocation->holds(first, first + 1) ? allocation : std::nullopt;
 }
 

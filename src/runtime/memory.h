@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <vector>
 #include "machine/global_memory.h"
 #include "runtime/device.h"
 #include "runtime/errors.h"
@@ -28,15 +29,19 @@ struct Block {
     bool freed() const { return freedAt != kNever; }
 };
 
-// `size` is `requested` with its padding. Device memory is the current device's.
+// `size` is `requested` with its padding. Device memory is the current device's. The result has no tag.
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site);
+// The pointer to a block of device memory that a program gets.
+void* tagged(void* block);
 // False unless a live block of that location starts at the address. The memory stays until earlier work has ended.
 bool deallocate(Location location, const void* address, machine::CallSite site);
 // Gives back the freed blocks that queued work no longer holds.
 void collectFreedBlocks();
 
 // The block that holds the address or that it lies just outside of. It may be a freed one whose memory is still kept.
-std::optional<Block> findBlock(uint64_t address);
+// A pointer with a tag leads only to the block that it was made for.
+std::optional<Block> findBlock(uint64_t pointer);
+std::vector<Block> liveBlocks();
 // The live device allocation that holds the address.
 std::optional<machine::Allocation> findAllocation(const void* address);
 // For the checker: the host writes these bytes, which may or may not be device memory.

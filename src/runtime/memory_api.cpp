@@ -3,7 +3,7 @@
 
 #include "belay/acl/memory.h"
 #include "runtime/context.h"
-#include "runtime/host_races.h"
+#include "runtime/lifetimes.h"
 #include "runtime/memory.h"
 #include "runtime/pages.h"
 #include "runtime/session.h"
@@ -20,19 +20,36 @@ void allocateBlock(Location location, void** pointer, size_t size, uint64_t padd
     if (onDevice) requireContext();
     // The chip's driver locks whole pages of host memory. The cap only keeps the rounding from overflowing.
     const uint64_t padded = roundUp(std::min<uint64_t>(size, INT64_MAX), onDevice ? 32 : pageSize()) + padding;
-    *pointer = allocate(location, size, padded, Call::current().site);
+    void* const block = allocate(location, size, padded, Call::current().site);
+    *pointer = onDevice ? tagged(block) : block;
+}
+
+// A program that has run out of memory must still be able to give some back.
+void noteFree(const machine::Allocation& allocation, const Call& call) try {
+    const auto all = [allocation](check::SparseBytes& bytes) {
+        bytes.add(machine::Span{allocation.begin, allocation.begin + allocation.size});
+    };
+    noteUses({.api = call.api, .frames = {call.site}, .frees = true},
+             {check::Footprint::of(allocation, check::Use::Write, all)});
+} catch (const std::bad_alloc&) {
+    forgetUsesOf(allocation);
 }
 
 void freeBlock(Location location, void* pointer) {
-    required(pointer, "the pointer");
     const Call& call = Call::current();
-    const std::optional<machine::Allocation> onDevice = findAllocation(pointer);
-    if (onDevice && location == Location::Device && onDevice->begin == reinterpret_cast<uint64_t>(pointer))
-        checkHostAccess({call.api, call.site, HostAccess::Action::Free, *onDevice, onDevice->begin, onDevice->size},
-                        nullptr);
-    if (deallocate(location, pointer, call.site)) return;
-    refuse(ACL_ERROR_RT_PARAM_INVALID, "{} did not come from {}, or has been freed already", pointer,
-           location == Location::Device ? "aclrtMalloc" : "aclrtMallocHost");
+    const std::optional<Block> block = findBlock(reinterpret_cast<uint64_t>(required(pointer, "the pointer")));
+    void* const address = device::withoutTag(pointer);
+    const bool isStart =
+        block && block->location == location && block->allocation.begin == reinterpret_cast<uint64_t>(address);
+    if (isStart && !block->freed() && settings().check) noteFree(block->allocation, call);
+
+    const bool isDevices = location == Location::Device;
+    if (isStart && deallocate(location, address, call.site)) return;
+    const std::string problem = fmt::format("{} did not come from {}, or has been freed already", pointer,
+                                            isDevices ? "aclrtMalloc" : "aclrtMallocHost");
+    if (block && !block->freed())
+        refuseAloud(ACL_ERROR_RT_PARAM_INVALID, problem, "free each block by its start, with the call of its kind");
+    refuseDead(ACL_ERROR_RT_PARAM_INVALID, problem, isStart ? Ending{call.api, block->freeSite} : Ending(), call.api);
 }
 
 }  // namespace
@@ -76,8 +93,8 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
     return guarded([&] {
         required(ptr, "ptr");
         required(attributes, "attributes");
-        const auto address = reinterpret_cast<uint64_t>(ptr);
-        const std::optional<Block> block = findBlock(address);
+        const auto address = reinterpret_cast<uint64_t>(device::withoutTag(ptr));
+        const std::optional<Block> block = findBlock(reinterpret_cast<uint64_t>(ptr));
         *attributes = {{0, ACL_MEM_LOCATION_TYPE_UNREGISTERED}, 0, {}};
         if (block && !block->freed() && block->allocation.holds(address, address + 1)) {
             attributes->location.type =

@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "os/fork_safe.h"
-#include "runtime/host_races.h"
 #include "runtime/immortal.h"
 #include "runtime/stream.h"
 
@@ -58,7 +57,7 @@ int closeModule(void* handle) {
     if (handle != nullptr && isHeld(handle)) {
         if (streamsSettle()) {
             // The records of launches point at the library's names.
-            forgetLaunches();
+            forgetUses();
             release(handle);
         } else {
             std::fputs("belay: dlclose: the library stays loaded, since queued work may still use it\n", stderr);

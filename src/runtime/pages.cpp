@@ -91,11 +91,12 @@ std::optional<Pages> mapGuarded(uint64_t bytes) {
 }
 
 // The margins take small overruns, which would otherwise break the heap.
-std::optional<Pages> fromHeap(uint64_t bytes) {
-    const uint64_t reserved = roundUp(bytes, kBlockAlignment) + 2 * kBlockAlignment;
-    const auto base = reinterpret_cast<uint64_t>(std::aligned_alloc(kBlockAlignment, reserved));
-    if (base == 0) return std::nullopt;
-    return Pages{Backing::Heap, base, base + reserved, base + kBlockAlignment, base + reserved - kBlockAlignment};
+std::optional<Pages> fromHeap(uint64_t bytes, uint64_t alignment) {
+    const uint64_t reserved = roundUp(bytes, alignment) + alignment + kBlockAlignment;
+    void* block = nullptr;
+    if (posix_memalign(&block, alignment, reserved) != 0) return std::nullopt;
+    const auto base = reinterpret_cast<uint64_t>(block);
+    return Pages{Backing::Heap, base, base + reserved, base + alignment, base + reserved - kBlockAlignment};
 }
 
 }  // namespace
@@ -112,12 +113,13 @@ std::optional<Pages> mapDevicePages(uint64_t bytes) {
     if (mappingsInUse < mappingBudget() || bytes >= kHugePage) {
         if (const auto pages = mapGuarded(roundUp(bytes, pageSize())); pages || bytes >= kHugePage) return pages;
     }
-    const std::optional<Pages> pages = fromHeap(bytes);
+    const std::optional<Pages> pages = fromHeap(bytes, kBlockAlignment);
     if (pages) renew(*pages);
     return pages;
 }
 
-std::optional<Pages> mapHostPages(uint64_t bytes) { return fromHeap(bytes); }
+// Whole pages, so that they can be protected.
+std::optional<Pages> mapHostPages(uint64_t bytes) { return fromHeap(bytes, pageSize()); }
 
 void unmap(const Pages& pages) {
     if (pages.backing == Backing::Heap) return std::free(pointer(pages.base));

@@ -14,6 +14,7 @@
 #include "os/fork_safe.h"
 #include "os/imports.h"
 #include "report/source_location.h"
+#include "runtime/lifetimes.h"
 #include "runtime/modules.h"
 #include "runtime/profiling.h"
 #include "runtime/session.h"
@@ -35,6 +36,7 @@ bool ownsRuntime() { return getpid() == thisProcess; }
 // Returns the status that replaces 0.
 int writeResults() try {
     drainStreams();
+    if (settings().check && thisProcess == loadingProcess) reportLeaks();
     std::cout.flush();
     std::fflush(nullptr);
     const bool profiled = !settings().profile.on() || thisProcess != loadingProcess || finishProfiling();

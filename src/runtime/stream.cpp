@@ -53,11 +53,13 @@ Outcome execute(Task& task) {
     Outcome outcome;
     try {
         if (!task.run) refuse(ACL_ERROR_RT_INTERNAL_ERROR, "the work was abandoned before its turn");
+        task.place->noteStarted(task.host);
         task.run();
     } catch (std::exception& error) {
         outcome = failureOf(error);
     }
     task.run = nullptr;
+    task.place->noteFinished(task.ticket);
     currentTask = outer;
     return std::move(task.nestedFailure ? task.nestedFailure : outcome);
 }
@@ -76,8 +78,10 @@ std::shared_ptr<Stream> Stream::create() {
 Ticket Stream::submit(Task task) {
     std::unique_lock<std::mutex> lock(mutex_);
     task.queuedAt = nextMoment();
-    const Task& queued = queue_.emplace_back(std::move(task));
-    const Ticket ticket = ++submitted_;
+    Task& queued = queue_.emplace_back(std::move(task));
+    const Ticket ticket = queued.ticket = ++submitted_;
+    queued.place = &place;
+    queued.host = place.noteQueued();
     if (queued.usesMemory) {
         lastMemoryUse_ = ticket;
         lastMemoryUseAt_ = queued.queuedAt;
@@ -160,6 +164,7 @@ void Stream::restart() {
     new (&wakeServer_) std::condition_variable;
     stop_ = {};
     busy_ = serverAsleep_ = false;
+    place.dropUnfinished();
     if (std::exchange(completed_, submitted_) == submitted_) return;
     queue_.clear();
     failure_.emplace(ACL_ERROR_RT_INTERNAL_ERROR,
@@ -244,6 +249,7 @@ bool streamsSettle() noexcept try {
 }
 
 void restartStreamsInChild() {
+    forgetUses();
     for (const auto& stream : openStreams().all) stream->restart();
 }
 

@@ -15,6 +15,7 @@
 #include "runtime/call_site.h"
 #include "runtime/errors.h"
 #include "runtime/moment.h"
+#include "runtime/stream_order.h"
 
 namespace belay::runtime {
 
@@ -30,6 +31,10 @@ struct Task {
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
     std::stop_token stop = {};
+    StreamPlace* place = nullptr;
+    Ticket ticket = 0;
+    Viewpoint host = {};        // when it was queued
+    bool hasNotedUses = false;  // those of its kernels too
 };
 
 // The task that this thread is running, or null.
@@ -62,6 +67,8 @@ public:
     void close();
     // For a forked child, which has neither the thread nor the unfinished work.
     void restart();
+
+    StreamPlace place;
 
 private:
     void serve();

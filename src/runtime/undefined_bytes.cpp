@@ -70,6 +70,12 @@ void reportUndefined(const UndefinedRead& read, const Allocation& allocation, co
                      const Overlap& undefined) {
     // An allocation's id is the moment at which it was made.
     if (undefined.bytes == 0 || allocation.id < lastFailure) return;
+    // A kernel that stores such bytes has had its own finding.
+    const auto isFromKernel = [&](uint64_t address) {
+        const auto origin = written.originOf(address);
+        return origin && origin->cause;
+    };
+    if (isFromKernel(undefined.span.begin) && isFromKernel(undefined.span.end - 1)) return;
     const check::Place place = check::Place::of(allocation);
     machine::Finding finding = {
         .kind = machine::Kind::Uninitialized,

@@ -135,6 +135,7 @@ TEST_P(ManyCores, AtomicsRaceOnlyWithPlainAccesses) {
         if (self() == 0) return;
         SetAtomicAdd<int32_t>();
         write(0, 4);
+        SetAtomicNone();
     }));
 }
 

@@ -3,12 +3,18 @@
 #include <set>
 
 #include "check/checker.h"
+#include "machine/core.h"
 #include "support/device.h"
 
 namespace belay::test {
 
 using machine::Finding;
 using machine::Severity;
+
+// Inside a kernel: makes on-chip bytes defined, with no access that could race.
+inline void countAsWritten(Space space, machine::Span bytes) {
+    machine::Core::running()->tell([&](machine::CoreObserver& observer) { observer.overwritten(space, bytes); });
+}
 
 class CheckedDevice : public Device {
 public:

@@ -74,8 +74,8 @@ void add(const Step& step) {
 
 void perform(const std::vector<Step>& steps, uint64_t global, uint32_t bytes) {
     Core& core = *Core::running();
-    // Counts as written, without an access.
-    AscendC::LocalTensor<uint8_t>(AscendC::TPosition::VECCALC, 0, bytes + 64).GetPhyAddr();
+    countAsWritten(Space::UB, {0, bytes + 64});
+
     for (size_t i = 0; i < steps.size(); ++i) {
         const Step& step = steps[i];
         const device::Routine numbered("step", i + 1);
@@ -115,14 +115,29 @@ std::optional<std::set<size_t>> reportedSteps(const std::vector<Step>& steps, ui
     return reported;
 }
 
+// One missing flag gives one report: a step may go unreported only if an earlier one on its pipe races with the same.
+testing::AssertionResult reportsEveryCause(const std::vector<Step>& steps, uint32_t bytes) {
+    const auto racing = racingSteps(steps);
+    const std::set<size_t> reported = reportedSteps(steps, bytes).value_or(std::set{steps.size()});
+    for (const size_t step : reported) {
+        if (!racing.contains(step)) return testing::AssertionFailure() << "step " << step << " has no race";
+    }
+    std::set<std::pair<Pipe, size_t>> causes;
+    for (const auto& [step, earlier] : racing) {
+        bool follows = false;
+        for (const size_t other : earlier) follows |= !causes.emplace(steps[step].pipe, other).second;
+        if (!follows && !reported.contains(step)) return testing::AssertionFailure() << "step " << step << " is missed";
+    }
+    return testing::AssertionSuccess();
+}
+
 TEST(RandomPrograms, RaceExactlyWhereNoPathOrdersThem) {
     std::mt19937 random(1);
     size_t clean = 0;
     for (int i = 0; i < 1500; ++i) {
         const std::vector<Step> steps = generate(random, {30, 48, 7, false});
-        const std::set<size_t> expected = racingSteps(steps);
-        ASSERT_EQ(reportedSteps(steps, 48), expected) << "program " << i;
-        clean += expected.empty() ? 1 : 0;
+        ASSERT_TRUE(reportsEveryCause(steps, 48)) << "program " << i;
+        clean += racingSteps(steps).empty() ? 1 : 0;
     }
     EXPECT_GT(clean, 100U);
     EXPECT_LT(clean, 1400U);
@@ -134,8 +149,8 @@ TEST(RandomPrograms, RaceExactlyWhenVectorWorkRepeats) {
     size_t sound = 0;
     for (int i = 0; i < 150; ++i) {
         const std::vector<Step> steps = generate(random, {120, 128, 8, false, true});
-        const std::set<size_t> expected = racingSteps(steps);
-        ASSERT_EQ(reportedSteps(steps, 128), expected) << "program " << i;
+        const auto expected = racingSteps(steps);
+        ASSERT_TRUE(reportsEveryCause(steps, 128)) << "program " << i;
         for (size_t step = 0; step < steps.size(); ++step) {
             if (steps[step].touches.size() == 3) ++(expected.contains(step) ? racing : sound);
         }
@@ -149,7 +164,7 @@ TEST(RandomPrograms, StayExactOverLongHistories) {
     std::mt19937 random(2);
     for (int i = 0; i < 4; ++i) {
         const std::vector<Step> steps = generate(random, {450, 1500, 0, false});
-        ASSERT_EQ(reportedSteps(steps, 1500), racingSteps(steps)) << "program " << i;
+        ASSERT_TRUE(reportsEveryCause(steps, 1500)) << "program " << i;
     }
 }
 

@@ -75,16 +75,16 @@ bool conflict(const Step& a, const Step& b) {
 
 }  // namespace
 
-std::set<size_t> racingSteps(const std::vector<Step>& steps) {
+std::map<size_t, std::set<size_t>> racingSteps(const std::vector<Step>& steps) {
     const Graph edges = graphOf(steps);
     std::vector<std::vector<char>> after(steps.size());
-    std::set<size_t> racing;
+    std::map<size_t, std::set<size_t>> racing;
     for (size_t b = 0; b < steps.size(); ++b) {
         if (steps[b].touches.empty()) continue;
         after[b] = reachableFrom(edges, endOf(b));
         for (size_t a = 0; a < b; ++a) {
             if (!after[a].empty() && !after[a][startOf(b)] && !after[b][startOf(a)] && conflict(steps[a], steps[b]))
-                racing.insert(b);
+                racing[b].insert(a);
         }
     }
     return racing;

@@ -1,6 +1,7 @@
 // The ordering rules of one core as a graph, searched by brute force. It shares no code with the checker.
 #pragma once
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct Step {
     bool orderedOnPipe = false;  // a Mmad so large that the next may accumulate onto it without a barrier
 };
 
-// Of each pair of conflicting steps that no path orders, the one issued later. Steps are in the order of issue.
-std::set<size_t> racingSteps(const std::vector<Step>& steps);
+// For each step that has any, the earlier ones that conflict with it and that no path orders. Steps are in the order
+// of issue.
+std::map<size_t, std::set<size_t>> racingSteps(const std::vector<Step>& steps);
 
 }  // namespace belay::test

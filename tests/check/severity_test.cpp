@@ -116,7 +116,7 @@ TEST_F(Severities, WhatAPoolHadNoRoomForMustNotBeTouched) {
         };
     };
     EXPECT_EQ(outcomeOf(fill(64)), (Outcome{{Kind::Capacity, Warning}}));
-    EXPECT_EQ(outcomeOf(fill(65)), (Outcome{{Kind::OutOfBounds, Error}, {Kind::Capacity, Warning}}));
+    EXPECT_EQ(outcomeOf(fill(65)), (Outcome{{Kind::OutOfBounds, Error}}));
 }
 
 TEST_F(Severities, APoolMayBeDividedOnACoreThatLacksItsBuffer) {

@@ -176,7 +176,7 @@ TEST_P(Undefined, ATileThatFillsMuchMemoryIsReportedToo) {
     device.type = KernelType::Cube;
     EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Warning, "copies to global memory", [&](bool repaired) {
         const LocalTensor<float> sums{TPosition::CO1, 0, 512};
-        if (repaired) sums.GetPhyAddr();
+        if (repaired) countAsWritten(Space::L0C, {0, 2048});
         FixpipeParamsV220 params(32, 16, 16, 32, false);
         params.ndNum = kRows;
         params.srcNdStride = 0;

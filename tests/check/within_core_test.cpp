@@ -132,8 +132,8 @@ TEST_F(OneCore, LaterWorkInheritsWhatAutoSyncAdded) {
     }));
 }
 
-TEST_F(OneCore, AShiftedOverlapInOneInstructionIsAWarning) {
-    EXPECT_TRUE(device.needsRepair(Kind::Race, Warning, "partly overlaps", [&](bool repaired) {
+TEST_F(OneCore, ARepeatMustNotReadWhatAnEarlierOneWrites) {
+    EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "partly overlaps", [&](bool repaired) {
         Duplicate(a, 1.0F, 256);
         Muls(a[repaired ? 0 : 8], a, 2.0F, 128);
     }));
@@ -152,7 +152,7 @@ TEST_F(OneCore, ATensorStaysInItsOwnBuffer) {
 TEST_F(OneCore, FlagsAreSetOnceAndWaitedFor) {
     EXPECT_TRUE(device.needsRepair(Kind::FlagMisuse, Error, "V_MTE2 flag 0 while it is still set", [](bool repaired) {
         SetFlag<HardEvent::V_MTE2>(0);
-        SetFlag<HardEvent::V_MTE2>(repaired ? 1 : 8);
+        SetFlag<HardEvent::V_MTE2>(repaired ? 1 : 0);
         WaitFlag<HardEvent::V_MTE2>(0);
         WaitFlag<HardEvent::V_MTE2>(repaired ? 1 : 0);
     }));
@@ -248,7 +248,9 @@ TEST_F(OneCore, UndefinedBytesCountOnlyWhereTheyLeave) {
         b.GetValue(0);
     }));
     EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Error, "GetValue reads", [&](bool repaired) {
-        if (repaired) *reinterpret_cast<float*>(a.GetPhyAddr()) = 1.0F;
+        a.GetPhyAddr();
+        if (repaired) a.SetValue(0, 1.0F);
+
         a.GetValue(0);
     }));
 }
@@ -288,6 +290,7 @@ TEST_F(OneCore, NeverWrittenDeviceMemoryIsUndefinedToo) {
         order<HardEvent::V_MTE3>();
         SetAtomicAdd<float>();
         DataCopy(memory[repaired], a, 128);
+        SetAtomicNone();
     }));
 }
 

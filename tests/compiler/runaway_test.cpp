@@ -33,9 +33,9 @@ TEST_P(Runaway, IsReportedAndTheProgramGoesOn) {
         fmt::format("belay cc --npu-arch=dav-3510 -Wno-belay-recursion -Wno-belay-stack-size {} runaway.asc -o program",
                     GetParam()));
     const Case crashes[] = {
-        {"read", "read", "reaches address 0x1230", "on vector2"},
+        {"read", "read", "reads address 0x1230", "on vector2"},
         {"garbage", "read", "fault: out-of-bounds", "on vector2"},
-        {"write", "write", "reaches address 0x1230", "on vector2"},
+        {"write", "write", "writes address 0x1230", "on vector2"},
         {"call", "call", "jumps to address 0x1230", "on vector2"},
         {"null", "call", "jumps to address 0x0", "on vector2"},
         {"divide", "divide", "divided by zero", "on vector2"},

@@ -105,7 +105,7 @@ protected:
             const std::string fix = finding.at("fix");
             fixes.insert(fmt::format("{} after {}: {}", finding.at("sites")[0].at("api").get<std::string>(),
                                      finding.at("sites")[1].at("api").get<std::string>(),
-                                     fix.substr(0, fix.find(" between"))));
+                                     fix.substr(0, std::min(fix.find(" between"), fix.find(" after line")))));
         }
         return fixes;
     }
@@ -118,8 +118,7 @@ TEST_F(ReferencePrograms, PassTheirOwnChecks) {
 }
 
 TEST_F(ReferencePrograms, CholeskyCopiesOutWhatMulsIsStillWriting) {
-    EXPECT_TRUE(racesOf(kReference + "cholesky/main.asc -- 3 6 lower")
-                    .contains("DataCopyPad after Muls: put SetFlag and WaitFlag<HardEvent::V_MTE3>"));
+    EXPECT_TRUE(racesOf(kReference + "cholesky/main.asc -- 3 6 lower").contains("DataCopyPad after Muls: call EnQue"));
 }
 
 TEST_F(ReferencePrograms, FillRacesOnlyWhereItRunsOnMte2) {

@@ -166,7 +166,7 @@ TEST_F(ManyThreads, PassOneBlockAroundARingOfStreams) {
         aclrtCreateStream(&own);
         for (int mine = thread; mine < kLaps * kThreads; mine += kThreads) {
             for (int seen = turn; seen != mine; seen = turn) turn.wait(seen);
-            aclrtStreamWaitEvent(own, baton);
+            if (mine != 0) aclrtStreamWaitEvent(own, baton);
             enqueueAdd(own, data, kBlocks, mine);
             aclrtRecordEvent(baton, own);
             ++turn;

@@ -68,8 +68,7 @@ TEST_F(Runtime, EveryCallSurvivesEachOfItsAllocationsFailing) {
         {207001, [&] { return aclrtRecordEvent(event, other); }},
         {207001, [&] { return aclrtStreamWaitEvent(nullptr, event); }},
         {207001, [&] { return aclrtMemcpyAsync(pinned, kBytes, floats, kBytes, ACL_MEMCPY_DEFAULT, nullptr); }},
-        {207001, [&] { return aclrtFree(integers); }},
-        {207001, [&] { return aclrtFree(floats); }},
+
     };
     int failures = 0;
     for (const auto& [noMemory, call] : program) {
@@ -82,6 +81,8 @@ TEST_F(Runtime, EveryCallSurvivesEachOfItsAllocationsFailing) {
     EXPECT_GT(failures, 30);
     EXPECT_EQ(aclrtSynchronizeDevice(), 0);
     EXPECT_EQ(std::vector(pinned, pinned + kCount), (std::vector<float>{3, -1, 4, -15, 9}));
+    for (void* block : std::initializer_list<void*>{integers, floats})
+        repeatUntilMemorySuffices(207001, [&] { return aclrtFree(block); });
 
     const MemoryRunsOut none(0);
     EXPECT_EQ(aclrtFree(nullptr), 100000);

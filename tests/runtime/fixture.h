@@ -6,6 +6,7 @@
 #include <string>
 
 #include "acl/acl.h"
+#include "belay/device_pointer.h"
 #include "launch.h"
 
 namespace belay::test {
@@ -46,7 +47,8 @@ protected:
     static T* deviceArray(size_t count) {
         T* data = nullptr;
         EXPECT_EQ(aclrtMalloc(&data, count * sizeof(T), ACL_MEM_MALLOC_HUGE_FIRST), 0);
-        return data;
+        // The tests look at the bytes directly.
+        return device::withoutTag(data);
     }
 
     static std::string recentError() {

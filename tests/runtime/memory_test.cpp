@@ -22,7 +22,7 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
         ASSERT_EQ(aclrtMalloc(&data, size, static_cast<aclrtMemMallocPolicy>(policy)), 0);
         EXPECT_EQ(reinterpret_cast<uintptr_t>(data) % 64, 0U);
         EXPECT_EQ(runtime::findAllocation(data)->size, padded);
-        for (size_t i = 0; i < padded; ++i) ASSERT_EQ(*(data + i), 0xFF);
+        for (size_t i = 0; i < padded; ++i) ASSERT_EQ(*device::withoutTag(data + i), 0xFF);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded), 0);
         EXPECT_EQ(aclrtMemset(data, SIZE_MAX, 0, padded + 1), 107000);
         EXPECT_EQ(aclrtFree(data + 1), 107000);
@@ -36,7 +36,7 @@ TEST_F(Runtime, BlocksAreAlignedPaddedAndPoisonedEachTime) {
 TEST_F(Runtime, MoreBlocksThanMappingsStillWork) {
     std::vector<uint8_t*> blocks(34'000);
     for (uint8_t*& block : blocks) ASSERT_EQ(aclrtMalloc(&block, 8), 0);
-    EXPECT_EQ(*(blocks.back()), 0xFF);
+    EXPECT_EQ(*device::withoutTag(blocks.back()), 0xFF);
     std::thread([] {}).join();  // needs a mapping for its stack
     for (uint8_t* block : blocks) ASSERT_EQ(aclrtFree(block), 0);
 }

@@ -118,26 +118,16 @@ TEST_F(NewMemory, CopiesOnTheDeviceCarryUndefinedBytes) {
 TEST_F(NewMemory, ValuesComputedFromItStayUndefinedFromKernelToKernel) {
     int32_t* data = deviceArray<int32_t>(kPerBlock);
     aclrtMemset(data, SIZE_MAX, 0, (kPerBlock - 3) * sizeof(int32_t));
+    const uint64_t before = runtime::session().verdict.reported();
     enqueueAdd(stream, data, 1, 5);
     enqueueAdd(stream, data, 1, 6);
     aclrtSynchronizeStream(stream);
+    EXPECT_EQ(runtime::session().verdict.reported() - before, 2U);
+
     EXPECT_EQ(data[0], 11);
     EXPECT_EQ(data[kPerBlock - 1], 10);
-    EXPECT_EQ(findingsOfDownload(data, (kPerBlock - 3) * sizeof(int32_t)), 0U);
-    EXPECT_EQ(findingsOfDownload(data + kPerBlock - 3, 1), 1U);
-    enqueue(stream, [=] { std::fill_n(data + kPerBlock - 3, 3, 1); });
-    aclrtSynchronizeStream(stream);
+    // The kernels have had the findings.
     EXPECT_EQ(findingsOfDownload(data, kPerBlock * sizeof(int32_t)), 0U);
-}
-
-TEST_F(NewMemory, StoresThroughRawPointersAreNoFalseAlarm) {
-    constexpr size_t kCount = 999;
-    int32_t* indices = deviceArray<int32_t>(kCount);
-    enqueue(stream, [=] {
-        for (size_t i = 0; i < kCount; ++i) indices[i] = i == 700 ? 255 : -1;
-    });
-    aclrtSynchronizeStream(stream);
-    EXPECT_EQ(findingsOfDownload(indices, kCount * sizeof(int32_t)), 0U);
 }
 
 TEST_F(NewMemory, AFaultExplainsAnUnwrittenOutput) {

@@ -28,6 +28,15 @@ void* Device::allocate(const void* bytes, size_t size) {
     return data;
 }
 
+void* Device::systemWorkspace() {
+    constexpr uint64_t kBytes = 16 << 20;
+    if (workspace_.data() == nullptr) {
+        workspace_ = machine::Mapping(kBytes, 1);
+        allocations_.push_back({workspace_.address(), kBytes, kBytes, allocations_.size() + 1, 0});
+    }
+    return workspace_.data();
+}
+
 std::optional<machine::Allocation> Device::findNear(uint64_t address) const {
     for (const machine::Allocation& allocation : allocations_) {
         if (allocation.holds(address, address)) return allocation;

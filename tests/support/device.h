@@ -11,6 +11,7 @@
 
 #include "belay/ascendc/tensor.h"
 #include "machine/launch.h"
+#include "machine/mapping.h"
 
 namespace belay::test {
 
@@ -36,6 +37,9 @@ public:
         return {tensor.GetPhyAddr(), tensor.GetPhyAddr() + tensor.GetSize()};
     }
 
+    // What the cores of a mixed kernel pass their messages through. Its pages cost nothing until they are touched.
+    void* systemWorkspace();
+
     machine::LaunchResult launch(const std::function<void()>& kernel);
     testing::AssertionResult runs(const std::function<void()>& kernel);
     // The launch ends with a fault of that kind whose message contains the text.
@@ -58,6 +62,7 @@ private:
     void* allocate(const void* bytes, size_t size);
 
     std::list<std::vector<std::byte>> storage_;
+    machine::Mapping workspace_;
     std::vector<machine::Allocation> allocations_;
 };
 

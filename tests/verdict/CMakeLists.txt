@@ -1,1 +1,3 @@
-belay_test(verdict NEEDS belay)
+find_package(nlohmann_json REQUIRED)
+
+belay_test(verdict LIBRARIES nlohmann_json::nlohmann_json NEEDS belay)

@@ -189,7 +189,7 @@ public:
     }
 
     BELAY_INLINE belay::device::Operand operand(uint64_t offset = 0) const {
-        return {addressOf(offset),
+        return {belay::device::withoutTag(addressOf(offset)),
                 {origin_, 0, 0, 0, 0},
                 belay::Space::Global,
                 belay::kElementType<PrimType>,

@@ -38,6 +38,7 @@ struct Tiling {
     std::vector<uint8_t> data;
     uint32_t dynamicUbBytes = 0;
     bool fillsOutputs = true;  // with their InitValue
+    bool isBatched = false;    // by SetScheduleMode
 
     // The data as an array of T, the last one filled up with zeros.
     template <typename T>

@@ -1,10 +1,32 @@
 #include "api/ascendc/events.h"
+#include <utility>
 #include "belay/ascendc/buffer_records.h"
 
 namespace belay::api {
 namespace {
 
+// The IDs out of range that have had their warning, which a set and its wait share.
+struct WideIds {
+    uint64_t seen = 0;
+};
+
+[[gnu::cold]] void warnOfId(Core& core, int32_t id) {
+    uint64_t& seen = core.state<WideIds>().seen;
+    const uint64_t bit = uint64_t{1} << (static_cast<uint32_t>(id) % 64);
+    if ((std::exchange(seen, seen | bit) & bit) != 0) return;
+    core.notice(Kind::FlagMisuse, Severity::Warning,
+                fmt::format("{}: the event ID is {}, but there are only 0 to {}; it stands for {}", core.api(), id,
+                            kFlagIds - 1, id & (kFlagIds - 1)),
+                "take IDs from AllocEventID or FetchEventID");
+}
+
+[[gnu::always_inline]] inline int32_t checkedId(Core& core, int32_t id) {
+    if (static_cast<uint32_t>(id) >= kFlagIds) warnOfId(core, id);
+    return id;
+}
+
 Flag flagBetween(Core& core, pipe_t source, pipe_t destination, int32_t id) {
+    checkedId(core, id);
     const Flag flag{pipeOf(core, source), pipeOf(core, destination), static_cast<uint8_t>(id & (kFlagIds - 1))};
     if (flag.source == Pipe::All || flag.destination == Pipe::All) {
         core.refuse(Kind::BadParameter, "a flag joins two pipes, and PIPE_ALL is not one");
@@ -32,12 +54,12 @@ namespace belay::device {
 
 void setFlag(AscendC::HardEvent event, int32_t id) {
     Core& core = Core::enter("SetFlag");
-    isa::setFlag(core, flagOf(core, event, id));
+    isa::setFlag(core, flagOf(core, event, checkedId(core, id)));
 }
 
 void waitFlag(AscendC::HardEvent event, int32_t id) {
     Core& core = Core::enter("WaitFlag");
-    isa::waitFlag(core, flagOf(core, event, id));
+    isa::waitFlag(core, flagOf(core, event, checkedId(core, id)));
 }
 
 void setFlag(pipe_t source, pipe_t destination, int32_t id) {

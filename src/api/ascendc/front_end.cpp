@@ -1,5 +1,7 @@
 // What the engine and the headers ask about a core as a whole.
 #include "api/ascendc/front_end.h"
+#include "api/ascendc/buffers/pipe_state.h"
+#include "api/ascendc/kernel_end.h"
 #include "api/ascendc/sync/auto_sync.h"
 #include "belay/ascendc/core_info.h"
 #include "machine/reservations.h"
@@ -8,6 +10,8 @@ namespace belay::api {
 
 constinit const FrontEnd kAscendC = {
     .autoSync = [](Core& core, Instruction& instruction) { core.state<AutoSync>().prepare(core, instruction); },
+    .checkEnd = checkKernelEnd,
+    .adviseOnRace = adviseOnQueueRace,
     .unsetOperand = "a LocalTensor that was never given a buffer",
     .allocation = "aclrtMalloc",
     .fixForStrayAddress = "pass memory from aclrtMalloc that has not been freed, and call SetGlobalBuffer before use",

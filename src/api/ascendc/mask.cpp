@@ -1,4 +1,5 @@
 #include "api/ascendc/mask.h"
+#include "api/ascendc/kernel_end.h"
 
 namespace belay::api {
 
@@ -6,6 +7,11 @@ void refuseExpandedCount(Core& core, uint64_t count) {
     core.fault(Kind::BadParameter,
                fmt::format("{}: the count in the mask register is {}, the bits of a mask's length", core.api(), count),
                "in Counter mode, set the count with SetVectorMask<T, MaskMode::COUNTER> and pass isSetMask = false");
+}
+
+void warnOfLongMask(Core& core, uint64_t length, uint32_t perRepeat) {
+    core.warn(fmt::format("mask is {}, but a repeat has only {} of these elements", length, perRepeat),
+              "raise the number of repeats, or use the form that takes a count");
 }
 
 Lanes chooseLanes(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
@@ -35,7 +41,11 @@ void requireCountForm(Core& core, const LaneChoice& lanes, ElementType type) {
 
 namespace belay::device {
 
-void setCounterMode(bool counter) { controlOf(Core::enter("SetMaskCount")).mask.counter = counter; }
+void setCounterMode(bool counter) {
+    Core& core = Core::enter("SetMaskCount");
+    controlOf(core).mask.counter = counter;
+    core.state<ModeSites>().counter = {core.api(), core.site()};
+}
 
 void setMaskBits(uint64_t high, uint64_t low) { controlOf(Core::enter("SetVectorMask")).mask.bits = {{low, high}}; }
 

@@ -35,6 +35,7 @@ inline void loadMaskBits(Core& core, const LaneChoice& choice) {
 }
 
 [[noreturn]] void refuseExpandedCount(Core& core, uint64_t count);
+[[gnu::cold]] void warnOfLongMask(Core& core, uint64_t length, uint32_t perRepeat);
 
 // The same, with the checks of its arguments.
 [[gnu::always_inline]] inline Masking chooseMasking(Core& core, const LaneChoice& choice, uint32_t perRepeat) {
@@ -47,6 +48,8 @@ inline void loadMaskBits(Core& core, const LaneChoice& choice) {
         if (mask.bits.isPrefix()) refuseExpandedCount(core, mask.bits.words[0]);
         core.requireRange("the count in the mask register", static_cast<int64_t>(mask.bits.words[0]), 0, kMaxCount);
     }
+    if (choice.form == Form::Prefix && choice.mask[0] > perRepeat && !mask.counter) [[unlikely]]
+        warnOfLongMask(core, choice.mask[0], perRepeat);
     const bool firstElements = counted || (choice.form == Form::CountInRegister &&
                                            (mask.counter || (mask.bits & LaneMask::prefix(perRepeat)).isPrefix()));
     const LaneMask bits = firstElements && !mask.counter ? mask.bits & LaneMask::prefix(perRepeat) : mask.bits;

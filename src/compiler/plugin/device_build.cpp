@@ -180,6 +180,8 @@ std::shared_ptr<CompilerInvocation> invocationFor(Side side, const CompilerInvoc
     auto invocation = std::make_shared<CompilerInvocation>(hosts);
     invocation->getLangOpts().CUDA = false;
     invocation->getFrontendOpts().DisableFree = true;
+    // The names of parameters and fields tell counts and strides from other numbers.
+    invocation->getCodeGenOpts().DiscardValueNames = false;
     invocation->getDependencyOutputOpts() = {};
     invocation->getDiagnosticOpts().DiagnosticSerializationFile.clear();
     PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();

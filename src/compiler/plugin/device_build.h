@@ -19,6 +19,7 @@ struct KernelFacts {
     CoreNeeds needs;
     std::vector<uint64_t> argumentBytes;
     uint64_t staticUbBytes = 0;
+    uint64_t scheduleMode = 0;
 };
 
 struct DeviceBuild {

@@ -195,6 +195,8 @@ private:
         const FunctionDecl& kernel = *kernels_[index];
         launcher.type = typeOf(index);
         launcher.facts.argumentBytes = argumentBytesOf(kernel);
+        if (const AnnotateAttr* mode = findMark(kernel, mark::kScheduleMode))
+            launcher.facts.scheduleMode = argumentOf(*mode, 0, kernel.getASTContext());
         for (const DeviceBuild& build : code_->builds) {
             const KernelFacts& facts = build.kernels[index];
             launcher.facts.keyedTypes.insert(facts.keyedTypes.begin(), facts.keyedTypes.end());

@@ -63,7 +63,7 @@ llvm::Constant* constantIn(llvm::Module& module, llvm::Constant* value) {
 
 // A CompiledKernel.
 llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t index) {
-    static_assert(sizeof(device::CompiledKernel) == 11 * sizeof(uint64_t));
+    static_assert(sizeof(device::CompiledKernel) == 13 * sizeof(uint64_t));
     llvm::LLVMContext& context = module.getContext();
     const auto word = [&](uint64_t value) { return llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), value); };
     const auto words = [&](llvm::ArrayRef<uint64_t> values) {
@@ -89,6 +89,8 @@ llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t 
                                   word(options().arch),
                                   word(options().autoSync ? 1 : 0),
                                   word(launcher.facts.staticUbBytes),
+                                  word(launcher.facts.scheduleMode),
+                                  word(options().ubBytes),
                               }));
 }
 

@@ -16,6 +16,7 @@ inline constexpr const char* kCores = "belay.cores";           // with the count
 inline constexpr const char* kTaskType = "belay.task_type";    // with a KernelType
 inline constexpr const char* kKeyedType = "belay.keyed_type";  // with a KernelType and a tiling key
 inline constexpr const char* kVectorFunction = "belay.vector_function";
+inline constexpr const char* kScheduleMode = "belay.schedule_mode";
 inline constexpr const char* kWorkspace = "belay.workspace";
 inline constexpr const char* kOnCube = "belay.on_cube";
 inline constexpr const char* kOnVector = "belay.on_vector";

@@ -8,6 +8,7 @@
 #include <clang/Sema/SemaCUDA.h>
 
 #include "compiler/plugin/bracket_qualifiers.h"
+#include "compiler/plugin/ir/lowering.h"
 
 namespace belay::plugin {
 
@@ -49,7 +50,7 @@ void enterDialect(CompilerInvocation& invocation, Side side) {
     language.CUDAAllowVariadicFunctions = true;
     language.NativeHalfArgsAndReturns = true;
     invocation.getFrontendOpts().SkipFunctionBodies = true;
-    if (side == Side::Host) return;
+    if (side == Side::Host) return invocation.getCodeGenOpts().PassBuilderCallbacks.push_back(foldLogarithms);
 
     // The host promotes half to float, so that it can print one. A core computes in half.
     language.NativeHalfType = true;

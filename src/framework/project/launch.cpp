@@ -66,6 +66,7 @@ void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
     const auto extras = std::make_shared<runtime::LaunchExtras>();
     extras->tilingKey = testTilingKey;
     extras->type = testKernelType;
+    extras->reachesHost = true;
     throwing("ICPU_RUN_KF", [&] { launchAndWait(blocks, 0, extras, call); });
 }
 

@@ -47,7 +47,8 @@ Tiling runTiling(BoundCall& call, const void* compileInfo) {
             .workspaceSizes = {sizes, sizes + context.GetWorkspaceNum()},
             .data = {bytes, bytes + data.GetDataSize()},
             .dynamicUbBytes = context.GetLocalMemorySize(),
-            .fillsOutputs = context.NeedAtomic()};
+            .fillsOutputs = context.NeedAtomic(),
+            .isBatched = context.GetScheduleMode() == 1};
 }
 
 template <typename T>
@@ -255,6 +256,7 @@ Tiling runKernel(const Operator::Call& given, const Kernel& kernel) {
     const auto extras = std::make_shared<runtime::LaunchExtras>();
     extras->tilingKey = tiling.key;
     extras->type = instance.type;
+    extras->isBatched = tiling.isBatched;
     extras->systemWorkspace =
         staging.allocate(std::max(systemBytes, tiling.workspaceSizes.empty() ? 0 : tiling.workspaceSizes[0]));
     pointers.push_back(extras->systemWorkspace + systemBytes);

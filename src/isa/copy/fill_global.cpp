@@ -32,12 +32,14 @@ constexpr Operation kFill{.name = "global fill",
 
 }  // namespace
 
-void issueGlobalFill(Core& core, const Operand& dst, uint64_t count, uint64_t bits) {
+void issueGlobalFill(Core& core, const Operand& dst, uint64_t count, uint64_t bits, Span staged) {
     core.requireType(dst.type, kTypes);
     const AtomicMode atomic = controlOf(core).atomic;
     const auto size = static_cast<int64_t>(bytesOf(dst.type));
     Instruction instruction(kFill, Pipe::MTE3);
     instruction.add("gmWorkspaceAddr", dst, atomic.access(), size).times(count, size);
+    instruction.reads("the staged value", Operand::raw(Space::UB, staged.begin, dst.type),
+                      std::min(staged.end - staged.begin, instruction.region(0).run));
     instruction.setParameters(GlobalFill{bits, atomic});
     core.issue(instruction);
 }

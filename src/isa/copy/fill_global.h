@@ -5,6 +5,6 @@
 
 namespace belay::isa {
 
-void issueGlobalFill(Core& core, const Operand& dst, uint64_t count, uint64_t bits);
+void issueGlobalFill(Core& core, const Operand& dst, uint64_t count, uint64_t bits, Span staged);
 
 }  // namespace belay::isa

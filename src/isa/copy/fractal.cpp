@@ -62,16 +62,19 @@ void copyElements(std::byte* to, const std::byte* from, const ToNz& layout) {
 constexpr Operation kToNz{.name = "copy to NZ",
                           .cost = CostClass::MoveToNz,
                           .flow = Flow::Moved,
-                          .execute = [](const Instruction& instruction, Core& core) {
-                              static constexpr decltype(&copyRows) kByElement[] = {
-                                  copyElements<uint8_t>, copyElements<uint16_t>, copyElements<uint32_t>};
-                              const auto& layout = instruction.parameters<ToNz>();
-                              const bool byRow = layout.elementStride == layout.elementBytes && layout.packedBytes == 0;
-                              const auto copyMatrix = byRow ? copyRows : kByElement[layout.elementBytes / 2];
-                              Bursts{1, {layout.matrices}}.forEach(
-                                  destinationOf(instruction, core), core.at(instruction.region(1)),
-                                  [&](std::byte* to, const std::byte* from) { copyMatrix(to, from, layout); });
-                          }};
+                          .execute =
+                              [](const Instruction& instruction, Core& core) {
+                                  static constexpr decltype(&copyRows) kByElement[] = {
+                                      copyElements<uint8_t>, copyElements<uint16_t>, copyElements<uint32_t>};
+                                  const auto& layout = instruction.parameters<ToNz>();
+                                  const bool byRow =
+                                      layout.elementStride == layout.elementBytes && layout.packedBytes == 0;
+                                  const auto copyMatrix = byRow ? copyRows : kByElement[layout.elementBytes / 2];
+                                  Bursts{1, {layout.matrices}}.forEach(
+                                      destinationOf(instruction, core), core.at(instruction.region(1)),
+                                      [&](std::byte* to, const std::byte* from) { copyMatrix(to, from, layout); });
+                              },
+                          .writesOnce = true};
 
 }  // namespace
 

@@ -69,7 +69,8 @@ constexpr Operation kDrain{.name = "fixpipe",
                            .execute = executeDrain,
                            .ready = unitFlagsAllow,
                            .awaited = awaitedUnitFlags,
-                           .skip = passUnitFlags};
+                           .skip = passUnitFlags,
+                           .writesOnce = true};
 
 // One side of the transfer: groups of columns, and then a narrower one.
 struct Side {

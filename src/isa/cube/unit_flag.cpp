@@ -13,6 +13,9 @@ using Fractals = std::bitset<256>;
 
 struct UnitFlags {
     Fractals full;
+    // The last Mmad that filled any.
+    const char* api = nullptr;
+    CallSite site = 0;
 };
 
 Fractals fractalsOf(const Instruction& instruction) {
@@ -64,8 +67,23 @@ std::string awaitedUnitFlags(const Instruction& instruction, Core& core) {
 
 void passUnitFlags(const Instruction& instruction, Core& core) {
     if (instruction.handover != Handover::Flip) return;
-    Fractals& full = core.state<UnitFlags>().full;
-    full = instruction.pipe == Pipe::M ? full | fractalsOf(instruction) : full & ~fractalsOf(instruction);
+    auto& flags = core.state<UnitFlags>();
+    if (instruction.pipe == Pipe::M) {
+        flags = {flags.full | fractalsOf(instruction), instruction.api, instruction.site};
+    } else {
+        flags.full &= ~fractalsOf(instruction);
+    }
+}
+
+void checkUnitFlagsAtEnd(Core& core) {
+    const auto& [full, api, site] = core.state<UnitFlags>();
+    if (full.none()) return;
+    const device::Routine routine(api, site);
+    core.notice(
+        Kind::StateLeftOn, Severity::Warning,
+        fmt::format("{} with unitFlag 3 marks {} fractals of L0C as full, and no Fixpipe with unitFlag 3 takes them",
+                    api, full.count()),
+        "set unitFlag on both line $0 and the Fixpipe of all its results, or on neither");
 }
 
 void issueUnitFlagReset(Core& core) {

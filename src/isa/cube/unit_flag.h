@@ -15,4 +15,6 @@ std::string awaitedUnitFlags(const Instruction& instruction, Core& core);
 void passUnitFlags(const Instruction& instruction, Core& core);
 void issueUnitFlagReset(Core& core);
 
+void checkUnitFlagsAtEnd(Core& core);
+
 }  // namespace belay::isa::cube

@@ -170,9 +170,29 @@ constexpr Operation kWait{
                                wait.parameters<Parameters>().flag.id);
         }};
 
+// How often a core has set each flag since it last waited for any.
+struct SetsInARow {
+    std::array<uint8_t, 2 * kCrossCoreIds> byId = {};
+};
+
+void countSets(Core& core, bool sets, CrossCoreFlag flag) {
+    auto& counts = core.state<SetsInARow>().byId;
+    if (!sets) return counts.fill(0);
+    if (counts[flag.id] > kCounterLimit || ++counts[flag.id] <= kCounterLimit) return;
+    core.notice(
+        Kind::FlagMisuse, Severity::Warning,
+        fmt::format("{} sets flag {} more than {} times with no wait between; the chip stops if the other core falls "
+                    "that far behind",
+                    core.api(), flag.id, kCounterLimit),
+        fmt::format("let the other core set a flag back at least every {} rounds, and wait for it before line $0",
+                    kCounterLimit));
+}
+
 }  // namespace
 
 void issueCrossCore(Core& core, bool sets, Pipe pipe, CrossCoreFlag flag) {
+    if (core.isObserved()) countSets(core, sets, flag);
+    if (sets && flag.mode == kAllOfOneKind) core.scheduler().noteGathering(core);
     // A pipe that this core lacks has nothing to wait for.
     Instruction instruction(sets ? kSet : kWait, core.hasPipe(pipe) ? pipe : Pipe::S);
     instruction.setParameters(Parameters{&core.scheduler().sharedState<FlagUnit>(), flag});

@@ -16,4 +16,9 @@ void issueCrossCore(Core& core, bool sets, Pipe pipe, CrossCoreFlag flag);
 
 CrossCoreFlag checkedFlag(Core& core, uint32_t mode, uint32_t id);
 
+// The flags below this one belong to the library on this core. Core state.
+struct LibraryFlags {
+    uint32_t end = 0;
+};
+
 }  // namespace belay::isa

@@ -124,21 +124,27 @@ constexpr Operation kGather{.name = "Gather",
                             .cost = CostClass::Gather,
                             .flow = Flow::Moved,
                             .execute = executeGather,
-                            .resolve = resolveOffsets};
+                            .resolve = resolveOffsets,
+                            .inPlace = InPlace::Never};
 constexpr Operation kGatherBlocks{.name = "Gatherb",
                                   .cost = CostClass::BlockGather,
                                   .flow = Flow::Moved,
                                   .execute = executeGather,
-                                  .resolve = resolveOffsets};
+                                  .resolve = resolveOffsets,
+                                  .inPlace = InPlace::Never};
 
 constexpr Operation kScatter{.name = "Scatter",
                              .cost = CostClass::Gather,
                              .flow = Flow::Moved,
                              .execute = executeScatter,
-                             .resolve = resolveOffsets};
+                             .resolve = resolveOffsets,
+                             .writesOnce = true};
 
-constexpr Operation kBroadcast{
-    .name = "Brcb", .cost = CostClass::Simple, .flow = Flow::Moved, .execute = executeBroadcast};
+constexpr Operation kBroadcast{.name = "Brcb",
+                               .cost = CostClass::Simple,
+                               .flow = Flow::Moved,
+                               .execute = executeBroadcast,
+                               .inPlace = InPlace::Never};
 
 // Adds the operand that offsets index, in units of `unit` bytes from `base`.
 void addListed(Core& core, Instruction& instruction, const char* name, const Operand& operand, Access access,

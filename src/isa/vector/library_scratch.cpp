@@ -18,12 +18,17 @@ constexpr Operation kOverwrite{
 
 }  // namespace
 
-Operand fillLibraryScratch(Core& core, ElementType type, uint64_t value, uint64_t count) {
-    const Operand scratch = Operand::raw(Space::UB, libraryScratchBegin(core.arch()), type);
+void issueOverwrite(Core& core, const char* name, const Operand& dst, uint64_t bytes, uint64_t value) {
     Instruction fill(kOverwrite, Pipe::V);
-    fill.writes(kLibraryScratch, scratch, std::min<uint64_t>(bytesOf(type, count), core.arch().scratchBytes));
+    fill.writes(name, dst, bytes);
     fill.setParameters(value);
     core.issue(fill);
+}
+
+Operand fillLibraryScratch(Core& core, ElementType type, uint64_t value, uint64_t count) {
+    const Operand scratch = Operand::raw(Space::UB, libraryScratchBegin(core.arch()), type);
+    issueOverwrite(core, kLibraryScratch, scratch, std::min<uint64_t>(bytesOf(type, count), core.arch().scratchBytes),
+                   value);
     barrier(core, Pipe::V);
     return scratch;
 }

@@ -15,4 +15,7 @@ constexpr uint64_t libraryScratchBegin(const chip::Architecture& arch) {
 // Writes `value` to the first `count` elements, or to as many as fit, and waits for that. Returns where they are.
 Operand fillLibraryScratch(Core& core, ElementType type, uint64_t value, uint64_t count);
 
+// Fills bytes of UB on the V pipe, with no regard to the mask.
+void issueOverwrite(Core& core, const char* name, const Operand& dst, uint64_t bytes, uint64_t value);
+
 }  // namespace belay::isa

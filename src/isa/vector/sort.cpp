@@ -82,9 +82,13 @@ void executeMerge(const Instruction& instruction, Core& core) {
 }
 
 constexpr Operation kSortGroups{.name = "Sort32", .cost = CostClass::Sort, .execute = executeGroups};
-constexpr Operation kMerge{.name = "MrgSort", .cost = CostClass::Sort, .execute = executeMerge};
-constexpr Operation kMergeUntilExhausted{
-    .name = "MrgSort", .cost = CostClass::Sort, .execute = executeMerge, .resolve = resolveSuspension};
+constexpr Operation kMerge{
+    .name = "MrgSort", .cost = CostClass::Sort, .execute = executeMerge, .inPlace = InPlace::Never};
+constexpr Operation kMergeUntilExhausted{.name = "MrgSort",
+                                         .cost = CostClass::Sort,
+                                         .execute = executeMerge,
+                                         .resolve = resolveSuspension,
+                                         .inPlace = InPlace::Never};
 
 void requireRepeatable(Core& core, const Operand* lists, const MrgSort4Info& params) {
     const uint16_t length = params.elementLengths[0];

@@ -17,6 +17,18 @@ Operand operandOver(const device::Owner& owner) {
 
 }  // namespace
 
+void Call::checkApart(const Operand& dst, const Operand& src, uint64_t count) const {
+    const auto bytesIn = [&](const Operand& operand) {
+        return machine::Span{operand.address, operand.address + bytesOf(operand.type, count)};
+    };
+    if (dst.space != src.space || dst.space == Space::Global || !bytesIn(dst).overlaps(bytesIn(src))) return;
+    core_.notice(Kind::Race, machine::Severity::Warning,
+                 fmt::format("{}: dst at byte {} of UB overlaps a source at byte {}, and the chip's routine may write "
+                             "it before it has read that",
+                             core_.api(), dst.address, src.address),
+                 "give dst bytes of its own");
+}
+
 Scratch::Scratch(Core& core)
     : core_(&core),
       query_("its size query"),

@@ -29,6 +29,9 @@ public:
     // False on the cube core of a mixed kernel, where the call does nothing.
     bool runsHere() const { return core_.serves(machine::CoreKind::Vector); }
 
+    // For a routine whose page forbids working in place. Without `count`, only operands that start together are seen.
+    void checkApart(const Operand& dst, const Operand& src, uint64_t count = 1) const;
+
 private:
     device::Routine routine_;
     Core& core_;

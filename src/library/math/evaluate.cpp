@@ -83,6 +83,26 @@ bool touchesBuffer(const Core& core, const MathCall& call) {
     return call.function == SinCos || call.function == Lgamma || call.function == Digamma;
 }
 
+void checkApart(const Call& routine, const MathCall& call, const Operand& dst, std::span<const Source> sources) {
+    constexpr MathFunction kWorkInPlace[] = {Trunc, Round, Gelu, FasterGelu, FasterGeluV2};
+    const Temporary& temporary = call.extent.temporary;
+    const auto checkOutsideTemporary = [&](const Operand& operand) {
+        if (!temporary.given || operand.address - temporary.operand.address >= temporary.bytes ||
+            !touchesBuffer(routine.core(), call))
+            return;
+        routine.core().warn("sharedTmpBuffer holds an operand, which the routine may overwrite",
+                            "give sharedTmpBuffer bytes of its own");
+    };
+    checkOutsideTemporary(dst);
+    // Axpy's last source is dst itself.
+    for (const Source& source : call.function == Axpy ? sources.first(1) : sources) {
+        if (source.form != Source::Form::Tensor) continue;
+        checkOutsideTemporary(source.operand);
+        if (std::ranges::count(kWorkInPlace, call.function) == 0)
+            routine.checkApart(dst, source.operand, call.extent.count);
+    }
+}
+
 // Where the chip leaves the buffer alone, a kernel may be keeping something else there.
 Scratch scratchFor(Core& core, const MathCall& call, std::span<const Source> sources) {
     if (!touchesBuffer(core, call)) return Scratch(core);
@@ -112,6 +132,7 @@ void evaluate(const MathCall& call, const Operand& dst, std::initializer_list<So
     const Call routine(function.name);
     if (!routine.runsHere()) return;
     checkOperands(routine.core(), call, dst, sources);
+    checkApart(routine, call, dst, sources);
     Scratch scratch = scratchFor(routine.core(), call, sources);
     const uint32_t count = call.extent.count;
     if (function.formula != nullptr && kFloatTypes.contains(dst.type)) {
@@ -132,6 +153,8 @@ void sinCos(const Operand& sines, const Operand& cosines, const Operand& src, co
     const MathCall call{SinCos, extent};
     const Source sources[] = {Source(src)};
     checkOperands(routine.core(), call, sines, sources);
+    checkApart(routine, call, sines, sources);
+    checkApart(routine, call, cosines, sources);
     Scratch scratch = scratchFor(routine.core(), call, sources);
     for (Piece piece(scratch, extent.count, describe(SinCos).slots); piece.advance();) {
         const Value x = piece.load(src);

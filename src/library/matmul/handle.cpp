@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <list>
 
+#include "belay/ascendc/pipe.h"
+#include "isa/sync/cross_core_flags.h"
 #include "library/matmul/object.h"
 #include "library/matmul/staging.h"
 
@@ -14,6 +16,25 @@ namespace {
 struct Objects {
     std::list<Object> all;
 };
+
+// The vendor's library keeps its message queues and counters at the start of the system workspace. dav-3510 can be
+// built to pass them through the SSBuffer.
+void checkSystemWorkspace(Core& core, const void* workspace, bool isDual) {
+    constexpr uint64_t kQueueBytes = 844800;
+    constexpr uint64_t kBytesPerBlock = 128;
+    const auto first = reinterpret_cast<uint64_t>(device::withoutTag(workspace));
+    const auto allocation = core.launch().memory->findNear(reinterpret_cast<uint64_t>(workspace));
+    const uint64_t bytes =
+        allocation && allocation->holds(first, first + 1) ? allocation->begin + allocation->size - first : 0;
+    if (bytes >= AscendC::RESERVED_WORKSPACE) return;
+    const bool isOverrun = bytes < kQueueBytes + kBytesPerBlock * core.place().blocks && !isDual && !reachesUb(core);
+    core.notice(Kind::BadParameter, isOverrun ? machine::Severity::Error : machine::Severity::Warning,
+                fmt::format("{}: the cores pass their messages through a system workspace of {} bytes, but it {}",
+                            core.api(), AscendC::RESERVED_WORKSPACE,
+                            bytes == 0 ? "is null or not device memory" : fmt::format("has only {}", bytes)),
+                "allocate GetLibApiWorkSpaceSize() bytes, mark that parameter __kfc_workspace__, and pass "
+                "GetSysWorkSpacePtr()");
+}
 
 }  // namespace
 
@@ -205,6 +226,9 @@ bool Session::start(const void* workspace) {
     }
     if (!first.served) return onCube;
 
+    // Each object has a flag for each vector core.
+    core.state<isa::LibraryFlags>().end = 2 * count_;
+    if (!onCube && core.index() == 0) checkSystemWorkspace(core, workspace, dual);
     Mailbox& mailbox = Mailbox::of(core);
     if (onCube) {
         mailbox.open({hooks, count_});

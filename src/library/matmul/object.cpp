@@ -71,7 +71,7 @@ void Object::close(Core& core) {
 void Object::init(Core& core, const TCubeTiling* tiling) {
     if (role == Role::Bystander) return;
     const Descriptor& descriptor = *problem.descriptor;
-    const TCubeTiling t = restart().tiling = mergeTiling(core, descriptor, tiling);
+    const TCubeTiling t = restart().tiling = mergeTiling(core, descriptor, device::withoutTag(tiling));
     problem.single = {t.singleCoreM, t.singleCoreN, t.singleCoreK};
     problem.orgM = t.M;
     problem.orgN = t.N;
@@ -118,6 +118,14 @@ void Object::setInput(Core& core, Input input, Operand tensor, uint32_t localByt
     }
     if (isScale(input)) requireScaleWay(core, (isLeft(input) ? d.a : d.b).scales, isLeft(input), transposed);
     if (input == Input::Quant) requireEnabled(core, problem.config().enableQuantVector, "enableQuantVector");
+    if (input <= Input::B && transposed && !typeOf(d, input).transposable) {
+        core.notice(
+            Kind::BadParameter, machine::Severity::Error,
+            fmt::format(
+                "{} transposes a factor whose MatmulType has ISTRANS false, so the chip's buffers have the wrong shape",
+                core.api()),
+            "pass true as the fourth argument of that MatmulType, and to the tiler's SetAType or SetBType");
+    }
     const bool isFactor = input <= Input::B || isScale(input);
     if (isFactor || input == Input::Bias) {
         const Space declared = device::spaceOf((isFactor ? typeOf(d, input) : d.bias).position);
@@ -181,6 +189,16 @@ Ticket Object::submit(Core& core, Turn turn, Job job) {
 
 void Object::finish(Core& core, const Ticket& ticket, Wait wait) {
     if (ticket && wait == Wait::Now) Mailbox::await(core, ticket);
+    if (ticket && wait != Wait::Now) {
+        const std::string_view api = core.api();
+        const char* const remedy =
+            api.ends_with("All")
+                ? "make line {0} synchronous, or set its waitIterateAll and call WaitIterateAll before line {1}"
+            : api.ends_with("Batch")
+                ? "make line {0} synchronous, or set its waitIterateBatch and call WaitIterateBatch before line {1}"
+                : "make line {0} synchronous, so that it ends before line {1}";
+        core.tell([&](machine::CoreObserver& observer) { observer.advised(remedy); });
+    }
     if (ticket && wait == Wait::Later) awaited_.push_back(ticket);
 }
 
@@ -334,6 +352,7 @@ void Object::getTensorC(Core& core, const Destination& to, bool sync) {
     } else if (ahead) {
         const Operand block = nextBlock(core);
         if (to.tensor.space == Space::UB) {
+            if (to.atomic != 0) core.unsupported("enAtomic for a result that stays on the chip");
             const auto bytes = static_cast<int64_t>(bytesOf(block.type, blockElements(problem)));
             return copyToUb(core, to.tensor, block, 1, std::min<int64_t>(bytes, to.localBytes), 0);
         }

@@ -40,9 +40,7 @@ Operand Staging::placeFor(Core& vector, uint64_t object, int slot, uint64_t byte
     return globalOperand(workspace_, type).advanced(vector.index() * share + place.offset);
 }
 
-Operand globalOperand(uint64_t address, ElementType type) {
-    return {address, {address, 0, 0, 0, 0}, Space::Global, type, device::Placement::Plain, false, false};
-}
+Operand globalOperand(uint64_t address, ElementType type) { return Operand::raw(Space::Global, address, type); }
 
 void copyFromUb(Core& vector, const Operand& dst, const Operand& src, uint64_t bytes) {
     order(vector, HardEvent::V_MTE3);

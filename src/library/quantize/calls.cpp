@@ -215,6 +215,7 @@ void ascendDequant(const QuantOperands& operands, AscendC::DequantParams shape, 
                    const Temporary& tmp) {
     const Call call("AscendDequant");
     if (!call.runsHere()) return;
+    call.checkApart(operands.dst, operands.src);
     call.core().requireRange("calCount", shape.calCount, 1, shape.n);
     if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && shape.m == 1 && shape.n % shape.calCount == 0 &&
         bytesOf(operands.dst.type, shape.calCount) % kBlockBytes == 0) {
@@ -226,6 +227,7 @@ void ascendDequant(const QuantOperands& operands, AscendC::DequantParams shape, 
 void ascendDequantCounted(const QuantOperands& operands, QuantCounts counts, const Temporary& tmp) {
     const Call call("AscendDequant");
     if (!call.runsHere()) return;
+    call.checkApart(operands.dst, operands.src);
     call.core().requireRange("the size of deqScale", counts.scales, 1, INT32_MAX);
     dequantizeRows(call.core(), operands, {counts.elements / counts.scales, counts.scales, counts.scales},
                    counts.elements % counts.scales, tmp);
@@ -236,6 +238,7 @@ void ascendAntiQuant(const QuantOperands& operands, uint32_t elements, uint32_t 
                      const Temporary& tmp) {
     const Call call("AscendAntiQuant");
     if (!call.runsHere()) return;
+    call.checkApart(operands.dst, operands.src);
     Core& core = call.core();
     core.requireType(operands.src.type, {{Int4, Int8}, kBytes | kFloat4 | TypeSet(Int4)});
     const bool fromFloat4 = kFloat4.contains(operands.src.type);

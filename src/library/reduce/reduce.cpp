@@ -90,6 +90,7 @@ void reduceAxis(const Operand& dst, const Operand& src, const Temporary& tmp, co
     const AxisRule& rule = kRules[static_cast<int>(request.reduction)];
     const Call call(rule.api);
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     Core& core = call.core();
     core.requireType(src.type, rule.types);
     if (request.pattern > AscendC::ReducePattern::RA) core.unsupported("a pattern other than AR and RA");
@@ -124,6 +125,7 @@ void sumOfRows(const Operand& dst, const Operand& src, const Temporary& tmp, con
                int32_t axis) {
     const Call call("Sum");
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     requireRows(call.core(), dst, src, params, axis);
     reduceByTree({call.core(), tmp, sumBytes(params.n, bytesOf(src.type)), "GetSumMaxMinTmpSize"}, VectorOp::Add, dst,
                  {src, params.inner}, {params.outter, params.n});
@@ -133,6 +135,7 @@ void meanOfRows(const Operand& dst, const Operand& src, const Temporary& tmp, co
                 int32_t axis, ElementType accumulator) {
     const Call call("Mean");
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     Core& core = call.core();
     requireRows(core, dst, src, params, axis);
     if (accumulator != src.type && accumulator != Float)
@@ -154,6 +157,8 @@ void sumOfXor(const Operand& dst, const Operand& src0, const Operand& src1, cons
               bool reusesSource) {
     const Call call("ReduceXorSum");
     if (!call.runsHere()) return;
+    call.checkApart(dst, src0);
+    call.checkApart(dst, src1);
     Core& core = call.core();
     core.requireType(dst.type, {{Int16}, {Int16}});
     requireTensors(core, {{"dstTensor", &dst}, {"src0Tensor", &src0}, {"src1Tensor", &src1}});

@@ -57,6 +57,7 @@ void broadcastAxis(const char* api, const Operand& dst, const Operand& src, cons
                    const uint32_t* srcShape, int32_t rank, int32_t axis, const Temporary& tmp) {
     const Call call(api);
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     Core& core = call.core();
     requireOperands(core, dst, src, {kBytesToWords, kAnyWidth});
     core.requireRange("dim", rank, 1, 2);
@@ -105,6 +106,7 @@ void broadcastAsPlanned(const Operand& dst, const Operand& src, const uint32_t* 
                         const AscendC::BroadcastTiling* tiling) {
     const Call call("Broadcast");
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     Core& core = call.core();
     if (kWorksInBlocks[core.arch().id]) core.unsupported("a BroadcastTiling", "use Broadcast<T, dim, axis>");
     requireOperands(core, dst, src, {{}, kAnyWidth});

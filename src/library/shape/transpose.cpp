@@ -132,6 +132,7 @@ void changeFormat(const Operand& dst, const Operand& src, AscendC::TransDataConf
     constexpr TypeSet kTypes{Int16, Uint16, Half, BFloat16};
     const Call call("TransData");
     if (!call.runsHere()) return;
+    call.checkApart(dst, src);
     Core& core = call.core();
     core.requireType(dst.type, {kTypes, kTypes});
     requireBlockInUb(core, "dst", dst);

@@ -157,6 +157,7 @@ void sortValues(const SortOperands& operands, const AscendC::SortConfig& config,
                 const Temporary& tmp) {
     const Call call("Sort");
     if (!call.runsHere()) return;
+    call.checkApart(operands.dst, operands.src);
     Core& core = call.core();
     if (!kHasRadixSort[core.arch().id]) core.unsupported("a SortConfig", "use Sort<T, isFullSort>");
     const bool merges = config.type == AscendC::SortType::MERGE_SORT;
@@ -180,6 +181,7 @@ void topK(const SortOperands& operands, const Operand& finish, const TopKChoices
           const AscendC::TopKInfo& info, const TopkTiling& tiling, const Temporary& tmp) {
     const Call call("TopK");
     if (!call.runsHere()) return;
+    call.checkApart(operands.dst, operands.src);
     Core& core = call.core();
     const bool merges = choices.config.algo == AscendC::TopKAlgo::MERGE_SORT;
     const bool small = choices.mode == AscendC::TopKMode::TOPK_NSMALL;

@@ -44,7 +44,7 @@ void Argument::requireUntiled() const {
 void Argument::requireInsideAllocation() const {
     const auto allocation = runtime::findAllocation(tensor.data);
     if (!allocation || tensor.empty()) return;
-    const uint64_t skipped = reinterpret_cast<uint64_t>(tensor.data) - allocation->begin;
+    const uint64_t skipped = reinterpret_cast<uint64_t>(device::withoutTag(tensor.data)) - allocation->begin;
     const uint64_t available = allocation->requested - std::min(skipped, allocation->requested);
     const uint64_t needed = tensor.extentBytes().value_or(UINT64_MAX);
     require(needed <= available, "{} takes {} bytes{}, but its allocation has only {} from its address on", name,

@@ -25,7 +25,7 @@ void requireRange(const char* name, int64_t value, int64_t lowest, int64_t highe
 // The size of plain heap memory is unknown, but that of a block from aclrtMallocHost or aclrtMalloc is not.
 void requireBuffer(const char* name, const void* data, uint64_t bytes) {
     requireNonNull({{name, data}}, ACL_ERROR_INVALID_PARAM);
-    const auto address = reinterpret_cast<uint64_t>(data);
+    const auto address = reinterpret_cast<uint64_t>(device::withoutTag(data));
     const auto block = runtime::findBlock(address);
     if (!block || address - block->allocation.begin >= block->allocation.requested) return;
     const uint64_t available = block->allocation.begin + block->allocation.requested - address;
@@ -40,7 +40,7 @@ Matrix matrixArgument(const char* name, T* data, int64_t count, int64_t rows, in
     constexpr int64_t kMaxElements = int64_t{1} << 56;
     requireRange(pitchName, pitch, columns, kMaxElements / (count * rows));
     requireBuffer(name, data, ((count * rows - 1) * pitch + columns) * sizeof(T));
-    return {reinterpret_cast<float*>(data), rows, columns, pitch * kFloats, kFloats};
+    return {reinterpret_cast<float*>(device::withoutTag(data)), rows, columns, pitch * kFloats, kFloats};
 }
 
 Tensor floatsOf(const Matrix& matrix, int64_t count = 1) {
@@ -50,8 +50,10 @@ Tensor floatsOf(const Matrix& matrix, int64_t count = 1) {
             .data = matrix.data};
 }
 
-Tensor integersArgument(const char* name, int32_t* data, int64_t count) {
+// Leaves the pointer as one that the host can follow.
+Tensor integersArgument(const char* name, int32_t*& data, int64_t count) {
     requireBuffer(name, data, count * sizeof(int32_t));
+    data = device::withoutTag(data);
     return framework::bytesAt(data, count * sizeof(int32_t));
 }
 

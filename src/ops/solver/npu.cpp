@@ -4,6 +4,7 @@
 #include "ops/common/engine.h"
 #include "ops/solver/tiling.h"
 #include "runtime/context.h"
+#include "runtime/transfer.h"
 
 namespace belay::ops {
 namespace {
@@ -33,12 +34,15 @@ aclError invertOnNpu(const char* api, const Matrix& in, const Matrix& out, int64
     const InverseAddresses at = {.matrices = matrices.in(memory), .info = infos.in(memory), .work = work.in(memory)};
 
     const auto copyRows = [&](void* to, int64_t toPitch, const void* from, int64_t fromPitch) {
-        return aclrtMemcpy2d(to, toPitch * sizeof(float), from, fromPitch * sizeof(float),
-                             tiling.rowFloats() * sizeof(float), count * tiling.n, ACL_MEMCPY_DEFAULT);
+        const uint64_t width = tiling.rowFloats() * sizeof(float);
+        const uint64_t rows = count * tiling.n;
+        runtime::performNow({runtime::Transfer::locate("writes", to, width, rows, toPitch * sizeof(float)),
+                             runtime::Transfer::locate("reads", from, width, rows, fromPitch * sizeof(float)), width,
+                             rows});
     };
-    if (const aclError error = copyRows(at.matrices, tiling.rowFloats(), in.data, in.pitch)) return error;
+    copyRows(at.matrices, tiling.rowFloats(), in.data, in.pitch);
     runKernel(api, at, tiling, stream);
-    if (const aclError error = copyRows(out.data, out.pitch, at.matrices, tiling.rowFloats())) return error;
+    copyRows(out.data, out.pitch, at.matrices, tiling.rowFloats());
     return aclrtMemcpy(info, count * sizeof(int32_t), at.info, count * sizeof(int32_t), ACL_MEMCPY_DEFAULT);
 }
 

@@ -94,8 +94,7 @@ void expectLogical() {
     BELAY_EXPECT(uint8_t, LogicalAnds(truths, T(3), x, kCount), is(x));
     BELAY_EXPECT(uint8_t, LogicalAnds(truths, x, y[5], kCount), is(x) && is(operands.y[5]));
     BELAY_EXPECT(uint8_t, LogicalOrs<kScalarFirst>(truths, y[6], x, kCount), is(x) || is(operands.y[6]));
-    // The conditions take the place of z.
-    BELAY_EXPECT(T, (LogicalNot(t.at<bool>(2), z, kCount), Where(dst, x, y, t.at<bool>(2), kCount)), is(z) ? y : x);
+    BELAY_EXPECT(T, (LogicalNot(t.at<bool>(4), z, kCount), Where(dst, x, y, t.at<bool>(4), kCount)), is(z) ? y : x);
     BELAY_EXPECT(T, (LogicalNot(t.at<bool>(2), y, kCount), Where(dst, T(7), T(9), t.at<bool>(2), kCount)),
                  is(y) ? 9 : 7);
     const auto clamp = [](T value, T low, T high) {

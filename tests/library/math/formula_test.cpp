@@ -104,7 +104,7 @@ const Case kCases[] = {
     BELAY_CASE((Sin<E, false, kSin>(dst, x, tmp)), std::sin(x), BELAY_QUERY_WITH(Sin, kSin), {-2e5, 2e5}, {3, 1e-11}, On::Newer),
     BELAY_CASE((Cos<E, false, kCos>(dst, x, tmp)), std::cos(x), BELAY_QUERY_WITH(Cos, kCos), {-1e9, 1e9}, {3, 1e-11}, On::Newer),
     BELAY_CASE(SinCos(dst, y, x, tmp, n), std::sin(x), BELAY_QUERY_WITH(SinCos, kPlatform), {-9, 9}, {3, 1e-11}, On::Newer),
-    BELAY_CASE(SinCos(x, dst, x, tmp, n), std::cos(x), BELAY_QUERY_WITH(SinCos, kPlatform), {-9, 9}, {3, 1e-11}, On::Newer),
+    BELAY_CASE(SinCos(y, dst, x, tmp, n), std::cos(x), BELAY_QUERY_WITH(SinCos, kPlatform), {-9, 9}, {3, 1e-11}, On::Newer),
     BELAY_PLAIN(Asin, std::asin(x), {-1, 1}, {3}),
     BELAY_PLAIN(Acos, std::acos(x), {-1, 1}, {3}),
     BELAY_PLAIN(Atan, std::atan(x), {-4, 4}, {3}),

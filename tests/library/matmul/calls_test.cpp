@@ -58,7 +58,7 @@ protected:
     }
     void mix(KernelType type) {
         device.type = type;
-        system = const_cast<uint8_t*>(device.upload(std::vector<uint8_t>(16 << 20)).GetPhyAddr());
+        system = static_cast<uint8_t*>(device.systemWorkspace());
     }
     // The base blocks of a result one after another, by columns, each at the start of its own room.
     static Matrix packed(const Matrix& c) {
@@ -175,11 +175,15 @@ TEST_P(MatmulCalls, ABiasThatIsAllowedButNotSetLeavesAllOfL1ToTheFactors) {
     EXPECT_TRUE(holds(cGm, product(a, b)));
 }
 
-TEST_P(MatmulCalls, TheCallDecidesOnTranspositionWhateverTheTypeSays) {
+TEST_P(MatmulCalls, OnlyAFactorWhoseTypeSaysSoMayBeTransposed) {
     const GlobalTensor<half> transposed = uploadAs<half>(device, b.transposed());
-    EXPECT_TRUE(isSilent<OnCube<>>([&](auto& mm) {
+    const auto calls = [&](auto& mm) {
         mm.SetTensorB(transposed, true);
         mm.IterateAll(cGm);
+    };
+    EXPECT_TRUE(device.needsRepair(Kind::BadParameter, Severity::Error, "ISTRANS false", [&](bool repaired) {
+        (repaired ? kernelOf<MatmulImpl<Nd<half>, Nd<half, true>, Nd<float>, Nd<float>>>(calls)
+                  : kernelOf<OnCube<>>(calls))();
     }));
     EXPECT_TRUE(holds(cGm, product(a, b)));
 }

@@ -25,12 +25,6 @@ Matrix padded(const Matrix& matrix, int64_t rowUnit, int64_t columnUnit, double 
     return result;
 }
 
-// Cores of a mixed kernel may pass through the system workspace.
-void* workspaceOf(Device& device) {
-    static std::vector<uint8_t> zeros(16 << 20);
-    return const_cast<uint8_t*>(device.upload(zeros).GetPhyAddr());
-}
-
 // One operand in global memory, and how it gets to the place that its type declares.
 struct Stored {
     GlobalTensor<uint8_t> bytes;
@@ -165,7 +159,7 @@ void ScaledTrial::run() {
     store(bias, Float, TPosition::GM, false);
     const GlobalTensor<float> c = uploadAs<float>(device_, Matrix(2 * t.M, t.N));
     device_.type = d.served ? KernelType::Mixed1To2 : KernelType::Cube;
-    const void* workspace = local ? workspaceOf(device_) : nullptr;
+    const void* workspace = device_.systemWorkspace();
     ASSERT_TRUE(device_.isSilent([&] {
         TPipe pipe;
         AnyMatmul object{Handle(d)};
@@ -274,7 +268,7 @@ protected:
         EXPECT_TRUE(device.isSilent([&] {
             TPipe pipe;
             Object mm;
-            REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
+            REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling);
             mm.SetTensorA(aGm);
             mm.SetTensorB(bGm);
             const LocalTensor<float> block(TPosition::VECIN, 0, 16 * kN);
@@ -294,6 +288,7 @@ protected:
 
     std::mt19937 random{5};
     CheckedDevice device{k3510, KernelType::Mixed1To2};
+    void* workspace = device.systemWorkspace();
     TCubeTiling tiling = plainTiling(kM, kN, kK, 16, kN, 32);
     Matrix a{kM, kK, random};
     Matrix b{kK, kN, random};
@@ -326,7 +321,7 @@ TEST_F(MatmulAndUb, AFactorGoesFromUbStraightToL1) {
     EXPECT_TRUE(device.isSilent([&] {
         TPipe pipe;
         MatmulClient<NdAt<half, false, TPosition::VECOUT>, NdAt<half>, NdAt<float>> mm;
-        REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
+        REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling);
         // Its second half is never written.
         const LocalTensor<half> local(TPosition::VECOUT, 0, 2 * kM * kK);
         DataCopy(local, aGm, kM * kK);
@@ -352,7 +347,7 @@ TEST_F(MatmulAndUb, AProductOfHiFloatsMayBeScaledIntoAWideType) {
     EXPECT_TRUE(device.isSilent([&] {
         TPipe pipe;
         MatmulImpl<NdAt<hifloat8_t>, NdAt<hifloat8_t>, NdAt<float>> mm;
-        REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
+        REGIST_MATMUL_OBJ(&pipe, workspace, mm, &tiling);
         mm.SetTensorA(left);
         mm.SetTensorB(right);
         mm.SetQuantVector(factorsGm);

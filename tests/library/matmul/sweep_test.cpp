@@ -95,6 +95,8 @@ void Trial::run() {
     const bool byBlocks = oneIn(2);
 
     CheckedDevice device(arch_, d.served ? KernelType::Mixed1To2 : KernelType::Cube, 2);
+    const void* workspace = device.systemWorkspace();
+
     const Operand inputs[] = {place(device, d.a, a), place(device, d.b, b), place(device, d.bias, bias)};
     Matrix expected(t.M, t.N, kUntouched);
     std::vector<AscendC::GlobalTensor<uint8_t>> results(d.served ? 4 : 2);
@@ -103,7 +105,7 @@ void Trial::run() {
     ASSERT_TRUE(device.isSilent([&] {
         AscendC::TPipe pipe;
         AnyMatmul object{Handle(d)};
-        REGIST_MATMUL_OBJ(&pipe, nullptr, object, &t);
+        REGIST_MATMUL_OBJ(&pipe, workspace, object, &t);
         Handle& mm = object.handle_;
         mm.setInput(Input::A, inputs[0], 0, d.a.transposable);
         mm.setInput(Input::B, inputs[1], 0, d.b.transposable);

@@ -85,6 +85,7 @@ testing::AssertionResult Bench::runs(uint32_t temporaryBytes, const Call& call) 
         SetVectorMask<float, MaskMode::COUNTER>(0, 3);
         call({TPosition::VECCALC, next_, temporaryBytes});
         EXPECT_EQ(isa::controlOf(*machine::Core::running()).mask.counter, arch_ == Arch::Dav3510);
+        SetMaskNorm();
         PipeBarrier<PIPE_ALL>();
         forEachBuffer(
             [](Buffer&, const auto& local, const auto& copy, const auto& all) { DataCopyPad(copy, local, all); });

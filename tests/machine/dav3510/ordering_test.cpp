@@ -172,7 +172,7 @@ TEST_F(Dav3510, QueuesTakeMutexIdsAndNoFlags) {
 }
 
 TEST_F(Dav3510, AQueueOrdersItsBufferBothWays) {
-    EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "SetFlag and WaitFlag<HardEvent::MTE2_V>", [&](bool repaired) {
+    EXPECT_TRUE(device.needsRepair(Kind::Race, Error, "call EnQue", [&](bool repaired) {
         TPipe pipe;
         TQue<TPosition::VECIN, 1> queue;
         pipe.InitBuffer(queue, 1, 1024);

@@ -470,11 +470,13 @@ TEST_F(RegisterChecks, FollowUnwrittenBytesThroughRegisters) {
     }));
 }
 
-TEST_F(RegisterChecks, TakeScalarWritesThroughPointersAsWrites) {
+TEST_F(RegisterChecks, TakingAPointerWritesNothing) {
     EXPECT_TRUE(device.needsRepair(Kind::Uninitialized, Severity::Warning, "never written", [&](bool repaired) {
         const LocalTensor<float> x = tensorAt(0, 64), y = tensorAt(256, 64);
         float* const values = pointerTo(x);
-        std::fill_n(values, repaired ? 16 : 8, 3.0F);
+        for (uint32_t i = 0; i < (repaired ? 16 : 8); ++i) x.SetValue(i, 3.0F);
+        order<HardEvent::S_V>();
+
         asc_vf_call<addOne>(pointerTo(y), values, 16);
         order<HardEvent::V_MTE3>();
         AscendC::DataCopy(global, y, 16);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "api/ascendc/events.h"
 #include "belay/ascendc/pipe.h"
 #include "isa/sync/mutex.h"
@@ -39,8 +40,57 @@ std::string describeLack(const Core& core, const Arena& arena, Space space, uint
                        arena.next - arena.begin, inPool ? "the pool's" : "its", arena.end - arena.begin);
 }
 
+// What has been set aside, for a report that the room has run out.
+struct Reservations {
+    struct Entry {
+        Space space;
+        bool inPool;
+        Span bytes;
+        const char* api;
+        CallSite site;
+    };
+
+    std::vector<Entry> all;
+};
+
+void noteReservation(Core& core, Space space, bool inPool, Span bytes) {
+    std::vector<Reservations::Entry>& all = core.state<Reservations>().all;
+    std::erase_if(all, [&](const auto& each) {
+        return each.space == space && each.inPool == inPool && each.bytes.overlaps(bytes);
+    });
+    if (bytes.begin != bytes.end) all.push_back({space, inPool, bytes, core.api(), core.site()});
+}
+
+std::vector<Site> buffersIn(Core& core, const Arena& arena, Space space, bool inPool) {
+    std::vector<Site> sites;
+    for (const Reservations::Entry& each : core.state<Reservations>().all) {
+        if (each.space == space && each.inPool == inPool && each.bytes.begin >= arena.begin &&
+            each.bytes.end <= arena.next)
+            sites.push_back({{each.site},
+                             each.api,
+                             core.name(),
+                             "",
+                             fmt::format("takes {} bytes", each.bytes.end - each.bytes.begin),
+                             true});
+    }
+    return sites;
+}
+
+// The program's own calls, which say why a kind of event has run out.
+struct EventCalls {
+    CallSite reserved[static_cast<int>(HardEvent::MAX)][kFlagIds] = {};
+    CallSite strayRelease = 0;
+    HardEvent strayEvent = {};
+};
+
+std::string nameOfEvent(Core& core, HardEvent event) {
+    const Flag flag = flagOf(core, event, 0);
+    return fmt::format("{}_{}", nameOf(flag.source), nameOf(flag.destination));
+}
+
 [[noreturn]] void refuseRoom(Core& core, const Arena& arena, Space space, uint64_t bytes, bool inPool) {
-    core.fault(Kind::Capacity, describeLack(core, arena, space, bytes, inPool), kWaysToFit);
+    core.fault(Kind::Capacity, describeLack(core, arena, space, bytes, inPool), kWaysToFit,
+               buffersIn(core, arena, space, inPool));
 }
 
 Owner take(Core& core, Arena& arena, Space space, uint64_t bytes, bool inPool) {
@@ -50,8 +100,10 @@ Owner take(Core& core, Arena& arena, Space space, uint64_t bytes, bool inPool) {
     // Mixed kernels set a pool up only on the cores that have its buffer, but divide it on all of them.
     if (!hasRoom(arena, bytes) && !(inPool && arena.end == 0 && core.memory().capacity(space) == 0)) {
         overdraw(core, space, {std::max(arena.next, arena.end), end}, describeLack(core, arena, space, bytes, inPool),
-                 kWaysToFit);
+                 kWaysToFit, buffersIn(core, arena, space, inPool));
     }
+    if (!inPool) checkReservedUb(core, space, {arena.next, end});
+    noteReservation(core, space, inPool, {arena.next, end});
     const Owner owner{arena.next, static_cast<uint32_t>(bytes), 0, 0, core.site()};
     // Each Fixpipe reads its parameters from the start of the buffer.
     if (space != Space::Fixpipe) arena.next += owner.size;
@@ -74,7 +126,8 @@ Owner takeFromTopOfL1(Core& core, PipeState& pipe, bool shared, uint64_t bytes) 
     if (bytes * sets > l1.end) refuseRoom(core, l1, Space::L1, bytes * sets, false);
     if (!hasRoom(l1, bytes * sets)) {
         overdraw(core, Space::L1, {l1.end - bytes * sets, std::min(l1.next, l1.end)},
-                 describeLack(core, l1, Space::L1, bytes * sets, false), kWaysToFit);
+                 describeLack(core, l1, Space::L1, bytes * sets, false), kWaysToFit,
+                 buffersIn(core, l1, Space::L1, false));
     }
     l1.end -= static_cast<uint32_t>(bytes * sets);
     return {l1.end + (shared ? 0 : core.place().subBlock * bytes), static_cast<uint32_t>(bytes), 0, 0, core.site()};
@@ -111,11 +164,34 @@ PipeState& fallbackPipeOf(Core& core) {
 }
 
 void refuseAnotherEvent(Core& core, HardEvent event) {
-    const Flag flag = flagOf(core, event, 0);
-    core.fault(Kind::Capacity,
-               fmt::format("{} needs a {}_{} event, and all {} are in use", core.api(), nameOf(flag.source),
-                           nameOf(flag.destination), kFlagIds),
-               "keep at most 8 buffers in the queues of one position; FreeAllEvent releases those of an idle queue");
+    const EventCalls& calls = core.state<EventCalls>();
+    const std::span<const CallSite> reserved = calls.reserved[static_cast<int>(event)];
+    std::vector<Site> sites;
+    for (const CallSite site : std::set(reserved.begin(), reserved.end())) {
+        if (site != 0)
+            sites.push_back({{site},
+                             "AllocEventID",
+                             core.name(),
+                             "",
+                             fmt::format("holds {} of them", std::ranges::count(reserved, site)),
+                             true});
+    }
+    std::string fix =
+        "keep at most 8 buffers in the queues of one position; FreeAllEvent releases those of an idle queue";
+    if (!sites.empty())
+        fix = fmt::format("give each ID of line $1 back with ReleaseEventID<HardEvent::{}>", nameOfEvent(core, event));
+    if (!sites.empty() && calls.strayRelease != 0) {
+        sites.push_back({{calls.strayRelease},
+                         "ReleaseEventID",
+                         core.name(),
+                         "",
+                         fmt::format("releases a {} ID that is not in use", nameOfEvent(core, calls.strayEvent)),
+                         true});
+    }
+    core.fault(
+        Kind::Capacity,
+        fmt::format("{} needs a {} event, and all {} are in use", core.api(), nameOfEvent(core, event), kFlagIds),
+        std::move(fix), std::move(sites));
 }
 
 // The library uses what it takes.
@@ -132,12 +208,20 @@ namespace belay::device {
 void openPipe(PipeState& pipe, void* object) {
     Core& core = Core::enter("TPipe");
     if (pipe.open) closePipe(pipe, false);
+    OpenPipe& open = core.state<OpenPipe>();
+    if (open.state != nullptr) {
+        core.notice(Kind::BadParameter, Severity::Warning,
+                    "a second TPipe is made while another lives, and hands out the same memory and event IDs",
+                    "pass the TPipe of line $1 by pointer, or call its Destroy before line $0",
+                    {{{open.openedAt}, "TPipe", core.name(), "", "the first is made here"}});
+    }
     resetControl(core);
     clear(core, pipe);
     freeMutexIds(core);
     pipe.open = true;
-    core.state<OpenPipe>().state = &pipe;
-    core.state<OpenPipe>().object = object;
+    open.state = &pipe;
+    open.object = object;
+    open.openedAt = core.site();
     if (core.kind() != CoreKind::Cube) return;
     for (int8_t i = 0; i < kPresetMatmulFlags; ++i) {
         isa::setFlag(core, flagOf(core, HardEvent::M_MTE1, reserveEventId(core, HardEvent::M_MTE1)));
@@ -247,10 +331,20 @@ Owner unusedMemory(AscendC::TPosition position) {
 
 int8_t allocEventId(HardEvent event, bool reserve) {
     Core& core = Core::enter(reserve ? "AllocEventID" : "FetchEventID");
-    return reserve ? reserveEventId(core, event) : lowestFreeId(core, event, eventsInUse(core, event));
+    if (!reserve) return lowestFreeId(core, event, eventsInUse(core, event));
+    const int8_t id = reserveEventId(core, event);
+    core.state<EventCalls>().reserved[static_cast<int>(event)][id] = core.site();
+    return id;
 }
 
-void releaseEventId(HardEvent event, int8_t id) { api::releaseEventId(Core::enter("ReleaseEventID"), event, id); }
+void releaseEventId(HardEvent event, int8_t id) {
+    Core& core = Core::enter("ReleaseEventID");
+    api::releaseEventId(core, event, id);
+    auto& calls = core.state<EventCalls>();
+    if (std::exchange(calls.reserved[static_cast<int>(event)][id], 0) != 0) return;
+    calls.strayRelease = core.site();
+    calls.strayEvent = event;
+}
 
 uint8_t* systemWorkspace() { return Core::enter("GetSysWorkSpacePtr").state<OpenPipe>().workspace; }
 void setSystemWorkspace(uint8_t* workspace) { Core::enter("SetSysWorkspace").state<OpenPipe>().workspace = workspace; }

@@ -14,6 +14,7 @@ struct OpenPipe {
     void* object = nullptr;
     std::optional<device::PipeState> fallback;
     uint8_t* workspace = nullptr;
+    CallSite openedAt = 0;
 };
 
 // Without an open TPipe, a core has one of its own that hands out everything from the start.
@@ -56,5 +57,7 @@ inline int8_t lowestFreeId(Core& core, AscendC::HardEvent event, uint8_t inUse) 
 void prepareRecord(Core& core, const device::QueueKind& kind, AscendC::TBufType& record, device::Owner owner);
 // Waits for the flag that the buffer's last FreeTensor set, if nothing has yet.
 void consumeFreeFlag(Core& core, AscendC::TBufType& record);
+
+RaceAdvice adviseOnQueueRace(Core& core, const device::Owner& owner, Pipe earlier, Pipe later);
 
 }  // namespace belay::api

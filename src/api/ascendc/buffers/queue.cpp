@@ -47,6 +47,11 @@ constexpr Route kRoutes[] = {
     core.unsupported(fmt::format("a queue from {} to {}", nameOf(from), nameOf(to)));
 }
 
+// It outlives the queues, like Leases.
+struct RoutesOfBuffers {
+    std::vector<const Route*> bySlot;
+};
+
 bool usesLocks(const Core& core) { return core.has(Feature::Mutexes) && core.kind() == CoreKind::Vector; }
 
 uint32_t lockOf(const TBufType& record) { return kMutexIds + record.owner.slot; }
@@ -126,7 +131,46 @@ void prepareRecord(Core& core, const QueueKind& kind, TBufType& record, device::
     entry->space = device::spaceOf(device::positionOf(kind));
     entry->bytes = {owner.begin, owner.begin + owner.size};
     const Route& route = routeOf(core, kind);
+    if (core.isObserved()) {
+        std::vector<const Route*>& routes = core.state<RoutesOfBuffers>().bySlot;
+        routes.resize(leases.size());
+        routes[owner.slot - 1] = &route;
+    }
     record = {owner, -1, TBufState::FREE, route.forward, route.back, INVALID_TEVENTID, INVALID_TEVENTID};
+}
+
+RaceAdvice adviseOnQueueRace(Core& core, const device::Owner& owner, Pipe earlier, Pipe later) {
+    const std::vector<const Route*>& routes = core.state<RoutesOfBuffers>().bySlot;
+    if (owner.slot == 0 || owner.slot > routes.size() || earlier == later || earlier == Pipe::S || later == Pipe::S)
+        return {};
+    const Route& route = *routes[owner.slot - 1];
+    const auto orders = [&](HardEvent event) {
+        return kEventPipes[static_cast<size_t>(event)] == std::array{earlier, later};
+    };
+    if (orders(route.forward)) return {"call EnQue after line $1, and use the tensor of its DeQue at line $0"};
+    if (orders(route.back))
+        return {"call FreeTensor only after line $1, and use the tensor of a new AllocTensor at line $0"};
+    const auto involves = [&](Pipe pipe) { return earlier == pipe || later == pipe; };
+    if (route.forward == HardEvent::MTE2_V && involves(Pipe::MTE3)) {
+        return {
+            "the queue of line $2 is VECIN, which orders only MTE2 and V; keep what is copied out in a "
+            "TQue<TPosition::VECOUT>, or in a TQueBind<VECIN, VECOUT> if no vector call touches it",
+            true};
+    }
+    if (route.forward == HardEvent::V_MTE3 && involves(Pipe::MTE2)) {
+        return {
+            "the queue of line $2 is VECOUT, which orders only V and MTE3; keep what is copied in in a "
+            "TQue<TPosition::VECIN>, or in a TQueBind<VECIN, VECOUT> if no vector call touches it",
+            true};
+    }
+    if (route.forward == HardEvent::MTE2_MTE3 && involves(Pipe::V)) {
+        return {
+            "the queue of line $2 orders only MTE2 and MTE3; give the vector call a TQue<TPosition::VECIN> to read and "
+            "a "
+            "TQue<TPosition::VECOUT> to write",
+            true};
+    }
+    return {};
 }
 
 void consumeFreeFlag(Core& core, TBufType& record) {

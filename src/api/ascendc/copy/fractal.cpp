@@ -187,6 +187,9 @@ void copyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdPara
     core.requireRange("nValue", params.nValue, 0, 8192);
     core.requireRange("dValue", params.dValue, 0, 8192);
     constexpr int64_t kSide = numeric::kFractalRows;
+    if (params.dValue % kSide != 0)
+        core.warn(fmt::format("dValue is {}, but should be a multiple of {}", params.dValue, kSide),
+                  "copy the last columns with DataCopyPad");
     const auto size = static_cast<int64_t>(bytesOf(src.type));
     const int64_t width = kSide * size;
     const Loop rows{params.nValue, params.dstDStride * size, std::max<int64_t>(width, kBlockBytes)};

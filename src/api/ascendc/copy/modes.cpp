@@ -1,4 +1,5 @@
 // The modes that copies obey: atomic stores, and loops.
+#include "api/ascendc/kernel_end.h"
 #include "api/entry.h"
 #include "belay/ascendc/copy.h"
 #include "isa/copy/atomic.h"
@@ -16,6 +17,7 @@ Core& enterSetter(AtomicKind op, void* site = __builtin_return_address(0)) {
     static constexpr const char* kNames[] = {"DisableDmaAtomic", "SetAtomicAdd", "SetAtomicMax", "SetAtomicMin"};
     Core& core = Core::enter(kNames[static_cast<int>(op)], site);
     controlOf(core).atomic.op = op;
+    core.state<ModeSites>().atomic = {core.api(), core.site()};
     return core;
 }
 
@@ -34,6 +36,7 @@ void setDmaAtomicType(ElementType type) { setType(Core::enter("SetAtomicType"), 
 void setCopyLoops(const AscendC::LoopModeParams& params, DataCopyMVType direction) {
     Core& core = Core::enter("SetLoopModePara");
     Loop* loops = loopModeOf(core, direction);
+    core.state<ModeSites>().loops = {core.api(), core.site()};
     const auto size = [&](const char* name, uint32_t value) {
         core.requireRange(name, value, 0, (1 << 21) - 1);
         return value;

@@ -53,6 +53,21 @@ Bursts burstsOf(Core& core, const Route& route, const DataCopyExtParams& params,
     return bursts;
 }
 
+void checkWholeElements(Core& core, uint32_t blockLen, ElementType type) {
+    if (blockLen % bytesOf(type) == 0) [[likely]]
+        return;
+    core.warn(fmt::format("blockLen is {} bytes, which is not a whole number of {} elements", blockLen, nameOf(type)),
+              "blockLen counts bytes: multiply the number of elements by their size");
+}
+
+[[gnu::cold]] void reportWidePadding(Core& core, uint64_t value, bool isWritten) {
+    const uint64_t padded = repeatedBits(value, sizeof(uint32_t));
+    core.notice(Kind::BadParameter, isWritten && padded != value ? Severity::Error : Severity::Warning,
+                fmt::format("{}: paddingValue is {:#x}, but must be 0 for 64-bit elements; the chip pads with {:#x}",
+                            core.api(), value, padded),
+                "pad with 0, or fill the tensor with Duplicate first");
+}
+
 Core& requireNdCopy(Core& core) {
     core.require(Feature::NdCopy, "multi-dimensional copies", "use DataCopyPad in a loop");
     return core;
@@ -80,6 +95,9 @@ void copyPaddedIn(const Operand& dst, const Operand& src, const DataCopyExtParam
     const uint64_t data = uint64_t{group} * params.blockLen;
     const uint64_t written = roundUp(left + data + right, kBlockBytes);
     const Bursts bursts = burstsOf(core, *route, params, static_cast<int64_t>(written), mode);
+    checkWholeElements(core, params.blockLen, src.type);
+    if (size == sizeof(uint64_t) && padding.paddingValue != 0)
+        reportWidePadding(core, padding.paddingValue, padding.isPad && left + right != 0);
     if (written == data || bursts.empty()) return issueBursts(core, *route, dst, src, bursts);
 
     // The chip pads with 32 bits at most, which is why a 64-bit value has to be 0.
@@ -99,6 +117,7 @@ void copyPaddedOut(const Operand& dst, const Operand& src, const DataCopyExtPara
     core.requireSpace("src", src, Space::UB);
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
+    checkWholeElements(core, params.blockLen, src.type);
     const auto padded = static_cast<int64_t>(roundUp(params.blockLen, kBlockBytes));
     issueBursts(core, *route, dst, src, burstsOf(core, *route, params, padded, mode));
 }

@@ -1,19 +1,27 @@
-// DataCopy of whole blocks, by count, in bursts and by slices, and filling global memory.
+// DataCopy of whole blocks, by count, in bursts and by slices.
 #include "isa/copy/plain.h"
 #include "api/entry.h"
 #include "belay/ascendc/copy.h"
-#include "isa/copy/fill_global.h"
-#include "isa/sync/flags.h"
 
 namespace belay::device {
 namespace {
 
 using AscendC::SliceInfo;
 
+[[gnu::always_inline]] inline void checkOnElement(Core& core, const Operand& dst, const Operand& src) {
+    const Operand& global = src.space == Space::Global ? src : dst;
+    if (const uint64_t size = bytesOf(global.type);
+        (global.address & (size - 1)) != 0 && global.space == Space::Global) {
+        core.warn(fmt::format("the address in global memory is not a multiple of the element's {} bytes", size),
+                  "use DataCopyPad, which starts at any byte");
+    }
+}
+
 void copyWithParams(Core& core, const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params) {
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
     core.requireRange("blockCount", params.blockCount, 0, kMaxBursts);
+    checkOnElement(core, dst, src);
     copyUnits(core, *route, dst, src, params.blockCount, params.blockLen, params.srcGap, params.dstGap);
 }
 
@@ -76,27 +84,12 @@ private:
 
 }  // namespace
 
-void fillGlobal(const char* api, const Operand& dst, uint64_t count, uint64_t bits, bool endsWithBarrier) {
-    Core& core = Core::enter(api);
-    // The chip's library returns at once on a cube core, whatever the kernel's type.
-    if (core.launch().kernel.type == KernelType::Cube) {
-        return core.notice(Kind::BadParameter, Severity::Warning,
-                           fmt::format("{} has no effect in a kernel without vector cores", api),
-                           "fill the memory with aclrtMemset before the launch");
-    }
-    if (!core.serves(CoreKind::Vector)) return;
-    // The value is staged by a Duplicate with a count.
-    if (core.arch().callsLoadMask) controlOf(core).mask = {};
-    core.order(Pipe::V, core, Pipe::MTE3);
-    issueGlobalFill(core, dst, count, bits);
-    if (endsWithBarrier) barrier(core, Pipe::MTE3);
-}
-
 // The chip moves whole units and drops the rest. A count of 0 is how an empty tail is copied.
 void copyBytes(const Operand& dst, const Operand& src, uint64_t bytes) {
     Core& core = Core::enter("DataCopy");
     const Route* route = routeFor(core, dst, src);
     if (route == nullptr) return;
+    checkOnElement(core, dst, src);
     const int unitBits = std::countr_zero(route->unit[core.arch().id]);
     const uint64_t units = bytes >> unitBits;
     if (units << unitBits != bytes) reportDropped(core, *route, bytes);

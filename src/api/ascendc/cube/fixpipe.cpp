@@ -1,6 +1,7 @@
 // The parameters and registers of Fixpipe, and of DataCopy from L0C.
 #include "belay/ascendc/fixpipe.h"
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include "api/entry.h"
 #include "isa/copy/to_cube.h"
@@ -158,6 +159,14 @@ void layOut(Core& core, Drain& drain, const Operand& dst, const Request& request
     }
 }
 
+void checkScale(Core& core, uint64_t parameter) {
+    constexpr uint32_t kScaleBits = 0xFFFFE000;
+    const auto scale = std::bit_cast<float>(static_cast<uint32_t>(parameter) & kScaleBits);
+    if (scale != 0 && !std::isnormal(scale))
+        core.warn(fmt::format("the scale is {}, but must be a normal number or 0", scale),
+                  "check how deqScalar is packed");
+}
+
 // Empty if there is nothing to move.
 std::optional<Drain> plan(Core& core, const Operand& dst, const Operand& src, const Request& request) {
     requireEnds(core, dst, src, request);
@@ -173,6 +182,11 @@ std::optional<Drain> plan(Core& core, const Operand& dst, const Operand& src, co
         request.layout == CO2Layout::ROW_MAJOR ? drain.rows > 1 : drain.columns > drain.groupColumns;
     if (needsStride && request.dstStrideBytes == 0)
         core.refuse(Kind::BadParameter, "dstStride is 0, but must be above it");
+    if (request.layout == CO2Layout::NZ && dst.space == Space::Global && dst.address % kRowBytes != 0) {
+        core.warn(fmt::format("dst is {} bytes past a multiple of {}, where an NZ result must start",
+                              dst.address % kRowBytes, kRowBytes),
+                  "move the start, or write with CFG_ROW_MAJOR");
+    }
     if (dst.space == Space::Global) drain.atomic = controlOf(core).atomic;
     return drain;
 }
@@ -210,7 +224,10 @@ void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operan
                     table != nullptr ? "given" : "missing", table != nullptr ? "no" : "a");
     }
     if (table != nullptr) return drainThroughTable(core, dst, src, *table, *drain, request.unitFlag);
-    if (conversion.scaled && !conversion.perColumn) conversion.scalar = registers.scalar = scalar;
+    if (conversion.scaled && !conversion.perColumn) {
+        checkScale(core, scalar);
+        conversion.scalar = registers.scalar = scalar;
+    }
     barrier(core, Pipe::FIX);
     issueDrain(core, dst, src, registers.table, *drain, request.unitFlag);
 }
@@ -326,7 +343,9 @@ void setFixpipeMatrices(uint16_t count, uint16_t srcStride, uint32_t dstStride) 
 }
 
 void setFixpipeScalar(uint64_t parameter) {
-    Core::enter("SetFixpipePreQuantFlag").state<FixpipeRegisters>().scalar = parameter;
+    Core& core = Core::enter("SetFixpipePreQuantFlag");
+    checkScale(core, parameter);
+    core.state<FixpipeRegisters>().scalar = parameter;
 }
 
 }  // namespace belay::device

@@ -3,6 +3,7 @@
 #include "api/entry.h"
 #include "belay/ascendc/tensor.h"
 #include "isa/scalar/store.h"
+#include "machine/exposed_tensors.h"
 
 namespace belay::device {
 namespace {
@@ -34,7 +35,8 @@ uint32_t staticUbBytes() { return Core::running() != nullptr ? Core::running()->
 uint64_t exposeAddress(const Operand& operand) {
     Core& core = Core::enter("GetPhyAddr");
     core.memory().reach(operand.space, core.memory().capacity(operand.space));
-    core.expose(operand);
+    if (operand.space == Space::UB && core.isObserved())
+        core.state<ExposedTensors>().add(operand, core.memory().capacity(Space::UB));
     return core.memory().base(operand.space) + operand.address;
 }
 

@@ -12,11 +12,21 @@ constexpr uint8_t kVectorsArrivedId = 12;
 constexpr uint8_t kReleaseVectorsId = 13;
 constexpr uint8_t kOneKindId = 14;
 
+void checkIsFree(Core& core, uint32_t id) {
+    const uint32_t taken = core.state<LibraryFlags>().end;
+    if (id >= taken) return;
+    core.notice(Kind::FlagMisuse, Severity::Warning,
+                fmt::format("{} uses flag {}, but the Matmul objects of this kernel signal with flags 0 to {}",
+                            core.api(), id, taken - 1),
+                fmt::format("take an ID from {} to {}", taken, kAllCubesId - 1));
+}
+
 }  // namespace
 
 void setCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id) {
     Core& core = Core::enter("CrossCoreSetFlag");
     const CrossCoreFlag flag = checkedFlag(core, mode, id);
+    checkIsFree(core, id);
     if (pipe == PIPE_ALL || (pipe == PIPE_S && mode != kCubeAndOneVector)) {
         core.refuse(Kind::BadParameter, "PIPE_{} cannot set a flag in mode {}; name the pipe whose work it publishes",
                     nameOf(pipeOf(core, pipe)), mode);
@@ -30,6 +40,7 @@ void setCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id) {
 
 void waitCrossCoreFlag(uint32_t mode, pipe_t pipe, uint32_t id) {
     Core& core = Core::enter("CrossCoreWaitFlag");
+    checkIsFree(core, id);
     if (!core.arch().crossCoreWaitPerPipe)
         return issueCrossCore(core, false, Pipe::S, checkedFlag(core, kAllOfOneKind, id));
     issueCrossCore(core, false, pipeOf(core, pipe), checkedFlag(core, mode, id));

@@ -105,6 +105,7 @@ void syncAllInWorkspace(const Operand& workspace, const Operand& scratch, bool m
     const uint32_t index = mixed ? core.index() : core.place().block;
     const uint64_t bytes = std::max(cores, index + 1) * kSlotBytes;
     begin(core, workspace, bytes, scratch, bytes);
+    core.scheduler().noteGathering(core);
     const Operand slot = workspace.advanced(index * kSlotBytes);
     const uint32_t round = static_cast<uint32_t>(wordAt(core, slot)) + 1;
     store(core, slot, static_cast<int32_t>(round));

@@ -5,10 +5,10 @@
 // that a division can reach get these tests.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/plugin/ir/lowering.h"
+#include "compiler/plugin/ir/places.h"
 
 namespace belay::plugin {
 
@@ -16,11 +16,11 @@ using namespace llvm;
 
 namespace {
 
-constexpr uint64_t kMark = 0x7FD1F0E5'7FD1F0E5;
+constexpr uint64_t kQuotientMark = 0x7FD1F0E5'7FD1F0E5;
 
 bool holdsMark(const Type* type) { return type->isIntegerTy(32) || type->isIntegerTy(64); }
 Constant* markOf(Type* type) {
-    return ConstantInt::get(type, APInt(64, kMark).zextOrTrunc(type->getIntegerBitWidth()));
+    return ConstantInt::get(type, APInt(64, kQuotientMark).zextOrTrunc(type->getIntegerBitWidth()));
 }
 
 bool mayTrap(const Instruction& instruction) {
@@ -28,16 +28,6 @@ bool mayTrap(const Instruction& instruction) {
     const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
     return divisor == nullptr || divisor->isZero() || divisor->isMinusOne();
 }
-
-void callIf(Value* condition, Instruction& before, const DebugLoc& place, llvm::function_ref<void(IRBuilder<>&)> call) {
-    IRBuilder<> builder(SplitBlockAndInsertIfThen(condition, &before, false,
-                                                  MDBuilder(before.getContext()).createUnlikelyBranchWeights()));
-    builder.SetCurrentDebugLocation(place);
-    call(builder);
-}
-
-// A local variable, or a field of every object of a class.
-using Place = std::pair<const void*, uint64_t>;
 
 class Quotients {
 public:
@@ -69,22 +59,6 @@ public:
 
 private:
     using Use = llvm::Use;
-
-    // The API's structs reach the library, which knows of no mark.
-    static std::optional<Place> placeOf(const Value* address) {
-        if (const auto* variable = dyn_cast<AllocaInst>(address);
-            variable != nullptr && holdsMark(variable->getAllocatedType()))
-            return Place(variable, 0);
-        const auto* field = dyn_cast<GetElementPtrInst>(address);
-        auto* record = field != nullptr ? dyn_cast<StructType>(field->getSourceElementType()) : nullptr;
-        if (record == nullptr || !record->hasName() || field->getNumIndices() != 2 ||
-            !holdsMark(field->getResultElementType()))
-            return std::nullopt;
-        const StringRef name = record->getName().split('.').second;
-        if (name.starts_with("AscendC::") || name.starts_with("belay::") || field->getAddressSpace() != 0)
-            return std::nullopt;
-        return Place(record, cast<ConstantInt>(field->getOperand(2))->getZExtValue());
-    }
 
     bool isOwn(const Function* function) const {
         return function != nullptr && !function->isDeclaration() && !code_.isBelays(*function);

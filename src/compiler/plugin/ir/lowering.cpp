@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace belay::plugin {
@@ -56,14 +57,15 @@ void trapAt(UnreachableInst& end) {
     if (call == nullptr || !call->doesNotReturn()) IRBuilder<>(&end).CreateIntrinsic(Intrinsic::trap, {}, {});
 }
 
-void lowerFunction(DeviceModule& code, Function& function) {
+void lowerFunction(DeviceModule& code, Function& function, bool hasStrayPointers) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         if (auto* end = dyn_cast<UnreachableInst>(&instruction)) trapAt(*end);
         auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
         if (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::var_annotation)
             adoptWorkspace(*intrinsic);
     }
-    hookAccesses(function);
+    keepOrigins(function);
+    hookAccesses(function, hasStrayPointers && !code.isBelays(function));
     const clang::Decl* decl = code.declarationOf(function);
     if (decl != nullptr && findMark(*decl, mark::kVectorFunction) != nullptr) openVectorScope(function);
 }
@@ -122,6 +124,13 @@ CallInst* callLibrary(IRBuilder<>& builder, StringRef symbol, Type* result, Arra
     return builder.CreateCall(module.getOrInsertFunction(symbol, FunctionType::get(result, types, false)), arguments);
 }
 
+void callIf(Value* condition, Instruction& before, const DebugLoc& place, llvm::function_ref<void(IRBuilder<>&)> call) {
+    IRBuilder<> builder(SplitBlockAndInsertIfThen(condition, &before, false,
+                                                  MDBuilder(before.getContext()).createUnlikelyBranchWeights()));
+    builder.SetCurrentDebugLocation(place);
+    call(builder);
+}
+
 void lower(DeviceModule& code, DeviceBuild& build) {
     // Constructors are the host's to run.
     for (const char* list :
@@ -130,8 +139,12 @@ void lower(DeviceModule& code, DeviceBuild& build) {
     }
     const std::vector<uint64_t> ubBytes = placeUbVariables(code);
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];
+    watchWidths(code);
+    const bool hasStrayPointers = options().isKernelTest || any_of(code.module, [&](const Function& function) {
+                                      return dropsAddressSpace(function) && !code.isBelays(function);
+                                  });
     for (Function& function : code.module) {
-        if (!function.isDeclaration()) lowerFunction(code, function);
+        if (!function.isDeclaration()) lowerFunction(code, function, hasStrayPointers);
     }
     deferDivisionFaults(code);
     keepPrivate(code, build);

@@ -7,6 +7,10 @@
 
 #include "compiler/plugin/device_build.h"
 
+namespace llvm {
+class PassBuilder;
+}
+
 namespace belay::plugin {
 
 // Starts the name of a __gm__ variable, of which all kinds of core see one.
@@ -36,13 +40,25 @@ void lower(DeviceModule& code, DeviceBuild& build);
 
 // Gives each __ubuf__ variable an offset. Returns the bytes that each kernel then takes.
 std::vector<uint64_t> placeUbVariables(DeviceModule& code);
-// Sends each load and store in an address space to the machine.
-void hookAccesses(llvm::Function& function);
+void keepOrigins(llvm::Function& function);
+// Whether the function makes a plain pointer that may lead to global or on-chip memory.
+bool dropsAddressSpace(const llvm::Function& function);
+// Sends each load and store in an address space to the machine, and if asked to, those that may have lost theirs.
+void hookAccesses(llvm::Function& function, bool plainOnesToo);
+// Tells the machine of a value that wraps on its way into a count, stride, length or offset.
+void watchWidths(DeviceModule& code);
 // Keeps a division by zero from trapping, and makes a use of its result a fault.
 void deferDivisionFaults(DeviceModule& code);
 
 // A function of the library, with the types of these arguments.
 llvm::CallInst* callLibrary(llvm::IRBuilder<>& builder, llvm::StringRef symbol, llvm::Type* result,
                             llvm::ArrayRef<llvm::Value*> arguments = {});
+
+// Puts calls before the instruction, on a path that is seldom taken.
+void callIf(llvm::Value* condition, llvm::Instruction& before, const llvm::DebugLoc& place,
+            llvm::function_ref<void(llvm::IRBuilder<>&)> call);
+
+// For the host's optimiser.
+void foldLogarithms(llvm::PassBuilder& builder);
 
 }  // namespace belay::plugin

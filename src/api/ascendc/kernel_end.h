@@ -1,0 +1,19 @@
+#pragma once
+
+#include "api/entry.h"
+
+namespace belay::api {
+
+// The calls that last turned each mode on. Core state.
+struct ModeSites {
+    struct Call {
+        const char* api = nullptr;
+        CallSite site = 0;
+    };
+
+    Call atomic, counter, loops;
+};
+
+void checkKernelEnd(Core& core);
+
+}  // namespace belay::api
