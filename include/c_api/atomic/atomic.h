@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/atomic/atomic.h) yet"
+#pragma once

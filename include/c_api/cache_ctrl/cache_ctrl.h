@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/cache_ctrl/cache_ctrl.h) yet"
+#pragma once

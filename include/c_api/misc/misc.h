@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/misc/misc.h) yet"
+#pragma once

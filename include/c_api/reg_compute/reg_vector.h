@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/reg_compute/reg_vector.h) yet"
+#pragma once

@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/scalar_compute/scalar_compute.h) yet"
+#pragma once

@@ -1,1 +1,1 @@
-#error "Belay does not support the C API (c_api/vector_compute/vector_compute.h) yet"
+#pragma once
