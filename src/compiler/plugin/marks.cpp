@@ -13,7 +13,7 @@ using namespace clang;
 namespace {
 
 // The folders of include/belay whose functions are for kernels to call.
-constexpr const char* kDeviceFolders[] = {"ascendc/", "library/", "matmul/", "reg/"};
+constexpr const char* kDeviceFolders[] = {"ascendc/", "c/", "library/", "matmul/", "reg/", "simt/", "tensor/"};
 
 template <typename Attribute>
 bool isWrittenWith(const FunctionDecl& function) {
