@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/builtin_copy.h"
+#include "belay/ascendc/builtin_cube.h"
 #include "belay/ascendc/builtin_helpers.h"
 #include "belay/ascendc/builtin_vector.h"
 #include "belay/ascendc/cache.h"

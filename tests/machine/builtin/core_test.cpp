@@ -1,5 +1,6 @@
 // Copies, registers, ordering and the cube; tensor traits, the SPM buffer and the vendor's header names.
 #include "belay/ascendc/builtin_copy.h"
+#include "belay/ascendc/builtin_cube.h"
 #include "belay/ascendc/builtin_helpers.h"
 #include "belay/ascendc/copy.h"
 #include "belay/ascendc/core_info.h"

@@ -1,6 +1,7 @@
 // Flags, queues, synchronisation between cores, the scalar unit, printing, and the compiler's builtins.
 #include "belay/ascendc/builtin.h"
 #include "belay/ascendc/builtin_copy.h"
+#include "belay/ascendc/builtin_cube.h"
 #include "belay/ascendc/builtin_vector.h"
 #include "belay/ascendc/cache.h"
 #include "belay/ascendc/copy.h"
