@@ -4,6 +4,7 @@
 #include "belay/ascendc/builtin_copy.h"
 #include "belay/ascendc/builtin_cube.h"
 #include "belay/ascendc/builtin_helpers.h"
+#include "belay/ascendc/builtin_scalar.h"
 #include "belay/ascendc/builtin_vector.h"
 #include "belay/ascendc/cache.h"
 #include "belay/ascendc/copy.h"

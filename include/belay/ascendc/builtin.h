@@ -21,7 +21,21 @@ int64_t get_block_num();
 int64_t get_subblockid();
 int64_t get_subblockdim();
 int64_t get_sys_cnt();
+// Among the chip's cores of the caller's kind.
+int64_t get_coreid();
+// The version is in bits 32 to 43.
+int64_t get_arch_ver();
+int64_t get_pc();
+// The bytes that squeezes have stored.
+int64_t get_ar();
+
+// Belay has no such registers, and refuses these.
 [[noreturn]] uint64_t get_para_base();
+[[noreturn]] int64_t get_status();
+[[noreturn]] uint64_t get_overflow_status();
+[[noreturn]] int64_t get_stack_phy_base();
+[[noreturn]] int64_t get_sys_va_base();
+[[noreturn]] int64_t get_smmu_tag_ver();
 
 BELAY_INLINE void set_flag(pipe_t source, pipe_t destination, int32_t id) { device::setFlag(source, destination, id); }
 BELAY_INLINE void wait_flag(pipe_t source, pipe_t destination, int32_t id) {
@@ -34,6 +48,7 @@ void pipe_barrier(pipe_t pipe);
 void dsb(mem_dsb_t scope);
 void dcci(device::PointerInto<PointerSpace::Global, PointerSpace::UB> address, uint64_t extent,
           uint64_t target = CACHELINE_OUT);
+[[noreturn]] void dci();
 
 // config is 1, with the mode in bits 4 and 5 and the flag in bits 8 to 11.
 BELAY_ON_EITHER void ffts_cross_core_sync(pipe_t pipe, uint64_t config);
@@ -42,8 +57,9 @@ BELAY_ON_EITHER void wait_flag_dev(int64_t id);
 BELAY_ON_EITHER void wait_flag_dev(pipe_t pipe, int64_t id);
 BELAY_ON_EITHER void set_intra_block(pipe_t pipe, int64_t id);
 BELAY_ON_EITHER void wait_intra_block(pipe_t pipe, int64_t id);
-// As SetSyncBaseAddr: Belay's flag unit has no registers to find.
-BELAY_INLINE void set_ffts_base_addr(uint64_t /*address*/) {}
+// The address is only kept: Belay's flag unit has no registers to find.
+void set_ffts_base_addr(uint64_t address);
+int64_t get_ffts_base_addr();
 
 void set_vector_mask(uint64_t high, uint64_t low);
 void set_mask_norm();
@@ -63,6 +79,9 @@ void set_atomic_s32();
 void set_atomic_add();
 void set_atomic_max();
 void set_atomic_min();
+// As SetStoreAtomicConfig.
+void set_st_atomic_cfg(uint64_t config);
+int64_t get_st_atomic_cfg();
 
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t{1} << (bit & 63)); }

@@ -14,7 +14,20 @@ namespace belay::device {
 
 void flushCache(const Operand& at, AscendC::CacheLine extent, AscendC::DcciDst target);
 
-enum class Uncached : uint8_t { Read, Write, Add, Max, Min, Exchange, CompareAndSwap };
+enum class Uncached : uint8_t {
+    Read,
+    Write,
+    Add,
+    Max,
+    Min,
+    Exchange,
+    CompareAndSwap,
+    And,
+    Or,
+    Xor,
+    CountUp,
+    CountDown
+};
 
 // Values are the bits of an element. Returns what the element held.
 uint64_t accessUncached(Uncached access, const volatile void* address, ElementType type, uint64_t value,

@@ -1,1 +1,1 @@
-#pragma once
+#include "belay/c/copy.h"

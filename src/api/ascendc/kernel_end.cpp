@@ -11,7 +11,7 @@ void warn(Core& core, const ModeSites::Call& call, const char* mode, const char*
     const device::Routine routine(call.api, call.site);
     core.notice(Kind::StateLeftOn, Severity::Warning,
                 fmt::format("{} leaves {} on when the kernel ends, and the next kernel may find it so", call.api, mode),
-                fmt::format("call {} after the work that needs line $0", reset));
+                fmt::format("call {} after the work that needs line $0", call.reset != nullptr ? call.reset : reset));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ struct ModeSites {
     struct Call {
         const char* api = nullptr;
         CallSite site = 0;
+        const char* reset = nullptr;  // the call that turns it off, where that is not Ascend C's
     };
 
     Call atomic, counter, loops;

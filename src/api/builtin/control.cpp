@@ -4,6 +4,7 @@
 #include "belay/ascendc/cross_core.h"
 #include "belay/ascendc/lanes.h"
 #include "belay/ascendc/system.h"
+#include "belay/reg/call.h"
 
 namespace belay::builtin {
 namespace {
@@ -15,6 +16,18 @@ using AscendC::AtomicDtype;
 constexpr int kCounterMaskBit = 56;
 constexpr uint32_t kIntraBlockMode = 4;
 enum AtomicOperation : uint8_t { kAdd, kMax, kMin };
+
+struct SyncBase {
+    uint64_t address = 0;
+};
+
+[[noreturn]] void refuseAbsent(Core& core, const char* reason, const char* fix = "") {
+    core.fault(api::Kind::Unsupported, fmt::format("{} is not implemented: {}", core.api(), reason), fix);
+}
+
+[[noreturn]] void refuseStatus(Core& core) {
+    refuseAbsent(core, "Belay keeps no flags for overflow and NaN", "test the results themselves");
+}
 
 void setAtomicType(const BuiltinScope& /*scope*/, AtomicDtype type) {
     device::setControlBits(6, 8, static_cast<int64_t>(type));
@@ -36,10 +49,37 @@ int64_t get_sys_cnt() {
     return device::systemCycle();
 }
 
+int64_t get_coreid() {
+    const Core& core = Core::enter(__func__);
+    const chip::Soc& soc = *core.launch().soc;
+    return core.index() % (core.kind() == api::CoreKind::Cube ? soc.cubeCores : soc.vectorCores);
+}
+
+int64_t get_arch_ver() {
+    const BuiltinScope scope(__func__);
+    return int64_t{device::archVersion()} << 32;
+}
+
+int64_t get_pc() { return static_cast<int64_t>(Core::enter(__func__).site()); }
+
+int64_t get_ar() {
+    const api::Dav3510Scope scope(__func__);
+    return device::squeezedBytes();
+}
+
 uint64_t get_para_base() {
-    Core::enter(__func__).fault(api::Kind::Unsupported,
-                                "get_para_base is not implemented: a launch in Belay has no block of arguments",
-                                "use the kernel's parameters");
+    refuseAbsent(Core::enter(__func__), "a launch in Belay has no block of arguments", "use the kernel's parameters");
+}
+
+int64_t get_status() { refuseStatus(Core::enter(__func__)); }
+uint64_t get_overflow_status() { refuseStatus(Core::enter(__func__)); }
+int64_t get_stack_phy_base() { refuseAbsent(Core::enter(__func__), "a kernel's stack is the host's memory"); }
+int64_t get_sys_va_base() { refuseAbsent(Core::enter(__func__), "Belay has no system address space"); }
+int64_t get_smmu_tag_ver() { refuseAbsent(Core::enter(__func__), "Belay has no SMMU"); }
+
+void dci() {
+    refuseAbsent(Core::enter(__func__), "Belay cannot discard the stores that the data cache holds",
+                 "write them back as well, with dcci or asc_dcci_entire_all");
 }
 
 void pipe_barrier(pipe_t pipe) {
@@ -94,6 +134,9 @@ void wait_intra_block(pipe_t pipe, int64_t id) {
     device::waitCrossCoreFlag(kIntraBlockMode, pipe, static_cast<uint32_t>(id));
 }
 
+void set_ffts_base_addr(uint64_t address) { Core::enter(__func__).state<SyncBase>().address = address; }
+int64_t get_ffts_base_addr() { return static_cast<int64_t>(Core::enter(__func__).state<SyncBase>().address); }
+
 void set_vector_mask(uint64_t high, uint64_t low) { api::controlOf(Core::enter(__func__)).mask.bits = {{low, high}}; }
 void set_mask_norm() { api::controlOf(Core::enter(__func__)).mask.counter = false; }
 void set_mask_count() { api::controlOf(Core::enter(__func__)).mask.counter = true; }
@@ -119,5 +162,9 @@ void set_atomic_s32() { setAtomicType(BuiltinScope(__func__), AtomicDtype::ATOMI
 void set_atomic_add() { setAtomicOperation(BuiltinScope(__func__), kAdd); }
 void set_atomic_max() { setAtomicOperation(BuiltinScope(__func__), kMax); }
 void set_atomic_min() { setAtomicOperation(BuiltinScope(__func__), kMin); }
+
+// Its fields end at bit 5.
+void set_st_atomic_cfg(uint64_t config) { device::storeAtomicType(__func__) = static_cast<uint8_t>(config); }
+int64_t get_st_atomic_cfg() { return device::storeAtomicType(__func__); }
 
 }  // namespace belay::builtin

@@ -28,6 +28,11 @@ BELAY_DEFINE_COPY(copy_gm_to_ubuf, Global, UB)
 BELAY_DEFINE_COPY(copy_ubuf_to_gm, UB, Global)
 BELAY_DEFINE_COPY(copy_ubuf_to_ubuf, UB, UB)
 
+void copy_ubuf_to_cbuf(device::L1Pointer dst, device::UbPointer src, uint8_t /*sid*/, uint16_t bursts, uint16_t length,
+                       uint16_t srcGap, uint16_t dstGap) {
+    copyBlocks(api::Dav3510Scope(__func__), Space::L1, dst, Space::UB, src, {bursts, length, srcGap, dstGap});
+}
+
 #define BELAY_DEFINE_ALIGNED_COPIES(suffix, type)                                                   \
     BELAY_ALIGNED_COPY(copy_gm_to_ubuf_align_##suffix, UbPointer, GmPointer) {                      \
         const Dav2201Scope scope(__func__);                                                         \

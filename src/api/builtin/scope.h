@@ -21,7 +21,15 @@ private:
 class Dav2201Scope : public BuiltinScope {
 public:
     explicit Dav2201Scope(const char* name, void* site = __builtin_return_address(0)) : BuiltinScope(name, site) {
-        if (core().has(Feature::Registers)) device::unsupported(name, "does not exist in this form");
+        if (core().has(Feature::Registers)) device::unsupported(core().api(), "does not exist in this form");
+    }
+};
+
+// For those that only chips with vector registers have.
+class Dav3510Scope : public BuiltinScope {
+public:
+    explicit Dav3510Scope(const char* name, void* site = __builtin_return_address(0)) : BuiltinScope(name, site) {
+        if (!core().has(Feature::Registers)) device::unsupported(core().api(), "does not exist in this form");
     }
 };
 

@@ -5,6 +5,11 @@
 
 namespace belay::isa {
 
+// Core state. isPad sets it too. Until then the chip pads with whatever an earlier kernel left.
+struct PadRegister {
+    uint64_t bits = kPoison * 0x0101010101010101U;
+};
+
 struct PaddedCopy {
     Bursts bursts;
     uint64_t pattern;

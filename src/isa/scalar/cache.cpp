@@ -36,6 +36,12 @@ uint64_t newValue(Uncached access, ElementType type, uint64_t held, uint64_t val
     if (access == Uncached::Read) return held;
     if (access == Uncached::Write || access == Uncached::Exchange) return value;
     if (access == Uncached::CompareAndSwap) return held == expected ? value : held;
+    if (access == Uncached::And) return held & value;
+    if (access == Uncached::Or) return held | value;
+    if (access == Uncached::Xor) return held ^ value;
+    // These go round the numbers from 0 to the value.
+    if (access == Uncached::CountUp) return held >= value ? 0 : held + 1;
+    if (access == Uncached::CountDown) return held == 0 || held > value ? value : held - 1;
     const auto combine = type == Float    ? combined<float>
                          : type == Int32  ? combined<int32_t>
                          : type == Int64  ? combined<int64_t>

@@ -21,11 +21,6 @@ struct PadRules {
 
 constexpr chip::PerArch<PadRules> kPadRules = {{false, false}, {true, true}};
 
-// isPad sets it too. Until then the chip pads with whatever an earlier kernel left.
-struct PadRegister {
-    uint64_t bits = kPoison * 0x0101010101010101U;
-};
-
 // One side is global memory, where gaps count bytes. On the other, a burst takes `padded` bytes and gaps count blocks.
 Bursts burstsOf(Core& core, const Route& route, const DataCopyExtParams& params, int64_t padded, PaddingMode mode) {
     const bool inward = route.from == Space::Global;

@@ -8,7 +8,8 @@ namespace {
 
 using enum ElementType;
 constexpr TypeSet kWords = {Uint32, Uint64};
-constexpr TypeSet kNumbers = kWords | TypeSet{Int32, Int64, Float};
+constexpr TypeSet kBits = kWords | TypeSet{Int32, Int64};
+constexpr TypeSet kNumbers = kBits | TypeSet{Float};
 constexpr TypeSet kIntegers = kWords | TypeSet{Int8, Uint8, Int16, Uint16, Int32, Int64};
 
 struct UncachedCall {
@@ -26,6 +27,11 @@ constexpr UncachedCall kCalls[] = {
     {"AtomicMin", Access::Atomic, {{}, kNumbers}},
     {"AtomicExch", Access::Atomic, {{}, kWords}},
     {"AtomicCas", Access::Atomic, {{}, kWords}},
+    {"atomicAnd", Access::Atomic, {{}, kBits}},
+    {"atomicOr", Access::Atomic, {{}, kBits}},
+    {"atomicXOr", Access::Atomic, {{}, kBits}},
+    {"atomicInc", Access::Atomic, {{}, kWords}},
+    {"atomicDec", Access::Atomic, {{}, kWords}},
 };
 
 }  // namespace
