@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/builtin.h"
+#include "belay/ascendc/builtin_sort.h"
 #include "belay/ascendc/vector_call.h"
 #include "belay/ascendc/vector_reduce.h"
 #include "belay/ascendc/vector_select.h"
@@ -24,9 +25,12 @@ BELAY_ON_VECTOR void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedP
                                     uint64_t scalar = 0, bool roundsShift = false);
 BELAY_ON_VECTOR void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src0,
                                     TypedPointer src1);
+BELAY_ON_VECTOR void narrowBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src0,
+                                   TypedPointer src1, bool secondHalf);
 BELAY_ON_VECTOR void duplicateBuiltin(const BuiltinCall& call, TypedPointer dst, uint64_t scalar);
 BELAY_ON_VECTOR void castBuiltin(AscendC::RoundMode mode, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
-BELAY_ON_VECTOR void dequantizeBuiltin(bool secondHalf, const BuiltinCall& call, TypedPointer dst, TypedPointer src);
+BELAY_ON_VECTOR void dequantizeBuiltin(bool scalePerLane, bool secondHalf, const BuiltinCall& call, TypedPointer dst,
+                                       TypedPointer src);
 BELAY_ON_VECTOR void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, TypedPointer src0,
                                     TypedPointer src1);
 BELAY_ON_VECTOR void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, const void* dst, TypedPointer src0,
@@ -110,6 +114,22 @@ BELAY_BINARY(vsub, Sub)
 BELAY_BINARY(vsubrelu, SubRelu)
 #undef BELAY_BINARY
 
+// These convert their results. Belay refuses `secondHalf`, which no library of the vendor's sets.
+#define BELAY_NARROWING(name, op, From, To)                                                                       \
+    BELAY_INLINE void name(__ubuf__ To* dst, const __ubuf__ From* src0, const __ubuf__ From* src1, BELAY_STEPS_2, \
+                           bool secondHalf = false) {                                                             \
+        device::narrowBuiltin(device::VectorOp::op, BELAY_CALL_2(name), dst, src0, src1, secondHalf);             \
+    }
+BELAY_NARROWING(vaddreluconv_f162s8, AddReluCast, half, int8_t)
+BELAY_NARROWING(vaddreluconv_f322f16, AddReluCast, float, half)
+BELAY_NARROWING(vaddreluconv_s162s8, AddReluCast, int16_t, int8_t)
+BELAY_NARROWING(vsubreluconv_f162s8, SubReluCast, half, int8_t)
+BELAY_NARROWING(vsubreluconv_f322f16, SubReluCast, float, half)
+BELAY_NARROWING(vsubreluconv_s162s8, SubReluCast, int16_t, int8_t)
+BELAY_NARROWING(vmulconv_f162s8, MulCast, half, int8_t)
+BELAY_NARROWING(vmulconv_f162u8, MulCast, half, uint8_t)
+#undef BELAY_NARROWING
+
 // vconv_<from>2<to>, with a last letter for the rounding.
 #define BELAY_CONVERSION(name, From, To, mode)                                                                  \
     BELAY_INLINE void name(__ubuf__ device::Pointee<To>* dst, const __ubuf__ device::Pointee<From>* src,        \
@@ -156,13 +176,17 @@ BELAY_CONVERSION(vconv_f322f16o, float, half, CAST_ODD)
 #undef BELAY_PLAIN
 #undef BELAY_CONVERSION
 
-// These write the upper or the lower half of each block. Like vconv_deq, they apply the scale register.
-BELAY_INLINE void vconv_deqs162b8h(device::UbPointer dst, const __ubuf__ int16_t* src, BELAY_STEPS_1) {
-    device::dequantizeBuiltin(true, BELAY_CALL_1(vconv_deqs162b8h), dst, src);
-}
-BELAY_INLINE void vconv_deqs162b8l(device::UbPointer dst, const __ubuf__ int16_t* src, BELAY_STEPS_1) {
-    device::dequantizeBuiltin(false, BELAY_CALL_1(vconv_deqs162b8l), dst, src);
-}
+// These write the upper or the lower half of each block. Like vconv_deq, they apply the scale register, which for
+// the last two holds the number of the block where 16 scales lie.
+#define BELAY_QUANTIZING(name, scalePerLane, secondHalf)                                        \
+    BELAY_INLINE void name(device::UbPointer dst, const __ubuf__ int16_t* src, BELAY_STEPS_1) { \
+        device::dequantizeBuiltin(scalePerLane, secondHalf, BELAY_CALL_1(name), dst, src);      \
+    }
+BELAY_QUANTIZING(vconv_deqs162b8h, false, true)
+BELAY_QUANTIZING(vconv_deqs162b8l, false, false)
+BELAY_QUANTIZING(vconv_vdeqs162b8h, true, true)
+BELAY_QUANTIZING(vconv_vdeqs162b8l, true, false)
+#undef BELAY_QUANTIZING
 void set_deqscale(uint64_t bits);
 BELAY_INLINE void set_deqscale(half scale) { set_deqscale(device::scalarBits(scale)); }
 
@@ -230,10 +254,13 @@ BELAY_ON_VECTOR void vbrcb(device::UbPointer dst, device::UbPointer src, uint16_
                            uint8_t repeats);
 BELAY_ON_VECTOR void vcopy(device::UbPointer dst, device::UbPointer src, uint8_t repeats, uint16_t dstBlock,
                            uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat);
-BELAY_ON_VECTOR void vtranspose(device::UbPointer dst, device::UbPointer src);
 // Pattern 0 keeps the elements whose bit in src1 is set. The others are the built-in patterns of GatherMask.
 BELAY_ON_VECTOR void vreducev2(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1, uint16_t repeats,
                                uint8_t src0Block, uint8_t pattern, uint16_t src0Repeat, uint8_t src1Repeat);
+// The earlier form. Its results are packed, so dst's strides must be 1 and 8.
+BELAY_ON_VECTOR void vreduce(device::UbPointer dst, device::UbPointer src0, device::UbPointer src1, uint8_t repeats,
+                             uint8_t dstBlock, uint8_t src0Block, uint8_t pattern, uint8_t dstRepeat,
+                             uint8_t src0Repeat, uint8_t src1Repeat);
 int64_t get_rsvd_cnt();
 
 }  // namespace belay::builtin

@@ -33,6 +33,11 @@ public:
     }
 };
 
+// Where the calls on tensors leave it to their signatures.
+inline void requireSameType(device::TypedPointer a, device::TypedPointer b) {
+    if (a.type != b.type) BuiltinScope::core().unsupported(fmt::format("{} with {}", nameOf(a.type), nameOf(b.type)));
+}
+
 inline Operand operandIn(Space space, device::TypedPointer pointer) {
     return device::operandAt(pointer.address, space, pointer.type);
 }

@@ -11,6 +11,7 @@ namespace {
 
 using api::BuiltinScope;
 using api::Dav2201Scope;
+using api::requireSameType;
 using device::Operand;
 
 Operand inUb(device::TypedPointer pointer) { return api::operandIn(Space::UB, pointer); }
@@ -36,11 +37,6 @@ void keepingMask(const Call& call) {
     api::controlOf(BuiltinScope::core()).mask = held;
 }
 
-// Where the calls on tensors leave it to their signatures.
-void requireSameType(device::TypedPointer a, device::TypedPointer b) {
-    if (a.type != b.type) BuiltinScope::core().unsupported(fmt::format("{} with {}", nameOf(a.type), nameOf(b.type)));
-}
-
 }  // namespace
 
 namespace device {
@@ -56,6 +52,13 @@ void computeBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, Type
     compute(op, vectorCall(call), inUb(dst), inUb(src0), inUb(src1));
 }
 
+void narrowBuiltin(VectorOp op, const BuiltinCall& call, TypedPointer dst, TypedPointer src0, TypedPointer src1,
+                   bool secondHalf) {
+    const Dav2201Scope scope(call.api);
+    if (secondHalf) BuiltinScope::core().unsupported("a last argument of true");
+    computeBuiltin(op, call, dst, src0, src1);
+}
+
 void duplicateBuiltin(const BuiltinCall& call, TypedPointer dst, uint64_t scalar) {
     const Dav2201Scope scope(call.api);
     duplicate(vectorCall(call, scalar), inUb(dst));
@@ -66,9 +69,10 @@ void castBuiltin(AscendC::RoundMode mode, const BuiltinCall& call, TypedPointer 
     cast(vectorCall(call, 0, {.roundMode = mode}), inUb(dst), inUb(src));
 }
 
-void dequantizeBuiltin(bool secondHalf, const BuiltinCall& call, TypedPointer dst, TypedPointer src) {
+void dequantizeBuiltin(bool scalePerLane, bool secondHalf, const BuiltinCall& call, TypedPointer dst,
+                       TypedPointer src) {
     const Dav2201Scope scope(call.api);
-    dequantize(vectorCall(call), inUb(dst), inUb(src), false, secondHalf);
+    dequantize(vectorCall(call), inUb(dst), inUb(src), scalePerLane, secondHalf);
 }
 
 void compareBuiltin(AscendC::CMPMODE mode, const BuiltinCall& call, TypedPointer src0, TypedPointer src1) {
@@ -160,12 +164,6 @@ void vcopy(UbPointer dst, UbPointer src, uint8_t repeats, uint16_t dstBlock, uin
     device::copyLanes(inUb(dst), inUb(src), byRegister(repeats), {dstBlock, srcBlock, dstRepeat, srcRepeat});
 }
 
-void vtranspose(UbPointer dst, UbPointer src) {
-    const Dav2201Scope scope(__func__);
-    requireSameType(dst, src);
-    device::transposeTile(inUb(dst), inUb(src));
-}
-
 void vreducev2(UbPointer dst, UbPointer src0, UbPointer src1, uint16_t repeats, uint8_t src0Block, uint8_t pattern,
                uint16_t src0Repeat, uint8_t src1Repeat) {
     const Dav2201Scope scope(__func__);
@@ -173,6 +171,14 @@ void vreducev2(UbPointer dst, UbPointer src0, UbPointer src1, uint16_t repeats, 
     const Operand bits = inUb(src1, src0.type);
     device::keepElements(inUb(dst), inUb(src0), {pattern == 0 ? &bits : nullptr, pattern, src1Repeat}, repeats,
                          {src0Block, src0Repeat});
+}
+
+void vreduce(UbPointer dst, UbPointer src0, UbPointer src1, uint8_t repeats, uint8_t dstBlock, uint8_t src0Block,
+             uint8_t pattern, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat) {
+    const Dav2201Scope scope(__func__);
+    if (dstBlock != 1 || dstRepeat != chip::kBlocksPerRepeat)
+        BuiltinScope::core().unsupported("strides of dst other than 1 and 8", "its results are packed");
+    vreducev2(dst, src0, src1, repeats, src0Block, pattern, src0Repeat, src1Repeat);
 }
 
 int64_t get_rsvd_cnt() {

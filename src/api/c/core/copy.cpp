@@ -69,9 +69,8 @@ constexpr chip::PerArch<TypeSet> kNdTypes = {{}, kPlainTypes | TypeSet{Fp8E4M3, 
 
 // Returns the bits of an element.
 uint32_t requireOneType(device::TypedPointer dst, device::TypedPointer src, const chip::PerArch<TypeSet>& types) {
-    api::Core& core = BuiltinScope::core();
-    if (dst.type != src.type) core.unsupported(fmt::format("{} into {}", nameOf(src.type), nameOf(dst.type)));
-    core.requireType(dst.type, types);
+    api::requireSameType(dst, src);
+    BuiltinScope::core().requireType(dst.type, types);
     return bitsOf(dst.type);
 }
 
