@@ -1,0 +1,61 @@
+// The named numbers of SIMT code.
+#pragma once
+
+// Bits of floats, and limits of int.
+inline constexpr int ASCRT_MIN_DENORM_F_VALUE = 1;
+inline constexpr int ASCRT_MAX_NORMAL_F_VALUE = 0x7F7FFFFF;
+inline constexpr int ASCRT_NAN_F_VALUE = 0x7FFFFFFF;
+inline constexpr int ASCRT_NEG_ZERO_F_VALUE = -0x7FFFFFFF - 1;
+#define ASCRT_NEG_SIGN_BIT_U 0x80000000U
+#define ASCRT_EXP_BIT_FLOAT_U 0x7F800000U
+#define ASCRT_MAN_BIT_FLOAT_U 0x007FFFFFU
+#define ASCRT_INF_U 0x7F800000U
+#define ASCRT_INT32_INF_S 0x7F800000
+#define ASCRT_MAX_VAL_S 0x7FFFFFFF
+#define ASCRT_MIN_VAL_S 0x80000000
+#define ASCRT_REMQUO_BITS_F 3U
+#define ASCRT_REMQUO_MASK_F 7U
+
+#define ASCRT_ZERO_F 0.0F
+#define ASCRT_NEG_ZERO_F (-0.0F)
+#define ASCRT_ONE_F 1.0F
+#define ASCRT_THIRD_F 0.33333334F
+#define ASCRT_INF_F __builtin_inff()
+#define ASCRT_NAN_F __builtin_bit_cast(float, 0x7FFFFFFF)
+#define ASCRT_MIN_DENORM_F 0x1p-149F
+#define ASCRT_MAX_NORMAL_F 0x1.FFFFFEp127F
+#define ASCRT_NORM_HUGE_F ASCRT_MAX_NORMAL_F
+#define ASCRT_TRIG_PLOSS_F 105615.0F
+
+#define ASCRT_TWO_TO_M126_F 0x1p-126F
+#define ASCRT_TWO_TO_23_F 0x1p23F
+#define ASCRT_TWO_TO_24_F 0x1p24F
+#define ASCRT_TWO_TO_31_F 0x1p31F
+#define ASCRT_TWO_TO_32_F 0x1p32F
+#define ASCRT_TWO_TO_126_F 0x1p126F
+
+// Where there are two parts, the second is what the first lacks.
+#define ASCRT_SQRT_TWO_F 1.4142135F
+#define ASCRT_SQRT_HALF_F 0.70710677F
+#define ASCRT_SQRT_HALF_HI_F ASCRT_SQRT_HALF_F
+#define ASCRT_SQRT_HALF_LO_F 1.21016175e-8F
+#define ASCRT_PI_F 3.1415927F
+#define ASCRT_PIO2_F 1.5707964F
+#define ASCRT_PIO4_F 0.7853982F
+#define ASCRT_PIO8_F 0.3926991F
+#define ASCRT_3PIO4_F 2.3561945F
+#define ASCRT_MINUS_PIO2_HI_F (-ASCRT_PIO2_F)
+#define ASCRT_MINUS_PIO2_LO_F 4.371139e-8F
+#define ASCRT_2_OVER_PI_F 0.63661975F
+#define ASCRT_2OPI_F ASCRT_2_OVER_PI_F
+#define ASCRT_SQRT_2_OVER_PI_F 0.7978846F
+
+// Logarithms to base 2, 10 and e, of e, ten, 2 and pi.
+#define ASCRT_L2E_F 1.442695F
+#define ASCRT_L2T_F 3.321928F
+#define ASCRT_LG2_F 0.30103F
+#define ASCRT_LGE_F 0.4342945F
+#define ASCRT_LN2_F 0.6931472F
+#define ASCRT_SCALAR_LN2_F ASCRT_LN2_F
+#define ASCRT_LNT_F 2.3025851F
+#define ASCRT_LNPI_F 1.14472985F
