@@ -30,6 +30,12 @@ struct Hf32Register {
     bool tiesTowardZero = false;
 };
 
+// Bits of CTRL.
+struct ProductModes {
+    bool hiFloat8 = false;     // CTRL[45]: factors of 8-bit floats are read as HiFloat8
+    bool alongNFirst = false;  // CTRL[51]: the order in which fractals are made, which changes no result
+};
+
 // The DEQSCALE register: a half, or a packed scale and offset, or the number of the UB block where 16 of those lie.
 struct DeqScale {
     uint64_t bits = Half(1).bits;
@@ -75,6 +81,7 @@ struct Control {
     MaskRegister mask = {};
     Saturation saturation = {};
     Hf32Register hf32 = {};
+    ProductModes product = {};
     DeqScale deqScale = {};
     AtomicMode atomic = {};
     uint8_t idleAtomicKind = 0;  // may be chosen before a type turns atomics on
@@ -82,6 +89,8 @@ struct Control {
     // Around each copy between UB and global memory.
     Loop outward[2] = {};
     Loop inward[2] = {};
+    // Around each copy of plain or padded bursts from global memory to L1.
+    Loop intoL1[2] = {};
     EdgeRegisters edges = {};
 };
 
@@ -89,10 +98,14 @@ struct Control {
 
 inline void resetControl(Core& core) {
     Control& control = controlOf(core);
-    control = {.saturation = control.saturation, .hf32 = control.hf32, .deqScale = control.deqScale};
+    control = {.saturation = control.saturation,
+               .hf32 = control.hf32,
+               .product = control.product,
+               .deqScale = control.deqScale};
     if (!core.arch().initResetsControl) return;
     control.saturation = {.narrowFloats = control.saturation.narrowFloats};
     control.hf32 = {};
+    control.product = {};
     control.deqScale.factor = DeqScale{}.factor;
 }
 

@@ -92,11 +92,9 @@ void Bursts::describe(Instruction& instruction, const Operand& dst, const Operan
 }
 
 void Bursts::addLoopMode(Core& core, const Route& route) {
-    if (!core.has(Feature::LoopMode) || (route.from != Global && route.to != Global) ||
-        route.kind != CoreKind::Vector) {
-        return;
-    }
-    const Loop* outer = route.to == UB ? controlOf(core).inward : controlOf(core).outward;
+    if (!core.has(Feature::LoopMode) || (route.from != Global && route.to != Global)) return;
+    const Control& control = controlOf(core);
+    const Loop* outer = route.to == UB ? control.inward : route.to == L1 ? control.intoL1 : control.outward;
     loops[1] = outer[0];
     loops[2] = outer[1];
 }

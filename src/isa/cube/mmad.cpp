@@ -123,11 +123,12 @@ OperandRounding roundingOf(Core& core, ElementType type) {
 
 }  // namespace
 
-void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+void multiply(Core& core, const Operand& dst, Operand fm, Operand filter, const Operand* bias,
               const AscendC::MmadParams& params, ProductForm form) {
     const bool scaled = form == ProductForm::Scaled;
     const bool gemv = params.m == 1 && !params.disableGemv && form != ProductForm::Sparse;
     requireOperands(core, dst, fm, filter, params, scaled);
+    if (!scaled && kFp8Types.contains(fm.type) && controlOf(core).product.hiFloat8) fm.type = filter.type = HiFloat8;
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
     // A bias in L0C only says that the sums continue from dst.
     if (bias != nullptr && bias->space != Space::L0C) core.requireSpace("bias", *bias, Space::Bias);

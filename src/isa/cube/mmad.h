@@ -8,7 +8,7 @@ namespace belay::isa::cube {
 
 enum class ProductForm : uint8_t { Plain, Sparse, Scaled };
 
-void multiply(Core& core, const Operand& dst, const Operand& fm, const Operand& filter, const Operand* bias,
+void multiply(Core& core, const Operand& dst, Operand fm, Operand filter, const Operand* bias,
               const AscendC::MmadParams& params, ProductForm form);
 
 }  // namespace belay::isa::cube

@@ -117,6 +117,7 @@ Conversion Conversion::of(Core& core, QuantMode_t mode, ElementType from, Elemen
 
 void Conversion::apply(float* sums, const uint64_t* table, std::byte* out, int64_t columns) const {
     const auto parameterOf = [&](int64_t column) { return Parameter{perColumn ? table[column] : scalar}; };
+    const auto factorOf = [&](float sum, float scale) { return leaky && sum < 0 ? slope : scale; };
     if (relu) (from == Int32 ? clearNegatives<int32_t> : clearNegatives<float>)(sums, columns);
     if (scaled && from == Int32) {
         const float limit = to == Half ? kLargest<HalfFormat> : INFINITY;
@@ -124,8 +125,11 @@ void Conversion::apply(float* sums, const uint64_t* table, std::byte* out, int64
             const Parameter parameter = parameterOf(i);
             auto sum = std::bit_cast<int32_t>(sums[i]);
             if (shifts && parameter.shiftsFirst()) sum = std::clamp(sum >> parameter.shift(), INT16_MIN, INT16_MAX);
-            sums[i] = std::clamp(static_cast<float>(sum) * parameter.scale(), -limit, limit);
+            const auto value = static_cast<float>(sum);
+            sums[i] = std::clamp(value * factorOf(value, parameter.scale()), -limit, limit);
         }
+    } else if (leaky) {
+        for (int64_t i = 0; i < columns; ++i) sums[i] *= factorOf(sums[i], scaled ? parameterOf(i).scale() : 1);
     } else if (scaled) {
         for (int64_t i = 0; i < columns; ++i) sums[i] *= parameterOf(i).scale();
     }

@@ -1,6 +1,6 @@
 // DataCopy into and out of the NZ layout.
 #include "isa/copy/fractal.h"
-#include "api/entry.h"
+#include "api/ascendc/cube/bare.h"
 #include "belay/ascendc/copy.h"
 #include "numeric/arithmetic.h"
 #include "numeric/nz_layout.h"
@@ -65,6 +65,10 @@ ToNz layoutOf(Core& core, const Operand& dst, const Nd2NzParams& params, bool tr
     layout.matrices = {
         params.ndNum, matrixStride - matrixStride % kBlockBytes,
         size * strideOf(core, "srcNdMatrixStride", params.srcNdMatrixStride, params.ndNum, 0, rules.maxSourceStride)};
+    if (dst.space == Space::L1) {
+        core.state<InboundRegisters>().nz = {params.ndNum, params.dstNzNStride, params.dstNzC0Stride,
+                                             static_cast<uint16_t>(params.dstNzMatrixStride * size / kBlockBytes)};
+    }
     return layout;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include "api/entry.h"
+#include "api/ascendc/cube/bare.h"
 #include "isa/copy/to_cube.h"
 #include "isa/cube/drain.h"
 #include "isa/cube/fractal_walk.h"
@@ -16,29 +16,16 @@ namespace {
 using namespace isa::cube;
 
 using AscendC::CO2Layout;
+using AscendC::ReluMode;
 
 constexpr int64_t kParameterBytes = sizeof(uint64_t);
-constexpr int64_t kTableAlignment = 128;
 constexpr chip::PerArch<int64_t> kMaxRowMajorRows{8192, UINT16_MAX};
 // The unit of the stride between source matrices, and the largest strides between matrices.
 constexpr chip::PerArch<int64_t> kSrcMatrixUnit{kSumFractal, kSumRowBytes};
 constexpr chip::PerArch<int64_t> kMaxSrcMatrixStride{512, UINT16_MAX};
 constexpr chip::PerArch<int64_t> kMaxDstMatrixStride{UINT16_MAX, UINT32_MAX};
 
-struct Matrices {
-    int64_t count;
-    int64_t srcBytes;
-    int64_t dstElements;
-    int64_t srcRowBytes = kSumRowBytes;
-};
-
-// Fixpipe sets these on its way, and DataCopy finds them as they were left.
-struct FixpipeRegisters {
-    std::optional<Matrices> matrices;
-    uint64_t scalar = 0;
-    Operand table = Operand::raw(Space::Fixpipe, 0, ElementType::Uint64);
-    bool tableIsSet = false;  // by SetFixPipeConfig, so that a Fixpipe may do without cbufWorkspace
-};
+using Matrices = FixpipeRegisters::Matrices;
 
 // The values of dualDstCtl.
 enum Halving : uint8_t { kWhole, kByRows, kByColumns };
@@ -55,6 +42,7 @@ struct Request {
     bool split;
     uint8_t unitFlag;
     uint8_t halving = kWhole;
+    bool splitsOnChip = false;  // the instruction can, but the vendor's library does not ask it to
 };
 
 int64_t sizeOf(const Operand& operand) { return static_cast<int64_t>(bytesOf(operand.type)); }
@@ -130,8 +118,11 @@ void requireEnds(Core& core, const Operand& dst, const Operand& src, const Reque
 void layOut(Core& core, Drain& drain, const Operand& dst, const Request& request) {
     const int64_t size = sizeOf(dst);
     const bool splits = request.split && request.layout == CO2Layout::NZ && dst.type == ElementType::Float &&
-                        dst.space == Space::Global;
-    if (request.split && !splits) warnOfNoEffect(core, "channel splitting", "except on floats to global memory in NZ");
+                        (dst.space == Space::Global || request.splitsOnChip);
+    if (request.split && !splits) {
+        warnOfNoEffect(core, "channel splitting",
+                       request.splitsOnChip ? "except on floats in NZ" : "except on floats to global memory in NZ");
+    }
     if (request.layout == CO2Layout::NZ) {
         // Bytes merge two fractals of sums into one of theirs.
         drain.groupColumns = splits || size == 1 ? kRowBytes / size : kSumColumns;
@@ -141,13 +132,14 @@ void layOut(Core& core, Drain& drain, const Operand& dst, const Request& request
         drain.dstRow = drain.groupColumns * size;
         return;
     }
-    const std::optional<Matrices>& matrices = core.state<FixpipeRegisters>().matrices;
+    const auto& registers = core.state<FixpipeRegisters>();
+    const std::optional<Matrices>& matrices = registers.matrices;
     if (!matrices) core.refuse(Kind::BadParameter, "nz2ndEn is set, but SetFixpipeNz2ndFlag has not been called");
     drain.matrices = matrices->count;
     drain.srcMatrix = matrices->srcBytes;
-    drain.srcRow = matrices->srcRowBytes;
     drain.dstMatrix = matrices->dstElements * size;
     const bool rowMajor = request.layout == CO2Layout::ROW_MAJOR;
+    drain.srcRow = (rowMajor ? 1 : registers.rowStride) * kSumRowBytes;
     drain.groupColumns = rowMajor ? drain.columns : 1;
     drain.dstGroup = rowMajor ? 0 : request.dstStrideBytes;
     drain.dstRow = rowMajor ? request.dstStrideBytes : size;
@@ -273,11 +265,11 @@ void fixpipe(const Operand& dst, const Operand& src, const Operand* table, Ascen
                     "set reluEn");
     }
     core.requireRange("srcNzC0Stride", matrices.srcNzC0Stride, 1, params.unitFlag != 0 ? 1 : UINT16_MAX);
+    if (config.format == CO2Layout::COLUMN_MAJOR) core.state<FixpipeRegisters>().rowStride = matrices.srcNzC0Stride;
     runFixpipe(core, targetOf(core, dst, config, params.dualDstCtl, params.subBlockId), src, table,
                {config.format, params.nSize, params.mSize, params.srcStride, params.dstStride * sizeOf(dst),
                 params.quantPre, params.reluEn, params.isChannelSplit, params.unitFlag, params.dualDstCtl},
-               {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride,
-                matrices.srcNzC0Stride * kSumRowBytes},
+               {matrices.dnNum, matrices.srcNzMatrixStride * kSumRowBytes, matrices.dstDnMatrixStride},
                params.deqScalar);
 }
 
@@ -316,15 +308,48 @@ void copyFromL0C(const Operand& dst, const Operand& src, const AscendC::DataCopy
     if (drain) issueDrain(core, dst, src, core.state<FixpipeRegisters>().table, *drain, params.unitFlag);
 }
 
+void drainBare(Core& core, const Operand& dst, const Operand& src, const BareDrain& fields) {
+    const auto& registers = core.state<FixpipeRegisters>();
+    const bool wide = core.has(Feature::WideFixpipe);
+    const CO2Layout layout = layoutInto(core, dst, fields.layout);
+    if (layout != CO2Layout::NZ && !registers.matrices) {
+        core.fault(Kind::BadParameter, fmt::format("{}: the number of matrices has not been set", core.api()),
+                   wide ? "call asc_set_l0c2gm_nz2nd or set_loop3_para first"
+                        : "call asc_set_l0c_copy_params or set_nd_para first");
+    }
+    if (layout == CO2Layout::COLUMN_MAJOR) {
+        core.requireRange("the stride of rows, from asc_set_l0c2gm_channel_para or set_channel_para,",
+                          registers.rowStride, 1, fields.unitFlag != 0 ? 1 : UINT16_MAX);
+    }
+    const Operand target = targetOf(core, dst, {layout, true}, fields.halving, fields.subBlock);
+    const int64_t dstStride = wide ? fields.dstStride * sizeOf(dst) : strideInBytes(dst, layout, fields.dstStride);
+    std::optional<Drain> drain =
+        plan(core, target, src,
+             {layout, fields.columns, fields.rows, fields.srcStride, dstStride, fields.mode,
+              fields.relu != ReluMode::NO_RELU, fields.split, fields.unitFlag, fields.halving, wide});
+    if (!drain) return;
+    if (fields.relu == ReluMode::SCALAR_RELU) {
+        if (dst.type == ElementType::Int32) core.unsupported("a leaky ReLU into int32_t");
+        if (!registers.slope) {
+            core.fault(Kind::BadParameter, fmt::format("{}: the alpha of the leaky ReLU has not been set", core.api()),
+                       "call asc_set_l0c2gm_lrelu_alpha or set_lrelu_alpha first");
+        }
+        drain->conversion.relu = false;
+        drain->conversion.leaky = true;
+        drain->conversion.slope = *registers.slope;
+    }
+    issueDrain(core, target, src, registers.table, *drain, fields.unitFlag);
+}
+
 void setFixpipeTable(const Operand& table, bool clearUnitFlags) {
     Core& core = Core::enter("SetFixPipeConfig");
     if (!core.serves(CoreKind::Cube)) return;
     // A tensor in L0C is how a kernel asks for nothing but the clearing.
     if (table.space != Space::L0C) {
         core.requireSpace("quantPre", table, Space::Fixpipe);
-        if (table.address % kTableAlignment != 0) {
+        if (table.address % FixpipeRegisters::kTableUnit != 0) {
             core.refuse(Kind::Misaligned, "quantPre starts at byte {} of {}, which is not a multiple of {}",
-                        table.address, nameOf(table.space), kTableAlignment);
+                        table.address, nameOf(table.space), FixpipeRegisters::kTableUnit);
         }
         core.state<FixpipeRegisters>().table = table;
         core.state<FixpipeRegisters>().tableIsSet = true;

@@ -2,7 +2,7 @@
 #include "belay/ascendc/img2col.h"
 #include <algorithm>
 #include <array>
-#include "api/entry.h"
+#include "api/ascendc/cube/bare.h"
 #include "isa/cube/unfold.h"
 
 namespace belay::device {
@@ -21,19 +21,10 @@ constexpr int64_t kMaxStride = 63;
 constexpr int32_t kExtraTaps = 256;
 constexpr uint32_t kMinBoundary = 1024;
 
-struct FeatureMap {
-    uint16_t height = 0;
-    uint16_t width = 0;
-    std::array<uint8_t, AscendC::PAD_SIZE> pads = {};
-    bool set = false;
-};
+using FeatureMap = Img2ColRegisters::FeatureMap;
 
-struct Img2ColRegisters {
-    FeatureMap maps[2];  // by FmatrixMode
-    AscendC::LoadDataRepeatParam repeat;
-    // What SetLoadDataRepeat set. LoadData with LoadData3DParamsV2 puts it back, over what came with a stride.
-    AscendC::LoadDataRepeatParam plainRepeat;
-};
+// Who chose the destination's stride. The vendor's library works one out unless the call has "WithStride" in its name.
+enum class Caller : uint8_t { Library, LibraryWithStride, Builtin };
 
 void storeFeatureMap(Core& core, uint16_t height, uint16_t width, const uint8_t* pads, bool right) {
     core.requireRange("l1H", height, 0, kMaxMapSize);
@@ -95,7 +86,7 @@ FractalWalk::Grid gridOf(const Core& core, Space space, const Unfolding& unfoldi
     return {across * kFractal, kFractal};
 }
 
-void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColParams& params, bool withStride) {
+void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColParams& params, Caller caller) {
     core.requireSpace("src", src, Space::L1);
     requireL0(core, dst);
     requireFactorType(core, src.type, kImageTypes);
@@ -110,17 +101,25 @@ void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColPar
 
     const auto& registers = core.state<Img2ColRegisters>();
     const FeatureMap& map = registers.maps[params.fMatrixCtrl ? 1 : 0];
+    if (!map.set && caller == Caller::Builtin) {
+        core.refuse(Kind::BadParameter,
+                    "the feature map has no size: call asc_set_l13d_fmatrix{0} or set_fmatrix{0} first",
+                    params.fMatrixCtrl ? "_b" : "");
+    }
     if (!map.set) {
         core.refuse(Kind::BadParameter, "the feature map has no size: call SetFmatrix with {} first",
                     params.fMatrixCtrl ? "FMATRIX_RIGHT" : "FMATRIX_LEFT");
     }
+    const bool hasStride = caller == Caller::Builtin && core.has(Feature::StridedUnfolding);
+    const bool secondSet = hasStride && params.fMatrixCtrl;
+    const Img2ColRegisters::Repeat& repeat = secondSet ? registers.secondRepeat : registers.repeat;
     const int32_t tapsH = params.filterH + (params.filterSizeH ? kExtraTaps : 0);
     const int32_t tapsW = params.filterW + (params.filterSizeW ? kExtraTaps : 0);
     if (std::min<int32_t>({map.height, map.width, tapsH, tapsW, params.channelSize, params.kExtension,
-                           params.mExtension, registers.repeat.repeatTime}) == 0) {
+                           params.mExtension, repeat.repeatTime}) == 0) {
         return;
     }
-    if (withStride && registers.repeat.dstStride == 0) {
+    if (caller == Caller::LibraryWithStride && repeat.dstStride == 0) {
         core.refuse(Kind::BadParameter, "dstStride is 0: set it with SetLoadDataRepeatWithStride first");
     }
     const auto& edges = controlOf(core).edges;
@@ -134,15 +133,27 @@ void unfold(Core& core, const Operand& dst, const Operand& src, const Img2ColPar
                                    params.dilationFilterH);
     unfolding.width =
         dimensionOf(core, "width", map.width, map.pads[0], map.pads[1], tapsW, params.strideW, params.dilationFilterW);
-    selectTile(core, unfolding, src.type, params, registers.repeat);
-    unfolding.padding = bitsOf(src.type) == 32 ? edges.padding : (edges.padding & 0xFFFF) * 0x10001;
+    selectTile(core, unfolding, src.type, params, repeat);
+    const uint32_t padding = secondSet ? registers.secondPadding : edges.padding;
+    unfolding.padding = bitsOf(src.type) == 32 ? padding : (padding & 0xFFFF) * 0x10001;
     unfolding.boundary = edges.boundary;
     unfolding.transposedBits = transposed ? bitsOf(src.type) : 0;
-    unfolding.dst = gridOf(core, dst.space, unfolding, registers.repeat.dstStride);
-    issueUnfolding(core, dst, src, unfolding);
+    unfolding.dst = gridOf(core, dst.space, unfolding, repeat.dstStride);
+    if (hasStride && repeat.dstStride == 0 && unfolding.dstAcross() > 1) {
+        core.fault(Kind::BadParameter,
+                   fmt::format("{}: the destination's stride is 0, so its {} columns of fractals overwrite each other",
+                               core.api(), unfolding.dstAcross()),
+                   secondSet ? "put it in bits 32 to 47 of the config of asc_set_l3d_rpt_b or set_l3d_rpt_b"
+                             : "put it in bits 32 to 47 of the config of asc_set_l13d_rpt or set_l3d_rpt");
+    }
+    issueUnfolding(core, dst.advanced(repeat.firstFractal * kFractal), src, unfolding);
 }
 
 }  // namespace
+
+void unfoldBare(Core& core, const Operand& dst, const Operand& src, const Img2ColParams& params) {
+    unfold(core, dst, src, params, Caller::Builtin);
+}
 
 void loadImg2Col(const Operand& dst, const Operand& src, const Img2ColParams& params, uint64_t padBits,
                  AscendC::IsResetLoad3dConfig resets, bool withStride) {
@@ -153,8 +164,8 @@ void loadImg2Col(const Operand& dst, const Operand& src, const Img2ColParams& pa
     if (resets.isSetFMatrix) storeFeatureMap(core, params.l1H, params.l1W, params.padList, false);
     if (resets.isSetPadding) storePadding(core, src.type, padBits);
     auto& registers = core.state<Img2ColRegisters>();
-    if (!withStride) registers.repeat = registers.plainRepeat;
-    unfold(core, dst, src, params, withStride);
+    if (!withStride) registers.repeat = {registers.plainRepeat};
+    unfold(core, dst, src, params, withStride ? Caller::LibraryWithStride : Caller::Library);
 }
 
 void loadImg2Col(const Operand& dst, const Operand& src, const AscendC::LoadData3DParamsV2Pro& params) {
@@ -179,7 +190,7 @@ void loadImg2Col(const Operand& dst, const Operand& src, const AscendC::LoadData
             .filterSizeW = params.filterSizeW,
             .filterSizeH = params.filterSizeH,
             .fMatrixCtrl = params.fMatrixCtrl},
-           false);
+           Caller::Library);
 }
 
 void setFeatureMap(uint16_t height, uint16_t width, const uint8_t* padList, AscendC::FmatrixMode mode) {
@@ -211,7 +222,7 @@ void setImg2ColRepeat(const AscendC::LoadDataRepeatParam& params, bool withStrid
     }
     core.requireRange("repeatMode", params.repeatMode, 0, 1);
     auto& registers = core.state<Img2ColRegisters>();
-    registers.repeat = params;
+    registers.repeat = {params};
     if (!withStride) registers.plainRepeat = params;
 }
 

@@ -1,5 +1,5 @@
 // Fill, and the loads that move whole fractals.
-#include "api/entry.h"
+#include "api/ascendc/cube/bare.h"
 #include "belay/ascendc/cube_load.h"
 #include "isa/cube/load2d.h"
 
@@ -38,6 +38,8 @@ uint32_t transposedBitsOf(Core& core, const Operand& src, bool ifTranspose) {
     return 0;
 }
 
+}  // namespace
+
 void loadMatrix(Core& core, const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params) {
     const Pipe pipe = routeOf(core, dst, src);
     core.requireRange("mStep", params.mStep, 0, kMaxSteps);
@@ -60,6 +62,18 @@ void loadMatrix(Core& core, const Operand& dst, const Operand& src, const Ascend
               FractalWalk::ofMatrix(params.mStep, params.kStep, {kFractal, params.dstStride * kFractal},
                                     {kFractal, params.srcStride * kFractal}, bits));
 }
+
+void loadScales(Core& core, const Operand& factor, const Operand& scales, const AscendC::LoadData2DMxParams& params) {
+    const int64_t first = int64_t{params.xStartPosition} * params.srcStride + params.yStartPosition;
+    issueWalk(core, Pipe::MTE1, scalesBeside(factor), scales.advanced(first * kScaleFractal),
+              {.inner = params.xStep,
+               .dst = {params.dstStride * kScaleFractal},
+               .src = {params.srcStride * kScaleFractal},
+               .pieceBytes = params.yStep * kScaleFractal},
+              "srcMx");
+}
+
+namespace {
 
 // dav-3510 has only the instruction for matrices, and its library takes each repeat as a column of one.
 void loadAsMatrix(Core& core, Pipe pipe, const Operand& dst, const Operand& src,
@@ -154,6 +168,7 @@ void loadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
     if (!core.serves(CoreKind::Cube)) return;
     core.require(Feature::MatrixLoads, "LoadData2DParamsV2", "use LoadData2DParams, once for each row of fractals");
     requireFactorType(core, src.type, kLoadV2Types);
+    if (src.space == Space::Global) core.state<InboundRegisters>().srcFractalStride = params.srcStride;
     loadMatrix(core, dst, src, params);
 }
 
@@ -167,14 +182,7 @@ void loadScaledFractals(const Operand& dst, const Operand& src, const Operand& s
     requireL0(core, dst);
     core.requireSpace("srcMx", scales, Space::L1);
     loadMatrix(core, dst, src, params);
-
-    const int64_t first = int64_t{scaleParams.xStartPosition} * scaleParams.srcStride + scaleParams.yStartPosition;
-    issueWalk(core, Pipe::MTE1, scalesBeside(dst), scales.advanced(first * kScaleFractal),
-              {.inner = scaleParams.xStep,
-               .dst = {scaleParams.dstStride * kScaleFractal},
-               .src = {scaleParams.srcStride * kScaleFractal},
-               .pieceBytes = scaleParams.yStep * kScaleFractal},
-              "srcMx");
+    loadScales(core, dst, scales, scaleParams);
 }
 
 void loadTransposed(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params) {

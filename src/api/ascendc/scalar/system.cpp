@@ -35,6 +35,17 @@ constexpr SaturationBit kSaturationBits[] = {{48, &Saturation::narrowFloats, fal
 constexpr uint64_t kSettableAnywhere = uint64_t{0b11111} << kAtomicTypeAt | bit(48) | bit(53) | bit(59);
 constexpr chip::PerArch<uint64_t> kSettable = {kSettableAnywhere, kSettableAnywhere | bit(50) | bit(60)};
 
+// The modes of the cube, which only a write of the whole register reaches.
+constexpr uint64_t kCubeModesAnywhere = bit(46) | bit(47) | bit(51);
+constexpr chip::PerArch<uint64_t> kCubeModes = {kCubeModesAnywhere, kCubeModesAnywhere | bit(45)};
+
+std::array<std::pair<int, bool*>, 4> cubeModesOf(Control& control) {
+    return {{{45, &control.product.hiFloat8},
+             {46, &control.hf32.enabled},
+             {47, &control.hf32.tiesTowardZero},
+             {51, &control.product.alongNFirst}}};
+}
+
 uint64_t readControl(Core& core) {
     uint64_t control = controlOf(core).mask.counter ? bit(kCounterMaskAt) : 0;
     if (const AtomicMode atomic = controlOf(core).atomic; atomic.enabled()) {
@@ -46,6 +57,7 @@ uint64_t readControl(Core& core) {
     for (const auto& [at, saturates, whenSet] : kSaturationBits) {
         if (controlOf(core).saturation.*saturates == whenSet) control |= bit(at) & kSettable[core.arch().id];
     }
+    for (const auto& [at, isOn] : cubeModesOf(controlOf(core))) control |= *isOn ? bit(at) : 0;
     return control;
 }
 
@@ -58,7 +70,8 @@ uint64_t fieldOf(Core& core, int first, int last) {
 void writeControl(Core& core, uint64_t field, uint64_t bits) {
     const uint64_t before = readControl(core);
     const uint64_t control = (before & ~field) | (bits & field);
-    if (const uint64_t fixed = (before ^ control) & ~kSettable[core.arch().id]; fixed != 0) {
+    const uint64_t settable = kSettable[core.arch().id] | (~field == 0 ? kCubeModes[core.arch().id] : 0);
+    if (const uint64_t fixed = (before ^ control) & ~settable; fixed != 0) {
         core.unsupported(fmt::format("changing CTRL[{}]", std::countr_zero(fixed)));
     }
     const auto type = static_cast<int64_t>(control >> kAtomicTypeAt & 0b111);
@@ -72,6 +85,7 @@ void writeControl(Core& core, uint64_t field, uint64_t bits) {
         if ((field & kSettable[core.arch().id] & bit(at)) == 0) continue;
         controlOf(core).saturation.*saturates = ((control & bit(at)) != 0) == whenSet;
     }
+    for (const auto& [at, isOn] : cubeModesOf(controlOf(core))) *isOn = (control & bit(at)) != 0;
 }
 
 }  // namespace
