@@ -80,8 +80,6 @@ BELAY_ON_CUBE void copy_cbuf_to_gm(device::GmPointer dst, device::L1Pointer src,
                                    uint16_t length, uint16_t srcGap, uint16_t dstGap);
 BELAY_ON_BOTH void copy_cbuf_to_ubuf(device::UbPointer dst, device::L1Pointer src, bool subBlock, uint16_t bursts,
                                      uint16_t length, uint16_t srcGap, uint16_t dstGap);
-BELAY_ON_BOTH void copy_ubuf_to_cbuf(device::L1Pointer dst, device::UbPointer src, uint8_t sid, uint16_t bursts,
-                                     uint16_t length, uint16_t srcGap, uint16_t dstGap);
 // The length and dstGap count 128 bytes on dav-2201, and 64 on dav-3510.
 BELAY_ON_CUBE void copy_cbuf_to_fbuf(device::FixpipePointer dst, device::L1Pointer src, uint16_t bursts,
                                      uint16_t length, uint16_t srcGap, uint16_t dstGap);

@@ -78,17 +78,13 @@ BELAY_C_LINES_TO_NZ(nd2nz)
 BELAY_C_LINES_TO_NZ(dn2nz)
 #undef BELAY_C_LINES_TO_NZ
 
-// Out of L1, and into it from UB. A size in bytes becomes a length of size / 32, whatever unit the length has.
+// Out of L1. A size in bytes becomes a length of size / 32, whatever unit the length has.
 
 #define BELAY_C_GAPS uint16_t bursts, uint16_t length, uint16_t srcGap, uint16_t dstGap
 BELAY_C_WITH_SYNC(asc_copy_l12gm, (device::GmPointer dst, device::L1Pointer src, BELAY_C_GAPS),
                   copy_cbuf_to_gm(dst, src, 0, bursts, length, srcGap, dstGap))
 BELAY_C_WITH_SYNC(asc_copy_l12ub, (device::UbPointer dst, device::L1Pointer src, bool subBlock, BELAY_C_GAPS),
                   copy_cbuf_to_ubuf(dst, src, subBlock, bursts, length, srcGap, dstGap))
-BELAY_C_CALL(void, asc_copy_ub2l1, (device::L1Pointer dst, device::UbPointer src, BELAY_C_GAPS),
-             copy_ubuf_to_cbuf(dst, src, 0, bursts, length, srcGap, dstGap))
-BELAY_C_WITH_SYNC(asc_copy_ub2l1, (device::L1Pointer dst, device::UbPointer src, uint32_t size),
-                  copy_ubuf_to_cbuf(dst, src, 0, 1, device::blocksIn(size), 0, 0))
 BELAY_C_CALL(void, asc_copy_l12fb, (device::FixpipePointer dst, device::L1Pointer src, BELAY_C_GAPS),
              copy_cbuf_to_fbuf(dst, src, bursts, length, srcGap, dstGap))
 BELAY_C_WITH_SYNC(asc_copy_l12fb, (device::FixpipePointer dst, device::L1Pointer src, uint32_t size),

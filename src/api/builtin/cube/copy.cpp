@@ -210,12 +210,6 @@ void copy_cbuf_to_ubuf(device::UbPointer dst, device::L1Pointer src, bool subBlo
                        {bursts, length, srcGap, dstGap});
 }
 
-void copy_ubuf_to_cbuf(device::L1Pointer dst, device::UbPointer src, uint8_t /*sid*/, uint16_t bursts, uint16_t length,
-                       uint16_t srcGap, uint16_t dstGap) {
-    const CubeScope scope(__func__, Form::Dav3510);
-    device::copyBursts(bytesIn(Space::L1, dst), bytesIn(Space::UB, src), {bursts, length, srcGap, dstGap});
-}
-
 void copy_cbuf_to_fbuf(device::FixpipePointer dst, device::L1Pointer src, uint16_t bursts, uint16_t length,
                        uint16_t srcGap, uint16_t dstGap) {
     const CubeScope scope(__func__);
