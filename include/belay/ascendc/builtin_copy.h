@@ -28,8 +28,8 @@ void set_mov_pad_val(uint64_t bits);
 
 // The rest are dav-3510's.
 
-BELAY_ON_VECTOR void copy_ubuf_to_cbuf(device::L1Pointer dst, device::UbPointer src, uint8_t sid, uint16_t bursts,
-                                       uint16_t length, uint16_t srcGap, uint16_t dstGap);
+BELAY_ON_BOTH void copy_ubuf_to_cbuf(device::L1Pointer dst, device::UbPointer src, uint8_t sid, uint16_t bursts,
+                                     uint16_t length, uint16_t srcGap, uint16_t dstGap);
 
 // The length and the strides count bytes, from start to start. With a stride in UB that equals the length, the bursts
 // are packed. From 4 up, a cache mode goes past L2.

@@ -38,16 +38,18 @@ namespace belay::c_api {
 BELAY_SIZED_COPY(asc_copy_gm2ub, UbPointer, GmPointer);
 BELAY_SIZED_COPY(asc_copy_ub2gm, GmPointer, UbPointer);
 BELAY_SIZED_COPY(asc_copy_ub2ub, UbPointer, UbPointer);
-BELAY_SIZED_COPY(asc_copy_ub2l1, L1Pointer, UbPointer);
 BELAY_SIZED_COPY(asc_copy_gm2ub_align, UbPointer, GmPointer);
 BELAY_SIZED_COPY(asc_copy_ub2gm_align, GmPointer, UbPointer);
 #undef BELAY_SIZED_COPY
+// Only on dav-3510. L1 is the cube core's.
+BELAY_ON_BOTH void asc_copy_ub2l1(device::L1Pointer dst, device::UbPointer src, uint32_t bytes);
+BELAY_ON_BOTH void asc_copy_ub2l1_sync(device::L1Pointer dst, device::UbPointer src, uint32_t bytes);
 
 // The length and the gaps count blocks.
 BELAY_ON_VECTOR void asc_copy_ub2ub(device::UbPointer dst, device::UbPointer src, uint16_t bursts, uint16_t length,
                                     uint16_t srcGap, uint16_t dstGap);
-BELAY_ON_VECTOR void asc_copy_ub2l1(device::L1Pointer dst, device::UbPointer src, uint16_t bursts, uint16_t length,
-                                    uint16_t srcGap, uint16_t dstGap);
+BELAY_ON_BOTH void asc_copy_ub2l1(device::L1Pointer dst, device::UbPointer src, uint16_t bursts, uint16_t length,
+                                  uint16_t srcGap, uint16_t dstGap);
 // On dav-2201 as above, with the gap in the source first. On dav-3510 the length and two strides count bytes, with the
 // stride in global memory first.
 BELAY_ON_VECTOR void asc_copy_gm2ub(device::UbPointer dst, device::GmPointer src, uint16_t bursts, uint16_t length,

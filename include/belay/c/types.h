@@ -57,8 +57,9 @@ BELAY_REGISTER(asc_load3d_v2_config, ASC_DEFAULT_LOAD3D_V2_CONFIG_VALUE, 1 << 16
 BELAY_REGISTER(asc_ndim_pad_count_config, ASC_DEFAULT_NDIM_PAD_COUNT_CONFIG_VALUE, 0, ASC_DEFAULT_NDIM_PAD_COUNT_CONFIG,
                uint8_t loop1_lp_count, loop1_rp_count, loop2_lp_count, loop2_rp_count,
                        loop3_lp_count, loop3_rp_count, loop4_lp_count, loop4_rp_count);
+// The register has the width first, though the vendor's header of 9.1 names the height first.
 BELAY_REGISTER(asc_l13d_fmatrix_config, ASC_DEFAULT_L13D_FMATRIX_CONFIG_VALUE, 0, ASC_DEFAULT_L13D_FMATRIX_CONFIG,
-               uint16_t l1_height, l1_width;
+               uint16_t l1_width, l1_height;
                uint8_t padding_left_size, padding_right_size, padding_top_size, padding_bottom_size);
 // clang-format on
 #undef BELAY_REGISTER

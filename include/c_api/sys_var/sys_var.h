@@ -1,1 +1,2 @@
+#include "belay/c/cube_registers.h"
 #include "belay/c/system.h"
