@@ -2,7 +2,7 @@
 #pragma once
 
 #include "belay/ascendc/round_mode.h"
-#include "belay/simt/integer_maths.h"
+#include "belay/simt/integer_functions.h"
 #include "belay/simt/narrow_maths.h"
 
 namespace belay::simt {

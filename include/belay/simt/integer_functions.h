@@ -1,32 +1,36 @@
-// The functions of integers in SIMT code, in their C spellings.
+// The functions of integers that the vendor's compiler has built in, and that therefore need no header.
 #pragma once
 
 #include "belay/simt/integer_maths.h"
 #include "belay/simt/libm_names.h"
 
+// The compiler finds these only if the program has nothing of the same name, until math_functions.h is included.
+namespace belay::built_in {
+
+#define BELAY_EXTREMES(T)                                \
+    BELAY_LIBM T max(T x, T y) { return x < y ? y : x; } \
+    BELAY_LIBM T min(T x, T y) { return y < x ? y : x; }
+BELAY_EXTREMES(char)
+BELAY_EXTREMES(unsigned char)
+BELAY_EXTREMES(short)
+BELAY_EXTREMES(unsigned short)
+BELAY_EXTREMES(int)
+BELAY_EXTREMES(unsigned int)
+BELAY_EXTREMES(long)
+BELAY_EXTREMES(unsigned long)
+BELAY_EXTREMES(long long)
+BELAY_EXTREMES(unsigned long long)
+#undef BELAY_EXTREMES
+
+}  // namespace belay::built_in
+
 BELAY_LIBM_UNQUALIFIED
 namespace belay_libm {
 
-#define BELAY_EXTREMES(most, least, T)                    \
-    BELAY_LIBM T most(T x, T y) { return x < y ? y : x; } \
-    BELAY_LIBM T least(T x, T y) { return y < x ? y : x; }
-BELAY_EXTREMES(max, min, char)
-BELAY_EXTREMES(max, min, unsigned char)
-BELAY_EXTREMES(max, min, short)
-BELAY_EXTREMES(max, min, unsigned short)
-BELAY_EXTREMES(max, min, int)
-BELAY_EXTREMES(max, min, unsigned int)
-BELAY_EXTREMES(max, min, long)
-BELAY_EXTREMES(max, min, unsigned long)
-BELAY_EXTREMES(max, min, long long)
-BELAY_EXTREMES(max, min, unsigned long long)
-BELAY_EXTREMES(umax, umin, unsigned int)
-BELAY_EXTREMES(llmax, llmin, long long)
-BELAY_EXTREMES(ullmax, ullmin, unsigned long long)
-#undef BELAY_EXTREMES
-
-BELAY_LIBM long labs(long x) { return belay::simt::magnitudeOf(x); }
-BELAY_LIBM long long llabs(long long x) { return belay::simt::magnitudeOf(x); }
+BELAY_LIBM int abs(int x) { return belay::simt::magnitudeOf(x); }
+BELAY_LIBM long abs(long x) { return belay::simt::magnitudeOf(x); }
+BELAY_LIBM long long abs(long long x) { return belay::simt::magnitudeOf(x); }
+BELAY_LIBM float abs(float x) { return __builtin_fabsf(x); }
 
 }  // namespace belay_libm
 

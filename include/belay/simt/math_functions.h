@@ -1,6 +1,7 @@
-// The functions of float in SIMT code, in their C spellings.
+// The C library's functions in SIMT code, and others in their style.
 #pragma once
 
+#include "belay/simt/integer_functions.h"
 #include "belay/simt/libm_names.h"
 #include "belay/simt/rounding.h"
 
@@ -47,6 +48,18 @@ BELAY_ROUNDS(roundf, float, NearestAway)
 BELAY_ROUNDS(lroundf, long, NearestAway)
 BELAY_ROUNDS(llroundf, long long, NearestAway)
 #undef BELAY_ROUNDS
+
+using belay::built_in::max;
+using belay::built_in::min;
+#define BELAY_EXTREMES(prefix, T)                                             \
+    BELAY_LIBM T prefix##max(T x, T y) { return belay::built_in::max(x, y); } \
+    BELAY_LIBM T prefix##min(T x, T y) { return belay::built_in::min(x, y); }
+BELAY_EXTREMES(u, unsigned int)
+BELAY_EXTREMES(ll, long long)
+BELAY_EXTREMES(ull, unsigned long long)
+#undef BELAY_EXTREMES
+BELAY_LIBM long labs(long x) { return belay::simt::magnitudeOf(x); }
+BELAY_LIBM long long llabs(long long x) { return belay::simt::magnitudeOf(x); }
 
 BELAY_LIBM bool isfinite(float x) { return __builtin_isfinite(x); }
 BELAY_LIBM bool isinf(float x) { return __builtin_isinf(x); }

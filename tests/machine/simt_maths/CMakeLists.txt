@@ -1,0 +1,1 @@
+belay_test(simt_maths LIBRARIES test_device NEEDS belay)
