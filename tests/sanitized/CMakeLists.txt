@@ -6,10 +6,10 @@ if(BELAY_SANITIZER OR CMAKE_CROSSCOMPILING OR CMAKE_EXPORT_COMPILE_COMMANDS)
 endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 
-file(GLOB library_sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
     ${src}/os/*.cpp ${src}/numeric/thread_pool.cpp ${src}/machine/*.cpp ${src}/isa/sync/*.cpp ${src}/check/*.cpp
     ${src}/runtime/*.cpp)
-set(their_objects "/thread_pool\\.cpp|belay_(os|check|machine|runtime)\\.dir/|belay_isa\\.dir/.*sync[_/]")
+set(their_objects "\\.gch$|/thread_pool\\.cpp|belay_(os|check|machine|runtime)\\.dir/|belay_isa\\.dir/.*sync[_/]")
 file(GLOB core_sources CONFIGURE_DEPENDS ../machine/core/*.cpp ../check/between_cores_test.cpp ../support/*.cpp)
 file(GLOB runtime_sources CONFIGURE_DEPENDS ../runtime/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX /main\\.cpp$)
