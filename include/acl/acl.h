@@ -1,3 +1,5 @@
 #include "belay/acl/device.h"
+#include "belay/acl/kernel.h"
 #include "belay/acl/memory.h"
+#include "belay/acl/model.h"
 #include "belay/acl/stream.h"

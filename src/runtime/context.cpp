@@ -8,6 +8,7 @@
 #include "belay/acl/stream.h"
 #include "runtime/handle_table.h"
 #include "runtime/memory.h"
+#include "runtime/model/hooks.h"
 #include "runtime/session.h"
 
 namespace belay::runtime {
@@ -25,6 +26,7 @@ struct OwnedStream {
     std::shared_ptr<Stream> stream;
     aclrtContext context;
     Device* device;
+    bool isPersistent;
 };
 
 os::ForkSafe<>& deviceMutex = immortal<os::ForkSafe<>>();
@@ -64,12 +66,13 @@ std::shared_ptr<OwnedStream> streamOf(aclrtStream handle) {
 }
 
 // These two need deviceMutex.
-aclrtStream addStream(aclrtContext handle, Context& context) {
+aclrtStream addStream(aclrtContext handle, Context& context, bool isPersistent = false) {
     context.streams.reserve(context.streams.size() + 1);
     const std::shared_ptr<Stream> stream = Stream::create();
     try {
+        if (isPersistent) stream->setRecorder(recorderOfUnboundStream());
         return context.streams.emplace_back(
-            streams().add(std::make_shared<OwnedStream>(OwnedStream{stream, handle, context.device})));
+            streams().add(std::make_shared<OwnedStream>(OwnedStream{stream, handle, context.device, isPersistent})));
     } catch (const std::bad_alloc&) {
         stream->close();
         throw;
@@ -101,6 +104,27 @@ void closeStream(aclrtStream handle) {
     owned->stream->close();
     owned->stream->place.noteClosed();
     collectFreedBlocks();
+}
+
+void createStream(aclrtStream* stream, bool isPersistent) {
+    required(stream, "stream");
+    const std::lock_guard lock(deviceMutex);
+    const auto context = currentContext();
+    *stream = addStream(threadContextOn(*context->device), *context, isPersistent);
+}
+
+void destroyStream(aclrtStream handle, bool force) {
+    required(handle, "stream");
+    requireMayWait();
+    const auto context = contextOf(streamOf(handle)->context);
+    if (context->defaultStream == handle)
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "a default stream lives as long as its context");
+    const std::shared_ptr<Stream> stream = findStreamToSubmit(handle);
+    requireOutsideModels(*stream);
+    if (force) stream->abandon("the program destroys the stream by force");
+    closeStream(handle);
+    const std::lock_guard lock(deviceMutex);
+    std::erase(context->streams, handle);
 }
 
 void closeContext(aclrtContext handle) {
@@ -135,6 +159,8 @@ void requireOption(int option) {
 Device& requireContext() { return *currentContext()->device; }
 bool hasContext() { return threadContext() != nullptr; }
 
+aclrtContext currentContextHandle() { return threadContextOn(requireContext()); }
+
 void requireDevice(int64_t deviceId) {
     if (deviceId != 0) refuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device {}; the only one is 0", deviceId);
 }
@@ -151,7 +177,12 @@ std::shared_ptr<Stream> findStreamToSubmit(aclrtStream handle) {
     return owned->stream;
 }
 
+bool isDefaultStream(aclrtStream handle) { return handle == nullptr || handle == currentContext()->defaultStream; }
+
+bool isPersistentStream(aclrtStream handle) { return handle != nullptr && streamOf(handle)->isPersistent; }
+
 void synchronize(Stream& stream, Deadline deadline) {
+    requireNotCapturing(stream);
     const Ticket last = stream.lastTicket();
     if (!stream.wait(last, deadline))
         refuse(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the work did not end within the timeout");
@@ -272,34 +303,25 @@ aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
 }
 
 aclError aclrtCreateStream(aclrtStream* stream) {
-    return guarded([&] {
-        required(stream, "stream");
-        const std::lock_guard lock(deviceMutex);
-        const auto context = currentContext();
-        *stream = addStream(threadContextOn(*context->device), *context);
-    });
+    return guarded([&] { createStream(stream, false); });
 }
 
-// The priority and these flags only tune speed on the chip.
+// The priority and the other flags only tune speed on the chip.
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t flag) {
-    if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE)) == 0)
-        return aclrtCreateStream(stream);
     return guarded([&] {
-        refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-               "the flag is {:#x}, but Belay has only ACL_STREAM_FAST_LAUNCH, _FAST_SYNC and _HUGE", flag);
+        if ((flag & ~(ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC | ACL_STREAM_HUGE | ACL_STREAM_PERSISTENT)) != 0) {
+            refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                   "the flag is {:#x}, but Belay has only ACL_STREAM_FAST_LAUNCH, _FAST_SYNC, _HUGE and _PERSISTENT",
+                   flag);
+        }
+        createStream(stream, (flag & ACL_STREAM_PERSISTENT) != 0);
     });
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-    return guarded([&] {
-        required(stream, "stream");
-        requireMayWait();
-        const auto context = contextOf(streamOf(stream)->context);
-        if (context->defaultStream == stream)
-            refuse(ACL_ERROR_RT_PARAM_INVALID, "a default stream lives as long as its context");
-        findStreamToSubmit(stream);
-        closeStream(stream);
-        const std::lock_guard lock(deviceMutex);
-        std::erase(context->streams, stream);
-    });
+    return guarded([&] { destroyStream(stream, false); });
+}
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) {
+    return guarded([&] { destroyStream(stream, true); });
 }

@@ -4,6 +4,7 @@
 #include "belay/acl/memory.h"
 #include "runtime/context.h"
 #include "runtime/lifetimes.h"
+#include "runtime/model/hooks.h"
 #include "runtime/transfer.h"
 
 using namespace belay;
@@ -20,6 +21,7 @@ using Queue = std::optional<aclrtStream>;
 void perform(Queue queue, const Transfer& transfer) {
     if (queue) return performOn(*queue, transfer);
     if (!insideQueuedWork()) requireContext();
+    requireCapturesAllow(ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
     performNow(transfer);
 }
 

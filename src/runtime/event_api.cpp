@@ -1,51 +1,12 @@
 // The calls on events.
-#include <condition_variable>
-
-#include "belay/acl/stream.h"
-#include "os/fork_safe.h"
 #include "runtime/context.h"
+#include "runtime/event.h"
 #include "runtime/handle_table.h"
-#include "runtime/process.h"
-#include "runtime/profiling.h"
-#include "runtime/session.h"
+#include "runtime/model/hooks.h"
 
 using namespace belay::runtime;
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-// How long a stream waits for a record that the program has not even asked for.
-constexpr std::chrono::seconds kLongestWaitForRecord(5);
-
-// What the stream notes before it reaches the mark.
-struct Passing {
-    Clock::time_point time;
-    SharedKnowledge known;
-};
-
-struct Record {
-    Mark mark;
-    std::shared_ptr<Passing> passing;
-};
-
-// For the waits that came before a record.
-struct NextRecord {
-    std::optional<Record> record;
-};
-
-struct Event {
-    enum class Maker : uint8_t { Plain, WithFlag, ExWithFlag };
-
-    Maker maker;
-    uint32_t flag;
-    belay::os::ForkSafe<> mutex;
-    std::condition_variable_any recorded;
-    std::optional<Record> latest;
-    std::shared_ptr<NextRecord> next;
-};
-
-Clock::time_point eventTime() { return settings().profile.on() ? Clock::time_point(predictedTime()) : Clock::now(); }
 
 HandleTable<Event>& events() { return HandleTable<Event>::instance(); }
 
@@ -56,17 +17,21 @@ std::shared_ptr<Event> findEvent(aclrtEvent handle) {
                "aclrtDestroyEvent");
 }
 
+// For the host to ask about.
 std::optional<Record> recordOf(Event& event) {
-    const std::lock_guard lock(event.mutex);
-    return event.latest;
+    requireNotCaptured(event);
+    return event.latestRecord();
 }
 
 void createEvent(aclrtEvent* handle, Event::Maker maker, uint32_t flag) {
     required(handle, "event");
     if (flag == 0) refuse(ACL_ERROR_RT_PARAM_INVALID, "the flag is 0, but must say what the event is for");
-    if ((flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
+    const bool isExternal = flag == ACL_EVENT_EXTERNAL && maker == Event::Maker::WithFlag;
+    if (!isExternal && (flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
         refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-               "the flag is {:#x}, but Belay has only ACL_EVENT_SYNC, _CAPTURE_STREAM_PROGRESS and _TIME_LINE", flag);
+               "the flag is {:#x}, but Belay has only ACL_EVENT_SYNC, _CAPTURE_STREAM_PROGRESS and _TIME_LINE, and "
+               "ACL_EVENT_EXTERNAL by itself in aclrtCreateEventWithFlag",
+               flag);
     }
     requireContext();
     const auto event = std::make_shared<Event>();
@@ -76,7 +41,7 @@ void createEvent(aclrtEvent* handle, Event::Maker maker, uint32_t flag) {
 }
 
 void requireSyncFlag(const Event& event) {
-    if ((event.flag & ACL_EVENT_SYNC) != 0) return;
+    if ((event.flag & ACL_EVENT_SYNC) != 0 || event.isExternal()) return;
     refuseAloud(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "the event was created without ACL_EVENT_SYNC",
                 "add ACL_EVENT_SYNC to the event's flag");
 }
@@ -95,33 +60,40 @@ void synchronizeEvent(aclrtEvent event, int32_t timeout) {
     refuse(ACL_ERROR_RT_EVENT_SYNC_TIMEOUT, "the event was not reached within {} ms", timeout);
 }
 
-// On the stream that waits.
-void follow(const Record& record) {
-    record.mark.wait();
-    runningTask()->place->learn(record.passing->known);
+void followNext(Event& event, const Event::NextRecord& next) {
+    std::unique_lock lock(event.mutex);
+    const bool came = event.recorded.wait_for(lock, runningTask()->stop, kLongestWaitForRecord,
+                                              [&] { return next.record.has_value(); });
+    lock.unlock();
+    if (!came) refuseEndlessWait();
+    next.record->follow();
 }
 
-void followNext(Event& event, const NextRecord& next) {
-    const Task& task = *runningTask();
-    std::unique_lock lock(event.mutex);
-    const bool came =
-        event.recorded.wait_for(lock, task.stop, kLongestWaitForRecord, [&] { return next.record.has_value(); });
-    lock.unlock();
-    if (came) return follow(*next.record);
-    throw hostFault(belay::machine::Kind::Deadlock, task.api, task.frames,
-                    {ACL_ERROR_RT_EVENT_SYNC_TIMEOUT,
-                     fmt::format("{}: the stream waits for an event that nothing has recorded", task.api)});
+void recordOnStream(const std::shared_ptr<Event>& event, aclrtStream stream) {
+    Record record;
+    record.mark.stream = findStreamToSubmit(stream);
+    if (keepRecord(event, *record.mark.stream)) return;
+    record.passing = std::make_shared<Passing>();
+    const auto pass = [passing = record.passing, latched = event->hasLatch() ? event : nullptr] {
+        *passing = Passing::now();
+        if (latched) latched->latch.set(passing->known);
+    };
+    record.mark.ticket = record.mark.stream->submit(controlTask(pass));
+    event->publish(std::move(record));
 }
 
 void waitOnStream(aclrtStream stream, const std::shared_ptr<Event>& event) {
     const auto queue = findStreamToSubmit(stream);
     requireSyncFlag(*event);
-    Task task = {.api = Call::current().api, .frames = {Call::current().site}, .run = nullptr};
+    if (keepWait(event, stream, queue)) return;
+    Task task = controlTask(nullptr);
     std::unique_lock lock(event->mutex);
-    if (event->latest) {
-        task.run = [record = *event->latest] { follow(record); };
+    if (event->isExternal()) {
+        task.run = [event] { event->latch.await(true); };
+    } else if (event->latest) {
+        task.run = [record = *event->latest] { record.follow(); };
     } else if (event->maker == Event::Maker::WithFlag) {
-        if (!event->next) event->next = std::make_shared<NextRecord>();
+        if (!event->next) event->next = std::make_shared<Event::NextRecord>();
         task.run = [event, next = event->next] { followNext(*event, *next); };
     }
     lock.unlock();
@@ -131,6 +103,11 @@ void waitOnStream(aclrtStream stream, const std::shared_ptr<Event>& event) {
         refuseAloud(ACL_ERROR_RT_PARAM_INVALID, "the event has not been recorded",
                     "call aclrtRecordEvent before line $0");
     }
+}
+
+bool asksForExternal(uint32_t flag) {
+    if (flag > 1) refuse(ACL_ERROR_RT_PARAM_INVALID, "the flag is {}, but must be 0 or 1", flag);
+    return flag == 1;
 }
 
 }  // namespace
@@ -155,17 +132,13 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+    return guarded([&] { recordOnStream(findEvent(event), stream); });
+}
+
+aclError aclrtRecordEventWithFlag(aclrtEvent event, aclrtStream stream, uint32_t flag) {
     return guarded([&] {
-        const auto found = findEvent(event);
-        Record record;
-        record.mark.stream = findStreamToSubmit(stream);
-        record.passing = std::make_shared<Passing>();
-        const auto pass = [passing = record.passing] { *passing = {eventTime(), runningTask()->place->tell()}; };
-        record.mark.ticket = record.mark.stream->submit({.api = Call::current().api, .run = pass});
-        const std::lock_guard lock(found->mutex);
-        found->latest = record;
-        if (found->next) std::exchange(found->next, nullptr)->record = std::move(record);
-        found->recorded.notify_all();
+        if (!asksForExternal(flag)) return recordOnStream(findEvent(event), stream);
+        keepExternalRecord(findEvent(event), *findStreamToSubmit(stream));
     });
 }
 
@@ -173,16 +146,29 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
     return guarded([&] { waitOnStream(stream, findEvent(event)); });
 }
 
-// Waits that are already queued hold their own record, so nothing needs to happen in the stream's order.
+aclError aclrtStreamWaitEventWithFlag(aclrtStream stream, aclrtEvent event, uint32_t timeout, uint32_t flag) {
+    return guarded([&] {
+        if (timeout != 0) {
+            refuse(asksForExternal(flag) ? ACL_ERROR_RT_PARAM_INVALID : ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                   "the timeout is {} s, but Belay has only 0, which waits for ever", timeout);
+        }
+        if (!asksForExternal(flag)) return waitOnStream(stream, findEvent(event));
+        keepExternalWait(findEvent(event), *findStreamToSubmit(stream));
+    });
+}
+
+// Waits that are already queued hold their own record, so only the latch is cleared in the stream's order.
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
     return guarded([&] {
         const auto found = findEvent(event);
-        findStreamToSubmit(stream);
+        const auto queue = findStreamToSubmit(stream);
         requireSyncFlag(*found);
         if (found->maker == Event::Maker::ExWithFlag) {
             refuseAloud(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "an event from aclrtCreateEventExWithFlag cannot be reset",
                         "remove line $0; such an event is simply recorded again");
         }
+        if (keepReset(found, *queue)) return;
+        if (found->hasLatch()) queue->submit(controlTask([found] { found->latch.clear(); }));
         const std::lock_guard lock(found->mutex);
         found->latest.reset();
     });

@@ -21,12 +21,12 @@ struct HeldModules {
 
 HeldModules& held() { return immortal<HeldModules>(); }
 
-void* openModuleOf(const void* code) {
+void* openModuleOf(const void* code, int flags = 0) {
     Dl_info info;
     void* module = nullptr;
     if (dladdr1(code, &info, &module, RTLD_DL_LINKMAP) == 0) return nullptr;
     const char* name = static_cast<const link_map*>(module)->l_name;
-    return name[0] != '\0' ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    return name[0] != '\0' ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD | flags) : nullptr;
 }
 
 bool isHeld(void* handle) {
@@ -51,6 +51,10 @@ void holdModuleOf(const void* code) {
     void* const handle = openModuleOf(code);
     lock.lock();
     held().handleByCode[code] = handle;
+}
+
+void keepModuleOf(const void* code) {
+    if (void* const handle = openModuleOf(code, RTLD_NODELETE)) dlclose(handle);
 }
 
 int closeModule(void* handle) {

@@ -21,6 +21,8 @@ constexpr std::chrono::seconds kOverdueTime(2);
 constexpr const char* kOverdueReason = "a synchronise has timed out on it, and the program is ending its use";
 
 thread_local Task* currentTask = nullptr;
+std::atomic<uint64_t> workStarted = 0;
+std::atomic<uint64_t> workEnded = 0;
 
 struct OpenStreams {
     os::ForkSafe<> mutex;
@@ -50,6 +52,8 @@ void onInterrupt() try {
 Outcome execute(Task& task) {
     Task* const outer = std::exchange(currentTask, &task);
     const Call call(task.api, task.frames[0]);
+    const bool isWork = task.kind != Task::Kind::Control;
+    workStarted += isWork ? 1 : 0;
     Outcome outcome;
     try {
         if (!task.run) refuse(ACL_ERROR_RT_INTERNAL_ERROR, "the work was abandoned before its turn");
@@ -58,6 +62,7 @@ Outcome execute(Task& task) {
     } catch (std::exception& error) {
         outcome = failureOf(error);
     }
+    workEnded += isWork ? 1 : 0;
     task.run = nullptr;
     task.place->noteFinished(task.ticket);
     currentTask = outer;
@@ -76,22 +81,35 @@ std::shared_ptr<Stream> Stream::create() {
 }
 
 Ticket Stream::submit(Task task) {
+    const std::shared_ptr<Recorder> taker = recorder();
+    if (!taker) return enqueue(std::move(task));
+    taker->take(std::move(task));
+    return 0;
+}
+
+Task& Stream::append(Task task, bool wantsThread) {
+    Task& queued = queue_.emplace_back(std::move(task));
+    queued.ticket = ++submitted_;
+    queued.place = &place;
+    if (wantsThread && !closed_ && !server_.joinable()) {
+        try {
+            server_ = std::thread(&Stream::serve, this);
+        } catch (const std::exception&) {
+            // Without a thread, whoever waits does the work.
+        }
+    }
+    return queued;
+}
+
+Ticket Stream::enqueue(Task task) {
     std::unique_lock<std::mutex> lock(mutex_);
     task.queuedAt = nextMoment();
-    Task& queued = queue_.emplace_back(std::move(task));
-    const Ticket ticket = queued.ticket = ++submitted_;
-    queued.place = &place;
+    Task& queued = append(std::move(task), true);
+    const Ticket ticket = queued.ticket;
     queued.host = place.noteQueued();
     if (queued.usesMemory) {
         lastMemoryUse_ = ticket;
         lastMemoryUseAt_ = queued.queuedAt;
-    }
-    if (!closed_ && !server_.joinable()) {
-        try {
-            server_ = std::thread(&Stream::serve, this);
-        } catch (const std::exception&) {
-            // Without a thread, the caller does the work below.
-        }
     }
     const bool wake = std::exchange(serverAsleep_, false);
     const bool full = queue_.size() >= kQueueDepth && !insideQueuedWork();
@@ -100,6 +118,25 @@ Ticket Stream::submit(Task task) {
     if (wake) wakeServer_.notify_one();
     if (awaited != 0) wait(awaited);
     return ticket;
+}
+
+void Stream::enqueuePartOf(const Task& whole, Task part, bool wantsThread) {
+    const std::lock_guard lock(mutex_);
+    part.queuedAt = whole.queuedAt;
+    part.host = whole.host;
+    append(std::move(part), wantsThread);
+    place.noteQueuedWith(whole.host);
+    if (std::exchange(serverAsleep_, false)) wakeServer_.notify_one();
+}
+
+std::shared_ptr<Recorder> Stream::recorder() const {
+    const std::lock_guard lock(mutex_);
+    return recorder_;
+}
+
+void Stream::setRecorder(std::shared_ptr<Recorder> recorder) {
+    const std::lock_guard lock(mutex_);
+    recorder_.swap(recorder);
 }
 
 Ticket Stream::lastTicket() const {
@@ -250,7 +287,17 @@ bool streamsSettle() noexcept try {
 
 void restartStreamsInChild() {
     forgetUses();
+    workEnded = workStarted.load();
     for (const auto& stream : openStreams().all) stream->restart();
+}
+
+uint64_t workHeartbeat() {
+    // Work that is under way counts as a beat of its own.
+    if (workEnded != workStarted) {
+        ++workStarted;
+        ++workEnded;
+    }
+    return workStarted;
 }
 
 void requireMayWait() {

@@ -23,11 +23,21 @@ namespace belay::runtime {
 using Ticket = uint64_t;
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+struct Transfer;
+
 struct Task {
+    // The last kind only orders other work, or waits for it.
+    enum class Kind : uint8_t { Compute, Copy, HostFunction, Control };
+
     const char* api;
     Frames frames = {};
     bool usesMemory = false;  // whether frees and synchronous copies have to wait for it
     std::function<void()> run;
+    Kind kind = Kind::Compute;
+    // What a model needs to know of the work that it keeps: a launch's kernel and its arguments, or a copy.
+    const char* kernel = nullptr;
+    std::string_view arguments = {};
+    std::shared_ptr<const Transfer> transfer = {};
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
     std::stop_token stop = {};
@@ -37,8 +47,21 @@ struct Task {
     bool hasNotedUses = false;  // those of its kernels too
 };
 
+// For the current call of the program.
+inline Task controlTask(std::function<void()> run) {
+    const Call& call = Call::current();
+    return {.api = call.api, .frames = {call.site}, .run = std::move(run), .kind = Task::Kind::Control};
+}
+
 // The task that this thread is running, or null.
 Task* runningTask();
+
+// Takes a stream's work in place of its queue.
+class Recorder {
+public:
+    virtual ~Recorder() = default;
+    virtual void take(Task task) = 0;
+};
 
 // The stream's own thread gives the program a short head start. A program that waits within that time runs the work
 // itself, so a launch with its synchronise wakes no thread.
@@ -46,8 +69,15 @@ class Stream {
 public:
     static std::shared_ptr<Stream> create();
 
-    // Waits while the queue is full.
+    // Gives the task to the stream's recorder, which makes the ticket 0, or else queues it.
     Ticket submit(Task task);
+    // Waits while the queue is full.
+    Ticket enqueue(Task task);
+    // Queues a part of another task, as if the program had asked for both at once. It never waits. Without a thread,
+    // the part runs when someone waits for it.
+    void enqueuePartOf(const Task& whole, Task part, bool wantsThread);
+    std::shared_ptr<Recorder> recorder() const;
+    void setRecorder(std::shared_ptr<Recorder> recorder);
     Ticket lastTicket() const;
     // That of the last unfinished task which uses memory, if it was queued after the moment; otherwise 0.
     Ticket lastMemoryUseAfter(Moment moment) const;
@@ -71,6 +101,7 @@ public:
     StreamPlace place;
 
 private:
+    Task& append(Task task, bool wantsThread);
     void serve();
     void runNext(std::unique_lock<std::mutex>& lock);
     bool canRunNext() const { return !busy_ && !queue_.empty(); }
@@ -79,6 +110,7 @@ private:
     std::condition_variable progress_;
     std::condition_variable wakeServer_;
     std::deque<Task> queue_;
+    std::shared_ptr<Recorder> recorder_;
     Ticket submitted_ = 0;
     Ticket completed_ = 0;
     Ticket abandoned_ = 0;
@@ -112,6 +144,9 @@ void drainStreams();
 // Waits a short while for every stream, and says whether their work has ended.
 bool streamsSettle() noexcept;
 void restartStreamsInChild();
+
+// Changes whenever a stream has been doing more than waiting.
+uint64_t workHeartbeat();
 
 // Whether the caller is itself queued work, which would wait for ever for its own stream.
 bool insideQueuedWork();

@@ -1,6 +1,7 @@
 // The calls on streams.
 #include "belay/acl/stream.h"
 #include "runtime/context.h"
+#include "runtime/model/hooks.h"
 #include "runtime/modules.h"
 
 using namespace belay::runtime;
@@ -34,6 +35,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
     return guarded([&] {
         required(status, "status");
         const auto found = findStream(stream);
+        requireNotCapturing(*found);
         const bool isIdle = found->reached(found->lastTicket());
         if (isIdle) found->place.tellHost();
         *status = isIdle ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
@@ -46,9 +48,14 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
         required(fn, "fn");
         const auto queue = findStreamToSubmit(stream);
         holdModuleOf(reinterpret_cast<const void*>(fn));
-        queue->submit({.api = Call::current().api, .run = [fn, args] {
-                           runningTask()->place->tellHost();
-                           fn(args);
-                       }});
+        if (queue->recorder()) keepModuleOf(reinterpret_cast<const void*>(fn));
+        const auto run = [fn, args] {
+            runningTask()->place->tellHost();
+            fn(args);
+        };
+        queue->submit({.api = Call::current().api,
+                       .frames = {Call::current().site},
+                       .run = run,
+                       .kind = Task::Kind::HostFunction});
     });
 }

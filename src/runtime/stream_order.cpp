@@ -107,6 +107,11 @@ Viewpoint StreamPlace::noteQueued() noexcept {
     return host;
 }
 
+void StreamPlace::noteQueuedWith(const Viewpoint& host) noexcept {
+    const std::lock_guard lock(order().mutex);
+    if (unfinished_++ == 0) host_ = host;
+}
+
 void StreamPlace::noteStarted(const Viewpoint& host) {
     if (!settings().check) return;
     const std::lock_guard lock(order().mutex);

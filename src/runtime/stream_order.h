@@ -21,6 +21,8 @@ public:
     Viewpoint noteQueued() noexcept;
     void noteStarted(const Viewpoint& host);
     void noteFinished(uint64_t ticket) noexcept;
+    // The first step for a part of other work, which the host queued earlier.
+    void noteQueuedWith(const Viewpoint& host) noexcept;
     // For a forked child.
     void dropUnfinished() noexcept { unfinished_ = 0; }
 

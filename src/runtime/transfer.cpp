@@ -8,6 +8,8 @@
 #include "belay/device_pointer.h"
 #include "runtime/context.h"
 #include "runtime/host_touches.h"
+#include "runtime/lifetimes.h"
+#include "runtime/model/hooks.h"
 #include "runtime/pages.h"
 #include "runtime/pinned_guards.h"
 #include "runtime/process.h"
@@ -33,7 +35,8 @@ bool isMapped(uint64_t address) {
                                block.location == Location::Device ? "device" : "host", allocation.requested),
         .sites = {{.frames = {call.site}, .api = call.api, .core = "host"},
                   {.frames = {allocation.site}, .core = "host", .note = "allocated here"}}};
-    if (block.freed()) finding.sites.push_back({.frames = {block.freeSite}, .core = "host", .note = "freed here"});
+    if (block.freeSite != 0)
+        finding.sites.push_back({.frames = {block.freeSite}, .core = "host", .note = "freed here"});
     reportFinding(finding);
     throw Failure(ACL_ERROR_RT_PARAM_INVALID, finding.message);
 }
@@ -84,15 +87,32 @@ void carryOut(const Transfer& transfer, const char* api, machine::CallSite site)
     });
 }
 
-std::optional<Guard> guardFor(const Transfer& transfer, const Stream& stream) {
-    const bool writes = transfer.dst.isIn(Location::Host);
-    if (!settings().check || (!writes && !transfer.src.isIn(Location::Host)) || !watchPinnedPages())
-        return std::nullopt;
-    const check::Region bytes = regionOf(transfer, writes ? transfer.dst : transfer.src);
-    return Guard{bytes.hull(), bytes.isOneRun(), writes, stream.place.timeline()};
+// The block as it is now, unless its memory has been given back or used again.
+std::optional<Block> blockNow(const Transfer::End& end) {
+    const std::optional<Block> block = findBlock(end.address);
+    return block && block->allocation.id == end.block->allocation.id ? block : std::nullopt;
+}
+
+void keepInModel(Stream& stream, const Transfer& transfer) {
+    const Call& call = Call::current();
+    const auto kept = std::make_shared<const Transfer>(transfer);
+    stream.submit({.api = call.api,
+                   .frames = {call.site},
+                   .run = [kept] { performKept(*kept); },
+                   .kind = Task::Kind::Copy,
+                   .transfer = kept});
 }
 
 }  // namespace
+
+std::optional<Guard> guardFor(const Transfer& transfer, const Stream& stream) {
+    const bool writes = transfer.dst.isIn(Location::Host);
+    const Transfer::End& pinned = writes ? transfer.dst : transfer.src;
+    if (!settings().check || !pinned.isIn(Location::Host) || !watchPinnedPages()) return std::nullopt;
+    if (const std::optional<Block> block = blockNow(pinned); !block || block->freed()) return std::nullopt;
+    const check::Region bytes = regionOf(transfer, pinned);
+    return Guard{bytes.hull(), bytes.isOneRun(), writes, stream.place.timeline()};
+}
 
 Transfer::End Transfer::locate(const char* verb, const void* pointer, uint64_t width, uint64_t rows, uint64_t pitch) {
     const Call& call = Call::current();
@@ -114,6 +134,13 @@ Transfer::End Transfer::locate(const char* verb, const void* pointer, uint64_t w
                                                              call.api, verb, bytes, pointer)});
 }
 
+Transfer::End Transfer::locateOnDevice(const char* name, const void* pointer, uint64_t bytes) {
+    const End end = locate("reads", required(pointer, name), bytes, 1, 0);
+    if (end.isIn(Location::Device)) return end;
+    refuseAloud(ACL_ERROR_RT_PARAM_INVALID, fmt::format("{} is not device memory", name),
+                "take that memory from aclrtMalloc");
+}
+
 void performNow(const Transfer& transfer) {
     const Call& call = Call::current();
     announce(transfer, call.api, call.site);
@@ -126,17 +153,42 @@ void performNow(const Transfer& transfer) {
     carryOut(transfer, call.api, call.site);
 }
 
+void performKept(const Transfer& transfer) {
+    const Task& task = *runningTask();
+    for (const Transfer::End* end : {&transfer.dst, &transfer.src}) {
+        if (!end->block) continue;
+        const std::optional<Block> now = blockNow(*end);
+        if (now && now->freedAt > task.queuedAt) continue;
+        Block gone = now.value_or(*end->block);
+        gone.freedAt = 0;
+        noteWorkFailed();
+        refuseOverrun(end == &transfer.dst ? "writes" : "reads", end->address,
+                      (transfer.rows - 1) * end->pitch + transfer.width, gone);
+    }
+    announce(transfer, task.api, task.frames[0]);
+    carryOut(transfer, task.api, task.frames[0]);
+}
+
 void performOn(aclrtStream handle, const Transfer& transfer) {
     const Call& call = Call::current();
     const std::shared_ptr<Stream> stream = findStreamToSubmit(handle);
+    const bool isPageable = !transfer.dst.block || (transfer.src.address != 0 && !transfer.src.block);
+    if (stream->recorder()) {
+        if (!isPageable) return keepInModel(*stream, transfer);
+        refuseAloud(ACL_ERROR_RT_STREAM_CAPTURED, "a model cannot keep a copy whose host memory is not page-locked",
+                    "take the host memory of line $0 from aclrtMallocHost");
+    }
     // With memory that is not page-locked, the vendor's runtime synchronises the stream and then copies.
-    const bool waits =
-        !insideQueuedWork() && (!transfer.dst.block || (transfer.src.address != 0 && !transfer.src.block));
-    if (waits) synchronize(*stream);
-    Task task = {.api = call.api, .frames = {call.site}, .usesMemory = true, .run = [transfer] {
-                     announce(transfer, runningTask()->api, runningTask()->frames[0]);
-                     carryOut(transfer, runningTask()->api, runningTask()->frames[0]);
-                 }};
+    const bool waits = isPageable && !insideQueuedWork();
+    if (waits) {
+        requireCapturesAllow(ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC);
+        synchronize(*stream);
+    }
+    const auto run = [transfer] {
+        announce(transfer, runningTask()->api, runningTask()->frames[0]);
+        carryOut(transfer, runningTask()->api, runningTask()->frames[0]);
+    };
+    Task task = {.api = call.api, .frames = {call.site}, .usesMemory = true, .run = run, .kind = Task::Kind::Copy};
     std::optional<Guard> guard = waits ? std::nullopt : guardFor(transfer, *stream);
     if (guard) placeGuard(*guard);
     const Ticket ticket = stream->submit(std::move(task));

@@ -1,0 +1,1 @@
+belay_test(model LIBRARIES belay_shared)
