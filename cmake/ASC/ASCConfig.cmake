@@ -20,6 +20,19 @@ function(ascendc_compile_definitions target scope)
     target_compile_definitions(${target} ${scope} ${ARGN})
 endfunction()
 
+# Makes <target>.o, a binary for aclrtBinaryLoadFromFile.
+function(ascendc_fatbin_library target)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+    add_library(${target} MODULE ${ARGN})
+    set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX .o)
+    target_compile_options(${target} PRIVATE --aicore-only)
+    target_link_options(${target} PRIVATE --aicore-only)
+    get_property(installs GLOBAL PROPERTY _asc_installs_binaries)
+    if(installs)
+        install(TARGETS ${target} LIBRARY DESTINATION fatbin/${target})
+    endif()
+endfunction()
+
 # Projects name these targets in the vendor's CPU mode.
 if(CMAKE_ASC_RUN_MODE STREQUAL "cpu" OR RUN_MODE STREQUAL "cpu")
     execute_process(COMMAND "${_asc_home}/bin/belay" chips OUTPUT_VARIABLE _asc_chips)

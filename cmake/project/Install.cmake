@@ -32,13 +32,14 @@ belay_link_in_ascend_home(include ../../../include)
 belay_link_in_ascend_home(lib lib64)
 belay_link_in_ascend_home(lib64/cmake ../../../cmake)
 belay_link_in_ascend_home(lib64/libbelay.so.0 ../../../libbelay.so.0)
+belay_link_in_ascend_home(tikcpp/ascendc_kernel_cmake ../../../cmake/ASC)
 foreach(folder ${CMAKE_SYSTEM_PROCESSOR}-linux compiler runtime)
-    foreach(name bin include lib64)
+    foreach(name bin include lib64 tikcpp)
         belay_link_in_ascend_home(${folder}/${name} ../${name})
     endforeach()
 endforeach()
 foreach(name belay
-        acl_rt ascendcl ascendc_runtime runtime
+        acl_rt acl_rtc ascendcl ascendc_runtime runtime
         nnopbase opapi opapi_math opapi_nn
         graph graph_base platform register tiling_api
         ascend_dump ascendalog c_sec error_manager mmpa profapi unified_dlog

@@ -25,6 +25,7 @@ It takes the flags of clang, and these:
                        The stack of a kernel (default 32768)
   -dc                  Like -c, for device functions that other files call
   -lib                 Make a static library
+  --aicore-only        Make a binary of kernels, for aclrtBinaryLoadFromFile
   -x asc               Compile the files that follow as Ascend C, whatever their names
   -v                   Show the commands that are run
 

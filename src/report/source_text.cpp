@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <map>
+#include <sstream>
+
+#include "os/fork_safe.h"
 
 namespace belay::report {
 namespace {
@@ -67,6 +72,32 @@ bool readLine(std::istream& file, std::string& line) {
     return !line.empty();
 }
 
+struct TextsInMemory {
+    os::ForkSafe<> mutex;
+    std::map<std::filesystem::path, std::vector<std::string>> byName;
+};
+
+// Never destroyed: findings arrive until the last exit handler.
+TextsInMemory& textsInMemory() {
+    static auto* texts = new TextsInMemory;
+    return *texts;
+}
+
+// Null if there is nothing to read.
+std::unique_ptr<std::istream> openSource(const std::string& path) {
+    auto& [mutex, byName] = textsInMemory();
+    const std::lock_guard lock(mutex);
+    if (const auto found = byName.find(path); found != byName.end()) {
+        const std::vector<std::string>& texts = found->second;
+        const bool areAlike = std::ranges::count(texts, texts.front()) == std::ssize(texts);
+        return areAlike ? std::make_unique<std::istringstream>(texts.front()) : nullptr;
+    }
+    std::error_code ignored;
+    // Opening a pipe could block.
+    if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
+    return std::make_unique<std::ifstream>(path, std::ios::binary);
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -85,13 +116,11 @@ std::string printable(std::string_view text) {
 }
 
 std::vector<std::string> sourceLines(const std::string& path, int first, int last) {
-    std::error_code ignored;
-    // Opening a pipe could block.
-    if (!std::filesystem::is_regular_file(path, ignored)) return {};
-    std::ifstream file(path, std::ios::binary);
+    const std::unique_ptr<std::istream> file = openSource(path);
+    if (!file) return {};
     std::vector<std::string> lines;
     std::string text;
-    for (int number = 1; number <= last && readLine(file, text); ++number) {
+    for (int number = 1; number <= last && readLine(*file, text); ++number) {
         if (number < first) continue;
         if (number == 1 && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
         text.erase(text.find_last_not_of(" \t") + 1);
@@ -109,6 +138,19 @@ std::vector<std::string> sourceLines(const std::string& path, int first, int las
 std::string sourceLine(const std::string& path, int line) {
     std::vector<std::string> lines = sourceLines(path, line, line);
     return lines.empty() ? "" : lines[0].erase(0, lines[0].find_first_not_of(" \t"));
+}
+
+void addSourceText(const std::string& name, const std::string& text) {
+    const std::lock_guard lock(textsInMemory().mutex);
+    textsInMemory().byName[std::filesystem::path(name).lexically_normal()].push_back(text);
+}
+
+void removeSourceText(const std::string& name, const std::string& text) {
+    auto& [mutex, byName] = textsInMemory();
+    const std::lock_guard lock(mutex);
+    const auto found = byName.find(std::filesystem::path(name).lexically_normal());
+    found->second.erase(std::ranges::find(found->second, text));
+    if (found->second.empty()) byName.erase(found);
 }
 
 std::string shortPath(const std::string& path) {

@@ -15,6 +15,10 @@ std::string sourceLine(const std::string& path, int line);
 // The same for as many of those lines as there are, with their indentation.
 std::vector<std::string> sourceLines(const std::string& path, int first, int last);
 
+// The text of a file that exists only in memory. While a name has two different texts, it has no lines.
+void addSourceText(const std::string& name, const std::string& text);
+void removeSourceText(const std::string& name, const std::string& text);
+
 // Relative to the current folder when it lies under that.
 std::string shortPath(const std::string& path);
 

@@ -89,6 +89,13 @@ Device& Session::callersDevice() {
     return *first_;
 }
 
+const chip::Architecture* Session::settledArchitecture() {
+    std::unique_lock lock(mutex_);
+    if (settings.soc == nullptr && modules_.empty()) return nullptr;
+    lock.unlock();
+    return currentSoc().arch;
+}
+
 Session& session() { return immortal<Session>(); }
 
 OnDevice::OnDevice(Device& device) : outer_(std::exchange(deviceOfThisThread, &device)) {}

@@ -1,0 +1,1 @@
+belay_test(binary LIBRARIES belay_shared NEEDS belay)
