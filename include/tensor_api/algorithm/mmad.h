@@ -1,1 +1,1 @@
-#error "Belay does not support the Tensor API (tensor_api/algorithm/mmad.h) yet"
+#include "belay/tensor/all.h"

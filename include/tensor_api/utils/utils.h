@@ -1,1 +1,1 @@
-#error "Belay does not support the Tensor API (tensor_api/utils/utils.h) yet"
+#include "belay/tensor/all.h"

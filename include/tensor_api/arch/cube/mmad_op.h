@@ -1,1 +1,1 @@
-#error "Belay does not support the Tensor API (tensor_api/arch/cube/mmad_op.h) yet"
+#include "belay/tensor/all.h"

@@ -1,1 +1,1 @@
-#error "Belay does not support the Tensor API (tensor_api/atom/cube/copy_atom.h) yet"
+#include "belay/tensor/all.h"
