@@ -44,7 +44,8 @@ struct ModeNumber {
 struct FillPattern {
     BELAY_INLINE FillPattern(half value) : bits(static_cast<uint32_t>(scalarBits(value)) * 0x10001) {}
     BELAY_INLINE FillPattern(bfloat16_t value) : bits(static_cast<uint32_t>(scalarBits(value)) * 0x10001) {}
-    BELAY_INLINE FillPattern(uint32_t value) : bits(value) {}
+    template <typename T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+    BELAY_INLINE FillPattern(T value) : bits(static_cast<uint32_t>(value)) {}
 
     uint32_t bits;
 };

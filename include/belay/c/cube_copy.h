@@ -5,6 +5,9 @@
 
 namespace belay::device {
 
+// copy_gm_to_cbuf, which the C API has on dav-2201 alone.
+BELAY_ON_CUBE void copyWithGaps(L1Pointer dst, GmPointer src, uint16_t bursts, uint16_t length, uint16_t srcGap,
+                                uint16_t dstGap, pad_t padding);
 // With six arguments, asc_copy_gm2l1 loads fractals for the types that have such an overload, and bursts otherwise.
 BELAY_ON_CUBE void loadFractalsOrBursts(L1Pointer dst, GmPointer src, uint16_t first, uint16_t second, uint16_t third,
                                         uint16_t dstGap);
@@ -22,15 +25,15 @@ BELAY_C_WITH_SYNC(asc_copy_gm2l1,
                    uint16_t srcGapOrStride, uint16_t dstGap),
                   device::loadFractalsOrBursts(dst, src, burstsOrStart, lengthOrRepeats, srcGapOrStride, dstGap))
 BELAY_C_WITH_SYNC(asc_copy_gm2l1, (device::L1Pointer dst, device::GmPointer src, uint32_t size),
-                  copy_gm_to_cbuf(dst, src, 0, 1, device::blocksIn(size), 0, 0, PAD_NONE))
+                  device::copyWithGaps(dst, src, 1, device::blocksIn(size), 0, 0, PAD_NONE))
 
 #define BELAY_C_PADDING(mode)                                                                                      \
     BELAY_C_CALL(void, asc_copy_gm2l1_pad##mode,                                                                   \
                  (device::L1Pointer dst, device::GmPointer src, uint16_t bursts, uint16_t length, uint16_t srcGap, \
                   uint16_t dstGap),                                                                                \
-                 copy_gm_to_cbuf(dst, src, 0, bursts, length, srcGap, dstGap, PAD_MODE##mode))                     \
+                 device::copyWithGaps(dst, src, bursts, length, srcGap, dstGap, PAD_MODE##mode))                   \
     BELAY_C_WITH_SYNC(asc_copy_gm2l1_pad##mode, (device::L1Pointer dst, device::GmPointer src, uint32_t size),     \
-                      copy_gm_to_cbuf(dst, src, 0, 1, device::blocksIn(size), 0, 0, PAD_MODE##mode))
+                      device::copyWithGaps(dst, src, 1, device::blocksIn(size), 0, 0, PAD_MODE##mode))
 BELAY_C_PADDING(1)
 BELAY_C_PADDING(2)
 BELAY_C_PADDING(3)

@@ -144,7 +144,7 @@ TEST(CubeCopies, FillWithTheBitsOfTheValue) {
         };
     };
     EXPECT_TRUE(kIntoL1Of3510(WITH(float, asc_fill_l1(dst, half(1.5), config)), filled(32, 0x3E003E00)));
-    EXPECT_TRUE(kIntoL1Of2201(WITH(uint16_t, asc_fill_l1(dst, 0x11223344U, config)), filled(32, 0x11223344)));
+    EXPECT_TRUE(kIntoL1Of2201(WITH(uint16_t, asc_fill_l1(dst, 0x11223344, config)), filled(32, 0x11223344)));
     EXPECT_TRUE((Move{Arch::Dav2201, Space::L0A, Space::L1})(
         WITH(bfloat16_t, asc_fill_l0a(dst, bfloat16_t(-3), config)), filled(512, 0xC040C040)));
     EXPECT_TRUE((Move{Arch::Dav2201, Space::L0B, Space::L1})(WITH(half, asc_fill_l0b(dst, half(1.5), config)),

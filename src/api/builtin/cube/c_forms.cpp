@@ -10,6 +10,12 @@ namespace belay::device {
 using builtin::CubeScope;
 using builtin::Form;
 
+void copyWithGaps(L1Pointer dst, GmPointer src, uint16_t bursts, uint16_t length, uint16_t srcGap, uint16_t dstGap,
+                  pad_t padding) {
+    const CubeScope scope("asc_copy_gm2l1", Form::Dav2201);
+    copy_gm_to_cbuf(dst, src, 0, bursts, length, srcGap, dstGap, padding);
+}
+
 void loadFractalsOrBursts(L1Pointer dst, GmPointer src, uint16_t first, uint16_t second, uint16_t third,
                           uint16_t dstGap) {
     using enum ElementType;
@@ -17,7 +23,7 @@ void loadFractalsOrBursts(L1Pointer dst, GmPointer src, uint16_t first, uint16_t
     if (dst.type == src.type && kLoaded.contains(src.type)) {
         return load_gm_to_cbuf(dst, src, first, static_cast<uint8_t>(second), third, dstGap, 0, inc);
     }
-    copy_gm_to_cbuf(dst, src, 0, first, second, third, dstGap, PAD_NONE);
+    copyWithGaps(dst, src, first, second, third, dstGap, PAD_NONE);
 }
 
 void copyTypedToNz(L1Pointer dst, GmPointer src, const AscendC::Nd2NzParams& params) {

@@ -112,7 +112,7 @@ void fillWith(const CubeScope& /*scope*/, Space space, TypedPointer dst, int64_t
 
 void copy_gm_to_cbuf(device::L1Pointer dst, device::GmPointer src, uint8_t /*sid*/, uint16_t bursts, uint16_t length,
                      uint16_t srcGap, uint16_t dstGap, pad_t padding) {
-    const CubeScope scope(__func__, Form::Dav2201);
+    const CubeScope scope(__func__);
     Core* core = scope.cube();
     if (core == nullptr) return;
     core->requireRange("the number of bursts", bursts, 0, kMaxBursts);
