@@ -12,6 +12,15 @@ using isa::outputSize;
 using isa::RegisterCall;
 using isa::Transfer;
 
+std::string barrierFor(const RegisterCall& call, bool earlierStores, bool stores) {
+    if (call.api != nullptr) {
+        return fmt::format("{}({}_{})", isa::spelledLike(call, "", "mem_bar", "asc_mem_bar"),
+                           earlierStores ? "VST" : "VLD", stores ? "VST" : "VLD");
+    }
+    const auto type = [](bool writes) { return writes ? "VEC_STORE" : "VEC_LOAD"; };
+    return fmt::format("LocalMemBar<MemType::{}, MemType::{}>()", type(earlierStores), type(stores));
+}
+
 }  // namespace
 
 void RegisterOrder::startFunction() {
@@ -68,7 +77,7 @@ void RegisterOrder::followLoad(const Transfer& transfer) {
         if (address / chip::kBlockBytes >= stores_.size()) return;
         const Store& store = stores_[address / chip::kBlockBytes];
         if (store.number <= doneForLoads_ || ((store.bytes >> (address % chip::kBlockBytes)) & 1) == 0) return;
-        if (store.reg != call.out[0] && !std::exchange(reported, true)) report(store, true, false, address);
+        if (store.reg != call.out[0] && !std::exchange(reported, true)) report(call, store, true, false, address);
     });
     const uint32_t slot = nextLoad_++ % kRecentLoads;
     loads_[slot] = {{core_.site(), core_.api(), call.out[0]}, transfer.address + transfer.offsets[0]};
@@ -86,7 +95,7 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
         const Load& load = loads_[std::countr_zero(rest)];
         if (load.address < hull.begin || load.address >= hull.end || load.reg == call.in[0]) continue;
         transfer.forEachPiece([&](uint64_t address, int32_t) {
-            if (load.address - address < transfer.unit) report(load, false, true, load.address);
+            if (load.address - address < transfer.unit) report(call, load, false, true, load.address);
         });
     }
     const uint64_t number = ++storeCount_;
@@ -99,7 +108,7 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
             const bool sameRegister = store.reg == call.in[0];
             if (store.number > doneForStores_ && (store.bytes & bytes) != 0 && !sameRegister && !holdsOlder &&
                 store.reg != nullptr && !std::exchange(reported, true)) {
-                report(store, true, true,
+                report(call, store, true, true,
                        address - address % chip::kBlockBytes + std::countr_zero(store.bytes & bytes));
             }
             const bool joins = sameRegister && store.number > std::max(doneForLoads_, doneForStores_);
@@ -110,17 +119,16 @@ void RegisterOrder::followStore(const Transfer& transfer, Span hull) {
 }
 
 // A load that passes a store is the common way to a wrong result. The other two orders are rarely upset.
-void RegisterOrder::report(const Access& earlier, bool earlierStores, bool stores, uint64_t address) {
+void RegisterOrder::report(const RegisterCall& call, const Access& earlier, bool earlierStores, bool stores,
+                           uint64_t address) {
     findings_.add(
         Kind::Race, stores ? Severity::Warning : Severity::Error, core_.site(), earlier.site, idOf(core_), [&] {
             const auto verb = [](bool writes) { return writes ? "writes" : "reads"; };
-            const auto type = [](bool writes) { return writes ? "VEC_STORE" : "VEC_LOAD"; };
             Finding finding{
                 .message =
                     fmt::format("{} {} byte {} of UB, and may do so before an earlier {} of another register {} it",
                                 core_.api(), verb(stores), address, earlier.api, verb(earlierStores)),
-                .fix = fmt::format("call LocalMemBar<MemType::{}, MemType::{}>() between lines $1 and $0",
-                                   type(earlierStores), type(stores)),
+                .fix = fmt::format("call {} between lines $1 and $0", barrierFor(call, earlierStores, stores)),
                 .sites = {core_.here(), {{earlier.site}, earlier.api, core_.name(), "V", verb(earlierStores)}}};
             finding.sites[0].note = verb(stores);
             return finding;

@@ -47,7 +47,8 @@ private:
     LoadSet loadsBehind(const void* reg, LoadSet otherwise);
     LoadSet loadsBehindInputs(const isa::RegisterCall& call);
     void setOutputs(const isa::RegisterCall& call, LoadSet loads);
-    void report(const Access& earlier, bool earlierStores, bool stores, uint64_t address);
+    void report(const isa::RegisterCall& call, const Access& earlier, bool earlierStores, bool stores,
+                uint64_t address);
 
     machine::Core& core_;
     Findings& findings_;

@@ -47,6 +47,7 @@ struct RegisterCall {
     const vector_bool* mask;
     uint64_t scalar;  // the bits of an element, a count or a stride
     const vector_bool* carry = nullptr;
+    const char* api = nullptr;  // of a builtin or a call of the C API
 };
 
 struct UbAddress {
@@ -61,16 +62,21 @@ BELAY_ON_VECTOR void compute(const RegisterCall& call);
 BELAY_ON_VECTOR void load(const RegisterCall& call, UbAddress from);
 // The other way round. `held` is null unless the store is unaligned.
 BELAY_ON_VECTOR void store(const RegisterCall& call, UbAddress to, vector_align* held);
-void primeLoad(vector_align& ureg, UbAddress from);
+void primeLoad(vector_align& ureg, UbAddress from, const char* api = "LoadUnAlignPre");
 void loadPrimed(const RegisterCall& call, UbAddress from, vector_align& ureg);
 void storeSqueezedRest(const RegisterCall& call, UbAddress to, vector_align& held);
 int64_t squeezedBytes();
-void clearSqueezedBytes();
+void clearSqueezedBytes(const char* api = "ClearSpr");
+// How many turns the loop around this call has finished, or -1 if there is none. Level 0 is the innermost loop of the
+// calling function. The compiler puts a counter in place of the call.
+int32_t loopTurns(uint32_t level);
 
 template <typename R>
 inline constexpr RegisterShape kShapeOf = {kElementType<typename R::ActualT>, R::REG_NUM};
 template <>
 inline constexpr RegisterShape kShapeOf<vector_bool> = {ElementType::Uint8, 0};
+template <typename T>
+inline constexpr RegisterShape kShapeOf<Vector<T>> = {kElementType<T>, 1};
 template <typename T>
 inline constexpr RegisterShape kShapeOf<T*> = {kElementType<Unqualified<T>>, 1};
 

@@ -13,6 +13,12 @@ inline constexpr uint32_t kRegisterBytes = 256;
 
 template <typename T>
 struct alignas(32) Vector {
+    // A cast between registers keeps the bits.
+    template <typename U>
+    BELAY_INLINE explicit operator Vector<U>() const {
+        return __builtin_bit_cast(Vector<U>, *this);
+    }
+
     T lanes[kRegisterBytes / sizeof(T)];
 };
 
@@ -48,6 +54,13 @@ using vector_u64 = belay::device::Vector<uint64_t>;
 using vector_f16 = belay::device::Vector<half>;
 using vector_bf16 = belay::device::Vector<bfloat16_t>;
 using vector_f32 = belay::device::Vector<float>;
+using vector_s4x2 = belay::device::Vector<int4x2_t>;
+using vector_hif8 = belay::device::Vector<hifloat8_t>;
+using vector_f8e4m3 = belay::device::Vector<fp8_e4m3fn_t>;
+using vector_f8e5m2 = belay::device::Vector<fp8_e5m2_t>;
+using vector_f8e8m0 = belay::device::Vector<fp8_e8m0_t>;
+using vector_f4e2m1x2 = belay::device::Vector<fp4x2_e2m1_t>;
+using vector_f4e1m2x2 = belay::device::Vector<fp4x2_e1m2_t>;
 
 namespace AscendC {
 

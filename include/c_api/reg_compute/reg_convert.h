@@ -1,1 +1,3 @@
 #pragma once
+
+#include "belay/c/reg_convert.h"

@@ -56,7 +56,9 @@ void refuseForm(const RegisterCall& call, Core& core) {
     const RegisterRow& row = rowOf(call.op);
     if (!row.types.contains(call.src.type)) core.unsupported(fmt::format("registers of {}", nameOf(call.src.type)));
     if (call.options.merges && !row.mayMerge) {
-        core.unsupported("MaskMergeMode::MERGING", "compute into another register, and Move the result under the mask");
+        core.unsupported(call.api != nullptr ? "MODE_MERGING" : "MaskMergeMode::MERGING",
+                         fmt::format("compute into another register, and {} the result under the mask",
+                                     call.api != nullptr ? "vmov" : "Move"));
     }
     core.unsupported(
         fmt::format("RegTraitNumTwo for {}", nameOf((call.dst.registers == 2 ? call.dst : call.src).type)));

@@ -42,9 +42,15 @@ void checkBarrier(const RegisterCall& call, Core& core) {
     const auto isScalar = [](MemType type) {
         return type == SCALAR_STORE || type == SCALAR_LOAD || type == SCALAR_ALL;
     };
-    if ((from >= VEC_ALL) != (to >= VEC_ALL) || (isLoad(from) && isLoad(to)) || (isScalar(from) && isScalar(to))) {
+    // Only mem_bar has barriers between scalar accesses.
+    const bool scalarsOnly = isScalar(from) && isScalar(to) && call.api == nullptr;
+    if ((from >= VEC_ALL) != (to >= VEC_ALL) || (isLoad(from) && isLoad(to)) || scalarsOnly) {
         core.unsupported("this pair of MemTypes", "order a store and a vector access, or use VEC_ALL, VEC_ALL");
     }
+}
+
+void checkPart(const RegisterCall& call, Core& core) {
+    core.requireRange("part", static_cast<int64_t>(call.scalar), 0, bitsOf(call.src.type) - 1);
 }
 
 // On the types that the newest chip's tensors take.
@@ -140,7 +146,7 @@ constexpr std::array<RegisterRow, kRegisterOps> describeRows() {
     row(Op::CreateMask, "CreateMask", Simple, kAny, runs::createMask);
     row(Op::UpdateMask, "UpdateMask", Simple, kAny, runs::updateMask);
     row(Op::MoveMask, "MoveMask", Simple, kB16OrB32, runs::maskFromBits);
-    row(Op::MaskFromRegister, "MaskGenWithRegTensor", Simple, kB16OrB32, runs::maskFromBits);
+    row(Op::MaskFromRegister, "MaskGenWithRegTensor", Simple, kB16OrB32, runs::maskFromBits).check = checkPart;
     flow = LaneFlow::Lanewise;
     row(Op::MaskMove, "Move", Simple, kAny, runs::maskLogic);
     row(Op::MaskNot, "Not", Simple, kAny, runs::maskLogic);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "isa/register/lanes.h"
 #include "machine/register_step.h"
@@ -39,6 +40,11 @@ inline constexpr size_t kRegisterOps = static_cast<size_t>(RegisterOp::Count);
 extern const std::array<RegisterRow, kRegisterOps> kRegisterRows;
 
 inline const RegisterRow& rowOf(RegisterOp op) { return kRegisterRows[static_cast<size_t>(op)]; }
+inline const char* apiOf(const RegisterCall& call) { return call.api != nullptr ? call.api : rowOf(call.op).api; }
+// For advice in the terms of the API that the call belongs to.
+inline const char* spelledLike(const RegisterCall& call, const char* inCpp, const char* builtin, const char* inC) {
+    return call.api == nullptr ? inCpp : std::string_view(call.api).starts_with("asc_") ? inC : builtin;
+}
 
 // The second output is a mask of carries, or else like the first.
 inline uint32_t outputSize(const RegisterCall& call, size_t index) {

@@ -34,7 +34,7 @@ void Traces::showHeld(Core& core) {
     const char* const api = core.api();
     const CallSite site = core.site();
     for (const TracedStep& step : std::span(traces_[current_].data(), next_ - traces_[current_].data())) {
-        Core::enter(rowOf(step.call.op).api, reinterpret_cast<void*>(step.site));
+        Core::enter(apiOf(step.call), reinterpret_cast<void*>(step.site));
         if (step.run.bytes != 0) showAgain(core, step.call, step.run);
         announce(core, step.call, nullptr, &step.mask);
     }

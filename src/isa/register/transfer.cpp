@@ -206,8 +206,11 @@ void planUnaligned(Transfer& transfer, uint32_t bytes, vector_align& ureg, Joine
 uint32_t takeSqueezed(Transfer& transfer, Core& core) {
     Squeezed& squeezed = core.state<Squeezed>();
     if (squeezed.waiting.empty()) {
-        core.fault(Kind::BadParameter, "StoreUnAlign has no count, and no Squeeze before it has counted one",
-                   "call Squeeze with GatherMaskMode::STORE_REG before each such store");
+        core.fault(Kind::BadParameter,
+                   fmt::format("{} has no count, and no Squeeze before it has counted one", core.api()),
+                   fmt::format("call {} before each such store",
+                               spelledLike(*transfer.call, "Squeeze with GatherMaskMode::STORE_REG",
+                                           "vsqz with MODE_STORED", "asc_squeeze_with_status")));
     }
     const uint32_t bytes = squeezed.waiting.front();
     squeezed.waiting.pop_front();
@@ -222,7 +225,7 @@ uint32_t takeSqueezed(Transfer& transfer, Core& core) {
 }
 
 uint32_t countedBytes(const RegisterCall& call, Core& core) {
-    const char* const name = call.op == RegisterOp::Store ? "count" : "postUpdateStride";
+    const char* const name = call.op == RegisterOp::Store || call.api != nullptr ? "count" : "postUpdateStride";
     core.requireRange(name, static_cast<int64_t>(call.scalar), 0, sizeOf(call.src) / laneBytesOf(call.dst));
     return static_cast<uint32_t>(call.scalar) * laneBytesOf(call.dst);
 }

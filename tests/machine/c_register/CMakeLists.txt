@@ -1,0 +1,1 @@
+belay_test(c_register LIBRARIES test_device PkgConfig::Highway NEEDS belay)
