@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/asc_bf16.h) yet"
+#include "belay/simt/bfloat16_functions.h"
+#include "simt_api/asc_fp16.h"

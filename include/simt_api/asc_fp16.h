@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/asc_fp16.h) yet"
+#include "belay/simt/half_functions.h"
+#include "simt_api/asc_simt.h"

@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/asc_fp8.h) yet"
+#include "belay/simt/fp8_functions.h"
+#include "simt_api/asc_bf16.h"

@@ -1,1 +1,4 @@
-#error "Belay does not support the SIMT API (simt_api/asc_simt.h) yet"
+#include "simt_api/common_functions.h"
+#include "simt_api/device_functions.h"
+#include "simt_api/math_functions.h"
+#include "simt_api/vector_functions.h"

@@ -1,1 +1,4 @@
-#error "Belay does not support the SIMT API (simt_api/common_functions.h) yet"
+#include "belay/ascendc/print.h"
+#include "belay/clock.h"
+#include "belay/simt/base.h"
+#include "belay/simt/call.h"

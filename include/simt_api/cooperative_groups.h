@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/cooperative_groups.h) yet"
+#include "belay/simt/cooperative_groups.h"
+#include "simt_api/asc_bf16.h"

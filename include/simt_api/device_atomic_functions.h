@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/device_atomic_functions.h) yet"
+#include "belay/simt/atomic.h"
+#include "belay/simt/base.h"

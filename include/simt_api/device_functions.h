@@ -1,1 +1,5 @@
-#error "Belay does not support the SIMT API (simt_api/device_functions.h) yet"
+#include "belay/simt/atomic.h"
+#include "belay/simt/base.h"
+#include "belay/simt/conversion_functions.h"
+#include "belay/simt/integer_functions.h"
+#include "belay/simt/memory.h"

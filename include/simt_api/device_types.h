@@ -1,1 +1,1 @@
-#error "Belay does not support the SIMT API (simt_api/device_types.h) yet"
+#include "belay/simt/base.h"

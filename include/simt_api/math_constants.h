@@ -1,1 +1,1 @@
-#error "Belay does not support the SIMT API (simt_api/math_constants.h) yet"
+#include "belay/simt/math_constants.h"

@@ -1,1 +1,3 @@
-#error "Belay does not support the SIMT API (simt_api/math_functions.h) yet"
+#include "belay/simt/base.h"
+#include "belay/simt/math_constants.h"
+#include "belay/simt/math_functions.h"

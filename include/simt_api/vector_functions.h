@@ -1,1 +1,2 @@
-#error "Belay does not support the SIMT API (simt_api/vector_functions.h) yet"
+#include "belay/simt/base.h"
+#include "belay/simt/vector_functions.h"

@@ -44,3 +44,6 @@ BELAY_INLINE float __int_as_float(int x) { return __builtin_bit_cast(float, x); 
 BELAY_INLINE float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 BELAY_INLINE int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
 BELAY_INLINE unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+
+BELAY_INLINE float __fdividef(float x, float y) { return belay::simt::fdividef(x, y); }
+BELAY_INLINE float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }

@@ -70,8 +70,6 @@ BELAY_LIBM float fabsf(float x) { return __builtin_fabsf(x); }
 // Unlike C's, it takes -0 for positive and every NaN for negative.
 BELAY_LIBM float copysignf(float x, float y) { return y >= 0 ? __builtin_fabsf(x) : -__builtin_fabsf(x); }
 BELAY_LIBM float fmaf(float x, float y, float z) { return belay::simt::fmaf(x, y, z); }
-BELAY_LIBM float __fdividef(float x, float y) { return belay::simt::fdividef(x, y); }
-BELAY_LIBM float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
 BELAY_LIBM int ilogbf(float x) { return belay::simt::ilogbf(x); }
 BELAY_LIBM float ldexpf(float x, int exp) { return belay::simt::ldexpf(x, exp); }

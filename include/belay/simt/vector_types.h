@@ -5,6 +5,8 @@
 
 #ifdef __BELAY_FRONT_END__
 
+using float16_t = half;
+
 // clang's own vectors, because C++ cannot assign a struct through a pointer that has an address space.
 #define BELAY_SHORT_VECTOR(Name, Element, count) using Name = Element __attribute__((ext_vector_type(count)))
 
