@@ -316,32 +316,6 @@ int main() {
     EXPECT_TRUE(mentions(workspace.run("belay run k.asc").output, "k.asc:6 in vadd: vadd"));
 }
 
-TEST(Headers, OfSimtAndTheCAndTensorApisStopTheBuildWithOneErrorEach) {
-    const Workspace workspace;
-    const auto errorsOf = [&](const std::string& source) {
-        workspace.write("later.asc", source);
-        return workspace.outputOf(
-            "belay cc --npu-arch=dav-3510 -ferror-limit=0 -c later.asc 2>log; test $? != 0 && grep error: log");
-    };
-    const std::filesystem::path root = BELAY_SOURCE_DIR "/include";
-    std::vector<std::string> headers;
-    std::string includes;
-    for (const char* folder : {"c_api", "simt_api", "tensor_api"}) {
-        for (const auto& entry : std::filesystem::recursive_directory_iterator(root / folder)) {
-            if (entry.is_directory()) continue;
-            includes += "#include <" + headers.emplace_back(entry.path().lexically_relative(root)) + ">\n";
-        }
-    }
-    const std::string errors = errorsOf(includes + "void f() { asc_init(); }\n");
-    EXPECT_EQ(std::ranges::count(errors, '\n'), 57);
-    for (const std::string& header : headers) EXPECT_TRUE(mentions(errors, "(" + header + ") yet"));
-
-    const std::string simt =
-        errorsOf("__simt_vf__ __launch_bounds__(64) inline void f(int* x) { x[threadIdx.x] = 1; }");
-    EXPECT_EQ(std::ranges::count(simt, '\n'), 1) << simt;
-    EXPECT_TRUE(mentions(simt, "does not support SIMT functions"));
-}
-
 TEST(Headers, GiveTheUbThatAnOptionReleases) {
     const Workspace workspace;
     workspace.write("size.asc",

@@ -1,0 +1,1 @@
+belay_test(c_api LIBRARIES test_device NEEDS belay)
