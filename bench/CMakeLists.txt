@@ -32,7 +32,7 @@ target_link_libraries(bench_machine_peers PUBLIC bench_rows bench_peers PkgConfi
 
 add_executable(bench_machine EXCLUDE_FROM_ALL machine.cpp)
 target_link_libraries(bench_machine PRIVATE bench_rows bench_machine_peers)
-add_executable(bench_registers EXCLUDE_FROM_ALL registers.cpp)
+add_executable(bench_registers EXCLUDE_FROM_ALL registers.cpp simt.cpp)
 target_link_libraries(bench_registers PRIVATE bench_rows bench_machine_peers)
 add_executable(bench_scaling EXCLUDE_FROM_ALL scaling.cpp)
 target_link_libraries(bench_scaling PRIVATE bench_rows)
@@ -52,6 +52,7 @@ add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
 add_device_source(bench_machine ${CMAKE_CURRENT_SOURCE_DIR}/row_kernels.asc)
 add_device_source(bench_scaling ${CMAKE_CURRENT_SOURCE_DIR}/kernels.asc)
 add_device_source(bench_registers ${CMAKE_CURRENT_SOURCE_DIR}/register_kernels.asc --npu-arch=dav-3510)
+add_device_source(bench_registers ${CMAKE_CURRENT_SOURCE_DIR}/simt_kernels.asc --enable-simt)
 
 set(tutorial ${PROJECT_SOURCE_DIR}/../shared/programs/cmatinv_batched/src/cmatinv_batched)
 if(EXISTS ${tutorial})

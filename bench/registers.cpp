@@ -1,9 +1,10 @@
-// How fast the virtual NPU runs what only dav-3510 has: register-level kernels and fp8.
+// How fast the virtual NPU runs what only dav-3510 has: register-level kernels, fp8 and SIMT.
 // Usage: bench_registers [PART OF A ROW'S NAME]
 #include "kernels.h"
 #include "machine_peers.h"
 #include "machine_rows.h"
 #include "numeric/tiny_float.h"
+#include "simt.h"
 
 namespace belay::bench {
 namespace {
@@ -24,7 +25,10 @@ void fp8Matmul(const char* name) {
 }
 
 constexpr Row kRows[] = {{"Streaming add in registers, 8 KiB tiles, 48 MiB arrays", streaming},
-                         {"1024^3 fp8 product of 128^3 Mmad tiles", fp8Matmul}};
+                         {"1024^3 fp8 product of 128^3 Mmad tiles", fp8Matmul},
+                         {"SIMT add, 16 M elements, one for each thread", simtAdd},
+                         {"SIMT add, the same in a loop over 64 blocks", simtStridingAdd},
+                         {"SIMT transpose through UB, 4096 by 4096", simtTranspose}};
 
 }  // namespace
 }  // namespace belay::bench

@@ -39,7 +39,7 @@ foreach(folder ${CMAKE_SYSTEM_PROCESSOR}-linux compiler runtime)
     endforeach()
 endforeach()
 foreach(name belay
-        acl_rt acl_rtc ascendcl ascendc_runtime runtime
+        acl_rt acl_rt_impl acl_rtc ascendcl ascendc_runtime runtime
         nnopbase opapi opapi_math opapi_nn
         graph graph_base platform register tiling_api
         ascend_dump ascendalog c_sec error_manager mmpa profapi unified_dlog

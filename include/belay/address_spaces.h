@@ -26,12 +26,17 @@ constexpr Space bufferOf(PointerSpace space) { return static_cast<Space>(static_
 #endif
 
 // Host code passes plain pointers for global ones.
-#ifdef __BELAY_DEVICE_PASS__
+#if defined(__BELAY_DEVICE_PASS__) && !defined(__NPU_COMPILER_INTERNAL_PURE_SIMT__)
 #define __gm__ BELAY_SPACE(1)
 #else
 #define __gm__
 #endif
+// In a SIMT kernel any pointer may point anywhere, so the qualifier only places variables.
+#if defined(__BELAY_FRONT_END__) && defined(__NPU_COMPILER_INTERNAL_PURE_SIMT__)
+#define __ubuf__ __attribute__((belay_shared))
+#else
 #define __ubuf__ BELAY_SPACE(2)
+#endif
 #define __local_mem__ __ubuf__
 #define __cbuf__ BELAY_SPACE(3)
 #define __ca__ BELAY_SPACE(4)

@@ -10,6 +10,9 @@
 
 #include "belay/inline.h"
 #include "belay/launch_abi.h"
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#include "belay/simt/call.h"
+#endif
 
 namespace belay::device {
 
@@ -35,11 +38,13 @@ public:
     // Implicit, so that one lives as long as the statement of the launch.
     template <typename Integer>
     PendingLaunch(const Integer& blocks) : config_{static_cast<uint64_t>(blocks), 0, nullptr} {}
+    PendingLaunch(const dim3& grid) : config_{0, 0, nullptr, grid} {}
     PendingLaunch(const PendingLaunch&) = delete;
     PendingLaunch& operator=(const PendingLaunch&) = delete;
     ~PendingLaunch();
 
     void begin(uint64_t dynamicUbBytes, void* stream);
+    void begin(const dim3& threads, uint64_t dynamicUbBytes, void* stream);
     // Ends the program if `kernel` was called without chevrons.
     static LaunchConfig take(const char* kernel);
 
@@ -51,12 +56,21 @@ private:
 };
 
 #ifdef __BELAY_FRONT_END__
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+__attribute__((belay_configures_launches)) inline int configureLaunch(PendingLaunch&& grid, const dim3& threads,
+                                                                      DynamicUbSize dynamicUb = nullptr,
+                                                                      void* stream = nullptr) {
+    grid.begin(threads, dynamicUb.bytes(), stream);
+    return 0;
+}
+#else
 __attribute__((belay_configures_launches)) inline int configureLaunch(PendingLaunch&& blocks,
                                                                       DynamicUbSize dynamicUb = nullptr,
                                                                       void* stream = nullptr) {
     blocks.begin(dynamicUb.bytes(), stream);
     return 0;
 }
+#endif
 
 // A core's own copy of one argument.
 template <typename Parameter, typename Value = std::remove_cv_t<std::remove_reference_t<Parameter>>>
@@ -74,7 +88,11 @@ struct Argument {
 template <auto kernel, typename... Parameters>
 struct KernelCall {
     BELAY_ON_DEVICE explicit KernelCall(Argument<Parameters>&&... arguments) {
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+        simt::call<kernel>(nullptr, arguments.value()...);
+#else
         kernel(static_cast<Parameters&&>(arguments.value())...);
+#endif
     }
 };
 

@@ -15,6 +15,9 @@
 #include "belay/address_spaces.h"
 #include "belay/inline.h"
 #include "belay/kernel_launch.h"
+#if defined(__BELAY_FRONT_END__) && __NPU_ARCH__ == 3510
+#include "belay/simt/built_in.h"
+#endif
 
 #ifdef __BELAY_FRONT_END__
 // To the host a kernel is its launcher, and to a core a function like any other.
@@ -26,9 +29,6 @@
 #define __aicore__ __attribute__((belay_side, device, belay_device))
 #define __host__ __attribute__((host))
 #define __aicpu__ __attribute__((belay_aicpu))
-#define __simt_vf__ __attribute__((belay_simt))
-#define __simt_callee__ __simt_vf__
-#define __launch_bounds__(...)
 #define BELAY_PER_CORE_CONSTEXPR constexpr
 #ifdef __DAV_CUBE__
 #define g_coreType ::AscendC::AIC
@@ -49,6 +49,13 @@
 #define __mix__(cube, vector) BELAY_MARK("belay.cores", cube, vector)
 #define __kfc_workspace__ BELAY_MARK("belay.workspace")
 #define __simd_vf__ __aicore__ BELAY_MARK("belay.vector_function")
+#define __simt_vf__ __aicore__ BELAY_MARK("belay.thread_function")
+#define __simt_callee__ __aicore__ BELAY_MARK("belay.thread_callee")
+#define __launch_bounds__(threads) BELAY_MARK("belay.most_threads", threads)
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+// A core's registers are shared out among its threads.
+#define __maxnreg__(count) __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __vector__ __mix__(0, 1)
 #define __cube__ __mix__(1, 0)
 #define __host_aicore__ __host__ __aicore__

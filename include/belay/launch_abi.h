@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "belay/dim3.h"
 #include "belay/inline.h"
 
 namespace belay::device {
@@ -41,6 +42,7 @@ struct KernelInfo {
         size_t size;
     } arguments = {};
     uint32_t usableUbBytes = 0;  // if the compiler was told to leave more than usual
+    uint32_t maxThreads = 0;     // of a SIMT kernel
 };
 
 // A kernel's arguments and its code. Every core runs on its own copy of the arguments.
@@ -54,6 +56,9 @@ struct LaunchConfig {
     uint64_t blocks;
     uint64_t dynamicUbBytes;
     void* stream;
+    // Only for a SIMT kernel, whose grid has `blocks` blocks.
+    dim3 grid = {0, 0, 0};
+    dim3 threads = {0, 0, 0};
 };
 
 // Queues the kernel. The runtime owns body.arguments from here on and calls `release` on them when it is done.
@@ -74,6 +79,8 @@ struct CompiledKernel {
     uint64_t staticUbBytes;
     uint64_t scheduleMode;
     uint64_t usableUbBytes;
+    uint64_t isSimt;
+    uint64_t maxThreads;
 };
 
 // Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.

@@ -57,9 +57,11 @@ void Checker::release(uint64_t line, const RemoteClock::Pointer& known) {
     const std::lock_guard lock(mutex_);
     RemoteClock::Pointer& signal = signals_[line];
     signal = RemoteClock::join(signal, known);
+    hasSignals_ = true;
 }
 
 RemoteClock::Pointer Checker::acquire(uint64_t line) {
+    if (!hasSignals_) return nullptr;
     const std::lock_guard lock(mutex_);
     const auto signal = signals_.find(line);
     return signal != signals_.end() ? signal->second : nullptr;

@@ -37,6 +37,7 @@ private:
     std::mutex mutex_;
     std::map<uint64_t, std::shared_ptr<SharedShadow>> shadows_;  // by allocation id
     std::map<uint64_t, RemoteClock::Pointer> signals_;
+    std::atomic<bool> hasSignals_ = false;
     std::map<CallSite, const char*> remedies_;
     UnflushedStores unflushed_;
     Findings findings_;

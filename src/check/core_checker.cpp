@@ -7,6 +7,7 @@
 #include "check/operand_rules.h"
 #include "check/overlap_rules.h"
 #include "check/shared_scalars.h"
+#include "check/threads/thread_checker.h"
 #include "check/vector_functions.h"
 #include "isa/sync/mutex.h"
 #include "machine/instruction.h"
@@ -195,6 +196,19 @@ void CoreChecker::enterVectorFunction() {
 void CoreChecker::step(const machine::RegisterStep& step) { functions_->step(step); }
 bool CoreChecker::canRepeat(uint32_t trace) { return functions_->canRepeat(trace); }
 void CoreChecker::leaveVectorFunction(machine::FunctionRun run) { functions_->leave(run); }
+
+void CoreChecker::enterThreads() {
+    catchUp();
+    settleLoads();
+    if (!threads_) {
+        threads_ = std::make_unique<ThreadChecker>(
+            ThreadChecker::Parts{checker_, *this, core_, ordering_, races_, cache_, findings_}, undefined_);
+    }
+    threads_->enter();
+}
+
+void CoreChecker::followThreads(std::span<const machine::ThreadEvent> events) { threads_->follow(events); }
+void CoreChecker::leaveThreads() { threads_->leave(); }
 
 void CoreChecker::observeScalar(const Instruction& instruction) {
     if (instruction.operation->caching == machine::Caching::Flush) {

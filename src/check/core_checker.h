@@ -7,6 +7,7 @@
 
 namespace belay::check {
 
+class ThreadChecker;
 class VectorFunctions;
 
 class CoreChecker : public machine::CoreObserver {
@@ -28,7 +29,13 @@ public:
     void step(const machine::RegisterStep& step) override;
     bool canRepeat(uint32_t trace) override;
     void leaveVectorFunction(machine::FunctionRun run) override;
+    void enterThreads() override;
+    void followThreads(std::span<const machine::ThreadEvent> events) override;
+    void leaveThreads() override;
     void finish() override;
+
+    RemoteClock::Pointer publishFrom(Pipe pipe);
+    void receiveOn(Pipe pipe, const RemoteClock::Pointer& remote);
 
 private:
     // A scalar access whose effect is known only after it has been made.
@@ -59,8 +66,6 @@ private:
     }
     void finishScalarAccess();
     void startUnlessQueued(Pipe pipe);
-    RemoteClock::Pointer publishFrom(Pipe pipe);
-    void receiveOn(Pipe pipe, const RemoteClock::Pointer& remote);
 
     Checker& checker_;
     machine::Core& core_;
@@ -74,6 +79,7 @@ private:
 
     ScratchWatch scratch_;
     std::unique_ptr<VectorFunctions> functions_;  // from the first vector function on
+    std::unique_ptr<ThreadChecker> threads_;
 
     bool overdrawn_ = false;  // some reservation had no room
     bool lagging_ = false;    // one of the next two is set

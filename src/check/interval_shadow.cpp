@@ -84,7 +84,9 @@ SparseBytes& IntervalShadow::crowdOf(const Stamp& stamp) {
         crowds_[0].bytes.forEachStretch([&](Span bytes) { oldCrowds_.assign(bytes, crowds_[0].stamp); });
         crowds_.erase(crowds_.begin());
     }
-    return crowds_.emplace_back(Crowd{stamp, {}}).bytes;
+    Crowd& crowd = crowds_.emplace_back(Crowd{stamp, {}});
+    crowd.stamp.threadShift = Stamp::kNoThread;
+    return crowd.bytes;
 }
 
 void IntervalShadow::absorb(IntervalShadow& other) {

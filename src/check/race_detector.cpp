@@ -52,6 +52,11 @@ bool isPollOf(const Stamp& read, const Stamp& write) {
     return write.use != Use::DirtyBytes || write.handshake;
 }
 
+// SIMT threads take a lock by an exchange, and give it back by a store.
+bool isHandOverOfLock(const Stamp& a, const Stamp& b) {
+    return a.handshake && b.handshake && pipeOf(a.lane) == Pipe::V && pipeOf(b.lane) == Pipe::V && a.use != b.use;
+}
+
 bool hasOneCore(const machine::LaunchRequest& launch) {
     using enum device::KernelType;
     return launch.blocks == 1 && (launch.kernel.type == Vector || launch.kernel.type == Cube);
@@ -143,6 +148,10 @@ void RaceDetector::beginWrites(const machine::Instruction& instruction, const St
 
 void RaceDetector::noteUnseenWrite(Span bytes) {
     if (!alone_) globalTrack(bytes.begin).shared->log().addUnseen(bytes);
+}
+
+void RaceDetector::noteWriteByThreads(Span bytes, uint64_t digest) {
+    if (!alone_) globalTrack(bytes.begin).shared->log().addDigested(bytes, digest);
 }
 
 void RaceDetector::noteWriteBack(uint64_t line, uint64_t dirty, const Stamp& stamp,
@@ -365,7 +374,7 @@ void RaceDetector::share(Track& track, bool last) {
         track.lists[std::countr_zero(listed)]->takeUnshared(records);
     const auto report = [&](const Record& record, const Stamp& theirs, const Overlap& overlap, bool onlyThroughCache) {
         const Stamp& ours = record.stamp;
-        if (isPollOf(ours, theirs) || isPollOf(theirs, ours)) return;
+        if (isPollOf(ours, theirs) || isPollOf(theirs, ours) || isHandOverOfLock(ours, theirs)) return;
         const bool cached = onlyThroughCache || std::max(ours.use, theirs.use) >= Use::DirtyBytes;
         const Kind kind = cached ? Kind::StaleCache : Kind::Race;
         const Conflict conflict{ours, theirs, overlap, Place::of(track.shared->allocation())};

@@ -32,6 +32,8 @@ public:
     void beginWrites(const machine::Instruction& instruction, const Stamp& stamp, const RemoteClock::Pointer& remote);
     // A write to global memory that is made at some other time.
     void noteUnseenWrite(Span bytes);
+    // Equal values at the same addresses have the same digest.
+    void noteWriteByThreads(Span bytes, uint64_t digest);
     void executed() {
         writer_.end();
         if (!overwrites_.empty()) judgeOverwrites();

@@ -43,8 +43,15 @@ struct Stamp {
     Use use;
     bool unitFlag;
     bool orderedOnPipe;
-    // One side of polling through the cache: a read of a line that was just dropped, or a write that was flushed.
+    // One side of polling through the cache: a read of a line that was just dropped, or a write that was flushed. From
+    // a SIMT thread, a write that signals or an atomic that exchanges.
     bool handshake = false;
+    // A SIMT thread's rank is `threadAtZero` plus the address over 2^threadShift, modulo the most threads.
+    uint8_t threadShift = kNoThread;
+    uint16_t threadAtZero = 0;
+
+    static constexpr uint8_t kOneThread = 63;
+    static constexpr uint8_t kNoThread = 64;
 
     bool operator==(const Stamp&) const = default;
 };

@@ -81,6 +81,7 @@ void SharedShadow::noteOverwrite(Kind kind, const Conflict& conflict) {
 }
 
 void SharedShadow::reportOverwrites(Findings& findings) {
+    if (overwrites_.empty()) return log_.clear();
     Overlap contested;
     std::set<uint64_t> lines;
     for (const auto& [key, all] : overwrites_) {

@@ -103,10 +103,12 @@ void WriteLog::clear() {
     entries_ = std::vector<Entry>();
     changes_ = std::vector<uint64_t>();
     writeBacks_.clear();
+    digested_ = {};
 }
 
 bool WriteLog::hasRoom() {
-    if (entries_.size() + writeBacks_.size() >= kMostEntries || changes_.size() * 64 > kMostChangedBytes)
+    if (entries_.size() + writeBacks_.size() + digested_.size() >= kMostEntries ||
+        changes_.size() * 64 > kMostChangedBytes)
         overflowed_ = true;
     return !overflowed_;
 }
@@ -122,6 +124,27 @@ bool WriteLog::isBeingWritten(const Region& region) const {
 void WriteLog::addUnseen(Span bytes) {
     const std::lock_guard lock(mutex_);
     unseen_.add(bytes.begin, bytes.end);
+}
+
+void WriteLog::addDigested(Span bytes, uint64_t digest) {
+    if (overflowed_) return;
+    const std::lock_guard lock(mutex_);
+    if (hasRoom()) digested_.emplace_back(bytes.begin, bytes.end, digest);
+}
+
+// A digest can be compared only with another of the same bytes.
+Overlap WriteLog::disputedOrUnseen() const {
+    Overlap disputed = unseen_;
+    std::vector sorted = digested_;
+    std::ranges::sort(sorted);
+    uint64_t reached = 0;
+    for (size_t i = 0; i < sorted.size(); ++i) {
+        const auto [begin, end, digest] = sorted[i];
+        const bool differs = begin < reached && sorted[i] != sorted[i - 1];
+        if (differs || !entries_.empty() || !writeBacks_.empty()) disputed.add(begin, end);
+        reached = std::max(reached, end);
+    }
+    return disputed;
 }
 
 void WriteLog::addWriteBack(uint64_t line, uint64_t dirty, const Stamp& stamp,
@@ -208,7 +231,7 @@ Span WriteLog::findDisputed(Span asked) const {
         });
     }
     Histories histories;
-    Overlap disputed = unseen_;
+    Overlap disputed = disputedOrUnseen();
     for (const Entry& entry : entries_) {
         forEachByteIn(entry, pages, kPageBytes, [&](std::vector<uint32_t>& page, uint64_t at, bool changed) {
             uint32_t& history = page[at % kPageBytes];
@@ -251,10 +274,11 @@ std::set<uint64_t> WriteLog::findLossy(const std::set<uint64_t>& lines) const {
         });
     }
     std::set<uint64_t> lossy;
+    const Span unseen = disputedOrUnseen().span;
     for (const auto& [address, line] : facts) {
         const auto lacks = [written = line.written](const WriteBack* back) { return back->dirty != written; };
         if (line.varies || std::ranges::any_of(line.writeBacks, lacks) ||
-            unseen_.span.overlaps({address, address + kLineBytes})) {
+            unseen.overlaps({address, address + kLineBytes})) {
             lossy.insert(address);
         }
     }

@@ -50,6 +50,8 @@ public:
 
     // A write whose values cannot be seen.
     void addUnseen(Span bytes);
+    // One of which only a digest is known.
+    void addDigested(Span bytes, uint64_t digest);
     // The scalar cache writes back a line of which it has stored to the `dirty` bytes.
     void addWriteBack(uint64_t line, uint64_t dirty, const Stamp& stamp, const RemoteClock::Pointer& knownAtLoad);
 
@@ -80,6 +82,7 @@ private:
     class Histories;
 
     bool hasRoom();
+    Overlap disputedOrUnseen() const;
     bool isBeingWritten(const Region& region) const;
     // Calls visit(address, whether the write changed it) for each of its bytes that lies in one of the `units`, which
     // is keyed by multiples of `unitBytes`.
@@ -93,6 +96,7 @@ private:
     std::vector<Entry> entries_;
     std::vector<uint64_t> changes_;
     std::multimap<uint64_t, WriteBack> writeBacks_;
+    std::vector<std::tuple<uint64_t, uint64_t, uint64_t>> digested_;  // begin, end and digest
     Overlap unseen_;
     std::atomic<bool> overflowed_ = false;
 };

@@ -128,6 +128,22 @@ bool WrittenBlocks::allMarked(Span offsets) const {
     return last <= first + 1 || !anyWord(first + 1, last, lacks);
 }
 
+bool WrittenBlocks::wereUndefined(Span bytes, const std::byte* values) const {
+    const auto [begin, end] = offsetsOf(bytes);
+    bool any = false;
+    const std::lock_guard lock(mutex_);
+    for (uint64_t at = begin; at < end; ++at) {
+        const std::byte value = values[at - begin];
+        const auto page = pages_.find(at / kPageBytes);
+        const bool isStored =
+            page != pages_.end() && ((page->second.bits[at % kPageBytes / kLine] >> (at % kLine)) & 1) != 0;
+        if (!isStored && ((unmarkedInLine(at / kLine) >> (at % kLine)) & 1) == 0) continue;
+        if (value != (isStored ? page->second.values[at % kPageBytes] : std::byte{newByte_})) return false;
+        any = true;
+    }
+    return any;
+}
+
 bool WrittenBlocks::mayHoldUndefined(Span bytes) const {
     const Span offsets = offsetsOf(bytes);
     if (!allMarked(offsets)) return true;

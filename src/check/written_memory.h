@@ -43,6 +43,10 @@ public:
 
     // False only if none of the bytes is undefined.
     bool mayHoldUndefined(Span bytes) const;
+    // A quick answer for all that the program asked for. It may be false though nothing is undefined.
+    bool isWhollyDefined() const { return complete_ && !hasPages_; }
+    // Whether any of the bytes was undefined while they had these values.
+    bool wereUndefined(Span bytes, const std::byte* values) const;
     // Calls visit(stretch, how far into the region it begins), in the region's order.
     void forEachUndefined(const Region& region, const std::function<void(Span, uint64_t)>& visit);
     Overlap undefinedIn(const Region& region);

@@ -34,7 +34,7 @@ constexpr Architecture kArchitectures[] = {
      .name = "dav-3510",
      .defaultSoc = "Ascend950PR_9589",
      .features = featureSet({Registers, Mutexes, PathsInBlock, LoopMode, NdCopy, ScalarsAnywhere, AtomicCache, Float8,
-                             MxScales, OptionalGemv, MatrixLoads, StridedUnfolding, WideFixpipe, BitModes}),
+                             MxScales, OptionalGemv, MatrixLoads, StridedUnfolding, WideFixpipe, BitModes, Threads}),
      .capacity = {0, 256 * kKiB, 512 * kKiB, 64 * kKiB, 64 * kKiB, 256 * kKiB, 4 * kKiB, 4 * kKiB, 4 * kKiB, 4 * kKiB},
      .ubReported = 248 * kKiB,
      .l1Reported = 512 * kKiB,

@@ -59,6 +59,7 @@ enum class Feature : uint8_t {
     L1Boundary,        // addresses of a 3D load can wrap around
     WideFixpipe,       // more layouts, conversions and destinations, with strides in elements
     BitModes,          // cube instructions take their fields packed
+    Threads,           // SIMT
 };
 
 constexpr uint64_t featureSet(std::initializer_list<Feature> features) {

@@ -75,7 +75,8 @@ struct Request {
 };
 
 bool isCompilerFlag(const std::string& word) {
-    if (compiler::startsWithOneOf(word, {"--cce-", "--npu-", "--kernel-", "--tiling-data", "--param", "--sysroot"}))
+    if (compiler::startsWithOneOf(
+            word, {"--cce-", "--npu-", "--kernel-", "--tiling-data", "--enable-simt", "--param", "--sysroot"}))
         return true;
     return word.starts_with('-') && !word.starts_with("--") && word != "-h";
 }

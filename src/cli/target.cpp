@@ -29,7 +29,11 @@ compiler::Target targetFor(const chip::Architecture& architecture, const compile
         {"L0C", architecture.capacityOf(Space::L0C)},
         {"BT", architecture.capacityOf(Space::Bias)},
     };
-    compiler::Target target = {static_cast<uint16_t>(arch), kAiCoreVersion[arch], sizes[0].second, {}};
+    compiler::Target target = {static_cast<uint16_t>(arch),
+                               kAiCoreVersion[arch],
+                               sizes[0].second,
+                               {architecture.capacity.begin(), architecture.capacity.end()},
+                               {}};
     if (const char* family = kFamilyMacro[arch]) target.macros.emplace_back(family);
     if (arguments.releasesApiUb) target.macros.emplace_back("__ASC_DISABLE_RESERVED_UBUF__");
     if (arguments.releasesStackUb && kStackUbBytes[arch] != 0)
@@ -61,6 +65,7 @@ const chip::Soc& socNamed(const std::string& name, const chip::Architecture* arc
 compiler::Toolchain toolchainFor(const compiler::Words& commandLine) {
     compiler::Arguments arguments = compiler::parseArguments(commandLine);
     const chip::Architecture* architecture = &chip::architectures().front();
+    while (arguments.isSimt && !architecture->has(chip::Feature::Threads)) ++architecture;
     if (!arguments.soc.empty()) architecture = socNamed(arguments.soc).arch;
     if (!arguments.arch.empty()) architecture = &architectureNamed(arguments.arch);
     return {compiler::Installation::ofThisProgram(), targetFor(*architecture, arguments), std::move(arguments)};

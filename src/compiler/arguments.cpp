@@ -15,7 +15,7 @@ struct Refusal {
 };
 
 constexpr Refusal kRefusals[] = {
-    {"--enable-simt", "Belay does not support SIMT kernels"},
+
     {"--cce-aicpu-launch-with-interface", "Belay does not support AI CPU kernels"},
     {"--cce-auto-sync-log", "Belay inserts synchronisation as a kernel runs, so compiling has none to log"},
 };
@@ -217,6 +217,10 @@ private:
             result_.kernelType = parseKernelType(value);
         } else if (name == "--kernel-test") {
             result_.isKernelTest = parseSwitch(name, value);
+        } else if (name == "--enable-simt") {
+            result_.isSimt = parseSwitch(name, value);
+        } else if (isOneOf(name, {"--aicore-only", "--cce-aicore-only"})) {
+            result_.isDeviceOnly = true;
         } else if (name == "--tiling-data") {
             result_.tilingHeaders.push_back(value);
         } else if (name == "--cce-disable-asc-reserved-ubuf") {

@@ -50,6 +50,9 @@ struct Arguments {
     bool releasesApiUb = false;
     bool releasesStackUb = false;
     bool isKernelTest = false;
+    // A link makes a binary for the runtime to load, and not a program.
+    bool isDeviceOnly = false;
+    bool isSimt = false;  // every kernel is a SIMT function
     bool verbose = false;
 };
 

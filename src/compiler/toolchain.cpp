@@ -76,7 +76,7 @@ Toolchain::Toolchain(Installation installation, Target target, Arguments argumen
 Words Toolchain::codeFlags(bool isClang) const {
     const std::string debug = lastFlag(arguments_.commonFlags, {"-g"});
     const bool wantsDebugInfo = !debug.empty() && debug != "-g0";
-    const bool isLibrary = arguments_.goal == Goal::StaticLibrary ||
+    const bool isLibrary = arguments_.goal == Goal::StaticLibrary || arguments_.isDeviceOnly ||
                            std::any_of(arguments_.inputs.begin(), arguments_.inputs.end(), [](const Input& input) {
                                return isOneOf(input.word, {"-shared", "--shared"});
                            });
@@ -137,6 +137,7 @@ Words Toolchain::dialectFlags() const {
                      headerFolder_ + "/belay/builtin_values.h"};
     for (const std::string& macro : target_.macros + coreMacros(device::CoreKind::Vector))
         command.push_back("-D" + macro);
+    if (arguments_.isSimt) command.emplace_back("-D__NPU_COMPILER_INTERNAL_PURE_SIMT__");
     if (arguments_.isKernelTest) {
         command += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
         command += {"-include", headerFolder_ + "/belay/project/kernel_test.h"};
@@ -167,7 +168,9 @@ Words Toolchain::pluginOptions() const {
                      fmt::format("auto-sync={:d}", arguments_.autoSync),
                      fmt::format("library-kernel={:d}", isLibraryKernel),
                      fmt::format("kernel-test={:d}", arguments_.isKernelTest),
+                     fmt::format("simt={:d}", arguments_.isSimt),
                      fmt::format("sanitize-device={:d}", arguments_.sanitizesDevice)};
+    for (const uint32_t bytes : target_.capacities) options.push_back(fmt::format("capacity={}", bytes));
     if (arguments_.stackBytes) options.push_back(fmt::format("stack-bytes={}", *arguments_.stackBytes));
     if (arguments_.kernelType)
         options.push_back(fmt::format("kernel-type={}", static_cast<int>(*arguments_.kernelType)));
@@ -229,6 +232,8 @@ Words Toolchain::otherSourceCommand() const {
 Words Toolchain::linkCommand(const Words& inputs) const {
     Words command = {hostCompiler_, "-pthread"};
     command += arguments_.commonFlags;
+    // Such a binary stands alone, whatever the program that loads it defines.
+    if (arguments_.isDeviceOnly) command += {"-shared", "-Wl,-Bsymbolic"};
     command += inputs;
     // -Xlinker, because -Wl would split a path at its commas.
     return command += {"-L" + installation_.libraries(),

@@ -27,7 +27,8 @@ struct Target {
     uint16_t arch;    // __NPU_ARCH__
     uint16_t aiCore;  // __CCE_AICORE__
     uint32_t ubBytes;
-    Words macros;  // more of them, as NAME=VALUE
+    std::vector<uint32_t> capacities;  // by Space
+    Words macros;                      // more of them, as NAME=VALUE
 };
 
 class Toolchain {

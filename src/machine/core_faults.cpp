@@ -6,6 +6,7 @@
 
 #include "machine/fiber.h"
 #include "machine/reservations.h"
+#include "machine/thread_event.h"
 
 namespace belay::machine {
 namespace {
@@ -130,6 +131,11 @@ void Core::refuseRegion(const Region& region, Span hull) {
 Site Core::here() const {
     Site site{.frames = {site_}, .api = api_, .core = name()};
     if (executing_ != nullptr) site.pipe = nameOf(executing_->pipe);
+    if (const device::ThreadBlock* threads = device::threadBlock; threads != nullptr && threads->running != nullptr) {
+        site.pipe = nameOf(Pipe::V);
+        site.note = fmt::format("in {} of {}", threadName(threads->running->rank, threads->size),
+                                blockName(index(), threads->grid));
+    }
     // The callers are known only while the call is still on the stack, which a queued instruction's is not.
     constexpr int kMaxFrames = 48;
     void* stack[kMaxFrames];

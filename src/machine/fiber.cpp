@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include "belay/builtin_values.h"
 
@@ -30,7 +31,9 @@ void Fiber::resume() {
     Core::callable_ = crash_ ? nullptr : &core_;
     device::block_idx = core_.place().block;
     device::block_num = core_.place().blocks;
+    device::threadBlock = threads_;
     stack_->enter();
+    threads_ = std::exchange(device::threadBlock, nullptr);
     Core::running_ = Core::callable_ = nullptr;
     core_.tell([](CoreObserver& observer) { observer.paused(); });
     if (outOfMemory_) throw std::bad_alloc();

@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <optional>
 
+#include "belay/thread_block.h"
 #include "machine/core.h"
 #include "machine/crash.h"
 #include "machine/stack_switch.h"
@@ -68,6 +69,7 @@ private:
     const std::function<bool()>* ready_ = nullptr;
     const std::function<std::string()>* awaited_ = nullptr;
     std::optional<StackSwitch> stack_;
+    device::ThreadBlock* threads_ = nullptr;  // that it was running when it yielded
     // Where the core is suspended, if it did not yield of its own accord.
     std::span<const CallSite> interruptedAt_;
     const char* interruptedIn_ = nullptr;

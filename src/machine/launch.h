@@ -39,6 +39,7 @@ struct FrontEnd {
 };
 
 inline constexpr uint32_t kMaxBlocks = 65535;
+inline constexpr uint64_t kThreadStackBytes = 1152;
 
 struct LaunchRequest {
     const FrontEnd& frontEnd;
@@ -53,6 +54,10 @@ struct LaunchRequest {
     bool skipsArithmetic = false;
     // The launch ends with a fault after this much of the host's time. 0 is no limit.
     double timeoutSeconds = 0;
+    // Of a SIMT kernel.
+    dim3 grid = {0, 0, 0};
+    dim3 threads = {0, 0, 0};
+    uint64_t threadStackBytes = kThreadStackBytes;
 };
 
 struct LaunchResult {

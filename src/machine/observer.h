@@ -10,6 +10,7 @@
 namespace belay::machine {
 
 struct RegisterStep;
+struct ThreadEvent;
 
 // What one observer leaves at a point where cores meet, for itself to pick up on another core.
 using Note = std::shared_ptr<void>;
@@ -65,6 +66,10 @@ public:
     // A loop over tiles runs the same steps on the same bytes again. If every observer can do without them, having
     // seen that trace before, they are not shown for as long as the function follows it.
     virtual bool canRepeat(uint32_t /*trace*/) { return false; }
+    // A block of threads is one piece of work for V too. What they do comes in batches, in the order in which it ran.
+    virtual void enterThreads() {}
+    virtual void followThreads(std::span<const ThreadEvent>) {}
+    virtual void leaveThreads() {}
     // The cycle that the scalar unit has reached, from an observer that keeps time.
     virtual std::optional<uint64_t> cycle() { return std::nullopt; }
     // The kernel returned and the pipes have drained. Not called for a core that a fault stopped.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "belay/acl/device.h"
 #include "belay/acl/tensor.h"
@@ -29,12 +30,20 @@ void readConfiguration(const char* path) {
     std::ifstream file(path);
     if (!file || std::filesystem::is_directory(path, ignored))
         refuse(ACL_ERROR_INVALID_FILE, "cannot read the configuration file {}", path);
-    for (char c = 0; file >> c;) {
-        if (c == '{' || c == '}') continue;
-        std::fprintf(stderr, "belay: %s: the settings in %s have no effect here\n", Call::current().api,
-                     report::printable(path).c_str());
-        break;
+    const nlohmann::json settings = nlohmann::json::parse(file, nullptr, false).flatten();
+    const auto stack = settings.find("/StackSize/simt_stack_size");
+    if (stack != settings.end()) {
+        if (!stack->is_number_unsigned()) refuse(ACL_ERROR_INVALID_PARAM, "simt_stack_size in {} is not a size", path);
+        // The chip's runtime rounds it up in the same way.
+        constexpr uint64_t kStackStep = 128;
+        session().threadStackBytes = (stack->get<uint32_t>() + kStackStep - 1) / kStackStep * kStackStep;
     }
+    const auto isIgnored = [](const auto& item) {
+        return !item.key().empty() && !item.key().starts_with("/StackSize/simt");
+    };
+    if (!std::ranges::any_of(settings.items(), isIgnored)) return;
+    std::fprintf(stderr, "belay: %s: the settings in %s have no effect here\n", Call::current().api,
+                 report::printable(path).c_str());
 }
 
 std::optional<int64_t> attributeOf(const chip::Soc& soc, aclrtDevAttr attribute) {

@@ -1,5 +1,5 @@
 // Kernel launches: from the program's <<<>>> to the machine, and from the machine's result back to the program.
-#include "machine/launch.h"
+#include "runtime/launch.h"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,9 @@
 #include "belay/kernel_launch.h"
 #include "check/checker.h"
 #include "machine/core.h"
+#include "machine/launch.h"
 #include "machine/scheduler.h"
+#include "machine/thread_event.h"
 #include "report/located_finding.h"
 #include "runtime/context.h"
 #include "runtime/keyed_launch.h"
@@ -64,7 +66,8 @@ struct Launch {
     }
 
     void operator()() {
-        const MemorySnapshot memory(runningTask()->queuedAt, madeAt);
+        // A model queues a launch long after it was made.
+        const MemorySnapshot memory(runningTask()->queuedAt, std::max(madeAt, runningTask()->queuedAt));
         request.memory = &memory;
         request.timeoutSeconds = settings().timeoutSeconds;
         auto checker = settings().check ? std::make_unique<check::Checker>(memory, writtenMemory()) : nullptr;
@@ -94,11 +97,21 @@ struct Launch {
     }
 };
 
+void checkThreads(uint32_t maxThreads, const device::LaunchConfig& config) {
+    const uint64_t threads = machine::countOf(config.threads);
+    if (maxThreads == 0 && (threads != 0 || machine::countOf(config.grid) != 0))
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "only a kernel built with --enable-simt takes a grid and threads");
+    if (maxThreads == 0) return;
+    if (threads == 0)
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "a SIMT kernel needs threads; launch it as <<<grid, threads, 0, stream>>>");
+    if (threads <= maxThreads) return;
+    refuse(ACL_ERROR_RT_PARAM_INVALID, "a block has {} threads, but the kernel allows {}; {}", threads, maxThreads,
+           threads > device::kMostThreads ? fmt::format("no kernel can have more than {}", device::kMostThreads)
+                                          : fmt::format("declare it __launch_bounds__({})", threads));
+}
+
 void start(Launch launch, const device::LaunchConfig& config) {
-    if (config.blocks < 1 || config.blocks > machine::kMaxBlocks) {
-        refuse(ACL_ERROR_RT_PARAM_INVALID, "the block count is {}, but must be 1 to {}",
-               static_cast<int64_t>(config.blocks), machine::kMaxBlocks);
-    }
+    checkLaunchShape(launch.request.kernel.maxThreads, config);
     // An operator's kernels are steps of its task.
     if (Task* task = runningTask()) {
         launch.request.kernel.autoSync |= settings().autoSyncInOperators;
@@ -109,8 +122,14 @@ void start(Launch launch, const device::LaunchConfig& config) {
         }
         return;
     }
+    const device::KernelInfo kernel = launch.request.kernel;
     findStreamToSubmit(config.stream)
-        ->submit({.api = "launch", .frames = launch.frames, .usesMemory = true, .run = std::move(launch)});
+        ->submit({.api = "launch",
+                  .frames = launch.frames,
+                  .usesMemory = true,
+                  .run = std::move(launch),
+                  .kernel = kernel.name,
+                  .arguments = {kernel.arguments.bytes, kernel.arguments.size}});
 }
 
 void enqueue(const device::KernelInfo& kernel, const device::LaunchConfig& config, const device::KernelBody& body,
@@ -123,7 +142,10 @@ void enqueue(const device::KernelInfo& kernel, const device::LaunchConfig& confi
                                  .body = body,
                                  .blocks = static_cast<uint32_t>(config.blocks),
                                  .dynamicUbBytes = config.dynamicUbBytes,
-                                 .soc = device.soc},
+                                 .soc = device.soc,
+                                 .grid = config.grid,
+                                 .threads = config.threads,
+                                 .threadStackBytes = session().threadStackBytes},
                      .arguments = {body.arguments, release},
                      .frames = frames};
     session().verdict.noteLaunch();
@@ -152,6 +174,39 @@ void refuseMissingBuild(const void*) {
 }
 
 }  // namespace
+
+void checkLaunchShape(uint32_t maxThreads, const device::LaunchConfig& config) {
+    checkThreads(maxThreads, config);
+    if (config.blocks < 1 || config.blocks > machine::kMaxBlocks) {
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "the block count is {}, but must be 1 to {}",
+               static_cast<int64_t>(config.blocks), machine::kMaxBlocks);
+    }
+}
+
+void launchCompiled(const device::CompiledKernel& kernel, const device::LaunchConfig& config,
+                    const void* const* arguments, const Frames& frames) {
+    const std::span sizes(kernel.argumentBytes, kernel.argumentCount);
+    char* const packed = new char[std::reduce(sizes.begin(), sizes.end())];
+    char* next = packed;
+    for (const uint64_t bytes : sizes) next = std::copy_n(static_cast<const char*>(*arguments++), bytes, next);
+
+    device::KernelBody body{{kernel.run[0], kernel.run[1]}, packed};
+    std::ranges::replace(body.run, nullptr, &refuseMissingBuild);
+    const device::KernelInfo info{kernel.name,
+                                  static_cast<device::KernelType>(kernel.type),
+                                  static_cast<uint16_t>(kernel.arch),
+                                  kernel.autoSync != 0,
+                                  static_cast<uint32_t>(kernel.staticUbBytes),
+                                  kernel.keyedTypes,
+                                  kernel.keyedTypeCount,
+                                  kernel.scheduleMode == 1,
+                                  {packed, static_cast<size_t>(next - packed)},
+                                  static_cast<uint32_t>(kernel.usableUbBytes),
+                                  static_cast<uint32_t>(kernel.maxThreads)};
+    enqueue(
+        info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); }, frames);
+}
+
 }  // namespace belay::runtime
 
 void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& config, const KernelBody& body,
@@ -160,27 +215,7 @@ void belay::device::enqueueKernel(const KernelInfo& kernel, const LaunchConfig& 
 }
 
 void belay::device::launchKernel(const CompiledKernel& kernel, const void* const* arguments) try {
-    const LaunchConfig config = PendingLaunch::take(kernel.name);
-    const std::span sizes(kernel.argumentBytes, kernel.argumentCount);
-    char* const packed = new char[std::reduce(sizes.begin(), sizes.end())];
-    char* next = packed;
-    for (const uint64_t bytes : sizes) next = std::copy_n(static_cast<const char*>(*arguments++), bytes, next);
-
-    KernelBody body{{kernel.run[0], kernel.run[1]}, packed};
-    std::ranges::replace(body.run, nullptr, &runtime::refuseMissingBuild);
-    const KernelInfo info{kernel.name,
-                          static_cast<KernelType>(kernel.type),
-                          static_cast<uint16_t>(kernel.arch),
-                          kernel.autoSync != 0,
-                          static_cast<uint32_t>(kernel.staticUbBytes),
-                          kernel.keyedTypes,
-                          kernel.keyedTypeCount,
-                          kernel.scheduleMode == 1,
-                          {packed, static_cast<size_t>(next - packed)},
-                          static_cast<uint32_t>(kernel.usableUbBytes)};
-    runtime::enqueue(
-        info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); },
-        runtime::callerFrames());
+    runtime::launchCompiled(kernel, PendingLaunch::take(kernel.name), arguments, runtime::callerFrames());
 } catch (std::bad_alloc& error) {
     runtime::reportLostLaunch(kernel.name, error);
 }

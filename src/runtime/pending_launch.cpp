@@ -1,11 +1,13 @@
 // Lives in the library so that a launch in one shared object reaches a kernel in another.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <exception>
 #include <utility>
 
 #include "belay/kernel_launch.h"
+#include "machine/thread_event.h"
 
 namespace belay::device {
 namespace {
@@ -28,6 +30,13 @@ void PendingLaunch::begin(uint64_t dynamicUbBytes, void* stream) {
     exceptionsInFlight_ = std::uncaught_exceptions();
     outer_ = std::exchange(innermostLaunch, this);
     isWaiting_ = true;
+}
+
+void PendingLaunch::begin(const dim3& threads, uint64_t dynamicUbBytes, void* stream) {
+    if (config_.blocks != 0) config_.grid = static_cast<uint32_t>(std::min<uint64_t>(config_.blocks, UINT32_MAX));
+    if (config_.blocks == 0) config_.blocks = machine::countOf(config_.grid);
+    config_.threads = threads;
+    begin(dynamicUbBytes, stream);
 }
 
 PendingLaunch::~PendingLaunch() {

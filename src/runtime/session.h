@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "machine/launch.h"
 #include "os/fork_safe.h"
 #include "runtime/device.h"
 #include "runtime/settings.h"
@@ -22,9 +23,14 @@ public:
     // The program or library around `code` was built for that architecture. One with only host code runs on any.
     void addModule(void* code, const chip::Architecture& arch, bool hasDeviceCode);
 
+    // Null while nothing has told which chip the caller has: no setting, and no code that was built for one.
+    const chip::Architecture* settledArchitecture();
+
     // They may change only while no work is queued.
     Settings settings = readEnvironment();
     Verdict verdict{settings};
+    // What aclInit's file may set.
+    std::atomic<uint64_t> threadStackBytes = machine::kThreadStackBytes;
 
 private:
     struct Module {

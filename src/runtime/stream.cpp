@@ -126,7 +126,10 @@ void Stream::enqueuePartOf(const Task& whole, Task part, bool wantsThread) {
     part.host = whole.host;
     append(std::move(part), wantsThread);
     place.noteQueuedWith(whole.host);
-    if (std::exchange(serverAsleep_, false)) wakeServer_.notify_one();
+    // Whoever waits for the whole can run only one of its parts, which may itself be waiting for this one.
+    givesHeadStart_ = false;
+    serverAsleep_ = false;
+    wakeServer_.notify_one();
 }
 
 std::shared_ptr<Recorder> Stream::recorder() const {
@@ -230,7 +233,7 @@ void Stream::serve() {
     std::unique_lock<std::mutex> lock(mutex_);
     while (!closed_) {
         const Ticket seen = submitted_;
-        wakeServer_.wait_for(lock, kHeadStart, [&] { return closed_; });
+        wakeServer_.wait_for(lock, kHeadStart, [&] { return closed_ || (!givesHeadStart_ && canRunNext()); });
         if (completed_ < seen) {
             os::followInterrupts(onInterrupt);
             while (canRunNext()) runNext(lock);

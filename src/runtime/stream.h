@@ -122,6 +122,7 @@ private:
     Outcome failure_;
     bool busy_ = false;
     bool serverAsleep_ = false;
+    bool givesHeadStart_ = true;
     bool closed_ = false;
     std::thread server_;
 };

@@ -173,9 +173,10 @@ void performOn(aclrtStream handle, const Transfer& transfer) {
     const Call& call = Call::current();
     const std::shared_ptr<Stream> stream = findStreamToSubmit(handle);
     const bool isPageable = !transfer.dst.block || (transfer.src.address != 0 && !transfer.src.block);
-    if (stream->recorder()) {
-        if (!isPageable) return keepInModel(*stream, transfer);
-        refuseAloud(ACL_ERROR_RT_STREAM_CAPTURED, "a model cannot keep a copy whose host memory is not page-locked",
+    const bool isRecording = stream->recorder() != nullptr;
+    if (isRecording && !isPageable) return keepInModel(*stream, transfer);
+    if (isRecording && isCapturing(*stream)) {
+        refuseAloud(ACL_ERROR_RT_STREAM_CAPTURED, "a capture cannot keep a copy whose host memory is not page-locked",
                     "take the host memory of line $0 from aclrtMallocHost");
     }
     // With memory that is not page-locked, the vendor's runtime synchronises the stream and then copies.
@@ -184,6 +185,7 @@ void performOn(aclrtStream handle, const Transfer& transfer) {
         requireCapturesAllow(ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC);
         synchronize(*stream);
     }
+    if (isRecording) return performNow(transfer);
     const auto run = [transfer] {
         announce(transfer, runningTask()->api, runningTask()->frames[0]);
         carryOut(transfer, runningTask()->api, runningTask()->frames[0]);

@@ -327,6 +327,32 @@ void Recorder::leaveVectorFunction(machine::FunctionRun run) {
     account(cost, Pipe::V, call);
 }
 
+void Recorder::enterThreads() { threads_ = std::make_unique<ThreadBlockCost>(timing_); }
+
+// The reads carry the block's own cycles, and the writes follow. Both share the chip's bandwidth as copies do.
+void Recorder::leaveThreads() {
+    const std::unique_ptr<ThreadBlockCost> threads = std::move(threads_);
+    if (stopped_) return;
+    const Cost cost = threads->finish();
+    const machine::CallSite site = threads->site() != 0 ? threads->site() : core_.site();
+    const uint32_t call = callOf({site, machine::kThreadCode, Pipe::V}, machine::kThreadCode);
+    account(cost, Pipe::V, call);
+    double cycles = cost.cycles;
+    for (const bool writes : {false, true}) {
+        const std::vector<machine::Span> sectors = threads->takeSectors(writes);
+        for (const machine::Span& span : sectors) {
+            const auto bytes = static_cast<uint32_t>(std::min(span.end - span.begin, kMostCopiedBytes));
+            tape_.transfers[indexOf(Pipe::V)].append(
+                {deviceAddressOf(span.begin), 0, bytes, 1, writes, false, false, false, &span != &sectors.back()});
+        }
+        if (sectors.empty() && (!writes || cycles == 0)) continue;
+        // The memory system adds the latency again.
+        if (!sectors.empty() && !writes) cycles = std::max(0.0, cycles - timing_.memory.l2Latency);
+        append(sectors.empty() ? Kind::Work : Kind::Transfer, Pipe::V, call).cycles =
+            static_cast<float>(std::exchange(cycles, 0));
+    }
+}
+
 std::optional<uint64_t> Recorder::cycle() {
     if (stopped_) return std::nullopt;
     if (!clock_) {
@@ -336,7 +362,7 @@ std::optional<uint64_t> Recorder::cycle() {
     // Reading it takes time, so a loop that waits for it ends.
     append(Kind::Work, Pipe::S, callOf({core_.site(), "clock", Pipe::S}, core_.api())).cycles =
         static_cast<float>(timing_.scalar.access);
-    return static_cast<uint64_t>(clock_->now());
+    return static_cast<uint64_t>(clock_->now() + (threads_ ? threads_->cycles() : 0));
 }
 
 void Recorder::finish() {

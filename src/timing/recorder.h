@@ -9,6 +9,7 @@
 #include "timing/costs.h"
 #include "timing/own_clock.h"
 #include "timing/signals.h"
+#include "timing/thread_block.h"
 #include "timing/vector_function.h"
 
 namespace belay::timing {
@@ -36,6 +37,9 @@ public:
     void step(const machine::RegisterStep& step) override;
     void leaveVectorFunction(machine::FunctionRun run) override;
     bool canRepeat(uint32_t /*trace*/) override { return true; }
+    void enterThreads() override;
+    void followThreads(std::span<const machine::ThreadEvent> events) override { threads_->follow(events); }
+    void leaveThreads() override;
     std::optional<uint64_t> cycle() override;
     void finish() override;
 
@@ -112,6 +116,7 @@ private:
     uint64_t lastRoutine_ = 0;
     uint32_t functionDepth_ = 0;
     machine::CallSite functionSite_ = 0;
+    std::unique_ptr<ThreadBlockCost> threads_;
     std::unique_ptr<OwnClock> clock_;
 };
 

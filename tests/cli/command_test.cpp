@@ -47,7 +47,6 @@ TEST_F(Command, MistakesAreRefusedWithTheChoices) {
         {"cc --npu-arch= main.cpp", "--npu-arch needs a value"},
         {"cc --cce-auto-sync=some main.cpp", "the choices are on, off"},
         {"cc --kernel-type=both main.cpp", "the choices are vector, cube, mix-1-1, mix-1-2"},
-        {"cc --enable-simt main.cpp", "does not support SIMT"},
     };
     for (const auto& [words, expected] : cases) EXPECT_TRUE(mentions(errorOf(std::string("belay ") + words), expected));
 }

@@ -50,6 +50,19 @@ __global__ __vector__ void arrays(__gm__ int* out, int index) {
                          "k.asc:9:18: error: with this one, a kernel's __ubuf__ variables take 200032 bytes"));
 }
 
+TEST_F(DeviceCode, ArraysOfTheCubeLieInTheirBuffers) {
+    writeProgram(R"(__global__ __cube__ void k(__gm__ int* out) {
+    __cbuf__ half first[24], second[16];
+    __ca__ half left[16], right[ROOM];
+    out[0] = static_cast<int>(reinterpret_cast<uint64_t>(second) - reinterpret_cast<uint64_t>(first));
+    out[1] = static_cast<int>(reinterpret_cast<uint64_t>(right) - reinterpret_cast<uint64_t>(left));
+})",
+                 R"(SHOW("apart", 2, k<<<1>>>(out));)");
+    EXPECT_EQ(outputOf("belay run -DROOM=256 k.asc"), "apart: 64 512\n");
+    EXPECT_TRUE(
+        mentions(errorOf("belay cc -DROOM=32768 -c k.asc"), "__ca__ variables take 66048 bytes, but L0A has 65536"));
+}
+
 TEST_F(DeviceCode, AQuotientByZeroMattersOnlyWhenItIsUsed) {
     writeProgram(
         R"(__global__ __vector__ void k(__gm__ int* out, int divisor, bool isUsed) {

@@ -89,7 +89,7 @@ TEST_F(Programs, ErrorsAreOnTheUsersLines) {
         EXPECT_TRUE(mentions(errors, std::string("odd \"name\".asc") + expected));
     }
     EXPECT_TRUE(mentions(errors, "launch it as NAME<<<"));
-    EXPECT_TRUE(mentions(errors, "does not support SIMT launches"));
+    EXPECT_TRUE(mentions(errors, "compile with --enable-simt"));
     EXPECT_TRUE(mentions(errors, "__mix__ takes"));
 
     write("wide.cpp", std::string("\xFF\xFEi\0n\0t\0", 8));

@@ -34,6 +34,10 @@ TEST(Examples, GiveTheRightAnswersAndNoFindings) {
               "Ascend910B1: 61440 of 61440 products are correct\n");
     EXPECT_EQ(folder.outputOf("belay run --strict --arch dav-3510 " + kExamples + "cube_matmul.asc"),
               "Ascend950PR_9589: 61440 of 61440 products are correct\n");
+    EXPECT_EQ(folder.outputOf("belay run --strict " + kExamples + "c_api_softmax.asc"),
+              "Ascend910B1: 3392 of 3392 probabilities are correct\n");
+    EXPECT_EQ(folder.outputOf("belay run --strict --enable-simt " + kExamples + "simt_transpose.asc"),
+              "Ascend950PR_9589: 150000 of 150000 elements are in place\n");
     EXPECT_EQ(folder.outputOf("belay run " + kExamples + "cholesky.cpp"),
               "   2    0    0\n   6    1    0\n  -8    5    3\n");
     EXPECT_TRUE(mentions(folder.outputOf("belay profile --strict " + kExamples + "one_buffer.asc"), "two buffers"));

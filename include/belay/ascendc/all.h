@@ -1,6 +1,10 @@
 // The whole basic API, one header for each family.
 #pragma once
 
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#error "kernel_operator.h is for SIMD kernels; under --enable-simt include simt_api/asc_simt.h"
+#endif
+
 #include "belay/ascendc/builtin_copy.h"
 #include "belay/ascendc/builtin_cube.h"
 #include "belay/ascendc/builtin_helpers.h"
@@ -46,3 +50,6 @@
 #include "belay/ascendc/vector_transpose.h"
 #include "belay/project/kernel.h"
 #include "belay/reg/all.h"
+#if !defined(__NPU_ARCH__) || __NPU_ARCH__ == 3510
+#include "belay/simt/cpp.h"
+#endif

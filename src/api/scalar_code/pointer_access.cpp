@@ -3,6 +3,7 @@
 
 #include "api/ascendc/copy/in_block.h"
 #include "api/scalar_code/host_memory.h"
+#include "api/scalar_code/pointer_owner.h"
 #include "belay/ascendc/in_block.h"
 #include "belay/instrumentation.h"
 #include "belay/project/kernel.h"
@@ -34,21 +35,9 @@ bool isDeviceMemory(Core& core, uint64_t pointer) {
 
 Operand inGlobalMemory(uint64_t pointer) { return Operand::raw(Space::Global, pointer, ElementType::Uint8); }
 
-device::Owner ownerOf(Core& core, uint64_t pointer) {
-    using namespace instrumentation;
-    if (!hasOrigin(pointer) || !core.isObserved()) return {};
-    const uint64_t origin = originOf(pointer);
-    if ((origin & kOfArray) != 0) {
-        const auto blocks = static_cast<uint32_t>(origin % (1U << kBlockCountBits));
-        return {((origin - kOfArray) >> kBlockCountBits) * kBlockBytes, blocks * kBlockBytes, 0, 0, 0};
-    }
-    const device::Owner* const owner = core.state<ExposedTensors>().ownerAt(origin);
-    return owner != nullptr ? *owner : device::Owner{};
-}
-
 void* reachOnChip(Core& core, Space space, uint64_t pointer, uint64_t bytes, ScalarAccess access) {
     const Operand target =
-        Operand::raw(space, instrumentation::offsetOf(pointer), ElementType::Uint8, ownerOf(core, pointer));
+        Operand::raw(space, instrumentation::offsetOf(pointer), ElementType::Uint8, ownerOfPointer(core, pointer));
     if (space != Space::UB || core.state<Traces>().depth == 0)
         return accessByScalarUnit(core, kName, target, bytes, access);
     // A vector function reads and writes in its own order, which is not the scalar unit's.
@@ -89,6 +78,19 @@ void* reach(Core& core, uint32_t space, uint64_t address, uint64_t bytes, Scalar
 }
 
 }  // namespace
+
+device::Owner ownerOfPointer(Core& core, uint64_t pointer) {
+    using namespace instrumentation;
+    if (!hasOrigin(pointer) || !core.isObserved()) return {};
+    const uint64_t origin = originOf(pointer);
+    if ((origin & kOfArray) != 0) {
+        const auto blocks = static_cast<uint32_t>(origin % (1U << kBlockCountBits));
+        return {((origin - kOfArray) >> kBlockCountBits) * kBlockBytes, blocks * kBlockBytes, 0, 0, 0};
+    }
+    const device::Owner* const owner = core.state<ExposedTensors>().ownerAt(origin);
+    return owner != nullptr ? *owner : device::Owner{};
+}
+
 }  // namespace belay::api
 
 using belay::PointerSpace;

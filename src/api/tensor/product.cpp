@@ -84,6 +84,8 @@ void drainMatrices(Path path, const Matrix& dst, const Matrix& src, const Drain&
     for (int64_t first = 0; first < columns; first += kScaledColumns) {
         target.columns = std::min(kScaledColumns, columns - first);
         factors.modes[kOuterColumns].extent = std::min(target.columns, given - first);
+        // As in Fixpipe, the table is taken to be safe from the results that went before.
+        asc_sync_pipe(PIPE_FIX);
         loadFactors(table, factors.advanced(first));
         asc_sync_pipe(PIPE_FIX);
         issueDrain(path, dst.advanced(first * dst.outerColumns().stride),

@@ -118,17 +118,36 @@ void keepTextPlain(DeclaratorDecl& decl) {
                                           decl.getType().getQualifiers()));
 }
 
-// A variable that itself lies in an address space is a static of the device, even inside a function.
-void placeVariable(Sema& sema, Decl& decl) {
+// Such a variable is a static of the device, even inside a function.
+void placeIn(PointerSpace space, VarDecl& variable) {
+    ASTContext& context = variable.getASTContext();
+    if (variable.hasLocalStorage()) variable.setStorageClass(SC_Static);
+    // No constructor can run in an address space, and a trivial one need not.
+    const QualType element = context.getBaseElementType(variable.getType());
+    const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+    const bool isPlain = element->isDependentType() ||
+                         (record != nullptr && (!record->hasDefinition() || record->hasTrivialDefaultConstructor()));
+    if (isPlain && space != PointerSpace::Global && !variable.hasExternalStorage())
+        variable.addAttr(LoaderUninitializedAttr::CreateImplicit(context));
+    variable.addAttr(CUDADeviceAttr::CreateImplicit(context));
+    variable.addAttr(
+        SectionAttr::CreateImplicit(context, (mark::kSpaceSection + Twine(static_cast<int>(space))).str()));
+}
+
+void placeVariable(Sema&, Decl& decl) {
     if (options().allows(leniency::kPlacedText) && isa<VarDecl, FieldDecl>(decl))
         keepTextPlain(cast<DeclaratorDecl>(decl));
     auto* variable = dyn_cast<VarDecl>(&decl);
-    if (variable == nullptr || isa<ParmVarDecl>(variable) || !variable->getType().hasAddressSpace()) return;
-    if (variable->hasLocalStorage()) variable->setStorageClass(SC_Static);
-    variable->addAttr(CUDADeviceAttr::CreateImplicit(sema.getASTContext()));
-    const PointerSpace space = spaceOf(variable->getType());
-    variable->addAttr(SectionAttr::CreateImplicit(sema.getASTContext(),
-                                                  (mark::kSpaceSection + Twine(static_cast<int>(space))).str()));
+    if (variable != nullptr && !isa<ParmVarDecl>(variable) && variable->getType().hasAddressSpace())
+        placeIn(spaceOf(variable->getType()), *variable);
+}
+
+// __ubuf__ where types have no address spaces. Before a pointer or a reference it speaks of what that leads to.
+void placeShared(Sema&, Decl& decl) {
+    auto* variable = dyn_cast<VarDecl>(&decl);
+    if (variable == nullptr || isa<ParmVarDecl>(variable)) return;
+    const Type& element = *variable->getType()->getBaseElementTypeUnsafe();
+    if (!element.isPointerType() && !element.isReferenceType()) placeIn(PointerSpace::UB, *variable);
 }
 
 // What a launch calls with the values between its chevrons.
@@ -142,13 +161,6 @@ void refuseAiCpu(Sema& sema, Decl& decl) {
                                                              "Belay does not support AI CPU kernels (__aicpu__)"));
 }
 
-void refuseSimt(Sema& sema, Decl& decl) {
-    DiagnosticsEngine& engine = sema.getDiagnostics();
-    engine.Report(decl.getLocation(),
-                  engine.getCustomDiagID(DiagnosticsEngine::Fatal,
-                                         "Belay does not support SIMT functions (__simt_vf__, __simt_callee__) yet"));
-}
-
 #define BELAY_ATTRIBUTE(name, apply) \
     constexpr char name[] = #name;   \
     const ParsedAttrInfoRegistry::Add<Attribute<name, apply>> apply##Entry(name, "")
@@ -159,7 +171,7 @@ BELAY_ATTRIBUTE(belay_kernel, markKernel);
 BELAY_ATTRIBUTE(belay_space, placeVariable);
 BELAY_ATTRIBUTE(belay_configures_launches, configureLaunches);
 BELAY_ATTRIBUTE(belay_aicpu, refuseAiCpu);
-BELAY_ATTRIBUTE(belay_simt, refuseSimt);
+BELAY_ATTRIBUTE(belay_shared, placeShared);
 
 }  // namespace
 }  // namespace belay::plugin

@@ -154,6 +154,10 @@ private:
             if (llvm::any_of(types, std::mem_fn(&QualType::isNull))) return {};
             return context_.getFunctionType(types.front(), ArrayRef(types).drop_front(), function->getExtProtoInfo());
         }
+        if (const auto* vector = dyn_cast<ExtVectorType>(&from)) {
+            const QualType lane = type(vector->getElementType());
+            return lane.isNull() ? lane : context_.getExtVectorType(lane, vector->getNumElements());
+        }
         const auto* array = dyn_cast<ConstantArrayType>(&from);
         const QualType part = array != nullptr ? array->getElementType() : from.getPointeeType();
         QualType inner = part.isNull() || from.isMemberPointerType() ? QualType() : type(part);

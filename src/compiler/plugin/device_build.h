@@ -20,6 +20,7 @@ struct KernelFacts {
     std::vector<uint64_t> argumentBytes;
     uint64_t staticUbBytes = 0;
     uint64_t scheduleMode = 0;
+    uint64_t maxThreads = 0;
 };
 
 struct DeviceBuild {

@@ -94,7 +94,7 @@ void checkRecursion(const Functions& functions, CallGraph& calls, Diagnostics& d
                 continue;
             }
             const Use& use = uses[path.back().second++];
-            if (use.isDead || !functions.contains(use.callee)) continue;
+            if (use.isDead || !functions.contains(use.callee) || isForThreads(*use.callee)) continue;
             const auto [visit, isNew] = visits.try_emplace(use.callee, Visit::Open);
             if (isNew) path.emplace_back(use.callee, 0);
             if (isNew || visit->second == Visit::Closed) continue;

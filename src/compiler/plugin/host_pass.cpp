@@ -139,7 +139,7 @@ private:
         for (const DeviceBuild& build : code_->builds) {
             if (build.kernels[kernel].statedType) return build.kernels[kernel].statedType;
         }
-        return options().kernelType;
+        return options().isSimt ? KernelType::Vector : options().kernelType;
     }
 
     // Without a stated type, a kernel is compiled for both kinds of core.
@@ -195,6 +195,7 @@ private:
         const FunctionDecl& kernel = *kernels_[index];
         launcher.type = typeOf(index);
         launcher.facts.argumentBytes = argumentBytesOf(kernel);
+        if (options().isSimt) launcher.facts.maxThreads = mostThreadsOf(kernel);
         if (const AnnotateAttr* mode = findMark(kernel, mark::kScheduleMode))
             launcher.facts.scheduleMode = argumentOf(*mode, 0, kernel.getASTContext());
         for (const DeviceBuild& build : code_->builds) {

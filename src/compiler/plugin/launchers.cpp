@@ -5,6 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/plugin/kernel_notes.h"
 #include "compiler/plugin/marks.h"
 
 namespace belay::plugin {
@@ -63,7 +64,7 @@ llvm::Constant* constantIn(llvm::Module& module, llvm::Constant* value) {
 
 // A CompiledKernel.
 llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t index) {
-    static_assert(sizeof(device::CompiledKernel) == 13 * sizeof(uint64_t));
+    static_assert(sizeof(device::CompiledKernel) == 15 * sizeof(uint64_t));
     llvm::LLVMContext& context = module.getContext();
     const auto word = [&](uint64_t value) { return llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), value); };
     const auto words = [&](llvm::ArrayRef<uint64_t> values) {
@@ -91,6 +92,8 @@ llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t 
                                   word(launcher.facts.staticUbBytes),
                                   word(launcher.facts.scheduleMode),
                                   word(options().ubBytes),
+                                  word(options().isSimt ? 1 : 0),
+                                  word(launcher.facts.maxThreads),
                               }));
 }
 
@@ -170,8 +173,12 @@ Launchers defineLaunchers(clang::Sema& sema, llvm::ArrayRef<clang::FunctionDecl*
         kernel->setBody(CompoundStmt::Create(context, {}, {}, kernel->getLocation(), kernel->getLocation()));
         Launcher& launcher = launchers.list.emplace_back();
         launcher.kernelName = kernel->getNameAsString();
-        for (const ParmVarDecl* parameter : kernel->parameters())
+        for (const ParmVarDecl* parameter : kernel->parameters()) {
             launcher.takesByReference.push_back(parameter->getType()->isReferenceType());
+            const QualType type = parameter->getType().getNonReferenceType();
+            launcher.argumentAlignments.push_back(
+                type->isIncompleteType() ? 1 : context.getTypeAlignInChars(type).getQuantity());
+        }
         sema.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(kernel));
     }
     return launchers;
@@ -189,13 +196,16 @@ void completeLaunchers(llvm::Module& module, const Launchers& launchers) {
             names.emplace_back(&function, kept != launchers.renamed.end() ? kept->second : plain);
         }
     }
+    for (const auto& [function, name] : names) rename(*llvm::cast<llvm::Function>(function), name);
     for (llvm::Function* stub : stubs) {
         size_t index = 0;
         stub->getSection().drop_front(kLauncherSection.size()).getAsInteger(10, index);
         stub->setSection("");
-        complete(*stub, launchers.list[index], describe(module, launchers.list[index], index));
+        const Launcher& launcher = launchers.list[index];
+        llvm::Constant* description = describe(module, launcher, index);
+        complete(*stub, launcher, description);
+        if (!options().isLibraryKernel) noteKernel(*stub, description, launcher.argumentAlignments);
     }
-    for (const auto& [function, name] : names) rename(*llvm::cast<llvm::Function>(function), name);
     for (llvm::Function* stub : stubs) keepCallersPrivate(*stub);
 }
 

@@ -4,6 +4,7 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "belay/thread_block.h"
 #include "compiler/plugin/options.h"
 
 namespace belay::plugin {
@@ -47,6 +48,17 @@ bool isWrittenForDevice(const FunctionDecl& function) {
 
 bool isDeviceOnly(const FunctionDecl& function) {
     return isWrittenForDevice(function) && !isWrittenWith<CUDAHostAttr>(function);
+}
+
+bool isForThreads(const FunctionDecl& function) {
+    const FunctionDecl& outermost = *outermostFunction(&function);
+    return options().isSimt || findMark(outermost, mark::kThreadFunction) != nullptr ||
+           findMark(outermost, mark::kThreadCallee) != nullptr;
+}
+
+uint64_t mostThreadsOf(const FunctionDecl& function) {
+    const AnnotateAttr* bound = findMark(function, mark::kMostThreads);
+    return bound != nullptr ? argumentOf(*bound, 0, function.getASTContext()) : device::kUsualMostThreads;
 }
 
 const FunctionDecl* outermostFunction(const DeclContext* context) {

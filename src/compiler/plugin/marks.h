@@ -16,6 +16,9 @@ inline constexpr const char* kCores = "belay.cores";           // with the count
 inline constexpr const char* kTaskType = "belay.task_type";    // with a KernelType
 inline constexpr const char* kKeyedType = "belay.keyed_type";  // with a KernelType and a tiling key
 inline constexpr const char* kVectorFunction = "belay.vector_function";
+inline constexpr const char* kThreadFunction = "belay.thread_function";
+inline constexpr const char* kThreadCallee = "belay.thread_callee";
+inline constexpr const char* kMostThreads = "belay.most_threads";
 inline constexpr const char* kScheduleMode = "belay.schedule_mode";
 inline constexpr const char* kWorkspace = "belay.workspace";
 inline constexpr const char* kOnCube = "belay.on_cube";
@@ -35,6 +38,10 @@ inline bool isKernel(const clang::Decl& decl) { return findMark(decl, mark::kKer
 bool isDeviceOnly(const clang::FunctionDecl& function);
 // Written with __aicore__ or __global__.
 bool isWrittenForDevice(const clang::FunctionDecl& function);
+// Whether SIMT threads run it.
+bool isForThreads(const clang::FunctionDecl& function);
+// Its launch bound, or the usual one.
+uint64_t mostThreadsOf(const clang::FunctionDecl& function);
 // The function around a lambda, a local class or a statement. Null outside functions.
 const clang::FunctionDecl* outermostFunction(const clang::DeclContext* context);
 

@@ -9,12 +9,14 @@ bool take(Options& into, llvm::StringRef name, llvm::StringRef value) {
     const std::pair<const char*, bool*> switches[] = {{"auto-sync", &into.autoSync},
                                                       {"library-kernel", &into.isLibraryKernel},
                                                       {"kernel-test", &into.isKernelTest},
+                                                      {"simt", &into.isSimt},
                                                       {"sanitize-device", &into.sanitizesDevice}};
     for (const auto& [known, field] : switches) {
         if (name == known) return !value.getAsInteger(2, *field);
     }
     if (name == "arch") return !value.getAsInteger(10, into.arch);
     if (name == "ub-bytes") return !value.getAsInteger(10, into.ubBytes);
+    if (name == "capacity") return !value.getAsInteger(10, into.capacities.emplace_back());
     if (name == "stack-bytes") return !value.getAsInteger(10, into.stackBytes);
 
     uint8_t number = 0;

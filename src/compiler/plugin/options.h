@@ -36,13 +36,16 @@ struct Options {
     std::string headers;  // Belay's folder of them, with links resolved
     std::string inputsFile;
     uint16_t arch = 0;
-    uint64_t ubBytes = 0;
+    uint64_t ubBytes = 0;              // those that a kernel may use
+    std::vector<uint32_t> capacities;  // by Space
     uint64_t stackBytes = 32 << 10;
     bool autoSync = true;
     // The library holds its own kernels for every architecture, so they say nothing about the program.
     bool isLibraryKernel = false;
     // As in the vendor's CPU mode, there are no address spaces, and any function may call any other.
     bool isKernelTest = false;
+    // Every kernel is a SIMT function, and any pointer may point to any memory.
+    bool isSimt = false;
     bool sanitizesDevice = true;
     std::optional<KernelType> kernelType;
     compiler::Severities severities;

@@ -4,6 +4,8 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/ExternalSemaSource.h>
+#include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
 
@@ -39,6 +41,31 @@ private:
     bool isForcing_ = false;
 };
 
+// clang asks such a source for a name that it has not found.
+class BuiltInNames : public ExternalSemaSource {
+public:
+    bool LookupUnqualified(LookupResult& result, Scope*) override {
+        const IdentifierInfo* name = result.getLookupName().getAsIdentifierInfo();
+        if (name == nullptr || result.isForRedeclaration() || result.getLookupKind() != Sema::LookupOrdinaryName)
+            return false;
+        ASTContext& context = result.getSema().getASTContext();
+        const DeclContext* home = context.getTranslationUnitDecl();
+        for (const char* space : {"belay", "built_in"}) {
+            home = home->lookup(&context.Idents.get(space)).find_first<NamespaceDecl>();
+            if (home == nullptr) return false;
+        }
+        for (NamedDecl* found : home->lookup(name)) result.addDecl(found);
+        return !result.empty();
+    }
+};
+
+// AscendC::Std::tuple is the standard library's, whose assignments are not constexpr and so would be the host's alone.
+bool isOfTuple(const FunctionDecl& function) {
+    const auto* owner = dyn_cast<CXXRecordDecl>(function.getDeclContext());
+    return owner != nullptr && owner->isInStdNamespace() &&
+           (owner->getName() == "tuple" || owner->getName() == "_Tuple_impl");
+}
+
 }  // namespace
 
 void enterDialect(CompilerInvocation& invocation, Side side) {
@@ -68,6 +95,7 @@ Pass::Pass(CompilerInstance& compiler, Side side)
 }
 
 void Pass::InitializeSema(Sema& sema) {
+    sema.addExternalSource(new BuiltInNames);
     const bool isEverywhere = side_ != Side::Host && options().mixesSides();
     sema.getPreprocessor().addPPCallbacks(std::make_unique<SideByFile>(sema, diagnostics_.origins(), isEverywhere));
 }
@@ -75,6 +103,10 @@ void Pass::InitializeSema(Sema& sema) {
 bool Pass::shouldSkipFunctionBody(Decl* decl) {
     FunctionDecl* function = decl->getAsFunction();
     if (function == nullptr) return false;
+    if (isOfTuple(*function) && !function->hasAttr<CUDADeviceAttr>()) {
+        function->addAttr(CUDAHostAttr::CreateImplicit(function->getASTContext()));
+        function->addAttr(CUDADeviceAttr::CreateImplicit(function->getASTContext()));
+    }
     const Origins::Kind origin = diagnostics_.origins().of(*function);
     // BELAY_INLINE marks the calls that need a core.
     const bool needsCore = origin == Origins::Kind::DeviceApi && function->hasAttr<ArtificialAttr>();

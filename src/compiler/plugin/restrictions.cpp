@@ -68,7 +68,7 @@ void checkRestrictions(const ASTContext& context, CallGraph& calls, Diagnostics&
             checkCallee(inspection, use);
             checkElementTypes(inspection, use);
         }
-        if (isKernel(*function)) checkStack(*function, calls, diagnostics);
+        if (isKernel(*function) && !options().isSimt) checkStack(*function, calls, diagnostics);
     }
     checkRecursion(functions, calls, diagnostics);
 }

@@ -16,6 +16,7 @@ public:
 
     const clang::FunctionDecl& function() const { return function_; }
     const clang::ASTContext& context() const { return function_.getASTContext(); }
+    Diagnostics& diagnostics() const { return diagnostics_; }
     const Origins& origins() const { return diagnostics_.origins(); }
     std::string spell(clang::QualType type) const { return plugin::spell(type, context()); }
 

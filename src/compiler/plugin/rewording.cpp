@@ -127,8 +127,8 @@ std::string tagOf(Rule rule) { return " [-Wbelay-" + std::string(compiler::nameO
 StoredDiagnostic reworded(Level level, const Diagnostic& diagnostic) {
     const StoredDiagnostic part(level, diagnostic);
     std::string text = inAscendTerms(part.getMessage().str()) + fixFor(part.getID());
-    if (part.getMessage().starts_with("too many execution configuration")) {
-        text = "Belay does not support SIMT launches (four arguments between the chevrons)";
+    if (part.getMessage().starts_with("too many execution configuration") && !options().isSimt) {
+        text = "a launch with four arguments between the chevrons is for a SIMT kernel; compile with --enable-simt";
     }
     if (const StringRef group = DiagnosticIDs::getWarningOptionForDiag(part.getID()); !group.empty()) {
         text.insert(text.size(), (" [-W" + group + "]").str());

@@ -1,6 +1,8 @@
 // What kernels and vector functions may take.
 #include <clang/AST/ASTContext.h>
 
+#include "belay/thread_block.h"
+#include "chip/chip.h"
 #include "compiler/plugin/restrictions.h"
 
 namespace belay::plugin {
@@ -26,7 +28,8 @@ bool ownsMore(QualType type, const Origins& origins) {
 const char* objectionToKernelParameter(QualType type, const Origins& origins) {
     if (type->isReferenceType()) return "a launch copies its arguments, so take it by value";
     if (ownsMore(type, origins)) return "a launch copies only bytes, so pass a plain struct or a __gm__ pointer";
-    if (!type->isPointerType() || spaceOf(type->getPointeeType()) == PointerSpace::Global) return nullptr;
+    if (!type->isPointerType() || options().isSimt || spaceOf(type->getPointeeType()) == PointerSpace::Global)
+        return nullptr;
     return "the host can point only to global memory, so make it a __gm__ pointer";
 }
 
@@ -36,10 +39,23 @@ const char* objectionToVectorParameter(QualType type) {
     return isGlobal ? "it reaches only UB, so copy the data there first" : nullptr;
 }
 
+constexpr chip::PerArch<bool> kHasThreads = {false, true};
+
+void checkThreadFunction(const FunctionDecl& function, Diagnostics& diagnostics) {
+    const SourceLocation place = function.getLocation();
+    if (!kHasThreads[static_cast<chip::Arch>(options().arch)])
+        diagnostics.error(place, chipName() + " has no SIMT; build for dav-3510");
+    if (const uint64_t bound = mostThreadsOf(function); bound < 1 || bound > device::kMostThreads) {
+        diagnostics.error(place, "the launch bound is " + Twine(static_cast<int64_t>(bound)) + ", but must be 1 to " +
+                                     Twine(device::kMostThreads));
+    }
+}
+
 }  // namespace
 
 void checkSignature(const Inspection& inspection) {
     const FunctionDecl& function = inspection.function();
+    if (isForThreads(function)) checkThreadFunction(function, inspection.diagnostics());
     const bool ofKernel = isKernel(function);
     if (!ofKernel && findMark(function, mark::kVectorFunction) == nullptr) return;
     if (const auto* method = dyn_cast<CXXMethodDecl>(&function); ofKernel && method != nullptr) {

@@ -111,9 +111,13 @@ void requireCapturable(aclrtStream handle, const Stream& stream) {
     if (stream.recorder()) refuse(ACL_ERROR_STREAM_TASK_GROUP_STATUS, "the stream is updating a task group");
 }
 
-void requireNotCapturing(const Stream& stream) {
+bool isCapturing(const Stream& stream) {
     const std::shared_ptr<LaneRecorder> recorder = LaneRecorder::of(stream);
-    if (!recorder || recorder->model->kind == Model::Kind::Built) return;
+    return recorder && recorder->model->kind != Model::Kind::Built;
+}
+
+void requireNotCapturing(const Stream& stream) {
+    if (!isCapturing(stream)) return;
     refuseAloud(ACL_ERROR_RT_STREAM_CAPTURED, "a stream that it needs is being captured",
                 "move line $0 after aclmdlRICaptureEnd");
 }

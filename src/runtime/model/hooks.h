@@ -5,6 +5,8 @@
 
 namespace belay::runtime {
 
+bool isCapturing(const Stream& stream);
+
 // Each of these refuses the current call.
 void requireNotCapturing(const Stream& stream);
 void requireNotCaptured(const Event& event);

@@ -165,7 +165,7 @@ TEST(SimtFloat, HaveTheSpecialValuesOfTheReference) {
     EXPECT_SAME(c::jnf(-1, 2), kNotANumber);
     EXPECT_SAME(c::nextafterf(kInfinity, 0), 0x1.FFFFFEp127F);
     EXPECT_SAME(Simt::NextAfter(-1.0F, 0.0F), -0x1.FFFFFEp-1F);
-    EXPECT_SAME(c::__saturatef(kNotANumber), 0);
+    EXPECT_SAME(__saturatef(kNotANumber), 0);
     EXPECT_TRUE(c::ilogbf(kNotANumber) == INT32_MIN && c::ilogbf(-kInfinity) == INT32_MAX && c::ilogbf(-0.3F) == -2);
     EXPECT_TRUE(c::lrintf(kNotANumber) == 0 && c::lrintf(2.5) == 2 && c::llroundf(-2.5) == -3);
     // The reference prints these, which are not the nearest floats to the true values.

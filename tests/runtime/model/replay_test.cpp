@@ -203,11 +203,12 @@ TEST_F(Models, BoundStreamsLoopBySwitching) {
     aclrtStream loop = newStream(ACL_STREAM_PERSISTENT);
     int32_t* limit = deviceArray<int32_t>(1);
     const int32_t lastFirstValue = 120;
-    aclrtMemcpy(limit, 4, &lastFirstValue, 4, ACL_MEMCPY_HOST_TO_DEVICE);
     aclmdlRI model = nullptr;
     ASSERT_EQ(aclmdlRIBuildBegin(&model, 0), 0);
     EXPECT_EQ(aclmdlRIBindStream(model, head, ACL_MODEL_STREAM_FLAG_HEAD), 0);
     EXPECT_EQ(aclmdlRIBindStream(model, loop, ACL_MODEL_STREAM_FLAG_DEFAULT), 0);
+    EXPECT_EQ(aclrtMemcpyAsync(limit, 4, &lastFirstValue, 4, ACL_MEMCPY_HOST_TO_DEVICE, head), 0);
+    EXPECT_EQ(*limit, lastFirstValue);
     enqueueAdd(head, data, 1, 1);
     EXPECT_EQ(aclrtActiveStream(loop, head), 0);
     enqueueAdd(loop, data, 1, 7);

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "api/ascendc/debug/text.h"
+#include "belay/thread_block.h"
 // Last, because it takes over the names printf and assert.
 #include "belay/ascendc/print.h"
 
@@ -100,6 +101,7 @@ std::string textOf(const Message& message) {
 }
 
 void printWithPrefix(Core& core, std::string_view text) {
+    if (threadBlock != nullptr) return core.print(std::string(text));
     const CorePlace& place = core.place();
     core.print(
         fmt::format("[{} Block {}/{}] {}", printedKindOf(core), core.index(), place.blocks * place.subBlocks, text));

@@ -1,7 +1,6 @@
 // A pointer into a buffer holds an offset, as on the chip. Only the machine turns one into a host address.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/ReplaceConstant.h>
 
 #include <llvm/Analysis/ValueTracking.h>
 #include "belay/device_pointer.h"
@@ -16,7 +15,6 @@ namespace {
 
 constexpr auto kGlobal = static_cast<unsigned>(PointerSpace::Global);
 constexpr auto kUb = static_cast<unsigned>(PointerSpace::UB);
-constexpr uint64_t kBlockBytes = 32;
 
 unsigned spaceOf(const Value* pointer) { return pointer->getType()->getPointerAddressSpace(); }
 bool isAscends(unsigned space) { return space != 0 && space < kPointerSpaceCount; }
@@ -31,46 +29,6 @@ bool makesPlainPointer(const Instruction& instruction) {
 bool mayHaveLostSpace(const Value* pointer) {
     const Value* object = getUnderlyingObject(pointer, 0);
     return spaceOf(pointer) == 0 && !isa<AllocaInst, GlobalValue>(object) && !object->getName().starts_with("this");
-}
-
-// Also through the initialisers of constants.
-SmallPtrSet<const GlobalValue*, 32> reachedFrom(const Function& entry) {
-    SetVector<const Constant*> reached;
-    const auto add = [&](const User& user) {
-        for (const Value* operand : user.operands()) {
-            if (const auto* constant = dyn_cast_or_null<Constant>(operand)) reached.insert(constant);
-        }
-    };
-    reached.insert(&entry);
-    SmallPtrSet<const GlobalValue*, 32> globals;
-    for (size_t i = 0; i < reached.size(); ++i) {
-        const Constant* constant = reached[i];
-        if (const auto* global = dyn_cast<GlobalValue>(constant)) globals.insert(global);
-        add(*constant);
-        if (const auto* function = dyn_cast<Function>(constant)) for_each(instructions(function), add);
-    }
-    return globals;
-}
-
-// clang makes every variable of the device in the plain address space, and casts its address.
-void moveIntoSpaces(Module& module) {
-    for (GlobalVariable& plain : make_early_inc_range(module.globals())) {
-        StringRef section = plain.getSection();
-        unsigned space = 0;
-        if (!section.consume_front(mark::kSpaceSection) || section.getAsInteger(10, space)) continue;
-        if (space == kGlobal) {
-            plain.setSection("");
-            if (!plain.isDeclaration()) plain.setName(kSharedByCores + plain.getName());
-            continue;
-        }
-        auto* placed = new GlobalVariable(module, plain.getValueType(), false, plain.getLinkage(),
-                                          plain.hasInitializer() ? plain.getInitializer() : nullptr, "", &plain,
-                                          GlobalValue::NotThreadLocal, space);
-        placed->setAlignment(plain.getAlign());
-        placed->takeName(&plain);
-        plain.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(placed, plain.getType()));
-        plain.eraseFromParent();
-    }
 }
 
 class AccessHooks {
@@ -189,57 +147,6 @@ private:
 };
 
 }  // namespace
-
-std::vector<uint64_t> placeUbVariables(DeviceModule& code) {
-    moveIntoSpaces(code.module);
-    std::vector<uint64_t> ends(code.entries.size());
-    std::vector<GlobalVariable*> variables;
-    for (GlobalVariable& variable : code.module.globals()) {
-        if (isOnChip(variable.getAddressSpace())) variables.push_back(&variable);
-    }
-    if (variables.empty()) return ends;
-    // An `extern` array is the launch's dynamic part, which follows the others.
-    std::ranges::stable_partition(variables, std::not_fn(&GlobalVariable::isDeclaration));
-    std::vector<SmallPtrSet<const GlobalValue*, 32>> reached(ends.size());
-    for (size_t i = 0; i < ends.size(); ++i) {
-        if (code.entries[i] != nullptr) reached[i] = reachedFrom(*code.entries[i]);
-    }
-    convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables.begin(), variables.end()));
-
-    for (GlobalVariable* variable : variables) {
-        const clang::SourceLocation place = code.placeOf(*variable);
-        const bool hasValue = variable->hasInitializer() && !variable->getInitializer()->isNullValue() &&
-                              !isa<UndefValue>(variable->getInitializer());
-        if (variable->getAddressSpace() != kUb)
-            code.diagnostics.error(place,
-                                   "only a __ubuf__ variable can lie in a buffer; use a LocalTensor or a pointer");
-        if (hasValue)
-            code.diagnostics.error(place,
-                                   "a __ubuf__ variable cannot have an initial value; assign to it in the kernel");
-
-        uint64_t offset = 0;
-        for (size_t i = 0; i < ends.size(); ++i) offset = std::max(offset, reached[i].contains(variable) ? ends[i] : 0);
-        offset = alignTo(offset, variable->getAlign().valueOrOne());
-        const uint64_t bytes =
-            variable->isDeclaration()
-                ? 0
-                : code.module.getDataLayout().getTypeAllocSize(variable->getValueType()).getFixedValue();
-        const uint64_t end = alignTo(offset + bytes, kBlockBytes);
-        if (end > options().ubBytes && offset <= options().ubBytes) {
-            code.diagnostics.error(place, "with this one, a kernel's __ubuf__ variables take " + Twine(end) +
-                                              " bytes, but UB has " + Twine(options().ubBytes) + "; make them smaller");
-        }
-        for (size_t i = 0; i < ends.size(); ++i) ends[i] = reached[i].contains(variable) ? end : ends[i];
-        using namespace instrumentation;
-        const uint64_t origin =
-            kOfArray | (offset / kBlockBytes) << kBlockCountBits | (end / kBlockBytes - offset / kBlockBytes);
-        const uint64_t pointer = bytes != 0 && end <= options().ubBytes ? withOrigin(offset, origin) : offset;
-        variable->replaceAllUsesWith(ConstantExpr::getIntToPtr(
-            ConstantInt::get(Type::getInt64Ty(variable->getContext()), pointer), variable->getType()));
-        variable->eraseFromParent();
-    }
-    return ends;
-}
 
 bool dropsAddressSpace(const Function& function) { return any_of(instructions(function), makesPlainPointer); }
 

@@ -112,7 +112,8 @@ private:
     void findUses(Instruction& instruction) {
         if (auto* call = dyn_cast<CallBase>(&instruction)) return findArguments(*call);
         auto* element = dyn_cast<GetElementPtrInst>(&instruction);
-        if (element != nullptr && element->getAddressSpace() == static_cast<unsigned>(PointerSpace::Global)) {
+        const PointerSpace global = options().isSimt ? PointerSpace::Private : PointerSpace::Global;
+        if (element != nullptr && element->getAddressSpace() == static_cast<unsigned>(global)) {
             for (Value* index : element->indices()) addSink(instruction, "the offset", index);
         }
         auto* store = dyn_cast<StoreInst>(&instruction);

@@ -7,6 +7,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/plugin/ir/thread_arithmetic.h"
+
 namespace belay::plugin {
 
 using namespace llvm;
@@ -59,12 +61,11 @@ void trapAt(UnreachableInst& end) {
 
 void lowerFunction(DeviceModule& code, Function& function, bool hasStrayPointers) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-        if (auto* end = dyn_cast<UnreachableInst>(&instruction)) trapAt(*end);
         auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
         if (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::var_annotation)
             adoptWorkspace(*intrinsic);
     }
-    keepOrigins(function);
+    keepOrigins(function, false);
     hookAccesses(function, hasStrayPointers && !code.isBelays(function));
     const clang::Decl* decl = code.declarationOf(function);
     if (decl != nullptr && findMark(*decl, mark::kVectorFunction) != nullptr) openVectorScope(function);
@@ -137,16 +138,28 @@ void lower(DeviceModule& code, DeviceBuild& build) {
          {"llvm.global.annotations", "llvm.compiler.used", "llvm.used", "llvm.global_ctors", "llvm.global_dtors"}) {
         if (GlobalVariable* variable = code.module.getNamedGlobal(list)) variable->eraseFromParent();
     }
-    const std::vector<uint64_t> ubBytes = placeUbVariables(code);
+    for (Function& function : code.module) narrowMemberAccesses(function);
+    const std::vector<uint64_t> ubBytes = placeBufferVariables(code);
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];
+    countLoopTurns(code.module);
     watchWidths(code);
-    const bool hasStrayPointers = options().isKernelTest || any_of(code.module, [&](const Function& function) {
-                                      return dropsAddressSpace(function) && !code.isBelays(function);
-                                  });
-    for (Function& function : code.module) {
-        if (!function.isDeclaration()) lowerFunction(code, function, hasStrayPointers);
-    }
     deferDivisionFaults(code);
+    for (Function& function : code.module) {
+        for (BasicBlock& block : function) {
+            if (auto* end = dyn_cast<UnreachableInst>(block.getTerminator())) trapAt(*end);
+        }
+    }
+    const SmallPtrSet<Function*, 8> ofThreads = lowerThreadFunctions(code);
+    const auto isScalarCode = [&](Function& function) {
+        return !function.isDeclaration() && !ofThreads.contains(&function);
+    };
+    const bool hasStrayPointers =
+        options().isKernelTest || any_of(code.module, [&](Function& function) {
+            return isScalarCode(function) && dropsAddressSpace(function) && !code.isBelays(function);
+        });
+    for (Function& function : code.module) {
+        if (isScalarCode(function)) lowerFunction(code, function, hasStrayPointers);
+    }
     keepPrivate(code, build);
 }
 

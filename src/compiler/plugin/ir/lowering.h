@@ -38,17 +38,22 @@ void lower(DeviceModule& code, DeviceBuild& build);
 
 // The steps that have files of their own.
 
-// Gives each __ubuf__ variable an offset. Returns the bytes that each kernel then takes.
-std::vector<uint64_t> placeUbVariables(DeviceModule& code);
-void keepOrigins(llvm::Function& function);
+// Gives each variable in a buffer an offset. Returns the bytes of UB that each kernel then takes.
+std::vector<uint64_t> placeBufferVariables(DeviceModule& code);
+void keepOrigins(llvm::Function& function, bool inPlainPointersToo);
 // Whether the function makes a plain pointer that may lead to global or on-chip memory.
 bool dropsAddressSpace(const llvm::Function& function);
 // Sends each load and store in an address space to the machine, and if asked to, those that may have lost theirs.
 void hookAccesses(llvm::Function& function, bool plainOnesToo);
+// Puts a counter in place of each call of device::loopTurns.
+void countLoopTurns(llvm::Module& module);
 // Tells the machine of a value that wraps on its way into a count, stride, length or offset.
 void watchWidths(DeviceModule& code);
 // Keeps a division by zero from trapping, and makes a use of its result a fault.
 void deferDivisionFaults(DeviceModule& code);
+
+// Makes SIMT functions of those that threads run, and returns them. They need no other lowering.
+llvm::SmallPtrSet<llvm::Function*, 8> lowerThreadFunctions(DeviceModule& code);
 
 // A function of the library, with the types of these arguments.
 llvm::CallInst* callLibrary(llvm::IRBuilder<>& builder, llvm::StringRef symbol, llvm::Type* result,

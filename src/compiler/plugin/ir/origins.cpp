@@ -41,8 +41,9 @@ void keepOriginIn(Instruction& instruction) {
 
 }  // namespace
 
-void keepOrigins(Function& function) {
-    const auto makesOrShows = [](const Instruction& instruction) {
+void keepOrigins(Function& function, bool inPlainPointersToo) {
+    const auto makesOrShows = [&](const Instruction& instruction) {
+        if (inPlainPointersToo && isa<AddrSpaceCastInst>(instruction)) return false;
         if (isa<IntToPtrInst>(instruction)) return pointsIntoUb(&instruction);
         return isa<PtrToIntInst, ICmpInst, AddrSpaceCastInst>(instruction) && pointsIntoUb(instruction.getOperand(0));
     };

@@ -1,0 +1,34 @@
+// How fast a core runs SIMT threads, in cycles. The figures are dav-3510's, fitted to the vendor's samples.
+#pragma once
+
+#include "chip/timing.h"
+
+namespace belay::chip {
+
+struct ThreadTiming {
+    Figure start;        // of a block
+    Figure instruction;  // of one warp
+    Figure barrier;
+    Figure request;         // for each sector of global memory that an access of a warp touches
+    Figure conflict;        // for each further word that it wants of one subbank
+    Figure atomicInUb;      // for each lane
+    Figure atomicInGlobal;  // for each lane that comes to one sector
+    Figure atomicInGlobalWithResult;
+};
+
+inline constexpr ThreadTiming kThreadTiming = {
+    .start = {150, Basis::Assumed, "not published"},
+    .instruction = {1, Basis::Fitted, "simd_simt_matrix_transpose"},
+    .barrier = {50, Basis::Assumed, "not published"},
+    .request = {3, Basis::Fitted, "matrix_transpose_practice and grid_dim_config"},
+    .conflict = {1.75, Basis::Fitted, "the two matrix_transpose samples"},
+    .atomicInUb = {1.5, Basis::Fitted, "atomic_add_perf"},
+    .atomicInGlobal = {130, Basis::Fitted, "atomic_add_perf"},
+    .atomicInGlobalWithResult = {320, Basis::Fitted, "atomic_add_perf"},
+};
+
+inline constexpr uint32_t kSectorBytes = 128;
+inline constexpr uint32_t kSubbankBytes = 8;
+inline constexpr uint32_t kSubbanks = 32;
+
+}  // namespace belay::chip

@@ -1,0 +1,1 @@
+belay_test(tensor LIBRARIES test_device NEEDS belay)
