@@ -11,5 +11,6 @@ BELAY_ON_DEVICE uint64_t cycles();
 }
 
 #ifdef __BELAY_FRONT_END__
-BELAY_INLINE BELAY_ON_DEVICE uint64_t clock() { return belay::device::cycles(); }
+// The attribute keeps the two apart where a rule is turned down and every function is on both sides.
+BELAY_INLINE BELAY_ON_DEVICE uint64_t clock() __attribute__((enable_if(true, ""))) { return belay::device::cycles(); }
 #endif

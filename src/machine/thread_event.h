@@ -31,16 +31,17 @@ struct ThreadEvent {
         InStep,   // the lanes in `value` have come to one place together
         Work,     // the warp has run `value` instructions
         Barrier,  // for all threads
+        Stuck,    // they have waited in vain for so long that the launch may never end
     };
 
     uint64_t address;
     uint64_t value;  // the first eight bytes that a read or an atomic found, or those of a write that has no more
     CallSite site;
     uint32_t bytes;
-    uint16_t thread : 11;
-    bool changes : 1;   // the write may differ from what was there
-    bool isRecord : 1;  // the access may cover padding
-    bool isUsed : 1;    // the result of the atomic
+    uint16_t thread;
+    bool changes;   // the write may differ from what was there
+    bool isRecord;  // the access may cover padding
+    bool isUsed;    // the result of the atomic
     Kind kind;
     Space space;
 

@@ -15,17 +15,18 @@ const Workspace& simtFolder() {
     [[maybe_unused]] static const std::string output = [] {
         folder.copyFrom("tests/simt/fixtures");
         return folder.outputOf(
-            "belay cc --enable-simt kernels.asc -o kernels && belay cc --npu-arch=dav-3510 -g hybrid.asc -o hybrid");
+            "belay cc --enable-simt -O2 kernels.asc -o kernels && belay cc --npu-arch=dav-3510 -g hybrid.asc -o "
+            "hybrid");
     }();
     return folder;
 }
 
-struct Run {
+struct SimtRun {
     std::string output;
     json findings;
 };
 
-Run runSimt(const std::string& command) {
+SimtRun runSimt(const std::string& command) {
     const Outcome outcome = simtFolder().run("rm -f f.json; BELAY_FINDINGS=f.json timeout 60 " + command);
     return {outcome.output, json::parse(simtFolder().outputOf("cat f.json")).at("findings")};
 }
@@ -50,7 +51,7 @@ constexpr Kernel kKernels[] = {
 
 TEST(Simt, KernelsGiveTheHostsResultsWithAndWithoutTheChecker) {
     for (const Kernel& kernel : kKernels) {
-        for (const char* settings : {"", "BELAY_THREADS=1", "BELAY_CHECK=0"})
+        for (const char* settings : {"", "BELAY_THREADS=1", "BELAY_CHECK=off"})
             EXPECT_EQ(simtFolder().outputOf(fmt::format("{} {}", settings, kernel.command)), "right\n")
                 << kernel.command;
     }
@@ -60,7 +61,7 @@ TEST(Simt, KernelsGiveTheHostsResultsWithAndWithoutTheChecker) {
 TEST(Simt, DeletingABarrierIsARaceExactlyWhereItWasNeeded) {
     for (const auto& [command, needs] : kKernels) {
         for (size_t i = 0; i < needs.size(); ++i) {
-            const Run run = runSimt(fmt::format("{} {}", command, i + 1));
+            const SimtRun run = runSimt(fmt::format("{} {}", command, i + 1));
             EXPECT_EQ(hasError(run.findings, "race"), needs[i] == 'y') << command << " " << i + 1 << "\n" << run.output;
             EXPECT_TRUE(needs[i] == 'y' || run.output == "right\n") << run.output;
         }

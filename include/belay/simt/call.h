@@ -14,9 +14,10 @@ template <auto function, typename... Arguments>
 BELAY_INLINE void call(const dim3* threads, Arguments... arguments) {
     auto runOne = [=]() mutable { function(arguments...); };
     const auto start = [](void* shared, device::ThreadBlock& block) {
+        auto own = *static_cast<decltype(runOne)*>(shared);
         for (device::Thread *thread = block.first, *end = block.end; thread != end; ++thread) {
             block.running = thread;
-            (*static_cast<decltype(runOne)*>(shared))();
+            own();
         }
     };
     runThreads(threads, belayLimitsOf(reinterpret_cast<const void*>(function)), start, &runOne);

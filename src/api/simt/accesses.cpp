@@ -115,24 +115,31 @@ Threads::Reach findReach(Core& core, const Threads& threads, const ThreadAccess&
     return reachOver(access, pointer, {page, page + kNullPageBytes}, pointer);
 }
 
-[[gnu::noinline]] const Threads::Reach& openWindow(Core& core, Threads& threads, ThreadAccess access) {
-    return threads.open(access.form.window, findReach(core, threads, access));
+// The slow paths take an access in parts, so that the fast one can keep it in registers.
+[[gnu::noinline]] const Threads::Reach& openWindow(Core& core, Threads& threads, uint64_t pointer, uint64_t bytes,
+                                                   AccessForm form) {
+    return threads.open(form.window, findReach(core, threads, {pointer, bytes, form}));
 }
 
-[[gnu::always_inline]] inline const Threads::Reach& reachOf(Core& core, Threads& threads, ThreadAccess access) {
+[[gnu::always_inline]] inline const Threads::Reach& reachOf(Core& core, Threads& threads, const ThreadAccess& access) {
     const Threads::Reach& known = threads.reachOf(access.form.window);
     const uint64_t offset = access.pointer - known.begin;
     const bool fits = offset <= known.last && offset % (1U << access.form.alignmentBits) == 0;
-    return fits ? known : openWindow(core, threads, access);
+    return fits ? known : openWindow(core, threads, access.pointer, access.bytes, access.form);
+}
+
+template <typename Word>
+uint64_t wordAt(const void* onHost) {
+    Word word = 0;
+    std::memcpy(&word, onHost, sizeof(word));
+    return word;
 }
 
 [[gnu::always_inline]] inline uint64_t firstBytesAt(const void* onHost, uint64_t bytes) {
+    if (bytes == sizeof(uint32_t)) return wordAt<uint32_t>(onHost);
+    if (bytes >= sizeof(uint64_t)) return wordAt<uint64_t>(onHost);
     uint64_t value = 0;
-    if (bytes == sizeof(uint32_t)) {
-        std::memcpy(&value, onHost, sizeof(uint32_t));
-    } else {
-        std::memcpy(&value, onHost, std::min(bytes, sizeof(value)));
-    }
+    while (bytes != 0) value = value << 8 | static_cast<const uint8_t*>(onHost)[--bytes];
     return value;
 }
 
@@ -152,12 +159,13 @@ void release(Threads& threads, const ThreadAccess& access, const Threads::Reach&
     if (reach.space == Space::Global) threads.showLog();
 }
 
-[[gnu::noinline]] void followSignal(Core& core, Threads& threads, const ThreadAccess& access,
+[[gnu::noinline]] void followSignal(Threads& threads, uint64_t pointer, uint64_t bytes, AccessForm form,
                                     const Threads::Reach& reach, uint64_t value) {
+    const ThreadAccess access = {pointer, bytes, form};
     const uint64_t found = firstBytesAt(reinterpret_cast<void*>(access.pointer + reach.toHost), access.bytes);
     const ThreadUse use = access.form.use;
     if (use == ThreadUse::Poll) threads.noteLook(reach.space, access.pointer + reach.toAddress, found);
-    if (!core.isObserved()) return;
+    if (!Core::running()->isObserved()) return;
     threads.makeRoomInLog();
     if (!access.writes()) {
         logAccess(threads, use == ThreadUse::Poll ? Event::Poll : Event::Read, access, reach).value = found;
@@ -201,7 +209,7 @@ void* belayThreadAccess(uint64_t pointer, uint64_t bytes, uint32_t form, uint64_
     const ThreadUse use = access.form.use;
     if (!reach.isShared) return onHost;
     if (use != ThreadUse::Read && (use != ThreadUse::Write || threads.takeFence())) [[unlikely]] {
-        followSignal(core, threads, access, reach, value);
+        followSignal(threads, pointer, bytes, access.form, reach, value);
     } else if (core.isObserved()) {
         const uint64_t found = firstBytesAt(onHost, bytes);
         ThreadEvent& event = logAccess(threads, use == ThreadUse::Read ? Event::Read : Event::Write, access, reach);

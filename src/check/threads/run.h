@@ -12,7 +12,8 @@ using machine::ThreadEvent;
 // Counts what orders threads since the last barrier.
 using ThreadTime = uint32_t;
 
-struct ThreadRun {
+// Each access writes to one, so it shares no cache line with another host thread's data.
+struct alignas(64) ThreadRun {
     uint64_t address;
     machine::CallSite site;
     uint64_t digest;  // of the values written

@@ -127,6 +127,9 @@ void ThreadChecker::order(const ThreadEvent& event) {
             return;
         case Barrier:
             return endPhase();
+        case Stuck:
+            judge();
+            return undefined_.report(blockSize_);
         default:
             return;
     }

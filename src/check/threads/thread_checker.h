@@ -33,7 +33,7 @@ public:
 
 private:
     // A place in the program.
-    struct Source {
+    struct alignas(64) Source {
         CallSite site = 0;
         size_t run = 0;  // that its next access may extend, if it is still there
         UndefinedReads::Cursor global;

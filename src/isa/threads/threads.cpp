@@ -16,6 +16,7 @@ using device::kEnded;
 using device::StopKind;
 
 constexpr uint64_t kMostFutileLooks = uint64_t{1} << 22;
+constexpr uint64_t kStuckLooks = uint64_t{1} << 14;
 constexpr uint64_t kFrameAlignment = 64;
 
 StopKind kindOfStop(uint32_t stop) { return static_cast<StopKind>(stop % (1U << device::kStopKindBits)); }
@@ -135,7 +136,7 @@ void* Threads::frame(uint64_t bytes, uint64_t alignment) {
         frameCapacity_ = stride * threads_.size();
     }
     hasFrames_ = true;
-    return running->frame = frames_.get() + stride * running->rank;
+    return frames_.get() + stride * running->rank;
 }
 
 machine::Span Threads::frames() const {
@@ -206,7 +207,11 @@ void Threads::advance(Thread* warp) {
 // Some threads wait for memory to change.
 void Threads::wait(const Round& before) {
     const bool isFutile = round_.signature == before.signature && round_.spinning == before.spinning;
-    futileLooks_ = isFutile ? futileLooks_ + round_.spinning : 0;
+    const uint64_t earlierLooks = std::exchange(futileLooks_, isFutile ? futileLooks_ + round_.spinning : 0);
+    if (core_->isObserved() && earlierLooks < kStuckLooks && futileLooks_ >= kStuckLooks) {
+        log(ThreadEvent::Kind::Stuck, 0);
+        showLog();
+    }
     if (round_.pollsGlobal) {
         showLog();
         for (uint32_t i = 0; i < (isFutile ? round_.spinning : 1); ++i) core_->poll(round_.polled, round_.signature);

@@ -130,7 +130,7 @@ void computeByBuiltin() {
     if (form == 1) computeBuiltin(pick({VectorOp::Add, VectorOp::MulAddDst}), call, dst, src, other);
     if (form == 2) duplicateBuiltin(call, dst, 3_w);
     if (form == 3) castBuiltin(RoundMode::CAST_RINT, call, typed(ub(0, Int32)), src);
-    if (form == 4) dequantizeBuiltin(either(), call, typed(ub(0, Int8)), typed(ub(2, Int16)));
+    if (form == 4) dequantizeBuiltin(either(), either(), call, typed(ub(0, Int8)), typed(ub(2, Int16)));
     if (form == 5) compareBuiltin(CMPMODE::LT, call, src, other);
     if (form == 6) compareBuiltin(CMPMODE::GE, call, inUb(0), src, other);
     if (form == 7) compareBuiltin(CMPMODE::EQ, call, inUb(0), src, static_cast<uint64_t>(3_w));

@@ -158,6 +158,8 @@ public:
                                     {builder.CreateIntrinsic(Intrinsic::coro_size, builder.getInt64Ty(), {}),
                                      builder.CreateIntrinsic(Intrinsic::coro_align, builder.getInt64Ty(), {})});
         Value* frame = builder.CreateIntrinsic(Intrinsic::coro_begin, {}, {id, memory});
+        // The optimiser would otherwise take the frame for one that nobody reads.
+        builder.CreateStore(frame, threads.inThread(builder, offsetof(device::Thread, frame)));
 
         SmallVector<ReturnInst*> returns;
         for (BasicBlock& block : function_) {

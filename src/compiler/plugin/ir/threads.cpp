@@ -261,7 +261,11 @@ private:
         useThreadArithmetic(threads.function);
         keepOrigins(threads.function, true);
         hookThreadAccesses(threads);
-        if (threads.isEntry) suspendAtStops(threads);
+        if (!threads.isEntry) return;
+        suspendAtStops(threads);
+        // The loop over threads then keeps the arguments and the block's place in registers.
+        if (!threads.function.isPresplitCoroutine() && !threads.function.hasFnAttribute(Attribute::NoInline))
+            threads.function.addFnAttr(Attribute::AlwaysInline);
     }
 
     DeviceModule& code_;
