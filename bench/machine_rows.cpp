@@ -41,11 +41,11 @@ static std::string shown(double seconds) {
 }
 
 void printRow(const char* name, const std::function<void()>& launch, const std::vector<Contender>& peers,
-              double jobsPerRun) {
+              double jobsPerRun, int rounds) {
     std::vector<Contender> contenders = {onDevice(false, launch), onDevice(true, launch),
                                          onDevice(false, launch, true)};
     contenders.insert(contenders.end(), peers.begin(), peers.end());
-    const std::vector<double> seconds = timeInterleaved(contenders);
+    const std::vector<double> seconds = timeInterleaved(contenders, rounds);
     const size_t peer = std::min_element(seconds.begin() + 3, seconds.end()) - seconds.begin();
     const auto cell = [&](size_t i) {
         const std::string time = shown(seconds[i] / jobsPerRun);

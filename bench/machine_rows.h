@@ -34,7 +34,7 @@ std::vector<float> randomValues(size_t count);
 Contender onDevice(bool checked, const std::function<void()>& launch, bool profiled = false);
 // The fastest peer counts.
 void printRow(const char* name, const std::function<void()>& launch, const std::vector<Contender>& peers,
-              double jobsPerRun = 1);
+              double jobsPerRun = 1, int rounds = 9);
 void addNatively(float* z, const float* x, const float* y, size_t count);
 // The row of the program's own launchStreamingAdd.
 void streaming(const char* name);

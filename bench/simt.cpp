@@ -10,6 +10,8 @@
 namespace belay::bench {
 namespace {
 
+// A checked launch takes about a second.
+constexpr int kRounds = 3;
 constexpr uint32_t kSide = 4096;
 constexpr uint32_t kCount = kSide * kSide;
 
@@ -23,7 +25,7 @@ void simtAddIn(const char* name, uint32_t blocks) {
     const auto addPart = [&](size_t i) {
         addNatively(z.data + i * kPart, x.data + i * kPart, y.data + i * kPart, kPart);
     };
-    printRow(name, launch, {{"threaded loop", [&] { numeric::parallelFor(kParts, addPart); }}});
+    printRow(name, launch, {{"threaded loop", [&] { numeric::parallelFor(kParts, addPart); }}}, 1, kRounds);
 }
 
 }  // namespace
@@ -48,7 +50,8 @@ void simtTranspose(const char* name) {
             }
         }
     };
-    printRow(name, launch, {{"threaded tiled loop", [&] { numeric::parallelFor(kSide / kTile, transposeBand); }}});
+    printRow(name, launch, {{"threaded tiled loop", [&] { numeric::parallelFor(kSide / kTile, transposeBand); }}}, 1,
+             kRounds);
 }
 
 }  // namespace belay::bench

@@ -15,6 +15,7 @@ It takes the flags of clang, and these:
   --npu-arch=ARCH      dav-2201 (default) or dav-3510
   --npu-soc=SOC        Compile for the architecture of this SoC
   --cce-auto-sync=off  Do without the ordering that the vendor's compiler inserts
+  --enable-simt        Every kernel is a SIMT function, for dav-3510
   --kernel-type=TYPE   vector, cube, mix-1-1 or mix-1-2, for kernels that state no type
   --tiling-data=HEADER The host's BEGIN_TILING_DATA_DEF header, for the kernel's GET_TILING_DATA
   --kernel-test        Define __CCE_KT_TEST__ and ASCENDC_CPU_DEBUG, for tests that use ICPU_RUN_KF

@@ -63,7 +63,7 @@ public:
         deed.timeline = task->place->timeline_;
         deed.task = task->ticket;
         deed.issuedAt = task->queuedAt;
-        return {std::move(deed), {task->place->known_, task->host.hostStep}};
+        return {std::move(deed), Viewpoint{task->place->known_, task->host.hostStep}};
     }
 
     os::ForkSafe<> mutex;

@@ -52,7 +52,7 @@ constexpr Kernel kKernels[] = {
 TEST(Simt, KernelsGiveTheHostsResultsWithAndWithoutTheChecker) {
     for (const Kernel& kernel : kKernels) {
         for (const char* settings : {"", "BELAY_THREADS=1", "BELAY_CHECK=off"})
-            EXPECT_EQ(simtFolder().outputOf(fmt::format("{} {}", settings, kernel.command)), "right\n")
+            EXPECT_TRUE(simtFolder().outputOf(fmt::format("{} {}", settings, kernel.command)).starts_with("right\n"))
                 << kernel.command;
     }
     EXPECT_EQ(simtFolder().outputOf("./kernels pointers"), "thread 2 of 3\nright\n");

@@ -20,7 +20,7 @@ TEST(TensorProgram, AFindingNamesTheLinesOfTheProgram) {
     const std::string lines = folder.outputOf("sed '/order(PIPE_MTE1, PIPE_M)/d' '" + kExample + "' >racy.asc; " +
                                               "grep -n 'Mmad(product' racy.asc | cut -d: -f1 | tr -d '\\n'");
     const std::string report = folder.reportOf("belay run --arch dav-3510 racy.asc");
-    EXPECT_TRUE(mentions(report, "racy.asc:" + lines + ":"));
+    EXPECT_TRUE(mentions(report, "racy.asc:" + lines + " in multiply"));
     EXPECT_TRUE(mentions(report, "CopyL12L0A"));
     EXPECT_FALSE(mentions(report, "belay/tensor"));
 }
