@@ -6,7 +6,3 @@ if(SOC_VERSION)
 endif()
 include(GNUInstallDirs)
 set_property(GLOBAL PROPERTY _asc_installs_binaries ON)
-
-function(ascendc_library)
-    message(FATAL_ERROR "Belay has no ascendc_library; use add_library, and give its sources the LANGUAGE ASC")
-endfunction()

@@ -2,4 +2,5 @@
 #include "belay/acl/kernel.h"
 #include "belay/acl/memory.h"
 #include "belay/acl/model.h"
+#include "belay/acl/single_op.h"
 #include "belay/acl/stream.h"

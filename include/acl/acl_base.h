@@ -1,1 +1,2 @@
 #include "belay/acl/base.h"
+#include "belay/acl/data_buffer.h"

@@ -1,1 +1,2 @@
 #include "acl/acl.h"
+#include "belay/acl/overloads.h"

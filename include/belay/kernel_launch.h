@@ -84,10 +84,30 @@ struct Argument {
     alignas(Value) char bytes[sizeof(Value)];
 };
 
+#if defined(__BELAY_LAUNCH_STUBS__) && defined(HAVE_WORKSPACE)
+BELAY_ANYWHERE uint8_t* takeSystemWorkspace(uint8_t* workspace);
+
+// In an ascendc_library, the last argument or the one before the tiling is a workspace with the system's part first.
+template <typename... Parameters>
+BELAY_ON_DEVICE void splitWorkspace(Argument<Parameters>&... arguments) {
+#ifdef HAVE_TILING
+    constexpr size_t kFromEnd = sizeof...(Parameters) > 1 ? 2 : 1;
+#else
+    constexpr size_t kFromEnd = 1;
+#endif
+    char* const places[] = {nullptr, (std::is_pointer_v<Parameters> ? arguments.bytes : nullptr)...};
+    if (auto* workspace = reinterpret_cast<uint8_t**>(places[sizeof...(Parameters) + 1 - kFromEnd]))
+        *workspace = takeSystemWorkspace(*workspace);
+}
+#endif
+
 // A constructor, because only braces evaluate their operands in order.
 template <auto kernel, typename... Parameters>
 struct KernelCall {
     BELAY_ON_DEVICE explicit KernelCall(Argument<Parameters>&&... arguments) {
+#if defined(__BELAY_LAUNCH_STUBS__) && defined(HAVE_WORKSPACE)
+        splitWorkspace<Parameters...>(arguments...);
+#endif
 #ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
         simt::call<kernel>(nullptr, arguments.value()...);
 #else

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-belay_layer(cli COLD STANDALONE USES compiler os chip LIBRARIES CLI11::CLI11)
+belay_layer(cli COLD STANDALONE USES compiler os chip LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(belay_cli PRIVATE BELAY_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise and parses only a few words.
 set_source_files_properties(run.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

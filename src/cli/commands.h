@@ -14,5 +14,16 @@ void runVendorProfiler(const Words& words);
 void writeProject(const Words& words);
 void printEnvironment(const Words& words);
 void printChips(const Words& words);
+void buildPackage(const Words& words);
+void linkIntoSystem(const Words& words);
+// What Belay's CMake functions and its runtime call.
+void runPackageStep(const Words& words);
+
+// The vendor's tools.
+void runOpBuild(const Words& words);
+void runOpc(const Words& words);
+void runAtc(const Words& words);
+void runMsopgen(const Words& words);
+void runNpuSmi(const Words& words);
 
 }  // namespace belay::cli

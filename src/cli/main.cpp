@@ -23,12 +23,25 @@ constexpr Command kCommands[] = {
     {"run", "Build, with a cache, and run", run},
     {"profile", "Run, and predict each kernel's time on the chip", profile},
     {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile},
+    {"build", "Build the operators under some folders into a package of aclnn calls", buildPackage},
     {"new", "Write an operator project: host code, tiling, kernel and test", writeProject},
     {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment,
      "  eval \"$(belay env)\" && cmake -B build && cmake --build build\n  belay env >> ~/.profile\n"},
+    {"link", "Link Belay into /usr/local/Ascend and /etc/Ascend, for scripts that name them", linkIntoSystem},
     {"chips", "List the SoCs with their cores and buffers", printChips,
      "  belay chips\n  belay chips | grep dav-3510\n"},
 };
+
+// Build scripts call the vendor's tools by these names.
+constexpr std::pair<std::string_view, void (*)(const Words&)> kVendorTools[] = {{"bisheng", compile},
+                                                                                {"ccec", compile},
+                                                                                {"msopprof", runVendorProfiler},
+                                                                                {"msprof", runVendorProfiler},
+                                                                                {"op_build", runOpBuild},
+                                                                                {"opc", runOpc},
+                                                                                {"atc", runAtc},
+                                                                                {"msopgen", runMsopgen},
+                                                                                {"npu-smi", runNpuSmi}};
 
 bool asksForHelp(std::string_view word) { return compiler::isOneOf(word, {"--help", "-h", "help"}); }
 
@@ -53,6 +66,7 @@ void dispatch(const std::string& name, const Words& words) {
     if (asksForHelp(name))
         return words.empty() || asksForHelp(words[0]) ? printHelp(stdout) : dispatch(words[0], {"--help"});
     if (name == "--version") return fmt::print("belay {}\n", BELAY_VERSION);
+    if (name == "package") return runPackageStep(words);
     for (const Command& command : kCommands) {
         if (name != command.name) continue;
         if (command.examples.empty() || words.empty()) return command.perform(words);
@@ -71,11 +85,10 @@ int runCommandLine(Words words) {
     static char buffer[1 << 16];
     std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 
-    // Build scripts call the vendor's tools by these names.
     const std::string program = compiler::nameOf(words[0]);
-    if (program == "bisheng") words.insert(words.begin() + 1, "cc");
-    if (program == "msopprof" || program == "msprof") {
-        runVendorProfiler(Words(words.begin() + 1, words.end()));
+    const auto* tool = std::ranges::find_if(kVendorTools, [&](const auto& each) { return each.first == program; });
+    if (tool != std::end(kVendorTools)) {
+        tool->second(Words(words.begin() + 1, words.end()));
     } else if (words.size() < 2) {
         printHelp(stderr);
         return 2;

@@ -26,7 +26,9 @@ constexpr uint64_t kLargestStackBytes = 512 << 10;
 bool isWithoutEffect(std::string_view name) {
     return isOneOf(
         name, {"--cce-simd-vf-fusion", "--cce-res-usage", "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang",
-               "--cce-enable-print", "--sanitizer", "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
+               "--cce-enable-print", "--cce-fatobj-link", "--cce-mask-opt", "--cce-long-call",
+               "--cce-aicore-input-parameter-size", "--asc-aicore-lang", "--cce-soc-core-type", "--sanitizer",
+               "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
 }
 
 Words splitResponseFile(std::string_view text) {
@@ -130,7 +132,7 @@ private:
         } else if (isOneOf(language_, {"asc", "cce", "c++"})) {
             result_.inputs.push_back({path, language_ == "c++" ? Input::Kind::Cpp : Input::Kind::AscendC});
         } else {
-            result_.inputs.push_back({path, Input::Kind::OtherSource, language_});
+            result_.inputs.push_back({path, Input::Kind::OtherSource, language_ == "host-c++" ? "c++" : language_});
         }
     }
 
@@ -211,7 +213,11 @@ private:
         if (startsWithOneOf(name, {"--npu-", "--tiling-data"}) && value.empty()) throw Error("{} needs a value", name);
         if (name == "--npu-arch") {
             result_.arch = value;
-        } else if (name == "--npu-soc") {
+        } else if (name == "--cce-aicore-arch") {
+            takeCoreArchitecture(value);
+        } else if (name == "--launch-stubs") {
+            result_.stubHeaders = value;
+        } else if (isOneOf(name, {"--npu-soc", "--cce-soc-version"})) {
             result_.soc = value;
         } else if (name == "--kernel-type") {
             result_.kernelType = parseKernelType(value);
@@ -236,6 +242,14 @@ private:
             return false;
         }
         return true;
+    }
+
+    // The older names, which also say what kind of core a kernel that states none is for.
+    void takeCoreArchitecture(std::string_view value) {
+        if (value.ends_with("-vec")) result_.kernelType = device::KernelType::Vector;
+        if (value.ends_with("-cube")) result_.kernelType = device::KernelType::Cube;
+        const std::string_view chip = value.substr(0, value.find('-', value.find('-') + 1));
+        result_.arch = chip == "dav-c220" ? "dav-2201" : chip == "dav-c310" ? "dav-3510" : value;
     }
 
     void takeHostFlag(const Words& flag) {

@@ -137,6 +137,7 @@ Words Toolchain::dialectFlags() const {
                      headerFolder_ + "/belay/builtin_values.h"};
     for (const std::string& macro : target_.macros + coreMacros(device::CoreKind::Vector))
         command.push_back("-D" + macro);
+    if (!arguments_.stubHeaders.empty()) command.emplace_back("-D__BELAY_LAUNCH_STUBS__");
     if (arguments_.isSimt) command.emplace_back("-D__NPU_COMPILER_INTERNAL_PURE_SIMT__");
     if (arguments_.isKernelTest) {
         command += {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
@@ -171,6 +172,7 @@ Words Toolchain::pluginOptions() const {
                      fmt::format("simt={:d}", arguments_.isSimt),
                      fmt::format("sanitize-device={:d}", arguments_.sanitizesDevice)};
     for (const uint32_t bytes : target_.capacities) options.push_back(fmt::format("capacity={}", bytes));
+    if (!arguments_.stubHeaders.empty()) options.push_back("stub-headers=" + arguments_.stubHeaders);
     if (arguments_.stackBytes) options.push_back(fmt::format("stack-bytes={}", *arguments_.stackBytes));
     if (arguments_.kernelType)
         options.push_back(fmt::format("kernel-type={}", static_cast<int>(*arguments_.kernelType)));

@@ -1,1 +1,1 @@
-belay_layer(framework USES os numeric chip machine check runtime)
+belay_layer(framework USES os numeric chip machine check report runtime LIBRARIES nlohmann_json::nlohmann_json)

@@ -5,6 +5,7 @@
 
 #include "framework/operand_bytes.h"
 #include "framework/overlap.h"
+#include "framework/values.h"
 #include "runtime/context.h"
 #include "runtime/handle_table.h"
 #include "runtime/memory.h"
@@ -61,6 +62,7 @@ void runJob(const Plan& plan, std::vector<Tensor> tensors, std::span<std::byte> 
     }
     checkInDeviceMemory("the workspace", workspace.data(), workspace.size());
     workspace = {device::withoutTag(workspace.data()), workspace.size()};
+    if (plan.isUsersKernel) return plan.job(tensors, workspace);
     noteOperatorUses(plan, tensors, workspace);
     for (size_t index = 0; index < tensors.size(); ++index) {
         const Operand& operand = plan.operands[index];
@@ -83,7 +85,7 @@ std::vector<Tensor> tensorsOf(const Plan& plan) {
 
 // A tensor whose address is not set yet passes.
 void checkOutputsApart(const Plan& plan, std::span<const Tensor> tensors) {
-    for (size_t out = 0; out < tensors.size(); ++out) {
+    for (size_t out = 0; !plan.isUsersKernel && out < tensors.size(); ++out) {
         if (plan.operands[out].role != Role::Output || tensors[out].data == nullptr) continue;
         for (size_t other = 0; other < out; ++other) {
             const InPlace rule = plan.operands[other].role == Role::Input ? plan.inPlace : InPlace::Never;
@@ -127,6 +129,25 @@ void setAddress(aclOpExecutor* handle, std::optional<Role> role, size_t index, a
     }
     refuse(ACLNN_ERR_PARAM_INVALID, "index is {}, but {} has {} {}{}", index, plan.name, count, noun,
            count == 1 ? "" : "s");
+}
+
+void setListedAddress(aclOpExecutor* handle, std::optional<Role> role, size_t parameter, size_t member,
+                      const aclTensorList* list, void* address) {
+    const std::shared_ptr<Executor> found = findExecutor(handle);
+    const auto members = share(*required(list, "the list", ACLNN_ERR_INNER_NULLPTR));
+    if (member >= members->values.size())
+        refuse(ACLNN_ERR_PARAM_INVALID, "relativeIndex is {}, but the list has {} tensors", member,
+               members->values.size());
+    const Plan& plan = found->plan;
+    const bool isNamed = std::ranges::any_of(plan.operands, [&](const Operand& operand) {
+        const size_t before = !role && operand.role == Role::Output ? plan.inputParameters : 0;
+        return operand.list == list && operand.role == role.value_or(operand.role) &&
+               before + operand.parameterIndex == parameter;
+    });
+    if (!isNamed)
+        refuse(ACLNN_ERR_PARAM_INVALID, "the first phase of {} did not take this list for parameter {}", plan.name,
+               parameter);
+    const_cast<aclTensor&>(*share(*members->values[member])).data = address;
 }
 
 void submit(const std::shared_ptr<const Executor>& executor, std::span<std::byte> workspace, aclrtStream stream,
@@ -181,8 +202,17 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
             refuse(ACLNN_ERR_PARAM_INVALID, "the workspace has {} bytes, but needs {}", workspaceSize,
                    plan.workspaceBytes);
         if (plan.job) submit(found, {static_cast<std::byte*>(workspace), plan.workspaceBytes}, stream, frames);
+        if (!plan.afterwards) return;
+        synchronize(*findStream(stream));
+        plan.afterwards();
     };
     return guardedAclnn(run, name);
+}
+
+void runLater(Plan plan, aclrtStream stream) {
+    const auto executor = std::make_shared<Executor>();
+    executor->plan = std::move(plan);
+    submit(executor, {}, stream, callerFrames());
 }
 
 void runAndWait(Plan plan, aclrtStream stream) {
@@ -222,4 +252,19 @@ aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTens
 
 aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* addr) {
     return guardedAclnn([&] { setAddress(executor, Role::Output, index, tensor, addr); });
+}
+
+aclnnStatus aclSetDynamicTensorAddr(aclOpExecutor* executor, size_t irIndex, size_t relativeIndex,
+                                    aclTensorList* tensors, void* addr) {
+    return guardedAclnn([&] { setListedAddress(executor, std::nullopt, irIndex, relativeIndex, tensors, addr); });
+}
+
+aclnnStatus aclSetDynamicInputTensorAddr(aclOpExecutor* executor, size_t irIndex, size_t relativeIndex,
+                                         aclTensorList* tensors, void* addr) {
+    return guardedAclnn([&] { setListedAddress(executor, Role::Input, irIndex, relativeIndex, tensors, addr); });
+}
+
+aclnnStatus aclSetDynamicOutputTensorAddr(aclOpExecutor* executor, size_t irIndex, size_t relativeIndex,
+                                          aclTensorList* tensors, void* addr) {
+    return guardedAclnn([&] { setListedAddress(executor, Role::Output, irIndex, relativeIndex, tensors, addr); });
 }

@@ -24,12 +24,18 @@ struct Operand {
     // For a job that sees the tensor's memory in another shape, or as it was before phase 1 changed the descriptor.
     Operand(Role use, const char* parameter, const aclTensor* tensor, Tensor seenAs)
         : role(use), name(parameter), source(share(*tensor)), descriptor(std::move(seenAs)) {}
+    // For memory that no aclTensor describes.
+    Operand(Role use, const char* parameter, Tensor tensor)
+        : role(use), name(parameter), descriptor(std::move(tensor)) {}
 
     Role role;
     const char* name;
     std::shared_ptr<const aclTensor> source;
     Tensor descriptor;
     MatrixPart read = MatrixPart::Whole;  // of an input
+    // For a member of a list, which is the parameter of that number among those of its role.
+    const aclTensorList* list = nullptr;
+    size_t parameterIndex = 0;
 };
 
 // Runs on the stream, perhaps many times and on several streams at once. `tensors` are the job's own copies, in the
@@ -47,6 +53,11 @@ struct Plan {
     uint64_t workspaceBytes = 0;
     InPlace inPlace = InPlace::Never;
     Device* device = &currentDevice();
+    // A user's kernel shows the checker what it touches, and may do with its tensors as it likes.
+    bool isUsersKernel = false;
+    size_t inputParameters = 0;
+    // If there is one, phase 2 waits for the job and then calls it.
+    std::function<void()> afterwards = {};
 };
 
 // Refuses null outputs with ACLNN_ERR_PARAM_NULLPTR, and a descriptor without extentBytes with ACLNN_ERR_PARAM_INVALID.
@@ -57,7 +68,8 @@ void makeExecutor(Plan plan, uint64_t* workspaceSize, aclOpExecutor** executor);
 aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                         aclrtStream stream);
 
-// Both phases for a plan that needs no workspace. Waits for it.
+// Both phases for a plan that needs no workspace.
+void runLater(Plan plan, aclrtStream stream);
 void runAndWait(Plan plan, aclrtStream stream = nullptr);
 
 // For a job that meets what would stop the operator's kernel on the chip: reports a fault at the line that queued the

@@ -68,18 +68,27 @@ std::optional<Allocation> doubtfulAllocationOf(const Tensor& tensor) {
     return writtenMemory().of(allocation)->mayHoldUndefined(extent) ? std::optional(allocation) : std::nullopt;
 }
 
+check::Footprint footprintOf(const Tensor& tensor, check::Use use, MatrixPart part) {
+    const auto fill = [tensor, part](check::SparseBytes& bytes) {
+        forEachRun(tensor, part, [&](Span run) { bytes.add(run); });
+    };
+    return check::Footprint::of(findBlock(reinterpret_cast<uint64_t>(tensor.data)).value().allocation, use, fill);
+}
+
 }  // namespace
+
+void noteTensorUse(const Tensor& tensor, Operand::Role role) {
+    if (!settings().check || tensor.empty()) return;
+    const Task& task = *runningTask();
+    const check::Use use = role == Operand::Role::Input ? check::Use::Read : check::Use::Write;
+    noteUses({task.api, {task.frames.begin(), task.frames.end()}}, {footprintOf(tensor, use, MatrixPart::Whole)});
+}
 
 void noteOperatorUses(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace) {
     if (!settings().check || tensors.empty()) return;
     std::vector<check::Footprint> footprints;
     const auto add = [&](const Tensor& tensor, check::Use use, MatrixPart part) {
-        if (tensor.empty()) return;
-        const auto fill = [tensor, part](check::SparseBytes& bytes) {
-            forEachRun(tensor, part, [&](Span run) { bytes.add(run); });
-        };
-        const Allocation allocation = findBlock(reinterpret_cast<uint64_t>(tensor.data)).value().allocation;
-        footprints.push_back(check::Footprint::of(allocation, use, fill));
+        if (!tensor.empty()) footprints.push_back(footprintOf(tensor, use, part));
     };
     for (size_t i = 0; i < tensors.size(); ++i) {
         const Operand& operand = plan.operands[i];

@@ -6,6 +6,8 @@
 namespace belay::framework {
 
 void noteOperatorUses(const Plan& plan, std::span<const Tensor> tensors, std::span<std::byte> workspace);
+// For a job whose kernels tell of the rest.
+void noteTensorUse(const Tensor& tensor, Operand::Role role);
 void checkOperatorInput(const Operand& operand, const Tensor& tensor);
 void noteOperatorOutput(const Tensor& tensor);
 

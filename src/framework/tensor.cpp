@@ -211,26 +211,3 @@ aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {
         tensor->data = addr;
     });
 }
-
-aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
-    aclIntArray* array = nullptr;
-    guardedAclnn([&] {
-        requireArguments(value != nullptr || size == 0);
-        array =
-            Descriptors<aclIntArray>::instance().add(std::make_shared<aclIntArray>(aclIntArray{dimsAt(value, size)}));
-    });
-    return array;
-}
-
-aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
-    return guardedAclnn([&] {
-        requireArguments(array != nullptr && size != nullptr);
-        *size = Descriptors<aclIntArray>::instance().find(array, "aclDestroyIntArray")->values.size();
-    });
-}
-
-aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
-    return guardedAclnn([&] {
-        if (array != nullptr) Descriptors<aclIntArray>::instance().destroy(array);
-    });
-}

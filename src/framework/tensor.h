@@ -1,4 +1,4 @@
-// What is behind aclTensor and aclIntArray.
+// What is behind aclTensor.
 #pragma once
 
 #include <cstdint>
@@ -49,10 +49,6 @@ const char* nameOf(aclDataType type);
 
 // Executors share it, so the order of destruction is free.
 struct aclTensor : belay::framework::Tensor {};
-
-struct aclIntArray {
-    belay::framework::Dims values;
-};
 
 namespace belay::framework {
 

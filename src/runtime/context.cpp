@@ -16,6 +16,7 @@ namespace {
 
 struct Context {
     Device* device = nullptr;
+    uint32_t card = 0;
     aclrtStream defaultStream = nullptr;
     // Guarded by deviceMutex.
     std::vector<aclrtStream> streams;
@@ -79,10 +80,11 @@ aclrtStream addStream(aclrtContext handle, Context& context, bool isPersistent =
     }
 }
 
-aclrtContext addContext(Device& device) {
+aclrtContext addContext(Device& device, uint32_t card) {
     session().verdict.noteDeviceUse();
     const auto context = std::make_shared<Context>();
     context->device = &device;
+    context->card = card;
     aclrtContext handle = contexts().add(context);
     try {
         context->defaultStream = addStream(handle, *context);
@@ -139,7 +141,7 @@ void closeContext(aclrtContext handle) {
 void resetDevice(int32_t deviceId, bool force) {
     requireDevice(deviceId);
     requireMayWait();
-    Device& device = hasContext() ? requireContext() : currentDevice();
+    Device::Card& device = (hasContext() ? requireContext() : currentDevice()).cards[deviceId];
     std::unique_lock lock(deviceMutex);
     if (device.references == 0)
         refuse(ACL_ERROR_RT_CONTEXT_RELEASE_ERROR, "the device has been reset as often as it was set");
@@ -162,7 +164,15 @@ bool hasContext() { return threadContext() != nullptr; }
 aclrtContext currentContextHandle() { return threadContextOn(requireContext()); }
 
 void requireDevice(int64_t deviceId) {
-    if (deviceId != 0) refuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device {}; the only one is 0", deviceId);
+    if (deviceId >= 0 && deviceId < settings().cards) return;
+    refuse(ACL_ERROR_RT_INVALID_DEVICEID, "there is no device {}; they are 0 to {}, as BELAY_DEVICES says", deviceId,
+           settings().cards - 1);
+}
+
+uint32_t currentCard() {
+    if (const Task* task = runningTask()) return task->card;
+    const auto context = contexts().find(threadContext());
+    return context ? context->card : 0;
 }
 
 std::shared_ptr<Stream> findStream(aclrtStream handle) {
@@ -214,9 +224,10 @@ aclError aclrtSetDevice(int32_t deviceId) {
         requireDevice(deviceId);
         Device& device = currentDevice();
         const std::lock_guard lock(deviceMutex);
-        if (device.references == 0) device.defaultContext = addContext(device);
-        ++device.references;
-        threadContextOn(device) = device.defaultContext;
+        Device::Card& card = device.cards[deviceId];
+        if (card.references == 0) card.defaultContext = addContext(device, deviceId);
+        ++card.references;
+        threadContextOn(device) = card.defaultContext;
     });
 }
 
@@ -242,7 +253,7 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
         requireDevice(deviceId);
         Device& device = currentDevice();
         const std::lock_guard lock(deviceMutex);
-        *context = threadContextOn(device) = addContext(device);
+        *context = threadContextOn(device) = addContext(device, deviceId);
     });
 }
 
@@ -251,7 +262,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
         Device& device = *contextOf(context)->device;
         requireMayWait();
         std::unique_lock lock(deviceMutex);
-        aclrtContext fallback = device.defaultContext;
+        aclrtContext fallback = device.cards[contextOf(context)->card].defaultContext;
         lock.unlock();
         if (context == fallback)
             refuse(ACL_ERROR_RT_PARAM_INVALID, "only aclrtResetDevice releases the default context");

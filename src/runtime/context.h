@@ -13,6 +13,8 @@ Device& requireContext();
 bool hasContext();
 aclrtContext currentContextHandle();
 void requireDevice(int64_t deviceId);
+// That of the running task, or else of the thread's context.
+uint32_t currentCard();
 
 // A null handle is the default stream of the thread's context.
 std::shared_ptr<Stream> findStream(aclrtStream handle);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "belay/acl/cross_core.h"
 #include "belay/acl/device.h"
 #include "belay/acl/tensor.h"
 #include "belay/narrow_float.h"
@@ -108,7 +109,7 @@ aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* 
 
 const char* aclrtGetSocName() { return currentSoc().name; }
 aclError aclrtGetDeviceCount(uint32_t* count) {
-    return guarded([&] { answer(count, 1U); });
+    return guarded([&] { answer(count, settings().cards); });
 }
 aclError aclrtGetRunMode(aclrtRunMode* runMode) {
     return guarded([&] { answer(runMode, ACL_HOST); });
@@ -117,8 +118,38 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 aclError aclrtGetDevice(int32_t* deviceId) {
     return guarded([&] {
         requireContext();
-        answer(deviceId, 0);
+        answer(deviceId, static_cast<int32_t>(currentCard()));
     });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
+    return guarded([&] {
+        requireDevice(deviceId);
+        requireDevice(peerDeviceId);
+        if (deviceId == peerDeviceId) refuse(ACL_ERROR_INVALID_PARAM, "a device is not its own peer");
+        answer(canAccessPeer, 1);
+    });
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags) {
+    return guarded([&] {
+        requireDevice(peerDeviceId);
+        if (flags != 0) refuse(ACL_ERROR_FEATURE_UNSUPPORTED, "flags is {}, but must be 0", flags);
+        requireContext().cards[currentCard()].peers |= 1U << peerDeviceId;
+    });
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
+    return guarded([&] {
+        requireDevice(peerDeviceId);
+        requireContext().cards[currentCard()].peers &= ~(1U << peerDeviceId);
+    });
+}
+
+rtError_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len) {
+    if (addr == nullptr || len == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
+    *len = sizeof(uint64_t);
+    return aclrtGetHardwareSyncAddr(reinterpret_cast<void**>(addr));
 }
 
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {

@@ -69,6 +69,12 @@ void attachExtras(device::KernelInfo& kernel, device::KernelBody& body, std::sha
 
 namespace belay::device {
 
+// Returns the kernel's part.
+uint8_t* takeSystemWorkspace(uint8_t* workspace) {
+    setSystemWorkspace(workspace);
+    return workspace != nullptr ? workspace + AscendC::RESERVED_WORKSPACE : nullptr;
+}
+
 uint64_t tilingKey() { return runtime::extrasOf(machine::Core::enter("TILING_KEY_VAR")).tilingKey; }
 
 bool tilingKeyIs(uint64_t key) {

@@ -219,3 +219,18 @@ void belay::device::launchKernel(const CompiledKernel& kernel, const void* const
 } catch (std::bad_alloc& error) {
     runtime::reportLostLaunch(kernel.name, error);
 }
+
+// What the compiler's aclrtlaunch_NAME calls.
+extern "C" uint32_t belayLaunchByStub(const belay::device::CompiledKernel* kernel, uint32_t blocks, void* stream,
+                                      const void* const* arguments) {
+    using namespace belay::runtime;
+    const Frames frames = callerFrames();
+    const auto launch = [&] {
+        const belay::device::LaunchConfig config = {blocks, 0, stream};
+        checkLaunchShape(static_cast<uint32_t>(kernel->maxThreads), config);
+        findStreamToSubmit(stream);
+        for (size_t i = 0; i < kernel->argumentCount; ++i) required(arguments[i], "the address of a struct");
+        launchCompiled(*kernel, config, arguments, frames);
+    };
+    return guarded(launch, ACL_ERROR_RT_MEMORY_ALLOCATION, "aclrtlaunch");
+}

@@ -8,6 +8,7 @@
 
 #include "check/written_memory.h"
 #include "os/fork_safe.h"
+#include "runtime/context.h"
 #include "runtime/host_touches.h"
 #include "runtime/immortal.h"
 #include "runtime/pages.h"
@@ -42,6 +43,7 @@ public:
     void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site) {
         const bool onDevice = location == Location::Device;
         Device* const device = onDevice ? &currentDevice() : nullptr;
+        const uint32_t card = currentCard();
         if (!onDevice && size > kLargestHostBlock) return nullptr;
         if (onDevice) reserve(*device, requested, size);
         collect();
@@ -54,7 +56,8 @@ public:
             const uint64_t begin = pages->end - roundUp(size, kBlockAlignment);
             const Moment now = nextMoment();
             const auto tag = static_cast<uint8_t>(onDevice ? tagsGiven_++ % belay::device::kHighestTag + 1 : 0);
-            if (enter({{{begin, size, requested, now, site, tag, !onDevice}, location, device, now}, *pages}))
+            if (enter({{{begin, size, requested, now, site, tag, !onDevice}, location, device, now, kNever, 0, card},
+                       *pages}))
                 return reinterpret_cast<void*>(begin);
             unmap(*pages);
         }
@@ -253,10 +256,15 @@ check::WrittenMemory& writtenMemory() {
     return immortal<OfNewBytes>();
 }
 
+MemorySnapshot::MemorySnapshot(Moment queuedAt, Moment allocatedBefore)
+    : queuedAt_(queuedAt), allocatedBefore_(allocatedBefore), cards_(1U << currentCard()) {
+    for (const chip::Arch arch : chip::kArchs) cards_ |= session().deviceOf(arch).cards[currentCard()].peers;
+}
+
 std::optional<machine::Allocation> MemorySnapshot::findNear(uint64_t address) const {
     const std::optional<Block> block = findBlock(address);
     if (!block || block->location != Location::Device || block->allocatedAt >= allocatedBefore_ ||
-        block->freedAt <= queuedAt_) {
+        block->freedAt <= queuedAt_ || (cards_ >> block->card & 1) == 0) {
         return std::nullopt;
     }
     return block->allocation;

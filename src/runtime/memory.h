@@ -25,6 +25,7 @@ struct Block {
     Moment allocatedAt;
     Moment freedAt = kNever;
     machine::CallSite freeSite = 0;
+    uint32_t card = 0;
 
     bool freed() const { return freedAt != kNever; }
 };
@@ -54,12 +55,14 @@ check::WrittenMemory& writtenMemory();
 class MemorySnapshot final : public machine::GlobalMemory {
 public:
     // An operator may allocate while it runs, so its kernels also see the blocks made up to a later moment.
-    MemorySnapshot(Moment queuedAt, Moment allocatedBefore) : queuedAt_(queuedAt), allocatedBefore_(allocatedBefore) {}
+    // It has the memory of the current card and its peers.
+    MemorySnapshot(Moment queuedAt, Moment allocatedBefore);
     std::optional<machine::Allocation> findNear(uint64_t address) const override;
 
 private:
     Moment queuedAt_;
     Moment allocatedBefore_;
+    uint32_t cards_;  // a bit for each
 };
 
 }  // namespace belay::runtime

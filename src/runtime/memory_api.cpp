@@ -99,6 +99,7 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
         if (block && !block->freed() && block->allocation.holds(address, address + 1)) {
             attributes->location.type =
                 block->location == Location::Device ? ACL_MEM_LOCATION_TYPE_DEVICE : ACL_MEM_LOCATION_TYPE_HOST;
+            attributes->location.id = block->location == Location::Device ? block->card : 0;
             attributes->pageSize = pageSize();
         }
     });

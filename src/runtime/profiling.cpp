@@ -40,10 +40,12 @@ struct Profiles {
 };
 
 // Never destroyed: exit handlers still launch kernels.
-Profiles& profiles() {
+Profiles*& latestProfiles() {
     static auto* instance = new Profiles;
-    return *instance;
+    return instance;
 }
+
+Profiles& profiles() { return *latestProfiles(); }
 
 void printAfterOutput(const std::string& text) {
     std::fflush(stdout);
@@ -111,6 +113,11 @@ void ProfiledLaunch::report() {
 std::chrono::nanoseconds predictedTime() {
     const std::lock_guard lock(profiles().mutex);
     return std::chrono::nanoseconds(std::llround(profiles().microseconds * 1000));
+}
+
+void restartProfiling() {
+    latestProfiles() = new Profiles;
+    startProfiling();
 }
 
 void startProfiling() {

@@ -27,6 +27,8 @@ std::chrono::nanoseconds predictedTime();
 
 // Makes the folder and removes an earlier run's files from it. Refuses if it cannot.
 void startProfiling();
+// The same for another folder. Not while work is queued.
+void restartProfiling();
 // Prints the totals. False if a file could not be written.
 bool finishProfiling();
 

@@ -114,6 +114,7 @@ Settings readEnvironment() {
         }
     }
     read.threads = static_cast<int>(number("BELAY_THREADS", 1, kMostThreads).value_or(0));
+    read.cards = static_cast<uint32_t>(number("BELAY_DEVICES", 1, chip::kMostCards).value_or(read.cards));
     read.timeoutSeconds = seconds("BELAY_TIMEOUT");
     read.errorExitCode =
         static_cast<int>(number("BELAY_ERROR_EXITCODE", 0, kHighestStatus).value_or(read.errorExitCode));

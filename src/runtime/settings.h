@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "chip/cards.h"
 #include "chip/chip.h"
 
 namespace belay::runtime {
@@ -34,6 +35,7 @@ struct Settings {
     Engine engine = Engine::Host;
     bool autoSyncInOperators = false;  // whose kernels are built without
     NewMemory newMemory = NewMemory::Poison;
+    uint32_t cards = chip::kUsualCards;
     int threads = 0;            // 0 for the CPUs that the process may use
     double timeoutSeconds = 0;  // for each launch; 0 for no limit
     ProfileSettings profile = {};

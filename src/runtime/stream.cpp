@@ -6,6 +6,7 @@
 
 #include "belay/launch_abi.h"
 #include "os/interrupt.h"
+#include "runtime/context.h"
 
 namespace belay::runtime {
 namespace {
@@ -81,6 +82,7 @@ std::shared_ptr<Stream> Stream::create() {
 }
 
 Ticket Stream::submit(Task task) {
+    task.card = currentCard();
     const std::shared_ptr<Recorder> taker = recorder();
     if (!taker) return enqueue(std::move(task));
     taker->take(std::move(task));

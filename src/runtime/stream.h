@@ -38,6 +38,7 @@ struct Task {
     const char* kernel = nullptr;
     std::string_view arguments = {};
     std::shared_ptr<const Transfer> transfer = {};
+    uint32_t card = 0;
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
     std::stop_token stop = {};

@@ -74,8 +74,7 @@ int64_t GetSizeInBytes(int64_t count, DataType type) {
 
 const char* GetFormatName(Format format) { return lookUp(kFormats, GetPrimaryFormat(format), "RESERVED").name; }
 
-std::string TypeUtils::DataTypeToSerialString(DataType type) { return describe(type).name; }
-std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
+const char* GetDataTypeName(DataType type) { return describe(type).name; }
 
 bool TypeUtils::GetDataTypeLength(DataType type, uint32_t& length) {
     const int size = GetSizeByDataType(type);

@@ -2,13 +2,15 @@
 // off, as in the vendor's default set-up.
 #pragma once
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
 extern "C++" {
 #include <string>
 
-namespace belay::log {
+namespace belay {
+namespace log {
 
 // A message's subject is a name, or a context that has one.
 inline const char* nameOf(const char* name) { return name != nullptr ? name : "(null)"; }
@@ -19,14 +21,20 @@ auto nameOf(const Context* context) -> decltype(context->GetNodeName()) {
 }
 
 // A message may be all subject.
-inline void fprintf(FILE*) {}
-using ::fprintf;
+inline void print() {}
+__attribute__((format(printf, 1, 2))) inline void print(const char* format, ...) {
+    va_list values;
+    va_start(values, format);
+    vfprintf(stderr, format, values);
+    va_end(values);
+}
 
-}  // namespace belay::log
+}  // namespace log
+}  // namespace belay
 }
 
 #define BELAY_LOG_SUBJECT(subject) ::belay::log::nameOf(subject)
-#define BELAY_LOG_TEXT(...) ::belay::log::fprintf(stderr __VA_OPT__(, ) __VA_ARGS__)
+#define BELAY_LOG_TEXT(...) ::belay::log::print(__VA_ARGS__)
 #else
 #define BELAY_LOG_SUBJECT(subject) (subject)
 #define BELAY_LOG_TEXT(...) fprintf(stderr, __VA_ARGS__)

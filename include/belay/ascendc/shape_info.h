@@ -1,5 +1,6 @@
 #pragma once
 
+#include "belay/ascendc/data_format.h"
 #include "belay/ascendc/types.h"
 
 #ifndef K_MAX_SHAPE_DIM
@@ -7,8 +8,6 @@
 #endif
 
 namespace AscendC {
-
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 struct ShapeInfo {
     // Programs lower K_MAX_SHAPE_DIM to save stack on the chip. The layout here does not follow it.

@@ -8,6 +8,7 @@
 #include "belay/graph/keep_names.h"
 #include "belay/graph/enumerations.h"
 // clang-format on
+#include "belay/text.h"
 
 namespace ge {
 
@@ -37,6 +38,7 @@ int GetSizeByDataType(DataType type);
 // -1 for a negative count, a type without a size, or an overflow.
 int64_t GetSizeInBytes(int64_t count, DataType type);
 
+const char* GetDataTypeName(DataType type);
 const char* GetFormatName(Format format);
 constexpr int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 constexpr int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xFFFF; }
@@ -44,8 +46,8 @@ constexpr int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xFFFF; 
 class TypeUtils {
 public:
     // "DT_FLOAT" and "FRACTAL_NZ".
-    static std::string DataTypeToSerialString(DataType type);
-    static std::string FormatToSerialString(Format format);
+    static std::string DataTypeToSerialString(DataType type) { return GetDataTypeName(type); }
+    static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
     static bool GetDataTypeLength(DataType type, uint32_t& length);
 };
 

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "belay/constexpr.h"
+
 // Takes the parentheses off a list that another macro was given as one argument.
 #define BELAY_LIST(...) __VA_ARGS__
 
@@ -89,7 +91,7 @@ enum class TanhAlgo { INTRINSIC, SUBSECTION_COMPENSATION };
     struct Name##Config {                      \
         Name##Algo algo = {};                  \
     };                                         \
-    inline constexpr Name##Config defaults = {};
+    BELAY_INLINE_VARIABLE constexpr Name##Config defaults = {};
 
 BELAY_ALGORITHM_CONFIG(Atan, defaultAtanConfig)
 BELAY_ALGORITHM_CONFIG(Cos, defaultCosConfig)

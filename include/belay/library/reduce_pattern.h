@@ -16,19 +16,23 @@ namespace AscendC {
 enum class ReducePattern : uint32_t { BELAY_REDUCE_PATTERNS(BELAY_PATTERN) };
 #undef BELAY_PATTERN
 
-namespace Pattern::Reduce {
+namespace Pattern {
+namespace Reduce {
 #define BELAY_PATTERN(name)                                          \
     struct name {                                                    \
         static constexpr ReducePattern kValue = ReducePattern::name; \
     };
 BELAY_REDUCE_PATTERNS(BELAY_PATTERN)
 #undef BELAY_PATTERN
-}  // namespace Pattern::Reduce
+}  // namespace Reduce
+}  // namespace Pattern
 
 }  // namespace AscendC
 
-namespace belay::device {
+namespace belay {
+namespace device {
 
 enum class AxisReduction : uint8_t { Sum, Mean, Max, Min, Any, All, Prod };
 
-}  // namespace belay::device
+}  // namespace device
+}  // namespace belay

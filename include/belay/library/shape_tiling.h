@@ -1,7 +1,7 @@
 // What the host tells Pad, UnPad, Transpose and TransData. The fields are in the order of their bytes.
 #pragma once
 
-#include "belay/ascendc/shape_info.h"
+#include "belay/ascendc/data_format.h"
 
 // clang-format off
 #define BELAY_PAD_TILING_FIELDS(FIELD)                                                                           \
@@ -38,7 +38,9 @@ struct ConfusionTransposeTiling {
 
 }  // namespace tiling
 
-using tiling::ConfusionTransposeTiling, tiling::PadTiling, tiling::UnPadTiling;
+using tiling::ConfusionTransposeTiling;
+using tiling::PadTiling;
+using tiling::UnPadTiling;
 
 struct TransDataConfig {
     DataFormat srcFormat;

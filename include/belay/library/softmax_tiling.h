@@ -1,6 +1,7 @@
 // What the host and the kernel both know about the softmax family.
 #pragma once
 
+#include "belay/constexpr.h"
 #include "belay/library/tiling_struct.h"
 
 // In the order of their bytes.
@@ -16,11 +17,12 @@ BELAY_TILING_STRUCT(SoftMaxTiling, BELAY_SOFTMAX_FIELDS)
 BELAY_TILING_STRUCT(LogSoftMaxTiling, BELAY_SOFTMAX_FIELDS)
 
 // Kernels may work out a tiling while they are compiled, so these are constexpr.
-namespace belay::softmax {
+namespace belay {
+namespace softmax {
 
 // The vendor's routines go through `rows` in bands. `perBlock` counts the elements in a block of sums or maxima.
 template <typename Tiling = SoftMaxTiling>
-constexpr Tiling inBands(uint32_t rows, uint32_t columns, uint32_t perBlock, uint32_t band) {
+BELAY_CONSTEXPR Tiling inBands(uint32_t rows, uint32_t columns, uint32_t perBlock, uint32_t band) {
     const uint32_t whole = band == 0 ? 0 : rows / band;
     const uint32_t rest = band == 0 ? 0 : rows % band;
     // clang-format off
@@ -40,13 +42,13 @@ constexpr uint32_t bandOf(uint64_t fitting, uint32_t rows, uint32_t step = 8) {
 constexpr bool suitsBasicBlocks(uint64_t rows, uint64_t columns) { return rows % 8 == 0 && columns % 64 == 0; }
 
 // A band of basic blocks takes fewer than 256 repeats.
-constexpr uint32_t withinRepeatLimit(uint32_t band, uint64_t columns) {
+BELAY_CONSTEXPR uint32_t withinRepeatLimit(uint32_t band, uint64_t columns) {
     while (band * columns >= uint64_t{256} * 64) band /= 2;
     return band;
 }
 
 // Basic blocks come in equal bands.
-constexpr uint32_t evenBand(uint32_t band, uint32_t rows, uint32_t columns) {
+BELAY_CONSTEXPR uint32_t evenBand(uint32_t band, uint32_t rows, uint32_t columns) {
     if (band <= 8 || !suitsBasicBlocks(rows, columns)) return band;
     for (band -= band % 8; rows % band != 0;) band -= 8;
     return withinRepeatLimit(band, columns);
@@ -57,4 +59,5 @@ constexpr uint64_t flashRowFloats(uint64_t columns, uint32_t typeSize, uint32_t 
     return 64 + perBlock + (typeSize != 2 ? 0 : basicBlocks ? columns : columns + perBlock);
 }
 
-}  // namespace belay::softmax
+}  // namespace softmax
+}  // namespace belay

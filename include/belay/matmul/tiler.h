@@ -109,7 +109,9 @@ public:
 
 #define BELAY_BUFFER_QUERIES(Name)                                                                           \
     inline int32_t Name(const optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& bufSize) { \
-        bufSize = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};           \
+        bufSize.ubSize = tiling.get_shareUbSize();                                                           \
+        bufSize.l1Size = tiling.get_shareL1Size();                                                           \
+        bufSize.l0cSize = tiling.get_shareL0CSize();                                                         \
         return 0;                                                                                            \
     }                                                                                                        \
     inline int32_t Name##V2(const AscendC::tiling::TCubeTiling& tiling,                                      \

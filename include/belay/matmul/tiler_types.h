@@ -12,6 +12,7 @@ namespace optiling {
 // clang-format off
 #define BELAY_FIELD(name) TILING_DATA_FIELD_DEF(int32_t, name)
 BEGIN_TILING_DATA_DEF(TCubeTiling)
+BELAY_KERNEL_FORM(TCubeTiling)
 BELAY_CUBE_TILING_FIELDS(BELAY_FIELD)
 END_TILING_DATA_DEF;
 #undef BELAY_FIELD
@@ -81,7 +82,8 @@ struct MatmulConfigParams {
 
 }  // namespace matmul_tiling
 
-namespace belay::tiling {
+namespace belay {
+namespace tiling {
 
 // What has been said about one of M, N and K. A number below 1 is not set.
 struct MatmulAxis {
@@ -123,4 +125,5 @@ struct MatmulRequest {
     uint64_t biasTableBytes = 0;
 };
 
-}  // namespace belay::tiling
+}  // namespace tiling
+}  // namespace belay

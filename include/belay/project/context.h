@@ -31,7 +31,8 @@ private:
 
 }  // namespace gert
 
-namespace belay::project {
+namespace belay {
+namespace project {
 
 // The inputs or the outputs of a call.
 struct Side {
@@ -47,21 +48,22 @@ struct Side {
 };
 
 struct Node {
-    std::string type;
+    Text type;
     Side inputs;
     Side outputs;
     gert::RuntimeAttrs attributes;
 };
 
-}  // namespace belay::project
+}  // namespace project
+}  // namespace belay
 
 // GetInputX counts the tensors that are there. The Required, Optional and Dynamic forms count parameters.
-#define BELAY_INPUT_BY_PARAMETER(What)                                                                  \
-    auto GetDynamicInput##What(size_t parameter, size_t instance) const {                               \
-        return GetInput##What(node_.inputs.indexOf(parameter, instance));                               \
-    }                                                                                                   \
-    auto GetRequiredInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); } \
-    auto GetOptionalInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); }
+#define BELAY_INPUT_BY_PARAMETER(Result, What)                                                            \
+    Result GetDynamicInput##What(size_t parameter, size_t instance) const {                               \
+        return GetInput##What(node_.inputs.indexOf(parameter, instance));                                 \
+    }                                                                                                     \
+    Result GetRequiredInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); } \
+    Result GetOptionalInput##What(size_t parameter) const { return GetDynamicInput##What(parameter, 0); }
 
 namespace gert {
 
@@ -69,8 +71,8 @@ class ComputeNodeInfo {
 public:
     explicit ComputeNodeInfo(belay::project::Node& node) : node_(node) {}
 
-    const char* GetNodeType() const { return node_.type.c_str(); }
-    const char* GetNodeName() const { return node_.type.c_str(); }
+    const char* GetNodeType() const { return node_.type.data(); }
+    const char* GetNodeName() const { return node_.type.data(); }
     const RuntimeAttrs* GetAttrs() const { return &node_.attributes; }
     size_t GetInputsNum() const { return node_.inputs.tensors.size(); }
     size_t GetOutputsNum() const { return node_.outputs.tensors.size(); }
@@ -98,8 +100,8 @@ public:
     const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTdInfo(index); }
     const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return GetOutputTdInfo(index); }
     const Tensor* GetInputTensor(size_t index) const { return node_.inputs.at(index); }
-    BELAY_INPUT_BY_PARAMETER(Desc)
-    BELAY_INPUT_BY_PARAMETER(Tensor)
+    BELAY_INPUT_BY_PARAMETER(const CompileTimeTensorDesc*, Desc)
+    BELAY_INPUT_BY_PARAMETER(const Tensor*, Tensor)
 };
 
 // The bytes that the kernel's tiling parameter will point to. They start as zeros.
@@ -158,7 +160,7 @@ public:
 
     const StorageShape* GetInputShape(size_t index) const { return shapeOf(node_.inputs.at(index)); }
     const StorageShape* GetOutputShape(size_t index) const { return shapeOf(node_.outputs.at(index)); }
-    BELAY_INPUT_BY_PARAMETER(Shape)
+    BELAY_INPUT_BY_PARAMETER(const StorageShape*, Shape)
 
     fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
     template <typename T = void>
@@ -224,7 +226,7 @@ public:
 
     const Shape* GetInputShape(size_t index) const;
     Shape* GetOutputShape(size_t index);
-    BELAY_INPUT_BY_PARAMETER(Shape)
+    BELAY_INPUT_BY_PARAMETER(const Shape*, Shape)
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
@@ -235,7 +237,7 @@ public:
     ge::DataType GetInputDataType(size_t index) const;
     ge::DataType GetOutputDataType(size_t index) const;
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType type);
-    BELAY_INPUT_BY_PARAMETER(DataType)
+    BELAY_INPUT_BY_PARAMETER(ge::DataType, DataType)
 };
 
 // Ranges matter only while a graph's shapes are unknown. Every call here has its shapes, so none is ever made.
@@ -246,8 +248,8 @@ public:
     const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
     const TensorRange* GetInputTensorRange(size_t) const { return nullptr; }
     Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
-    BELAY_INPUT_BY_PARAMETER(ShapeRange)
-    BELAY_INPUT_BY_PARAMETER(TensorRange)
+    BELAY_INPUT_BY_PARAMETER(const Range<Shape>*, ShapeRange)
+    BELAY_INPUT_BY_PARAMETER(const TensorRange*, TensorRange)
 };
 
 }  // namespace gert

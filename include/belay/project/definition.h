@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "belay/project/registry.h"
 
@@ -24,46 +23,61 @@ struct ScalarVar {
 
 }  // namespace ops
 
-namespace belay::project {
+namespace belay {
+namespace project {
+
+// What an aclnn call takes for an input.
+enum class Passing : uint8_t { Tensor, Scalar, ScalarList };
+// What becomes of an input that is not contiguous.
+enum class Gaps : uint8_t { Unstated, Closed, Kept };
 
 struct Parameter {
-    std::string name;
+    Text name;
     ops::Option option = ops::REQUIRED;
     // Entry i of every parameter makes up the operator's i-th combination, unless the list is free to combine.
-    std::vector<ge::DataType> types = {};
-    std::vector<ge::Format> formats = {};
+    std::vector<ge::DataType> types;
+    std::vector<ge::Format> formats;
     bool typesAreFree = false;
     bool formatsAreFree = false;
     bool isReadOnHost = false;
     bool shapeIsComputed = false;
-    std::string typeFollows = {};
-    std::string formatFollows = {};
-    std::string shapeFollows = {};
+    Text typeFollows;
+    Text formatFollows;
+    Text shapeFollows;
     // What an output holds before the kernel runs: one value, or one for each combination.
-    std::vector<ops::ScalarVar> initialValues = {};
+    std::vector<ops::ScalarVar> initialValues;
+    Passing passing = Passing::Tensor;
+    // A scalar is converted to this type, or to that of this input.
+    ge::DataType scalarType = ge::DT_UNDEFINED;
+    Text scalarFollows;
+    Gaps gaps = Gaps::Unstated;
+    uint32_t version = 0;
 };
 
 struct AttributeDeclaration {
-    std::string name;
+    Text name;
     bool isRequired = true;
-    std::optional<Attribute::Kind> kind = {};
-    std::optional<Attribute> byDefault = {};
+    bool hasKind = false;
+    Attribute::Kind kind = Attribute::Kind::Int;
+    std::shared_ptr<const Attribute> byDefault;
+    uint32_t version = 0;
 };
 
-}  // namespace belay::project
+}  // namespace project
+}  // namespace belay
 
 // For what steers only the vendor's packaging, its graph compiler or its generated documentation.
-#define BELAY_WITHOUT_EFFECT(Name)                         \
-    template <typename... Values>                          \
-    auto& Name([[maybe_unused]] const Values&... values) { \
-        return *this;                                      \
+#define BELAY_WITHOUT_EFFECT(Class, Name)      \
+    template <typename... Values>              \
+    Class& Name(const Values&... /*values*/) { \
+        return *this;                          \
     }
 
 namespace ops {
 
 class OpParamDef {
 public:
-    explicit OpParamDef(const char* name) : parameter_{name} {}
+    explicit OpParamDef(const char* name) { parameter_.name = name; }
 
     OpParamDef& ParamType(Option option);
     OpParamDef& DataType(const std::vector<ge::DataType>& types);
@@ -76,17 +90,19 @@ public:
     OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
     OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>(1, value)); }
     OpParamDef& InitValue(const std::vector<ScalarVar>& values);
+    OpParamDef& AutoContiguous();
+    OpParamDef& IgnoreContiguous();
+    OpParamDef& Scalar();
+    OpParamDef& ScalarList();
+    OpParamDef& To(ge::DataType type);
+    OpParamDef& To(const char* input);
+    OpParamDef& Version(uint32_t version);
 
-    // Tensors are always contiguous here, their shapes are known, and a scalar is a tensor without dimensions.
+    // Shapes are always known here, and a kernel is compiled for the types that it gets.
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
     OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
-    BELAY_WITHOUT_EFFECT(AutoContiguous)
-    BELAY_WITHOUT_EFFECT(IgnoreContiguous)
-    BELAY_WITHOUT_EFFECT(Scalar)
-    BELAY_WITHOUT_EFFECT(ScalarList)
-    BELAY_WITHOUT_EFFECT(Version)
-    BELAY_WITHOUT_EFFECT(Comment)
+    BELAY_WITHOUT_EFFECT(OpParamDef, Comment)
 
     const belay::project::Parameter& parameter() const { return parameter_; }
 
@@ -100,7 +116,7 @@ private:
 
 class OpAttrDef {
 public:
-    explicit OpAttrDef(const char* name) : declaration_{name} {}
+    explicit OpAttrDef(const char* name) { declaration_.name = name; }
 
     OpAttrDef& AttrType(Option option);
     BELAY_ATTRIBUTE_KIND(Bool, bool)
@@ -110,8 +126,8 @@ public:
     BELAY_ATTRIBUTE_KIND(ListBool, const std::vector<bool>&)
     BELAY_ATTRIBUTE_KIND(ListInt, const std::vector<int64_t>&)
     BELAY_ATTRIBUTE_KIND(ListFloat, const std::vector<float>&)
-    BELAY_WITHOUT_EFFECT(Version)
-    BELAY_WITHOUT_EFFECT(Comment)
+    OpAttrDef& Version(uint32_t version);
+    BELAY_WITHOUT_EFFECT(OpAttrDef, Comment)
 
     const belay::project::AttributeDeclaration& declaration() const { return declaration_; }
 
@@ -142,13 +158,18 @@ public:
     OpAICoreConfig() = default;
     OpAICoreConfig(const char*) {}
 
-    BELAY_WITHOUT_EFFECT(DynamicCompileStaticFlag)
-    BELAY_WITHOUT_EFFECT(DynamicFormatFlag)
-    BELAY_WITHOUT_EFFECT(DynamicRankSupportFlag)
-    BELAY_WITHOUT_EFFECT(DynamicShapeSupportFlag)
-    BELAY_WITHOUT_EFFECT(NeedCheckSupportFlag)
-    BELAY_WITHOUT_EFFECT(PrecisionReduceFlag)
-    BELAY_WITHOUT_EFFECT(ExtendCfgInfo)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, DynamicCompileStaticFlag)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, DynamicFormatFlag)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, DynamicRankSupportFlag)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, DynamicShapeSupportFlag)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, NeedCheckSupportFlag)
+    BELAY_WITHOUT_EFFECT(OpAICoreConfig, PrecisionReduceFlag)
+    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value);
+
+    const std::map<belay::Text, belay::Text>& settings() const { return settings_; }
+
+private:
+    std::map<belay::Text, belay::Text> settings_;
 };
 
 class OpAICoreDef {
@@ -157,13 +178,19 @@ public:
 
     OpAICoreDef& SetTiling(belay::project::TilingFunction function);
     // `family` is a name such as "ascend910b".
-    OpAICoreDef& AddConfig(const char* family, const OpAICoreConfig& config = {});
+    OpAICoreDef& AddConfig(const char* family, const OpAICoreConfig& config = OpAICoreConfig());
+    // Only a graph compiler asks these.
+    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetCheckSupport)
+    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSelectFormat)
+    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSupportInfo)
+    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSpecInfo)
+    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetParamGeneralize)
 
-    const std::map<std::string, OpAICoreConfig>& configs() const { return configs_; }
+    const std::map<belay::Text, OpAICoreConfig>& configs() const { return configs_; }
 
 private:
     gert::OpImplRegisterV2 functions_;
-    std::map<std::string, OpAICoreConfig> configs_;
+    std::map<belay::Text, OpAICoreConfig> configs_;
 };
 
 class OpDef : public OpParameters {
@@ -175,17 +202,17 @@ public:
     OpDef& SetInferShape(belay::project::ShapeFunction function);
     OpDef& SetInferDataType(belay::project::TypeFunction function);
     // See InferShapeRangeContext.
-    BELAY_WITHOUT_EFFECT(SetInferShapeRange)
-    BELAY_WITHOUT_EFFECT(FormatMatchMode)
-    BELAY_WITHOUT_EFFECT(EnableFallBack)
-    BELAY_WITHOUT_EFFECT(Comment)
+    BELAY_WITHOUT_EFFECT(OpDef, SetInferShapeRange)
+    BELAY_WITHOUT_EFFECT(OpDef, FormatMatchMode)
+    BELAY_WITHOUT_EFFECT(OpDef, EnableFallBack)
+    BELAY_WITHOUT_EFFECT(OpDef, Comment)
 
-    const std::string& type() const { return type_; }
+    const belay::Text& type() const { return type_; }
     const std::deque<OpAttrDef>& attributes() const { return attributes_; }
     const OpAICoreDef& aiCore() const { return aiCore_; }
 
 private:
-    std::string type_;
+    belay::Text type_;
     std::deque<OpAttrDef> attributes_;
     OpAICoreDef aiCore_;
 };
@@ -195,13 +222,15 @@ private:
 #undef BELAY_ATTRIBUTE_KIND
 #undef BELAY_WITHOUT_EFFECT
 
-namespace belay::project {
+namespace belay {
+namespace project {
 
 // The definition is made when it is first needed, since it may read the static variables of any file.
 bool registerDefinition(const char* type, ops::OpDef (*make)(const char* type));
 
-}  // namespace belay::project
+}  // namespace project
+}  // namespace belay
 
-#define OP_ADD(Type, ...)                                                         \
-    [[maybe_unused]] static const bool BELAY_JOIN(belayDefinition, __COUNTER__) = \
+#define OP_ADD(Type, ...)                                                                \
+    __attribute__((unused)) static const bool BELAY_JOIN(belayDefinition, __COUNTER__) = \
         ::belay::project::registerDefinition(#Type, [](const char* type) -> ::ops::OpDef { return Type(type); })

@@ -5,7 +5,8 @@
 #include "belay/project/registry.h"
 #include "belay/project/rounding.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 template <typename Context>
 uint32_t GetAivCoreNum(const Context* context) {
@@ -109,4 +110,5 @@ protected:
     AiCoreParams aicoreParams_;
 };
 
-}  // namespace Ops::Base
+}  // namespace Base
+}  // namespace Ops

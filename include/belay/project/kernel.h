@@ -39,6 +39,10 @@ template <typename Registered, typename = std::enable_if_t<!std::is_same_v<Regis
 BELAY_ANYWHERE Registered belayTilingRecord(belay::device::RecordQuery<Registered>);
 BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
 
+// For the header that a package makes from the host's records.
+#define BELAY_DEFAULT_RECORD(Record) \
+    BELAY_ANYWHERE Record belayTilingRecord(::belay::device::RecordQuery<::belay::device::NoTilingRecord>)
+
 // Kernel tests often bring their own definitions of these macros.
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR (::belay::device::tilingKey())

@@ -9,26 +9,40 @@
 
 #include "belay/project/tensor.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
-std::string ToString(ge::DataType type);
-std::string ToString(ge::Format format);
+inline std::string ToString(ge::DataType type) { return ge::GetDataTypeName(type); }
+inline std::string ToString(ge::Format format) { return ge::GetFormatName(format); }
+
 // "[2, 3]"
-std::string ToString(const gert::Shape& shape);
-std::string ToString(const std::vector<const gert::Shape*>& shapes);
+inline std::string ToString(const gert::Shape& shape) {
+    std::string text = "[";
+    for (size_t i = 0; i < shape.GetDimNum(); ++i) text += (i != 0 ? ", " : "") + std::to_string(shape[i]);
+    return text + "]";
+}
 
-}  // namespace Ops::Base
+inline std::string ToString(const std::vector<const gert::Shape*>& shapes) {
+    std::string text;
+    for (const gert::Shape* shape : shapes) text += (text.empty() ? "" : ", ") + (shape ? ToString(*shape) : "null");
+    return "[" + text + "]";
+}
 
-namespace belay::log {
+}  // namespace Base
+}  // namespace Ops
+
+namespace belay {
+namespace log {
 
 template <typename... Parts>
 std::string join(const Parts&... parts) {
     std::ostringstream text;
-    (text << ... << parts);
+    static_cast<void>(std::initializer_list<int>{(static_cast<void>(text << parts), 0)...});
     return text.str();
 }
 
-}  // namespace belay::log
+}  // namespace log
+}  // namespace belay
 
 #define BELAY_REFUSE(subject, ...) OP_LOGE(subject, "%s", ::belay::log::join(__VA_ARGS__).c_str())
 #define BELAY_EXPECTED(what, subject, name, given, expected) \

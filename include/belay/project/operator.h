@@ -108,7 +108,7 @@ public:
     Operator& inputList(std::vector<TensorArgument> tensors);
     Operator& outputList(std::vector<TensorArgument> tensors);
     // Attributes that are not given have their defaults. Without an OpDef, they count in the order given.
-    Operator& attribute(std::string name, project::Attribute value);
+    Operator& attribute(const std::string& name, project::Attribute value);
     // In place of what the TilingParse function would make.
     Operator& compileInfo(const void* info);
 

@@ -3,7 +3,8 @@
 
 #include "belay/project/context.h"
 
-namespace belay::project {
+namespace belay {
+namespace project {
 
 // A number, a truth value, a string or a list.
 class Attribute {
@@ -11,10 +12,10 @@ public:
     enum class Kind : uint8_t { Bool, Int, Float, String, ListBool, ListInt, ListFloat };
 
     Attribute(bool value) : kind_(Kind::Bool), integers_{value} {}
-    template <typename T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
+    template <typename T, typename std::enable_if<std::is_integral<T>::value || std::is_enum<T>::value, int>::type = 0>
     Attribute(T value) : kind_(Kind::Int), integers_{static_cast<int64_t>(value)} {}
     Attribute(double value) : kind_(Kind::Float), floats_{static_cast<float>(value)} {}
-    Attribute(const char* text) : kind_(Kind::String), text_(text != nullptr ? text : "") {}
+    Attribute(const char* text) : kind_(Kind::String), text_(text) {}
     Attribute(const std::string& text) : kind_(Kind::String), text_(text) {}
     Attribute(const std::vector<bool>& list) : kind_(Kind::ListBool), integers_(list.begin(), list.end()) {}
     Attribute(const std::vector<int64_t>& list) : kind_(Kind::ListInt), integers_(list) {}
@@ -23,17 +24,17 @@ public:
     Kind kind() const { return kind_; }
     const std::vector<int64_t>& integers() const { return integers_; }
     const std::vector<float>& floats() const { return floats_; }
-    const std::string& text() const { return text_; }
+    const Text& text() const { return text_; }
 
 private:
     Kind kind_;
     std::vector<int64_t> integers_;
     std::vector<float> floats_;
-    std::string text_;
+    Text text_;
 };
 
 struct NamedAttribute {
-    std::string name;
+    Text name;
     Attribute value;
 };
 
@@ -43,7 +44,7 @@ using ShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 using ShapeRangeFunction = ge::graphStatus (*)(gert::InferShapeRangeContext*);
 using TypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
 
-inline constexpr size_t kDefaultTilingCapacity = size_t{64} << 10;
+constexpr size_t kDefaultTilingCapacity = size_t{64} << 10;
 
 struct HostFunctions {
     TilingFunction tiling = nullptr;
@@ -56,12 +57,15 @@ struct HostFunctions {
     std::vector<NamedAttribute> privateAttributes;
 };
 
-// Made on first use. Registration is for start-up, and takes no lock.
-HostFunctions& hostFunctionsOf(const std::string& type);
+// Made on first use. Registration is for the time when a program or a package is loaded.
+HostFunctions& hostFunctionsOf(const char* type);
 
-}  // namespace belay::project
+}  // namespace project
+}  // namespace belay
 
 namespace gert {
+
+enum TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
 
 class OpImplRegisterV2 {
 public:
@@ -82,6 +86,11 @@ public:
     OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
         return InputsDataDependency(inputs);
     }
+    // Tiling always runs on the host here.
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs,
+                                                 std::initializer_list<TilingPlacement> /*placements*/) {
+        return InputsDataDependency(inputs);
+    }
     OpImplRegisterV2& PrivateAttr(const char* name, const belay::project::Attribute& value);
 
 private:
@@ -90,10 +99,9 @@ private:
 
 }  // namespace gert
 
-#define BELAY_JOIN_EXPANDED(a, b) a##b
-#define BELAY_JOIN(a, b) BELAY_JOIN_EXPANDED(a, b)
-
-#define IMPL_OP(type) \
-    [[maybe_unused]] static const auto BELAY_JOIN(belayRegistration, __COUNTER__) = ::gert::OpImplRegisterV2(#type)
+#define IMPL_OP(type)                                                                      \
+    __attribute__((unused)) static const auto BELAY_JOIN(belayRegistration, __COUNTER__) = \
+        ::gert::OpImplRegisterV2(#type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
+#define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)

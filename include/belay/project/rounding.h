@@ -4,7 +4,10 @@
 #include <limits>
 #include <type_traits>
 
-namespace Ops::Base {
+#include "belay/constexpr.h"
+
+namespace Ops {
+namespace Base {
 
 // Dividing by 0 leaves x, and aligning to 0 gives 0.
 template <typename T>
@@ -13,7 +16,7 @@ constexpr T FloorDiv(T x, T y) {
 }
 
 template <typename T>
-constexpr T CeilDiv(T x, T y) {
+BELAY_CONSTEXPR T CeilDiv(T x, T y) {
     const bool roundsUp = y != 0 && x % y != 0 && (x > 0) == (y > 0);
     return static_cast<T>(FloorDiv(x, y) + (roundsUp ? 1 : 0));
 }
@@ -25,7 +28,7 @@ constexpr T FloorAlign(T x, T alignment) {
 
 // Saturates.
 template <typename T>
-constexpr T CeilAlign(T x, T alignment) {
+BELAY_CONSTEXPR T CeilAlign(T x, T alignment) {
     T aligned = 0;
     return __builtin_mul_overflow(CeilDiv(x, alignment), alignment, &aligned) ? std::numeric_limits<T>::max() : aligned;
 }
@@ -41,4 +44,5 @@ constexpr unsigned GetVRegSize(const Context*...) {
     return 256;
 }
 
-}  // namespace Ops::Base
+}  // namespace Base
+}  // namespace Ops

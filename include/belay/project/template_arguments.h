@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "belay/constexpr.h"
+
 // clang-format off
 enum C_DataType {
     C_DT_FLOAT, C_DT_FLOAT16, C_DT_INT8, C_DT_INT32, C_DT_UINT8, C_DT_INT16 = 6, C_DT_UINT16, C_DT_UINT32, C_DT_INT64,
@@ -37,7 +39,8 @@ enum C_Format { C_FORMAT_NCHW, C_FORMAT_NHWC, C_FORMAT_ND, C_FORMAT_NC1HWC0, C_F
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
-namespace belay::project {
+namespace belay {
+namespace project {
 
 // Any integer or enumerator.
 struct KeyValue {
@@ -52,21 +55,21 @@ public:
     enum class Kind : uint8_t { Remark, Number, Plain, Type, KernelType };
 
     constexpr TemplateArgument() = default;
-    constexpr TemplateArgument(const char* argumentName, Kind argumentKind, uint32_t keyBits,
-                               std::initializer_list<KeyValue> words)
+    BELAY_CONSTEXPR TemplateArgument(const char* argumentName, Kind argumentKind, uint32_t keyBits,
+                                     std::initializer_list<KeyValue> words)
         : name(argumentName), kind(argumentKind), bits(keyBits) {
         for (const KeyValue word : words) {
             if (kind == Kind::Number || word.value < ASCENDC_TPL_INPUT(0)) words_[wordCount_++] = word.value;
         }
     }
 
-    constexpr uint64_t count() const {
+    BELAY_CONSTEXPR uint64_t count() const {
         uint64_t total = wordCount_ - firstSingle();
         for (size_t range = 0; range < rangeCount(); ++range) total += lengthOf(range);
         return total;
     }
 
-    constexpr uint64_t at(uint64_t position) const {
+    BELAY_CONSTEXPR uint64_t at(uint64_t position) const {
         for (size_t range = 0; range < rangeCount(); position -= lengthOf(range++)) {
             if (position < lengthOf(range)) return words_[2 + 2 * range] + position;
         }
@@ -74,7 +77,7 @@ public:
     }
 
     // The bits that stand for the value, or INVALID_TILING_KEY.
-    constexpr uint64_t encode(uint64_t value) const {
+    BELAY_CONSTEXPR uint64_t encode(uint64_t value) const {
         if (kind != Kind::Number) return value;
         for (uint64_t position = 0, end = count(); position < end; ++position) {
             if (at(position) == value) return position;
@@ -88,10 +91,12 @@ public:
 
 private:
     // A Number's words: its form; unless that is a list, the number of ranges and their ends; single values.
-    constexpr bool hasRanges() const { return kind == Kind::Number && words_[0] != ASCENDC_TPL_UI_LIST; }
-    constexpr size_t rangeCount() const { return hasRanges() ? words_[1] : 0; }
-    constexpr uint64_t lengthOf(size_t range) const { return words_[3 + 2 * range] - words_[2 + 2 * range] + 1; }
-    constexpr size_t firstSingle() const { return hasRanges() ? 2 + 2 * rangeCount() : kind == Kind::Number ? 1 : 0; }
+    BELAY_CONSTEXPR bool hasRanges() const { return kind == Kind::Number && words_[0] != ASCENDC_TPL_UI_LIST; }
+    BELAY_CONSTEXPR size_t rangeCount() const { return hasRanges() ? words_[1] : 0; }
+    BELAY_CONSTEXPR uint64_t lengthOf(size_t range) const { return words_[3 + 2 * range] - words_[2 + 2 * range] + 1; }
+    BELAY_CONSTEXPR size_t firstSingle() const {
+        return hasRanges() ? 2 + 2 * rangeCount() : kind == Kind::Number ? 1 : 0;
+    }
 
     uint64_t words_[128] = {};
     size_t wordCount_ = 0;
@@ -100,7 +105,7 @@ private:
 struct TemplateArguments {
     static constexpr size_t kCapacity = 32;
 
-    constexpr TemplateArguments(std::initializer_list<TemplateArgument> given) {
+    BELAY_CONSTEXPR TemplateArguments(std::initializer_list<TemplateArgument> given) {
         for (const TemplateArgument& argument : given) {
             if (argument.kind != TemplateArgument::Kind::Remark) list[size++] = argument;
         }
@@ -115,7 +120,8 @@ struct TemplateArguments {
 uint64_t encodeTilingKey(const TemplateArguments& declared, const uint64_t* values, size_t count);
 uint64_t encodeTilingKey(const TemplateArguments& declared, std::initializer_list<KeyValue> values);
 
-}  // namespace belay::project
+}  // namespace project
+}  // namespace belay
 
 #define BELAY_TPL_ARGUMENT(name, kind, bits, ...) \
     ::belay::project::TemplateArgument(name, ::belay::project::TemplateArgument::Kind::kind, bits, {__VA_ARGS__})
@@ -138,13 +144,20 @@ uint64_t encodeTilingKey(const TemplateArguments& declared, std::initializer_lis
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) ::belay::project::TemplateArgument()
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ::belay::project::TemplateArgument()
 
+#define ASCENDC_TPL_ARGS_SEL(...) ::belay::project::TemplateArguments({__VA_ARGS__})
+#if __cplusplus < 201703L
+// Only host code is so old, and it launches no kernel.
+#define ASCENDC_TPL_ARGS_DECL(type, ...) \
+    __attribute__((unused)) static const ::belay::project::TemplateArguments kBelayDeclaredArguments = {__VA_ARGS__}
+#define ASCENDC_TPL_SEL(...) static_assert(true, "")
+#else
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
     [[maybe_unused]] static constexpr ::belay::project::TemplateArguments kBelayDeclaredArguments = {__VA_ARGS__}
-#define ASCENDC_TPL_ARGS_SEL(...) ::belay::project::TemplateArguments({__VA_ARGS__})
 // A template, so that only a file that launches the kernel pays for the table.
 #define ASCENDC_TPL_SEL(...)  \
     template <typename Table> \
     [[maybe_unused]] static constexpr Table kBelaySelectedArguments[] = {__VA_ARGS__}
+#endif
 
 #define GET_TPL_TILING_KEY(...) ::belay::project::encodeTilingKey(kBelayDeclaredArguments, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -176,8 +176,12 @@ public:
     const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
     const float* GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
     const char* GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+    const TypedContinuousVector<int64_t>* GetListInt(size_t index) const {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index);
+    }
+    const TypedContinuousVector<float>* GetListFloat(size_t index) const {
+        return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
 
 private:
     std::vector<const void*> values_;

@@ -13,9 +13,9 @@ uint32_t GetSelectMaxTmpSize(const TensorShape& src0Shape, const TensorShape& sr
                              const TensorShape& maskShape, uint32_t maskTypeSize, bool isReuseMask);
 uint32_t GetSelectMinTmpSize(const TensorShape& src0Shape, const TensorShape& src1Shape, uint32_t srcTypeSize,
                              const TensorShape& maskShape, uint32_t maskTypeSize, bool isReuseMask);
-inline constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
-inline constexpr auto& GetSelectWithBytesMaskMaxTmpSize = GetSelectMaxTmpSize;
-inline constexpr auto& GetSelectWithBytesMaskMinTmpSize = GetSelectMinTmpSize;
+static constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
+static constexpr auto& GetSelectWithBytesMaskMaxTmpSize = GetSelectMaxTmpSize;
+static constexpr auto& GetSelectWithBytesMaskMinTmpSize = GetSelectMinTmpSize;
 
 void GetDropOutMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
                              uint32_t& minValue);

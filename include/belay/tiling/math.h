@@ -5,21 +5,31 @@
 #include "belay/library/math_function.h"
 #include "belay/tiling/platform.h"
 
-namespace belay::tiling {
+namespace belay {
+namespace tiling {
 
 struct MathQuery {
+    MathQuery(MathFunction itsFunction, uint32_t itsTypeSize, bool reuses = false,
+              const platform_ascendc::PlatformAscendC* itsPlatform = nullptr, int itsAlgorithm = -1)
+        : function(itsFunction),
+          typeSize(itsTypeSize),
+          reusesSource(reuses),
+          platform(itsPlatform),
+          algorithm(itsAlgorithm) {}
+
     MathFunction function;
     uint32_t typeSize;
-    bool reusesSource = false;
-    const platform_ascendc::PlatformAscendC* platform = nullptr;  // null for the current SoC
-    int algorithm = -1;                                           // of Sin or Cos, if the query has a config
+    bool reusesSource;
+    const platform_ascendc::PlatformAscendC* platform;  // null for the current SoC
+    int algorithm;                                      // of Sin or Cos, if the query has a config
 };
 
 // A query that cannot be answered says why on standard error, gives zeros and returns false.
 bool querySizes(const MathQuery& query, const ge::Shape& shape, uint32_t& maxValue, uint32_t& minValue);
 void queryFactors(const MathQuery& query, uint32_t& maxLiveNodeCount, uint32_t& extraBuf);
 
-}  // namespace belay::tiling
+}  // namespace tiling
+}  // namespace belay
 
 // `first` is the parameter that some queries start with, and `more` what it adds to the MathQuery.
 #define BELAY_SIZES(Query, Name, first, more)                                                                      \

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 
-namespace belay::chip {
+namespace belay {
+namespace chip {
 struct Soc;
-}
+}  // namespace chip
+}  // namespace belay
 
 namespace fe {
 

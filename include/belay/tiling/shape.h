@@ -12,9 +12,9 @@ namespace optiling {
 // The host's forms of the tilings, which have the bytes of the kernel's.
 // clang-format off
 #define BELAY_FIELD(name) TILING_DATA_FIELD_DEF(uint32_t, name)
-BEGIN_TILING_DATA_DEF(PadTiling) BELAY_PAD_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
-BEGIN_TILING_DATA_DEF(UnPadTiling) BELAY_UNPAD_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
-BEGIN_TILING_DATA_DEF(ConfusionTransposeTiling) BELAY_TRANSPOSE_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
+BEGIN_TILING_DATA_DEF(PadTiling) BELAY_KERNEL_FORM(PadTiling) BELAY_PAD_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
+BEGIN_TILING_DATA_DEF(UnPadTiling) BELAY_KERNEL_FORM(UnPadTiling) BELAY_UNPAD_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
+BEGIN_TILING_DATA_DEF(ConfusionTransposeTiling) BELAY_KERNEL_FORM(ConfusionTransposeTiling) BELAY_TRANSPOSE_TILING_FIELDS(BELAY_FIELD) END_TILING_DATA_DEF;
 #undef BELAY_FIELD
 // clang-format on
 
@@ -30,12 +30,12 @@ void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& ascendcPlatf
                            uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue);
 void GetTransposeMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t transposeTypeIn,
                                uint32_t& maxValue, uint32_t& minValue);
-inline constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
+static constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
 bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
                                const TensorShape& dstShape, TensorDataType dataType, const TransDataConfig& config,
                                uint32_t& maxValue, uint32_t& minValue);
 inline void GetArangeMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) { maxValue = minValue = 0; }
-inline constexpr auto& GetArithProgressionMaxMinTmpSize = GetArangeMaxMinTmpSize;
+static constexpr auto& GetArithProgressionMaxMinTmpSize = GetArangeMaxMinTmpSize;
 
 #define BELAY_TILING_FUNCTIONS(form)                                                                             \
     void PadTilingFunc(const TensorShape& srcShape, const TensorShape& oriSrcShape, uint32_t stackBufferSize,    \

@@ -10,7 +10,7 @@
 namespace optiling {
 
 // clang-format off
-BEGIN_TILING_DATA_DEF(TopkTiling) BELAY_TOPK_TILING_FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF;
+BEGIN_TILING_DATA_DEF(TopkTiling) BELAY_KERNEL_FORM(TopkTiling) BELAY_TOPK_TILING_FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF;
 // clang-format on
 
 }  // namespace optiling

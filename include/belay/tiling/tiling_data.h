@@ -13,17 +13,20 @@
 #include <vector>
 
 #include "belay/inline.h"
+#include "belay/tiling/record_layout.h"
 #include "securec.h"
 
-namespace belay::tiling {
+namespace belay {
+namespace tiling {
 
 // Writes nothing, and a line on standard error, if the buffer is too small.
 void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes);
 
-}  // namespace belay::tiling
+}  // namespace tiling
+}  // namespace belay
 
 // The gaps between fields are saved as zeros.
-#if __has_builtin(__builtin_clear_padding)
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
 #define BELAY_CLEAR_GAPS(record) __builtin_clear_padding(&record)
 #define BELAY_START_WITHOUT_GAPS(Name)
 #else
@@ -32,9 +35,23 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
     BELAY_ANYWHERE Name() { __builtin_memset(static_cast<void*>(this), 0, sizeof(*this)); }
 #endif
 
-// Both have work to do only for a kernel: see belay/project/shared_records.h.
+#define BELAY_JOIN_EXPANDED(a, b) a##b
+#define BELAY_JOIN(a, b) BELAY_JOIN_EXPANDED(a, b)
+
+// It has work to do only for a kernel: see belay/project/shared_records.h.
 #define BELAY_SHARE_RECORD(Name)
-#define REGISTER_TILING_DATA_CLASS(type, Record)
+#define REGISTER_TILING_DATA_CLASS(type, Record)                                     \
+    __attribute__((unused)) static const bool BELAY_JOIN(belayRecord, __COUNTER__) = \
+        ::belay::tiling::registerRecord(#type, &::belay::tiling::layoutsOf<Record>);
+
+// For the library's records, which kernels have under the same names.
+#define BELAY_KERNEL_FORM(Name) using Plain = ::AscendC::tiling::Name;
+
+#define BELAY_DESCRIBE_FIELD(Type, name)                                                                        \
+    template <typename Describer>                                                                               \
+    void belayDescribe(::belay::tiling::Position<__COUNTER__ - kBelayFirstField>, Describer& describer) const { \
+        describer.add(#Type, #name, this->name);                                                                \
+    }
 
 // Records start and end on multiples of 8 bytes, and their fields are aligned naturally. The host uses the accessors
 // and the kernel the fields.
@@ -42,6 +59,8 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
     BELAY_SHARE_RECORD(Name)                                                      \
     class alignas(8) Name {                                                       \
     public:                                                                       \
+        enum { kBelayFirstField = __COUNTER__ + 1 };                              \
+        static const char* belayName() { return #Name; }                          \
         BELAY_START_WITHOUT_GAPS(Name)                                            \
         size_t GetDataSize() const { return sizeof(*this); }                      \
         void SaveToBuffer(void* buffer, size_t capacity) const {                  \
@@ -53,13 +72,19 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
 #define TILING_DATA_FIELD_DEF(Type, name)               \
     Type get_##name() const { return this->name; }      \
     void set_##name(Type value) { this->name = value; } \
+    BELAY_DESCRIBE_FIELD(Type, name)                    \
     Type name = {};
 
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                              \
     Type* get_##name() { return this->name; }                                                     \
     void set_##name(const Type* values) { std::memmove(this->name, values, sizeof(this->name)); } \
+    BELAY_DESCRIBE_FIELD(Type, name)                                                              \
     Type name[count] = {};
 
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
+    BELAY_DESCRIBE_FIELD(Type, name)             \
+    Type name;
 
-#define END_TILING_DATA_DEF }
+#define END_TILING_DATA_DEF                                     \
+    enum { kBelayFieldCount = __COUNTER__ - kBelayFirstField }; \
+    }

@@ -179,6 +179,7 @@ Launchers defineLaunchers(clang::Sema& sema, llvm::ArrayRef<clang::FunctionDecl*
             launcher.argumentAlignments.push_back(
                 type->isIncompleteType() ? 1 : context.getTypeAlignInChars(type).getQuantity());
         }
+        launcher.stub = declareStub(*kernel);
         sema.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(kernel));
     }
     return launchers;
@@ -204,6 +205,7 @@ void completeLaunchers(llvm::Module& module, const Launchers& launchers) {
         const Launcher& launcher = launchers.list[index];
         llvm::Constant* description = describe(module, launcher, index);
         complete(*stub, launcher, description);
+        if (launcher.stub) defineStub(module, launcher.kernelName, *launcher.stub, description);
         if (!options().isLibraryKernel) noteKernel(*stub, description, launcher.argumentAlignments);
     }
     for (llvm::Function* stub : stubs) keepCallersPrivate(*stub);

@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/plugin/device_build.h"
+#include "compiler/plugin/launch_stubs.h"
 
 namespace belay::plugin {
 
@@ -19,6 +20,7 @@ struct Launcher {
     std::vector<uint64_t> argumentAlignments;
     KernelType type = KernelType::Vector;
     KernelFacts facts;
+    std::optional<std::vector<StubParameter>> stub;
 };
 
 struct Launchers {

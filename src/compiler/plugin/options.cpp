@@ -25,6 +25,8 @@ bool take(Options& into, llvm::StringRef name, llvm::StringRef value) {
         into.headers = value;
     } else if (name == "inputs") {
         into.inputsFile = value;
+    } else if (name == "stub-headers") {
+        into.stubHeaders = value;
     } else if (name == "allow") {
         into.leniencies.emplace(value);
     } else if (name == "vector-macro" || name == "cube-macro") {

@@ -35,6 +35,7 @@ inline constexpr const char* kHostBodies = "host-bodies";
 struct Options {
     std::string headers;  // Belay's folder of them, with links resolved
     std::string inputsFile;
+    std::string stubHeaders;  // where aclrtlaunch_NAME.h go, if kernels are to have such functions
     uint16_t arch = 0;
     uint64_t ubBytes = 0;              // those that a kernel may use
     std::vector<uint32_t> capacities;  // by Space

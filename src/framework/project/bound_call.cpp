@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "belay/project/log.h"
-#include "chip/chip.h"
-#include "framework/project/registry.h"
 #include "runtime/session.h"
 
 namespace belay::project {
@@ -14,26 +12,6 @@ using Kind = Attribute::Kind;
 
 constexpr const char* kKindNames[] = {"Bool", "Int", "Float", "String", "ListBool", "ListInt", "ListFloat"};
 
-// The names that AddConfig takes, each with the start of its SoCs' names.
-constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {{"ascend910b", "Ascend910B"},
-                                                                       {"ascend910_93", "Ascend910_93"},
-                                                                       {"ascend950", "Ascend950"},
-                                                                       {"ascend910_95", "Ascend950"}};
-
-std::vector<Parameter> merge(const std::deque<ops::OpParamDef>& general, const std::deque<ops::OpParamDef>& special) {
-    std::vector<Parameter> parameters;
-    for (const ops::OpParamDef& one : general) {
-        Parameter& parameter = parameters.emplace_back(one.parameter());
-        for (const ops::OpParamDef& other : special) {
-            if (other.parameter().name != parameter.name) continue;
-            const Parameter before = std::exchange(parameter, other.parameter());
-            parameter.isReadOnHost |= before.isReadOnHost;
-            if (parameter.initialValues.empty()) parameter.initialValues = before.initialValues;
-        }
-    }
-    return parameters;
-}
-
 template <typename T>
 bool allows(const std::vector<T>& list, bool isFree, size_t combination, T value) {
     if (list.empty()) return true;
@@ -42,13 +20,19 @@ bool allows(const std::vector<T>& list, bool isFree, size_t combination, T value
 
 }  // namespace
 
-BoundCall::BoundCall(const Operator::Call& call, Purpose purpose)
-    : functions_(findHostFunctions(call.type)), definition_(findDefinition(call.type)), node_{call.type, {}, {}, {}} {
+BoundCall::BoundCall(const Operator::Call& call, Purpose purpose, Registry& registry)
+    : functions_(registry.findHostFunctions(call.type)),
+      definition_(registry.findDefinition(call.type)),
+      node_{call.type, {}, {}, {}} {
     if (functions_ == nullptr) {
         refuse("no such operator is registered; the program has [{}]. Is the operator's host code linked in?",
-               fmt::join(registeredTypes(), ", "));
+               fmt::join(registry.types(), ", "));
     }
-    if (definition_ != nullptr) takeParameters(*definition_);
+    if (definition_ != nullptr) {
+        Parameters parameters = parametersOn(runtime::currentSoc(), *definition_);
+        inputs_ = std::move(parameters.inputs);
+        outputs_ = std::move(parameters.outputs);
+    }
     std::vector<Operator::Argument> outputs = call.outputs;
     const size_t outputCount = definition_ != nullptr ? outputs_.size() : 1;
     while (purpose == Purpose::Inference && outputs.size() < outputCount) {
@@ -61,22 +45,37 @@ BoundCall::BoundCall(const Operator::Call& call, Purpose purpose)
     bindAttributes(call.attributes);
 }
 
-void BoundCall::takeParameters(const ops::OpDef& definition) {
-    const auto& configs = definition.aiCore().configs();
-    const std::string_view soc = runtime::currentSoc().name;
-    const ops::OpAICoreConfig none;
-    const ops::OpAICoreConfig* config = configs.empty() ? &none : nullptr;
-    std::vector<std::string_view> families;
-    for (const auto& [family, candidate] : configs) {
-        families.push_back(family);
-        for (const auto& [name, start] : kFamilies) {
-            if (name == family && soc.starts_with(start)) config = &candidate;
+Tiling BoundCall::tile(const void* compileInfo) {
+    const HostFunctions& functions = *functions_;
+    if (functions.tiling == nullptr) refuse("no tiling function is registered");
+    fe::PlatFormInfos platform = {&runtime::currentSoc()};
+    std::shared_ptr<void> parsed;
+    if (compileInfo == nullptr && functions.parse != nullptr) {
+        parsed = functions.makeCompileInfo();
+        gert::TilingParseContext context(node_, &platform, parsed.get());
+        if (const ge::graphStatus status = functions.parse(&context)) {
+            runtime::refuse(ACLNN_ERR_INNER_TILING_ERROR, "the TilingParse function failed with status {:#x}", status);
         }
+        compileInfo = parsed.get();
     }
-    if (config == nullptr)
-        refuse("the definition has no AddConfig for {}, only for {}", soc, fmt::join(families, ", "));
-    inputs_ = merge(definition.inputs(), config->inputs());
-    outputs_ = merge(definition.outputs(), config->outputs());
+
+    gert::TilingContext context(node_, &platform, compileInfo, functions.tilingCapacity);
+    if (const ge::graphStatus status = functions.tiling(&context)) {
+        runtime::refuse(ACLNN_ERR_INNER_TILING_ERROR, "the tiling function failed with status {:#x}", status);
+    }
+    const gert::TilingData& data = *context.GetRawTilingData();
+    if (data.GetDataSize() > data.GetCapacity()) {
+        refuse("the tiling data has {} bytes, but the capacity is {}", data.GetDataSize(), data.GetCapacity());
+    }
+    const auto* bytes = static_cast<const uint8_t*>(data.GetData());
+    const size_t* sizes = context.GetWorkspaceSizes(context.GetWorkspaceNum());
+    return {.key = context.GetTilingKey(),
+            .blocks = context.GetBlockDim(),
+            .workspaceSizes = {sizes, sizes + context.GetWorkspaceNum()},
+            .data = {bytes, bytes + data.GetDataSize()},
+            .dynamicUbBytes = context.GetLocalMemorySize(),
+            .fillsOutputs = context.NeedAtomic(),
+            .isBatched = context.GetScheduleMode() == 1};
 }
 
 gert::Shape BoundCall::shapeOf(const std::string& label, const std::vector<int64_t>& dims) const {
@@ -102,7 +101,7 @@ Side BoundCall::bindSide(const char* role, std::vector<Operator::Argument> argum
     for (size_t index = 0; index < arguments.size(); ++index) {
         const auto& [tensors, isList] = arguments[index];
         const Parameter* parameter = index < declared.size() ? &declared[index] : nullptr;
-        const std::string label = fmt::format("{} {}", role, parameter ? parameter->name : std::to_string(index));
+        const std::string label = fmt::format("{} {}", role, parameter ? parameter->name.str() : std::to_string(index));
         if (parameter != nullptr && isList != (parameter->option == ops::DYNAMIC)) {
             refuse("{} is {}DYNAMIC, so give it with {}{}()", label, isList ? "not " : "", role, isList ? "" : "List");
         }
@@ -125,7 +124,7 @@ Side BoundCall::bindSide(const char* role, std::vector<Operator::Argument> argum
     return side;
 }
 
-const gert::Tensor& BoundCall::inputNamed(const std::string& name) const {
+const gert::Tensor& BoundCall::inputNamed(const Text& name) const {
     const size_t parameter = std::ranges::find(inputs_, name, &Parameter::name) - inputs_.begin();
     const gert::Tensor* tensor = node_.inputs.at(node_.inputs.indexOf(parameter, 0));
     if (tensor == nullptr) refuse("an output follows the input {}, which the call does not have", name);
@@ -172,33 +171,33 @@ void BoundCall::bindAttributes(const std::vector<NamedAttribute>& given) {
     if (definition_ != nullptr) {
         for (const ops::OpAttrDef& attribute : definition_->attributes()) declared.push_back(attribute.declaration());
     } else {
-        for (const NamedAttribute& attribute : given) declared.push_back({attribute.name});
+        for (const NamedAttribute& attribute : given) declared.emplace_back().name = attribute.name;
     }
     for (const auto& [name, value] : functions_->privateAttributes) {
         if (std::ranges::count(declared, name, &AttributeDeclaration::name) == 0) {
-            declared.push_back({name, false, value.kind(), value});
+            declared.push_back({name, false, true, value.kind(), std::make_shared<Attribute>(value)});
         }
     }
 
     std::vector<const void*> values;
     std::vector<std::string_view> names;
-    for (const auto& [name, isRequired, kind, byDefault] : declared) {
+    for (const auto& [name, isRequired, hasKind, kind, byDefault, version] : declared) {
         names.push_back(name);
         const auto found = std::ranges::find(given, name, &NamedAttribute::name);
         if (found == given.end() && isRequired && !byDefault)
             refuse("the attribute {} is REQUIRED, but not given", name);
-        const Attribute* value = found != given.end() ? &found->value : byDefault ? &*byDefault : nullptr;
-        values.push_back(value != nullptr ? store(*value, kind.value_or(value->kind()), name) : nullptr);
+        const Attribute* value = found != given.end() ? &found->value : byDefault.get();
+        values.push_back(value != nullptr ? store(*value, hasKind ? kind : value->kind(), name) : nullptr);
     }
     for (const NamedAttribute& attribute : given) {
-        if (std::ranges::count(names, attribute.name) == 0) {
+        if (std::ranges::count(names, std::string_view(attribute.name)) == 0) {
             refuse("there is no attribute {}; the definition has [{}]", attribute.name, fmt::join(names, ", "));
         }
     }
     node_.attributes = gert::RuntimeAttrs(values);
 }
 
-const void* BoundCall::store(const Attribute& value, Kind kind, const std::string& name) {
+const void* BoundCall::store(const Attribute& value, Kind kind, const Text& name) {
     const auto keep = [&]<typename T>(T object) {
         const auto owner = std::make_shared<const T>(std::move(object));
         attributeStorage_.push_back(owner);
@@ -220,7 +219,7 @@ const void* BoundCall::store(const Attribute& value, Kind kind, const std::strin
         case Kind::Float:
             return keep(value.floats()[0]);
         case Kind::String:
-            return keep(value.text())->c_str();
+            return keep(value.text())->data();
         case Kind::ListBool:
             return keepList(std::vector<uint8_t>(integers.begin(), integers.end()));
         case Kind::ListInt:

@@ -5,6 +5,7 @@
 
 #include "belay/project/definition.h"
 #include "belay/project/operator.h"
+#include "framework/project/registry.h"
 #include "runtime/errors.h"
 
 namespace belay::project {
@@ -19,7 +20,7 @@ public:
     // For inference, outputs that the call lacks are made up.
     enum class Purpose : uint8_t { Inference, Tiling };
 
-    BoundCall(const Operator::Call& call, Purpose purpose);
+    BoundCall(const Operator::Call& call, Purpose purpose, Registry& registry = Registry::ofProgram());
     BoundCall(const BoundCall&) = delete;
     BoundCall& operator=(const BoundCall&) = delete;
 
@@ -32,16 +33,18 @@ public:
     size_t combination() const { return combination_; }
 
     // The first tensor given for that input.
-    const gert::Tensor& inputNamed(const std::string& name) const;
+    const gert::Tensor& inputNamed(const Text& name) const;
+
+    // Runs the TilingParse function, unless `compileInfo` stands for its result, and the tiling function.
+    Tiling tile(const void* compileInfo);
 
 private:
-    void takeParameters(const ops::OpDef& definition);
     Side bindSide(const char* role, std::vector<Operator::Argument> arguments, const std::vector<Parameter>& declared,
                   bool areInputs) const;
     gert::Shape shapeOf(const std::string& label, const std::vector<int64_t>& dims) const;
     void findCombination();
     void bindAttributes(const std::vector<NamedAttribute>& given);
-    const void* store(const Attribute& value, Attribute::Kind kind, const std::string& name);
+    const void* store(const Attribute& value, Attribute::Kind kind, const Text& name);
 
     const HostFunctions* functions_;
     const ops::OpDef* definition_;

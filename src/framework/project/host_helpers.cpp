@@ -2,21 +2,6 @@
 
 namespace Ops::Base {
 
-std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
-std::string ToString(ge::Format format) { return ge::GetFormatName(format); }
-
-std::string ToString(const gert::Shape& shape) {
-    std::string text = "[";
-    for (size_t i = 0; i < shape.GetDimNum(); ++i) text += (i != 0 ? ", " : "") + std::to_string(shape[i]);
-    return text + "]";
-}
-
-std::string ToString(const std::vector<const gert::Shape*>& shapes) {
-    std::string text;
-    for (const gert::Shape* shape : shapes) text += (text.empty() ? "" : ", ") + (shape ? ToString(*shape) : "null");
-    return "[" + text + "]";
-}
-
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
     static const gert::Shape kOneElement = {1};
     return shape.IsScalar() ? kOneElement : shape;

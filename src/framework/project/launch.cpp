@@ -28,22 +28,15 @@ void requireDevice() {
     if (const aclError error = aclrtSetDevice(0)) runtime::refuse(error, "{}", aclGetRecentErrMsg());
 }
 
-void* allocateOnDevice(size_t bytes) {
+void* allocateOnDevice(size_t bytes, machine::CallSite site) {
     const uint64_t padded =
         runtime::roundUp(std::min<uint64_t>(bytes, INT64_MAX), chip::kBlockBytes) + chip::kBlockBytes;
-    return runtime::allocate(runtime::Location::Device, bytes, padded, runtime::Call::current().site);
+    return runtime::allocate(runtime::Location::Device, bytes, padded, site);
 }
 
-void launchAndWait(uint64_t blocks, uint64_t dynamicUbBytes, const std::shared_ptr<runtime::LaunchExtras>& extras,
-                   const std::function<void()>& call) {
+void runAndJudge(framework::Plan plan) {
     requireDevice();
     const runtime::Verdict& verdict = runtime::session().verdict;
-    const auto job = [&](auto /*tensors*/, auto /*workspace*/) {
-        const runtime::KeyedLaunch keyed(extras);
-        device::PendingLaunch pending(blocks);
-        pending.begin(dynamicUbBytes, nullptr);
-        call();
-    };
     const char* context = "an earlier launch failed: ";
     uint64_t before = 0;
     try {
@@ -51,7 +44,7 @@ void launchAndWait(uint64_t blocks, uint64_t dynamicUbBytes, const std::shared_p
         runtime::synchronizeContext();
         context = "";
         before = verdict.faultsAndErrors();
-        framework::runAndWait({runtime::Call::current().api, {}, job});
+        framework::runAndWait(std::move(plan));
     } catch (const runtime::Failure& failure) {
         runtime::refuse(failure.code, "{}{}", context, failure.what());
     }
@@ -67,7 +60,13 @@ void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
     extras->tilingKey = testTilingKey;
     extras->type = testKernelType;
     extras->reachesHost = true;
-    throwing("ICPU_RUN_KF", [&] { launchAndWait(blocks, 0, extras, call); });
+    const auto job = [&](auto /*tensors*/, auto /*workspace*/) {
+        const runtime::KeyedLaunch keyed(extras);
+        device::PendingLaunch pending(blocks);
+        pending.begin(0, nullptr);
+        call();
+    };
+    throwing("ICPU_RUN_KF", [&] { runAndJudge({runtime::Call::current().api, {}, job}); });
 }
 
 }  // namespace belay::project
@@ -75,7 +74,8 @@ void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
 namespace AscendC {
 
 void* GmAlloc(size_t size) {
-    void* pointer = belay::project::throwing(__func__, [&] { return belay::project::allocateOnDevice(size); });
+    void* pointer = belay::project::throwing(
+        __func__, [&] { return belay::project::allocateOnDevice(size, belay::runtime::Call::current().site); });
     const uint64_t padded = belay::runtime::findAllocation(pointer)->size;
     std::memset(pointer, 0, padded);
     // The checker cannot see what the host writes through the pointer.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "belay/project/operator.h"
+#include "framework/executor.h"
 #include "runtime/errors.h"
 #include "runtime/keyed_launch.h"
 
@@ -24,10 +25,9 @@ auto throwing(const char* name, const Body& body, void* site = __builtin_return_
 void requireDevice();
 
 // Padded as by aclrtMalloc, so that a kernel gets away with no more and no less than on the chip.
-void* allocateOnDevice(size_t bytes);
+void* allocateOnDevice(size_t bytes, machine::CallSite site);
 
-// `call` calls the kernel. Refuses after a fault, or errors that the checker found.
-void launchAndWait(uint64_t blocks, uint64_t dynamicUbBytes, const std::shared_ptr<runtime::LaunchExtras>& extras,
-                   const std::function<void()>& call);
+// Waits for it. Refuses after a fault, or errors that the checker found.
+void runAndJudge(framework::Plan plan);
 
 }  // namespace belay::project

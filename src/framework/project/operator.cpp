@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "belay/acl/memory.h"
-#include "belay/narrow_float.h"
 #include "belay/project/log.h"
 #include "belay/project/template_arguments.h"
-#include "framework/project/bound_call.h"
+#include "framework/overlap.h"
+#include "framework/project/kernel_plan.h"
 #include "framework/project/launch.h"
-#include "machine/launch.h"
+#include "framework/views.h"
 #include "runtime/memory.h"
 #include "runtime/session.h"
 
@@ -17,111 +17,38 @@ namespace {
 
 using project::BoundCall;
 using project::refuse;
+using Role = framework::Operand::Role;
 
-Tiling runTiling(BoundCall& call, const void* compileInfo) {
-    const project::HostFunctions& functions = call.functions();
-    if (functions.tiling == nullptr) refuse("no tiling function is registered");
-    fe::PlatFormInfos platform = {&runtime::currentSoc()};
-    std::shared_ptr<void> parsed;
-    if (compileInfo == nullptr && functions.parse != nullptr) {
-        parsed = functions.makeCompileInfo();
-        gert::TilingParseContext context(call.node(), &platform, parsed.get());
-        if (const ge::graphStatus status = functions.parse(&context)) {
-            refuse("the TilingParse function failed with status {:#x}", status);
-        }
-        compileInfo = parsed.get();
-    }
-
-    gert::TilingContext context(call.node(), &platform, compileInfo, functions.tilingCapacity);
-    if (const ge::graphStatus status = functions.tiling(&context)) {
-        refuse("the tiling function failed with status {:#x}", status);
-    }
-    const gert::TilingData& data = *context.GetRawTilingData();
-    if (data.GetDataSize() > data.GetCapacity()) {
-        refuse("the tiling data has {} bytes, but the capacity is {}", data.GetDataSize(), data.GetCapacity());
-    }
-    const auto* bytes = static_cast<const uint8_t*>(data.GetData());
-    const size_t* sizes = context.GetWorkspaceSizes(context.GetWorkspaceNum());
-    return {.key = context.GetTilingKey(),
-            .blocks = context.GetBlockDim(),
-            .workspaceSizes = {sizes, sizes + context.GetWorkspaceNum()},
-            .data = {bytes, bytes + data.GetDataSize()},
-            .dynamicUbBytes = context.GetLocalMemorySize(),
-            .fillsOutputs = context.NeedAtomic(),
-            .isBatched = context.GetScheduleMode() == 1};
-}
-
-template <typename T>
-std::vector<uint8_t> bytesOf(T value) {
-    const auto* first = reinterpret_cast<const uint8_t*>(&value);
-    return {first, first + sizeof value};
-}
-
-std::vector<uint8_t> patternOf(const ops::ScalarVar& value) {
-    if (value.type == ops::ScalarType::FLOAT32) return bytesOf(static_cast<float>(value.number));
-    if (value.type == ops::ScalarType::FLOAT16) return bytesOf(Half(static_cast<float>(value.number)));
-    std::vector<uint8_t> pattern =
-        value.number < 0 ? bytesOf(static_cast<int64_t>(value.number)) : bytesOf(static_cast<uint64_t>(value.number));
-    // The integer types come in pairs, each half as wide as the one before.
-    pattern.resize(sizeof(uint64_t) >> (static_cast<uint32_t>(value.type) / 2));
-    return pattern;
-}
-
-// The device memory of one run.
+// The device memory that stands in for the host's during one run.
 class Staging {
 public:
     Staging() { project::requireDevice(); }
 
-    uint8_t* allocate(size_t bytes) {
-        void* pointer = project::allocateOnDevice(bytes);
-        return static_cast<uint8_t*>(blocks_.emplace_back(pointer, &aclrtFree).get());
-    }
-
-    uint8_t* upload(const void* data, size_t bytes) {
-        uint8_t* device = allocate(bytes);
-        copy(device, data, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
-        return device;
-    }
-
-    // What the kernel gets for one parameter. `initialValue` may be null.
-    void* place(const Operator::Argument& argument, bool isOutput, const ops::ScalarVar* initialValue) {
-        std::vector<uint64_t> pointers;
-        for (const TensorArgument& tensor : argument.tensors) {
-            pointers.push_back(reinterpret_cast<uint64_t>(place(tensor, isOutput, initialValue)));
+    std::vector<project::KernelArgument> place(const std::vector<Operator::Argument>& arguments, Role role) {
+        std::vector<project::KernelArgument> placed;
+        for (const auto& [tensors, isList] : arguments) {
+            placed.push_back({.isList = isList});
+            for (const TensorArgument& tensor : tensors)
+                placed.back().tensors.emplace_back(role, role == Role::Input ? "an input" : "an output",
+                                                   place(tensor, role == Role::Output));
         }
-        if (!argument.isList) return pointers.empty() ? nullptr : reinterpret_cast<void*>(pointers[0]);
-
-        // As device::TensorList reads it.
-        std::vector<uint64_t> words = {0};
-        for (size_t i = 0; i < pointers.size(); ++i) {
-            const std::vector<int64_t>& shape = storageShapeOf(argument.tensors[i]);
-            words.push_back((i == 0 ? pointers.size() : i) << 32 | shape.size());
-            words.insert(words.end(), shape.begin(), shape.end());
-            if (shape.empty()) words.push_back(UINT32_MAX);
-        }
-        words[0] = words.size() * sizeof(uint64_t);
-        words.insert(words.end(), pointers.begin(), pointers.end());
-        return upload(words.data(), words.size() * sizeof(uint64_t));
+        return placed;
     }
 
     void downloadOutputs() const {
         for (const Copy& staged : copies_) {
             if (!staged.isOutput) continue;
-            copy(const_cast<void*>(staged.host), staged.device, staged.bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+            copy(const_cast<void*>(staged.host), staged.device.get(), staged.bytes, ACL_MEMCPY_DEVICE_TO_HOST);
         }
     }
 
 private:
     struct Copy {
         const void* host;
-        uint8_t* device;
+        std::unique_ptr<void, aclError (*)(void*)> device;
         size_t bytes;
         bool isOutput;
     };
-
-    static const std::vector<int64_t>& storageShapeOf(const TensorArgument& tensor) {
-        return tensor.storageShape.empty() ? tensor.shape : tensor.storageShape;
-    }
 
     static void copy(void* to, const void* from, size_t bytes, aclrtMemcpyKind kind) {
         if (bytes != 0 && aclrtMemcpy(to, bytes, from, bytes, kind) != ACL_SUCCESS) {
@@ -129,25 +56,18 @@ private:
         }
     }
 
-    void* place(const TensorArgument& tensor, bool isOutput, const ops::ScalarVar* initialValue) {
-        const std::vector<int64_t>& shape = storageShapeOf(tensor);
+    framework::Tensor place(const TensorArgument& tensor, bool isOutput) {
+        const std::vector<int64_t>& shape = tensor.storageShape.empty() ? tensor.shape : tensor.storageShape;
         const int64_t size = ge::GetSizeInBytes(shape.empty() ? 1 : ge::Shape(shape).GetShapeSize(), tensor.type);
         if (size < 0 || (size != 0 && tensor.data == nullptr)) {
             refuse("the {} of {} [{}] has no {}", isOutput ? "output" : "input", Ops::Base::ToString(tensor.type),
                    fmt::join(shape, ", "), size < 0 ? "size that fits in memory" : "data");
         }
-        const auto bytes = static_cast<size_t>(size);
         void* device =
-            runtime::findAllocation(tensor.data) ? const_cast<void*>(tensor.data) : stage(tensor.data, bytes, isOutput);
-        if (initialValue != nullptr) {
-            const std::vector<uint8_t> pattern = patternOf(*initialValue);
-            std::vector<uint8_t> filled(bytes);
-            for (size_t i = 0; i < bytes; i += pattern.size()) {
-                std::copy_n(pattern.begin(), std::min(pattern.size(), bytes - i), &filled[i]);
-            }
-            copy(device, filled.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE);
-        }
-        return device;
+            runtime::findAllocation(tensor.data) ? const_cast<void*>(tensor.data) : stage(tensor.data, size, isOutput);
+        const auto type = static_cast<aclDataType>(tensor.type);
+        if (framework::bitsOf(type) == 0) return framework::bytesAt(device, size);
+        return framework::denseLike({.dataType = type, .viewShape = shape}, device);
     }
 
     // An output starts unwritten, unless it is also an input.
@@ -155,36 +75,16 @@ private:
         for (Copy& earlier : copies_) {
             if (earlier.host != host || earlier.bytes != bytes) continue;
             earlier.isOutput |= isOutput;
-            return earlier.device;
+            return earlier.device.get();
         }
-        return copies_.emplace_back(Copy{host, isOutput ? allocate(bytes) : upload(host, bytes), bytes, isOutput})
-            .device;
+        copies_.push_back(
+            {host, {project::allocateOnDevice(bytes, runtime::Call::current().site), aclrtFree}, bytes, isOutput});
+        if (!isOutput) copy(copies_.back().device.get(), host, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+        return copies_.back().device.get();
     }
 
-    std::vector<std::unique_ptr<void, aclError (*)(void*)>> blocks_;
     std::vector<Copy> copies_;
 };
-
-// Optional parameters that the call leaves off the end are null.
-std::vector<void*> placeTensors(const Operator::Call& call, const BoundCall& bound, bool fills, Staging& staging) {
-    std::vector<void*> pointers;
-    for (const Operator::Argument& input : call.inputs) pointers.push_back(staging.place(input, false, nullptr));
-    const size_t inputCount = std::max(call.inputs.size(), bound.inputs().size());
-    pointers.resize(inputCount);
-    for (size_t i = 0; i < call.outputs.size(); ++i) {
-        const ops::ScalarVar* initialValue = nullptr;
-        if (i < bound.outputs().size()) {
-            const project::Parameter& output = bound.outputs()[i];
-            if (output.shapeIsComputed) refuse("Belay cannot run OutputShapeDependOnCompute ({})", output.name);
-            if (fills && !output.initialValues.empty()) {
-                initialValue = &output.initialValues[std::min(bound.combination(), output.initialValues.size() - 1)];
-            }
-        }
-        pointers.push_back(staging.place(call.outputs[i], true, initialValue));
-    }
-    pointers.resize(inputCount + std::max(call.outputs.size(), bound.outputs().size()));
-    return pointers;
-}
 
 const Kernel::Instance& instanceFor(const Kernel& kernel, uint64_t key) {
     if (key == INVALID_TILING_KEY) refuse("the tiling function set INVALID_TILING_KEY");
@@ -206,9 +106,7 @@ std::vector<TensorArgument> inferOutputsOf(const Operator::Call& given) {
         }
         for (size_t instance = 0; instance < outputs.parameters[i].GetInstanceNum(); ++instance) {
             gert::Tensor& tensor = outputs.tensors[outputs.indexOf(i, instance)];
-            const auto followed = [&](const std::string& name) {
-                return name.empty() ? tensor : call.inputNamed(name);
-            };
+            const auto followed = [&](const Text& name) { return name.empty() ? tensor : call.inputNamed(name); };
             tensor = {followed(output.shapeFollows).GetShape(),
                       {followed(output.typeFollows).GetDataType(), followed(output.formatFollows).GetFormat()},
                       nullptr};
@@ -235,40 +133,21 @@ std::vector<TensorArgument> inferOutputsOf(const Operator::Call& given) {
 
 Tiling runKernel(const Operator::Call& given, const Kernel& kernel) {
     BoundCall call(given, BoundCall::Purpose::Tiling);
-    Tiling tiling = runTiling(call, given.compileInfo);
+    Tiling tiling = call.tile(given.compileInfo);
     const Kernel::Instance& instance = instanceFor(kernel, tiling.key);
-    if (tiling.blocks < 1 || tiling.blocks > machine::kMaxBlocks) {
-        refuse("the tiling function must call SetBlockDim with 1 to {}, but the count is {}", machine::kMaxBlocks,
-               tiling.blocks);
+    for (const project::Parameter& output : call.outputs()) {
+        if (output.shapeIsComputed) refuse("only an aclnn call can return the computed shape of {}", output.name);
     }
-    if (tiling.workspaceSizes.size() > 1) {
-        refuse("the tiling function asks for {} workspaces, but a kernel has one", tiling.workspaceSizes.size());
-    }
-
     Staging staging;
-    std::vector<void*> pointers = placeTensors(given, call, tiling.fillsOutputs, staging);
-    if (instance.parameterCount != pointers.size() + 2) {
-        refuse("the kernel has {} parameters, but {} tensors, the workspace and the tiling make {}",
-               instance.parameterCount, pointers.size(), pointers.size() + 2);
-    }
-    // The system's part comes first, whatever the tiling function asked for, and the kernel gets what follows it.
-    const size_t systemBytes = platform_ascendc::PlatformAscendC(nullptr).GetLibApiWorkSpaceSize();
-    const auto extras = std::make_shared<runtime::LaunchExtras>();
-    extras->tilingKey = tiling.key;
-    extras->type = instance.type;
-    extras->isBatched = tiling.isBatched;
-    extras->systemWorkspace =
-        staging.allocate(std::max(systemBytes, tiling.workspaceSizes.empty() ? 0 : tiling.workspaceSizes[0]));
-    pointers.push_back(extras->systemWorkspace + systemBytes);
-    // A kernel may load its largest record before it looks at the key.
-    std::vector<uint8_t> padded = tiling.data;
-    padded.resize(call.functions().tilingCapacity);
-    pointers.push_back(staging.upload(padded.data(), padded.size()));
-
-    project::launchAndWait(tiling.blocks, tiling.dynamicUbBytes, extras, [&] { instance.call(pointers.data()); });
-    if (extras->keyDiffered && !extras->keyMatched) {
-        refuse("the kernel has no TILING_KEY_IS branch for the tiling key {}", tiling.key);
-    }
+    project::KernelArguments arguments = {staging.place(given.inputs, Role::Input),
+                                          staging.place(given.outputs, Role::Output)};
+    // Here the system's part of the workspace is there whatever the tiling function has asked for.
+    Tiling roomy = tiling;
+    roomy.workspaceSizes.resize(std::max<size_t>(roomy.workspaceSizes.size(), 1));
+    roomy.workspaceSizes[0] =
+        std::max<size_t>(roomy.workspaceSizes[0], platform_ascendc::PlatformAscendC(nullptr).GetLibApiWorkSpaceSize());
+    project::runAndJudge(project::planKernel(runtime::Call::current().api, call, std::move(arguments), roomy, instance,
+                                             project::WorkspaceFrom::Job));
     staging.downloadOutputs();
     return tiling;
 }
@@ -305,12 +184,12 @@ Operator& Operator::outputList(std::vector<TensorArgument> tensors) {
     return *this;
 }
 
-Operator& Operator::attribute(std::string name, project::Attribute value) {
-    const auto earlier = std::ranges::find(call_.attributes, name, &project::NamedAttribute::name);
+Operator& Operator::attribute(const std::string& name, project::Attribute value) {
+    const auto earlier = std::ranges::find(call_.attributes, Text(name), &project::NamedAttribute::name);
     if (earlier != call_.attributes.end()) {
         earlier->value = std::move(value);
     } else {
-        call_.attributes.push_back({std::move(name), std::move(value)});
+        call_.attributes.push_back({name, std::move(value)});
     }
     return *this;
 }
@@ -327,7 +206,7 @@ std::vector<TensorArgument> Operator::inferOutputs() const {
 Tiling Operator::tile() const {
     return project::throwing(call_.type.c_str(), [&] {
         BoundCall call(call_, BoundCall::Purpose::Tiling);
-        return runTiling(call, call_.compileInfo);
+        return call.tile(call_.compileInfo);
     });
 }
 

@@ -1,57 +1,110 @@
 #include "framework/project/registry.h"
 
-#include <mutex>
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "belay/acl/operator_codes.h"
+#include "chip/families.h"
+#include "runtime/errors.h"
 
 namespace belay::project {
 namespace {
 
-struct Entry {
-    HostFunctions functions;
-    ops::OpDef (*make)(const char* type) = nullptr;
-    std::optional<ops::OpDef> definition;
-    std::once_flag made;
-};
+thread_local Registry* collectingRegistry = nullptr;
 
-std::map<std::string, Entry>& entries() {
-    static auto* table = new std::map<std::string, Entry>;
-    return *table;
-}
+Registry& openRegistry() { return collectingRegistry != nullptr ? *collectingRegistry : Registry::ofProgram(); }
 
-// Making the definition may register more functions.
-const Entry* findComplete(const std::string& type) {
-    const auto found = entries().find(type);
-    if (found == entries().end()) return nullptr;
-    Entry& entry = found->second;
-    if (entry.make != nullptr) std::call_once(entry.made, [&] { entry.definition = entry.make(type.c_str()); });
-    return &entry;
+std::vector<Parameter> merge(const std::deque<ops::OpParamDef>& general, const std::deque<ops::OpParamDef>& special) {
+    std::vector<Parameter> parameters;
+    for (const ops::OpParamDef& one : general) {
+        Parameter& parameter = parameters.emplace_back(one.parameter());
+        for (const ops::OpParamDef& other : special) {
+            if (other.parameter().name != parameter.name) continue;
+            const Parameter before = std::exchange(parameter, other.parameter());
+            parameter.isReadOnHost |= before.isReadOnHost;
+            parameter.shapeIsComputed |= before.shapeIsComputed;
+            if (parameter.initialValues.empty()) parameter.initialValues = before.initialValues;
+            if (parameter.gaps == Gaps::Unstated) parameter.gaps = before.gaps;
+            if (parameter.passing != Passing::Tensor) continue;
+            parameter.passing = before.passing;
+            parameter.scalarType = before.scalarType;
+            parameter.scalarFollows = before.scalarFollows;
+        }
+    }
+    return parameters;
 }
 
 }  // namespace
 
-HostFunctions& hostFunctionsOf(const std::string& type) { return entries()[type].functions; }
-
-bool registerDefinition(const char* type, ops::OpDef (*make)(const char* type)) {
-    entries()[type].make = make;
-    return true;
+Registry& Registry::ofProgram() {
+    static auto* registry = new Registry;
+    return *registry;
 }
 
-const HostFunctions* findHostFunctions(const std::string& type) {
+void Registry::collect(const std::function<void()>& load) {
+    struct Restore {
+        Registry* outer;
+        ~Restore() { collectingRegistry = outer; }
+    } const restore{std::exchange(collectingRegistry, this)};
+    load();
+}
+
+// Making the definition may register more functions.
+const Registry::Entry* Registry::findComplete(const std::string& type) {
+    const auto found = entries.find(type);
+    if (found == entries.end()) return nullptr;
+    Entry& entry = found->second;
+    if (entry.make != nullptr)
+        std::call_once(entry.made, [&] { collect([&] { entry.definition = entry.make(type.c_str()); }); });
+    return &entry;
+}
+
+const HostFunctions* Registry::findHostFunctions(const std::string& type) {
     const Entry* entry = findComplete(type);
     return entry != nullptr ? &entry->functions : nullptr;
 }
 
-const ops::OpDef* findDefinition(const std::string& type) {
+const ops::OpDef* Registry::findDefinition(const std::string& type) {
     const Entry* entry = findComplete(type);
     return entry != nullptr && entry->definition ? &*entry->definition : nullptr;
 }
 
-std::vector<std::string> registeredTypes() {
-    std::vector<std::string> types;
-    for (const auto& [type, entry] : entries()) types.push_back(type);
-    return types;
+std::vector<std::string> Registry::types() const {
+    std::vector<std::string> names;
+    names.reserve(entries.size());
+    for (const auto& [type, entry] : entries) names.push_back(type);
+    return names;
+}
+
+HostFunctions& hostFunctionsOf(const char* type) { return openRegistry().entries[type].functions; }
+
+bool registerDefinition(const char* type, ops::OpDef (*make)(const char* type)) {
+    openRegistry().entries[type].make = make;
+    return true;
+}
+
+Parameters parametersOf(const ops::OpDef& definition, const ops::OpAICoreConfig& config) {
+    return {merge(definition.inputs(), config.inputs()), merge(definition.outputs(), config.outputs())};
+}
+
+Parameters parametersOn(const chip::Soc& soc, const ops::OpDef& definition) {
+    std::vector<std::string_view> families;
+    for (const auto& [family, config] : definition.aiCore().configs()) {
+        if (chip::isOfFamily(soc, family)) return parametersOf(definition, config);
+        families.push_back(family);
+    }
+    if (families.empty()) return parametersOf(definition, {});
+    runtime::refuse(ACLNN_ERR_PARAM_INVALID, "the definition has no AddConfig for {}, only for {}", soc.name,
+                    fmt::join(families, ", "));
 }
 
 }  // namespace belay::project
+
+bool belay::tiling::registerRecord(const char* type, RecordLayouts (*describe)()) {
+    project::openRegistry().records[type] = describe;
+    return true;
+}
 
 namespace gert {
 
@@ -143,18 +196,64 @@ OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& values) {
     return *this;
 }
 
+OpParamDef& OpParamDef::AutoContiguous() {
+    parameter_.gaps = belay::project::Gaps::Closed;
+    return *this;
+}
+
+OpParamDef& OpParamDef::IgnoreContiguous() {
+    parameter_.gaps = belay::project::Gaps::Kept;
+    return *this;
+}
+
+OpParamDef& OpParamDef::Scalar() {
+    parameter_.passing = belay::project::Passing::Scalar;
+    return *this;
+}
+
+OpParamDef& OpParamDef::ScalarList() {
+    parameter_.passing = belay::project::Passing::ScalarList;
+    return *this;
+}
+
+OpParamDef& OpParamDef::To(ge::DataType type) {
+    parameter_.scalarType = type;
+    return *this;
+}
+
+OpParamDef& OpParamDef::To(const char* input) {
+    parameter_.scalarFollows = input;
+    return *this;
+}
+
+OpParamDef& OpParamDef::Version(uint32_t version) {
+    parameter_.version = version;
+    return *this;
+}
+
+OpAttrDef& OpAttrDef::Version(uint32_t version) {
+    declaration_.version = version;
+    return *this;
+}
+
+OpAICoreConfig& OpAICoreConfig::ExtendCfgInfo(const char* key, const char* value) {
+    settings_[key] = value;
+    return *this;
+}
+
 OpAttrDef& OpAttrDef::AttrType(Option option) {
     declaration_.isRequired = option == REQUIRED;
     return *this;
 }
 
 OpAttrDef& OpAttrDef::declare(belay::project::Attribute::Kind kind) {
+    declaration_.hasKind = true;
     declaration_.kind = kind;
     return *this;
 }
 
 OpAttrDef& OpAttrDef::declare(const belay::project::Attribute& byDefault) {
-    declaration_.byDefault = byDefault;
+    declaration_.byDefault = std::make_shared<belay::project::Attribute>(byDefault);
     return declare(byDefault.kind());
 }
 
@@ -178,12 +277,12 @@ OpAttrDef& OpDef::Attr(const char* name) {
 }
 
 OpDef& OpDef::SetInferShape(belay::project::ShapeFunction function) {
-    gert::OpImplRegisterV2(type_.c_str()).InferShape(function);
+    gert::OpImplRegisterV2(type_.data()).InferShape(function);
     return *this;
 }
 
 OpDef& OpDef::SetInferDataType(belay::project::TypeFunction function) {
-    gert::OpImplRegisterV2(type_.c_str()).InferDataType(function);
+    gert::OpImplRegisterV2(type_.data()).InferDataType(function);
     return *this;
 }
 

@@ -1,5 +1,6 @@
 #include "belay/ops/weight_layout.h"
 
+#include "framework/values.h"
 #include "ops/common/arguments.h"
 #include "ops/weight_layout/host.h"
 #include "ops/weight_layout/npu.h"

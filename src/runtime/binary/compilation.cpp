@@ -1,16 +1,10 @@
 #include "runtime/binary/compilation.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <span>
 
+#include "runtime/binary/command.h"
 #include "runtime/binary/scratch_folder.h"
 #include "runtime/errors.h"
 
@@ -19,17 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-
-// PREFIX/bin/belay for PREFIX/lib/libbelay.so. The build tree has the same shape.
-std::string belayCommand() {
-    Dl_info info = {};
-    dladdr(reinterpret_cast<void*>(&belayCommand), &info);
-    std::error_code seenWhenItRuns;
-    return fs::weakly_canonical(info.dli_fname, seenWhenItRuns).parent_path().parent_path() / "bin" / "belay";
-}
-
-// Found while the library loads, since the loader's path may be relative to a folder that the program leaves.
-const std::string& kBelayCommand = *new std::string(belayCommand());
 
 // The directive that gives the text after it that name.
 std::string lineOneOf(std::string_view name) {
@@ -80,34 +63,6 @@ void checkCompileOptions(const Words& options, std::string& log) {
     }
 }
 
-// Whether it succeeded, as far as can be told: the program may reap children itself.
-bool runToEnd(const Words& command, const std::string& logPath) {
-    std::vector<char*> arguments;
-    for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-    arguments.push_back(nullptr);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, logPath.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    // A compiler that inherited an ignored SIGCHLD could not wait for its own tools.
-    sigset_t restored;
-    sigemptyset(&restored);
-    sigaddset(&restored, SIGCHLD);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-    pid_t child = 0;
-    const int error = posix_spawn(&child, arguments[0], &files, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (error != 0) refuse(rtc_code::kFailure, "cannot run {}: {}", command[0], std::strerror(error));
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    return status == 0;
-}
-
 aclError codeOfLog(std::string_view log) {
     const auto says = [&](std::string_view part) { return log.find(part) != std::string_view::npos; };
     if (says("undefined reference to") || says("linker command failed")) return rtc_code::kLinking;
@@ -129,8 +84,7 @@ std::string compileProgram(const SourceProgram& program, const Words& options, s
     const ScratchFolder folder(rtc_code::kFailure);
     const fs::path source = writeSources(program, folder);
     // Line tables keep the sources' names as they were given.
-    Words command = {kBelayCommand,
-                     "cc",
+    Words command = {"cc",
                      "--aicore-only",
                      "-Wl,-z,defs",
                      "-std=c++17",
@@ -143,7 +97,7 @@ std::string compileProgram(const SourceProgram& program, const Words& options, s
                      "-o",
                      folder / "kernels.o"};
     command.insert(command.end(), options.begin(), options.end());
-    const bool succeeded = runToEnd(command, folder / "log");
+    const bool succeeded = runBelay(command, folder / "log", rtc_code::kFailure);
     log = contentsOf(folder / "log").value_or("");
     std::optional<std::string> image = contentsOf(folder / "kernels.o");
     if (!succeeded || !image) refuse(codeOfLog(log), "{} does not compile:\n{}", program.sources[0].name, log);

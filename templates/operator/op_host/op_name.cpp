@@ -1,6 +1,8 @@
 // The operator's definition, and the tiling function that divides its work among the cores.
+#include <algorithm>
+#include <cstdio>
+
 #include "../op_kernel/op_name_tiling_data.h"
-#include "log/log.h"
 #include "register/op_def_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -15,9 +17,11 @@ static uint64_t DivideRoundingUp(uint64_t a, uint64_t b) { return (a + b - 1) / 
 
 static ge::graphStatus TileOpName(gert::TilingContext* context) {
     const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
-    OP_CHECK_IF(
-        context->GetInputShape(1)->GetStorageShape() != shape || context->GetOutputShape(0)->GetStorageShape() != shape,
-        OP_LOGE(context, "x, y and z must have the same shape"), return ge::GRAPH_FAILED);
+    if (context->GetInputShape(1)->GetStorageShape() != shape ||
+        context->GetOutputShape(0)->GetStorageShape() != shape) {
+        std::fputs("OpName: x, y and z must have the same shape\n", stderr);
+        return ge::GRAPH_FAILED;
+    }
     const ge::DataType type = context->GetInputDesc(0)->GetDataType();
     const uint64_t elementBytes = ge::GetSizeByDataType(type);
     const uint64_t bytes = shape.GetShapeSize() * elementBytes;
@@ -30,7 +34,6 @@ static ge::graphStatus TileOpName(gert::TilingContext* context) {
     const uint64_t tileBytes = ubBytes / (kQueues * kBuffersPerQueue) / kAlignment * kAlignment;
 
     auto* tiling = context->GetTilingData<OpNameTilingData>();
-    OP_CHECK_NULL_WITH_CONTEXT(context, tiling);
     tiling->length = shape.GetShapeSize();
     tiling->blockLength = blockBytes / elementBytes;
     tiling->tileLength = tileBytes / elementBytes;
@@ -51,8 +54,8 @@ class OpName : public OpDef {
 public:
     explicit OpName(const char* name) : OpDef(name) {
         const std::vector<ge::DataType> types = {ge::DT_FLOAT, ge::DT_FLOAT16};
-        Input("x").ParamType(REQUIRED).DataType(types).FormatList({ge::FORMAT_ND});
-        Input("y").ParamType(REQUIRED).DataType(types).FormatList({ge::FORMAT_ND});
+        Input("x").ParamType(REQUIRED).DataType(types).FormatList({ge::FORMAT_ND}).AutoContiguous();
+        Input("y").ParamType(REQUIRED).DataType(types).FormatList({ge::FORMAT_ND}).AutoContiguous();
         Output("z").ParamType(REQUIRED).Follow("x");
         Attr("alpha").AttrType(OPTIONAL).Float(1.0F);
         AICore().SetTiling(optiling::TileOpName);

@@ -1,0 +1,10 @@
+# The targets tikicpulib::<soc>, in both letter cases.
+execute_process(COMMAND "${_asc_home}/bin/belay" chips OUTPUT_VARIABLE _asc_chips)
+string(REGEX MATCHALL "Ascend[^ ]+" _asc_socs "${_asc_chips}")
+string(TOLOWER "${_asc_socs}" _asc_lower_case_socs)
+foreach(_asc_name IN LISTS _asc_socs _asc_lower_case_socs)
+    if(NOT TARGET tikicpulib::${_asc_name})
+        add_library(tikicpulib::${_asc_name} INTERFACE IMPORTED)
+        set_target_properties(tikicpulib::${_asc_name} PROPERTIES INTERFACE_LINK_LIBRARIES ascendcl)
+    endif()
+endforeach()

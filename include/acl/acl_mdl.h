@@ -1,0 +1,2 @@
+#include "acl/acl_base.h"
+#include "acl/acl_rt.h"

@@ -1,0 +1,2 @@
+#include "acl/acl_rt.h"
+#include "belay/acl/single_op.h"
