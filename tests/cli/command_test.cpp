@@ -24,7 +24,8 @@ TEST_F(Command, RunGivesABuiltProgramItsSettingsAndPassesOnItsStatus) {
 
 TEST_F(Command, MistakesAreRefusedWithTheChoices) {
     const std::pair<const char*, const char*> cases[] = {
-        {"build", "the commands are run, profile, cc, new, env, chips"},
+        {"make", "the commands are run, profile, cc, build, new, env"},
+        {"build", "the usage is `belay build FOLDER... --out OUT`"},
         {"run", "needs source files"},
         {"run --arch dav-2002 main.cpp", "the choices are dav-2201, dav-3510"},
         {"run --soc Ascend310 main.cpp", "Ascend910B1, Ascend910B2"},

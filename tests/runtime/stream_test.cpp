@@ -21,7 +21,7 @@ TEST(Device, InitAndFinalizeCountTheirRepeats) {
 
 TEST(Device, TheLastResetReleasesTheContext) {
     aclrtStream stream = nullptr;
-    EXPECT_EQ(aclrtSetDevice(1), 107001);
+    EXPECT_EQ(aclrtSetDevice(8), 107001);
     EXPECT_EQ(aclrtCreateStream(&stream), 107002);
     aclrtSetDevice(0);
     aclrtSetDevice(0);

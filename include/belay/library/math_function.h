@@ -102,12 +102,12 @@ BELAY_ALGORITHM_CONFIG(Tanh, DEFAULT_TANH_CONFIG)
 
 #undef BELAY_ALGORITHM_CONFIG
 
-inline constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+BELAY_INLINE_VARIABLE constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 
 struct FmodConfig {
     FmodAlgo algo = FmodAlgo::NORMAL;
     uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
 };
-inline constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
+BELAY_INLINE_VARIABLE constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
 
 }  // namespace AscendC

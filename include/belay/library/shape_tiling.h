@@ -49,4 +49,6 @@ struct TransDataConfig {
 
 }  // namespace AscendC
 
-using AscendC::tiling::ConfusionTransposeTiling, AscendC::tiling::PadTiling, AscendC::tiling::UnPadTiling;
+using AscendC::tiling::ConfusionTransposeTiling;
+using AscendC::tiling::PadTiling;
+using AscendC::tiling::UnPadTiling;

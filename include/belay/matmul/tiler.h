@@ -116,7 +116,9 @@ public:
     }                                                                                                        \
     inline int32_t Name##V2(const AscendC::tiling::TCubeTiling& tiling,                                      \
                             matmul_tiling::SysTilingTempBufSize& bufSize) {                                  \
-        bufSize = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};                             \
+        bufSize.ubSize = tiling.shareUbSize;                                                                 \
+        bufSize.l1Size = tiling.shareL1Size;                                                                 \
+        bufSize.l0cSize = tiling.shareL0CSize;                                                               \
         return 0;                                                                                            \
     }
 BELAY_BUFFER_QUERIES(MatmulGetTmpBufSize)

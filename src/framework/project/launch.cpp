@@ -46,7 +46,10 @@ void runAndJudge(framework::Plan plan) {
         before = verdict.faultsAndErrors();
         framework::runAndWait(std::move(plan));
     } catch (const runtime::Failure& failure) {
-        runtime::refuse(failure.code, "{}{}", context, failure.what());
+        // The caller adds its own name again.
+        const std::string name = fmt::format("{}: ", runtime::Call::current().api);
+        const std::string_view cause = failure.what();
+        runtime::refuse(failure.code, "{}{}", context, cause.substr(cause.starts_with(name) ? name.size() : 0));
     }
     if (verdict.faultsAndErrors() != before)
         runtime::refuse(ACLNN_ERR_RUNTIME_ERROR,

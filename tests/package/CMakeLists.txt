@@ -1,0 +1,1 @@
+belay_test(package NEEDS belay)
