@@ -37,8 +37,8 @@ include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
-foreach(folder os numeric chip machine isa api library check timing report runtime tiling framework compiler bootstrap
-        ops cli)
+foreach(folder os numeric chip machine isa api library check timing report runtime tiling framework embedding compiler
+        bootstrap ops cli)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -11,6 +11,7 @@ file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tem
 foreach(file IN LISTS templates)
     configure_file(${file} ${libraries}/belay/${file} COPYONLY)
 endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/Python.cmake)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${libraries}/cmake/Belay/BelayConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/belay.pc.in ${libraries}/pkgconfig/belay.pc @ONLY)

@@ -13,16 +13,24 @@ Site siteOf(const Stamp& stamp, std::string note) {
 }
 
 std::string Place::describe(Span bytes) const {
-    const char* const whole = space == Space::Global ? "the allocation" : nameOf(space);
+    const char* const whole = space != Space::Global ? nameOf(space)
+                              : tensor == nullptr    ? "the allocation"
+                              : *tensor == '\0'      ? "the tensor"
+                                                     : tensor;
     const auto first = static_cast<int64_t>(bytes.begin - base);
     return bytes.end - bytes.begin == 1 ? fmt::format("byte {} of {}", first, whole)
                                         : fmt::format("bytes {} to {} of {}", first, bytes.end - 1 - base, whole);
 }
 
+const char* Place::whyUndefined() const {
+    return tensor == nullptr ? "aclrtMalloc does not clear memory" : "an empty tensor holds no values";
+}
+
 void Place::addAllocationSite(Finding& finding) const {
     if (allocatedAt == 0) return;
     const bool global = space == Space::Global;
-    finding.sites.push_back({{allocatedAt}, global ? "aclrtMalloc" : "", global ? "host" : "", "", "allocated here"});
+    finding.sites.push_back(
+        {{allocatedAt}, global && tensor == nullptr ? "aclrtMalloc" : "", global ? "host" : "", "", "allocated here"});
 }
 
 void Findings::merge(Findings& other) {

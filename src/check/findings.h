@@ -24,14 +24,17 @@ struct Place {
     Space space;
     uint64_t base;  // what byte ranges are counted from
     CallSite allocatedAt;
+    const char* tensor = nullptr;  // as in an Allocation
 
     static Place of(const machine::Allocation& allocation) {
-        return {Space::Global, allocation.begin, allocation.site};
+        return {Space::Global, allocation.begin, allocation.site, allocation.tensor};
     }
     static Place of(const machine::Operand& onChip) { return {onChip.space, 0, onChip.owner.site}; }
 
     // "bytes 0 to 1023 of UB"
     std::string describe(Span bytes) const;
+    // "aclrtMalloc does not clear memory"
+    const char* whyUndefined() const;
     void addAllocationSite(Finding& finding) const;
 };
 

@@ -174,11 +174,33 @@ RaceDetector::Track& RaceDetector::globalTrack(uint64_t address) {
     return *(recent_[nextRecent_++ % std::size(recent_)] = &found->second);
 }
 
+// The tensor library keeps these bytes from other tensors, so on the chip only a change of its rounding would show.
+[[gnu::noinline]] void RaceDetector::reportSpareBytes(const machine::Allocation& allocation, Span hull,
+                                                      const Stamp& stamp) {
+    const bool reads = stamp.use == Use::Read;
+    findings_.add(
+        Kind::OutOfBounds, reads ? Severity::Warning : Severity::Error, stamp.site, allocation.site, stamp.core, [&] {
+            const Place place = Place::of(allocation);
+            Finding finding = {
+                .message = fmt::format("{} {} past the end of {} of {} bytes, into what its allocator has added",
+                                       stamp.api, reads ? "reads" : "writes", allocation.noun(), allocation.requested),
+                .fix = "shorten the last copy at line $0, as DataCopyPad can, or pass a larger tensor",
+                .sites = {siteOf(stamp, place.describe(hull))}};
+            place.addAllocationSite(finding);
+            return finding;
+        });
+}
+
 [[gnu::always_inline]] inline RaceDetector::Track& RaceDetector::check(const Region& region, Span hull,
                                                                        const Stamp& stamp, const Clock& clock) {
     Track& track = region.space == Space::Global   ? globalTrack(hull.begin)
                    : region.space == foreignSpace_ ? visitedTrack(region)
                                                    : ownTrack(region.space);
+    if (region.space == Space::Global && stamp.use != Use::DirtyLine) {
+        const machine::Allocation& allocation = track.shared->allocation();
+        if (hull.end + allocation.spareBytes > allocation.begin + allocation.size && allocation.spareBytes != 0)
+            reportSpareBytes(allocation, hull, stamp);
+    }
     if (!track.neighbours.empty()) checkNeighbours(track, region, hull, stamp, clock.remote.get());
     for (uint64_t rivals = track.listed & kRivals[listOf(stamp.use, stamp.lane)]; rivals != 0; rivals &= rivals - 1) {
         const auto index = static_cast<size_t>(std::countr_zero(rivals));

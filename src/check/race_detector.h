@@ -80,6 +80,7 @@ private:
     Track& globalTrack(uint64_t address);
     Track& ownTrack(Space space);
     Track& visitedTrack(const Region& region);
+    void reportSpareBytes(const machine::Allocation& allocation, Span hull, const Stamp& stamp);
     void checkNeighbours(const Track& track, const Region& region, Span hull, const Stamp& stamp,
                          const RemoteClock* known);
     void record(Track& track, const Region& region, Span hull, const Stamp& stamp, const RemoteClock::Pointer& remote,

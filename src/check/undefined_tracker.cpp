@@ -404,7 +404,10 @@ void UndefinedTracker::checkAccumulation(const Instruction& instruction, const R
     const uint64_t block = std::min<uint64_t>({chip::kBlockBytes, target.run, end - target.hull().begin});
     const bool changesResult = longest >= block && !written.startsAsZeros();
     report(instruction, target, changesResult ? Severity::Error : Severity::Warning, "accumulates onto",
-           "aclrtMalloc does not clear memory; set it with aclrtMemset before the launch, or write it before line $0");
+           allocation.tensor != nullptr
+               ? "an empty tensor holds no values; pass one of zeros, or write it before line $0"
+               : "aclrtMalloc does not clear memory; set it with aclrtMemset before the launch, or write it before "
+                 "line $0");
 }
 
 // Scalar code that reads a word of a mask often looks only at the lanes that it knows.

@@ -215,6 +215,8 @@ private:
             result_.arch = value;
         } else if (name == "--cce-aicore-arch") {
             takeCoreArchitecture(value);
+        } else if (name == "--describe-kernels") {
+            result_.describesKernels = true;
         } else if (name == "--launch-stubs") {
             result_.stubHeaders = value;
         } else if (isOneOf(name, {"--npu-soc", "--cce-soc-version"})) {

@@ -39,7 +39,8 @@ struct Arguments {
     Words deviceMacros;   // where the device's differ from the host's: NAME=VALUE, or -NAME to undefine
     Words tilingHeaders;  // the host's, whose records the kernel reads
 
-    std::string stubHeaders;  // the folder for aclrtlaunch_NAME.h
+    bool describesKernels = false;  // for launches from Python
+    std::string stubHeaders;        // the folder for aclrtlaunch_NAME.h
 
     std::string arch;
     std::string soc;

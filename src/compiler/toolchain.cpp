@@ -173,6 +173,7 @@ Words Toolchain::pluginOptions() const {
                      fmt::format("sanitize-device={:d}", arguments_.sanitizesDevice)};
     for (const uint32_t bytes : target_.capacities) options.push_back(fmt::format("capacity={}", bytes));
     if (!arguments_.stubHeaders.empty()) options.push_back("stub-headers=" + arguments_.stubHeaders);
+    if (arguments_.describesKernels) options.emplace_back("describe-kernels=1");
     if (arguments_.stackBytes) options.push_back(fmt::format("stack-bytes={}", *arguments_.stackBytes));
     if (arguments_.kernelType)
         options.push_back(fmt::format("kernel-type={}", static_cast<int>(*arguments_.kernelType)));

@@ -111,15 +111,14 @@ void Core::refuseRegion(const Region& region, Span hull) {
         const bool isOwn = near.has_value() || device::tagOf(region.owner.begin) == 0;
         if (!near) near = launch_.memory->findNear(hull.begin);
         if (near && !isOwn && near->holds(hull.begin, hull.end)) {
-            finding.message = fmt::format("{} {} of a device allocation that its pointer was not made for", access,
-                                          range(near->begin));
+            finding.message =
+                fmt::format("{} {} of {} that its pointer was not made for", access, range(near->begin), near->noun());
             finding.fix = "the pointer's own memory has been freed, or the offset is far too large";
-            finding.sites.push_back({{near->site}, launch_.frontEnd.allocation, "host", "", "allocated here"});
+            finding.sites.push_back(near->origin(launch_.frontEnd.allocation));
         } else if (near) {
             finding.message =
-                fmt::format("{} {} of a device allocation of {} bytes", access, range(near->begin), near->requested);
-            if (near->site != 0)
-                finding.sites.push_back({{near->site}, launch_.frontEnd.allocation, "host", "", "allocated here"});
+                fmt::format("{} {} of {} of {} bytes", access, range(near->begin), near->noun(), near->requested);
+            if (near->site != 0) finding.sites.push_back(near->origin(launch_.frontEnd.allocation));
         } else {
             finding.message = fmt::format("{} address {:#x}, which is not device memory", access, hull.begin);
             finding.fix = launch_.frontEnd.fixForStrayAddress;

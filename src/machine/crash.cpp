@@ -107,10 +107,9 @@ void describeBadAccess(uint64_t address, Core& core, Finding& finding) {
         return;
     }
     if (const std::optional<Allocation> near = core.launch().memory->findNear(address)) {
-        finding.message = fmt::format("a pointer reaches byte {} of a device allocation of {} bytes",
-                                      static_cast<int64_t>(address - near->begin), near->requested);
-        if (near->site != 0)
-            finding.sites.push_back({{near->site}, core.launch().frontEnd.allocation, "host", "", "allocated here"});
+        finding.message = fmt::format("a pointer reaches byte {} of {} of {} bytes",
+                                      static_cast<int64_t>(address - near->begin), near->noun(), near->requested);
+        if (near->site != 0) finding.sites.push_back(near->origin(core.launch().frontEnd.allocation));
         return;
     }
     finding.message = fmt::format("a pointer reaches address {:#x}, which is not device memory", address);

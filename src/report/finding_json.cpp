@@ -50,6 +50,25 @@ Json siteJson(const machine::Site& site, const std::vector<SourceLocation>& call
     return json;
 }
 
+Json findingJson(const LocatedFinding& located, const std::string& id) {
+    const machine::Finding& finding = located.finding;
+    Json json;
+    json["kind"] = nameOf(finding.kind);
+    json["severity"] = nameOf(finding.severity);
+    json["kernel"] = finding.kernel;
+    json["count"] = finding.count;
+    json["message"] = finding.message;
+    json["fix"] = fixOf(located);
+    json["sites"] = Json::array();
+    for (size_t site = 0; site < finding.sites.size(); ++site) {
+        json["sites"].push_back(siteJson(finding.sites[site], located.calls[site]));
+    }
+    if (located.launch) json["launch"] = locationJson(*located.launch);
+    if (located.launchingScript) json["launch"]["callers"].push_back(locationJson(*located.launchingScript));
+    json["id"] = id;
+    return json;
+}
+
 const Json& listIn(const Json& json, const char* name) {
     if (!json.at(name).is_array()) throw std::invalid_argument(fmt::format("\"{}\" is not a list", name));
     return json.at(name);
@@ -107,21 +126,11 @@ bool namesRun(const Json& file, const std::string& run) {
 
 }  // namespace
 
-std::string toJson(const LocatedFinding& located, const std::string& id) {
-    const machine::Finding& finding = located.finding;
-    Json json;
-    json["kind"] = nameOf(finding.kind);
-    json["severity"] = nameOf(finding.severity);
-    json["kernel"] = finding.kernel;
-    json["count"] = finding.count;
-    json["message"] = finding.message;
-    json["fix"] = fixOf(located);
-    json["sites"] = Json::array();
-    for (size_t site = 0; site < finding.sites.size(); ++site) {
-        json["sites"].push_back(siteJson(finding.sites[site], located.calls[site]));
-    }
-    if (located.launch) json["launch"] = locationJson(*located.launch);
-    json["id"] = id;
+std::string toJson(const LocatedFinding& located, const std::string& id) { return textOf(findingJson(located, id)); }
+
+std::string toJsonWithText(const LocatedFinding& located, const std::string& id) {
+    Json json = findingJson(located, id);
+    json["text"] = toText(located, false);
     return textOf(json);
 }
 

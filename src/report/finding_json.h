@@ -16,6 +16,9 @@ namespace belay::report {
 // `id` is the same for the repeats of a finding, in any process.
 std::string toJson(const LocatedFinding& located, const std::string& id);
 
+// For a script: the same, with the field "text" for what would be printed.
+std::string toJsonWithText(const LocatedFinding& located, const std::string& id);
+
 // What one process adds to the file.
 struct Contribution {
     std::string json;

@@ -76,6 +76,8 @@ std::string toText(const LocatedFinding& located, bool colour) {
     }
     if (located.launch)
         text += fmt::format("  launched at {}{}\n", placeOf(*located.launch), functionOf(*located.launch));
+    if (const auto& script = located.launchingScript)
+        text += fmt::format("          called from {}{}\n", placeOf(*script), functionOf(*script));
     if (!finding.fix.empty()) text += fmt::format("  {} {}\n", paint(kGreen, "fix:"), paragraph(fixOf(located)));
     return text;
 }

@@ -65,44 +65,66 @@ bool FindingsLog::suppresses(const LocatedFinding& located) {
     return suppressed;
 }
 
-FindingsLog::Fate FindingsLog::add(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
-    const LocatedFinding located = locate(std::move(finding), launchFrames);
-    std::string identity = identityOf(located);
+FindingsLog::Fate FindingsLog::add(machine::Finding finding, std::span<const machine::CallSite> launchFrames,
+                                   std::vector<std::string>* taker) {
+    LocatedFinding located = locate(std::move(finding), launchFrames);
+    const std::string identity = identityOf(located);
     const std::lock_guard lock(mutex_);
-    if (const auto seen = byIdentity_.find(identity); seen != byIdentity_.end()) {
-        if (seen->second.fate != Fate::Printed) return seen->second.fate;
-        findings_[seen->second.index].count += located.finding.count;
-        return Fate::Repeated;
+    auto seen = byIdentity_.find(identity);
+    if (seen == byIdentity_.end()) {
+        const bool accepted = baseline_.accepts(located);
+        const Seen first = {suppresses(located) ? Fate::Suppressed
+                            : accepted          ? Fate::InBaseline
+                                                : Fate::Printed,
+                            findings_.size()};
+        if (first.fate == Fate::Printed) {
+            Kept kept = {fmt::format("{:016x}", std::hash<std::string>()(identity)), located.finding.severity};
+            kept_.reserve(findings_.size() + 1);
+            findings_.push_back({toJson(located, kept.id)});
+            kept_.push_back(std::move(kept));
+        }
+        seen = byIdentity_.emplace(identity, first).first;
     }
-    const bool accepted = baseline_.accepts(located);
-    const Seen seen = {suppresses(located) ? Fate::Suppressed
-                       : accepted          ? Fate::InBaseline
-                                           : Fate::Printed,
-                       findings_.size()};
-    if (seen.fate == Fate::Printed) {
+    if (seen->second.fate != Fate::Printed) return seen->second.fate;
+    Kept& kept = kept_[seen->second.index];
+    findings_[seen->second.index].count += located.finding.count;
+    if (taker != nullptr) {
+        taker->push_back(toJsonWithText(located, kept.id));
+        return Fate::Taken;
+    }
+    const bool isFirst = kept.timesShown == 0;
+    if (isFirst) {
         std::fputs(toText(located, wantsColour(output_)).c_str(), output_);
         std::fflush(output_);
-        const std::string id = fmt::format("{:016x}", std::hash<std::string>()(identity));
-        severities_.reserve(findings_.size() + 1);
-        findings_.push_back({toJson(located, id), located.finding.count});
-        severities_.push_back(located.finding.severity);
     }
-    byIdentity_.emplace(std::move(identity), seen);
-    return seen.fate;
+    kept.timesShown += located.finding.count;
+    kept.recent = std::move(located);
+    return isFirst ? Fate::Printed : Fate::Repeated;
+}
+
+std::vector<std::string> FindingsLog::takeRecent(bool withWarnings) {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::string> taken;
+    for (Kept& kept : kept_) {
+        if (kept.recent && (withWarnings || kept.severity != Severity::Warning))
+            taken.push_back(toJsonWithText(*kept.recent, kept.id));
+        kept.recent.reset();
+    }
+    return taken;
 }
 
 void FindingsLog::clear() {
     const std::lock_guard lock(mutex_);
     byIdentity_.clear();
-    severities_.clear();
+    kept_.clear();
     findings_.clear();
 }
 
 uint64_t FindingsLog::faultsAndErrors() const {
     const std::lock_guard lock(mutex_);
     uint64_t times = 0;
-    for (size_t index = 0; index < findings_.size(); ++index) {
-        if (severities_[index] != Severity::Warning) times += findings_[index].count;
+    for (const Kept& kept : kept_) {
+        if (kept.severity != Severity::Warning) times += kept.timesShown;
     }
     return times;
 }
@@ -138,10 +160,10 @@ std::string FindingsLog::closingLine() const {
     for (const Severity severity : {Severity::Fault, Severity::Error, Severity::Warning}) {
         uint64_t distinct = 0;
         uint64_t times = 0;
-        for (size_t index = 0; index < findings_.size(); ++index) {
-            if (severities_[index] != severity) continue;
+        for (const Kept& kept : kept_) {
+            if (kept.severity != severity || kept.timesShown == 0) continue;
             ++distinct;
-            times += findings_[index].count;
+            times += kept.timesShown;
         }
         if (distinct == 0) continue;
         parts.push_back(fmt::format("{} {}{}", distinct, nameOf(severity), distinct > 1 ? "s" : ""));

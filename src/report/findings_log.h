@@ -18,12 +18,16 @@ namespace belay::report {
 // Thread-safe.
 class FindingsLog {
 public:
-    enum class Fate : uint8_t { Printed, Repeated, Suppressed, InBaseline };
+    enum class Fate : uint8_t { Printed, Repeated, Taken, Suppressed, InBaseline };
 
     FindingsLog(std::FILE* output, std::vector<Suppression> suppressions, Baseline baseline = {});
 
     // Prints the finding, unless it is left out or one of the same kind, kernel, calls and lines came before.
-    Fate add(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {});
+    // With `taker`, one that is not left out goes there as JSON, and is neither printed nor in the closing line.
+    Fate add(machine::Finding finding, std::span<const machine::CallSite> launchFrames = {},
+             std::vector<std::string>* taker = nullptr);
+    // As JSON, the latest case of each finding that has occurred since the last call and had no taker.
+    std::vector<std::string> takeRecent(bool withWarnings);
     // For a forked child.
     void clear();
 
@@ -42,6 +46,13 @@ private:
         size_t index = 0;  // of one that was printed
     };
 
+    struct Kept {
+        std::string id;
+        machine::Severity severity;
+        uint64_t timesShown = 0;
+        std::optional<LocatedFinding> recent = {};
+    };
+
     bool suppresses(const LocatedFinding& located);
 
     std::FILE* output_;
@@ -50,8 +61,8 @@ private:
     Baseline baseline_;
     mutable os::ForkSafe<> mutex_;
     std::unordered_map<std::string, Seen> byIdentity_;
-    // Those that were printed, in both.
-    std::vector<machine::Severity> severities_;
+    // Those that were not left out, in both.
+    std::vector<Kept> kept_;
     std::vector<Contribution> findings_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "report/script_lines.h"
 #include "report/source_text.h"
 
 namespace belay::report {
@@ -28,7 +29,9 @@ const char* nameOf(machine::Severity severity) {
 LocatedFinding locate(machine::Finding finding, std::span<const machine::CallSite> launchFrames) {
     LocatedFinding located = {std::move(finding), {}, {}};
     for (const machine::Site& site : located.finding.sites) located.calls.push_back(userCalls(site.frames));
-    if (const auto calls = userCalls(launchFrames); !calls.empty()) located.launch = calls[0];
+    const std::vector<SourceLocation> calls = userCalls(launchFrames);
+    if (!calls.empty()) located.launch = calls[0];
+    if (calls.size() > 1) located.launchingScript = scriptLineAt(launchFrames.back());
     return located;
 }
 

@@ -17,6 +17,7 @@ struct LocatedFinding {
     // For each site: its line, then the calls that led there. Empty when none lies in the user's code.
     std::vector<std::vector<SourceLocation>> calls;
     std::optional<SourceLocation> launch;
+    std::optional<SourceLocation> launchingScript = {};  // the line that led to `launch`
 };
 
 // `launchFrames` is the host's stack when it launched the kernel.

@@ -19,6 +19,7 @@
 #include <tuple>
 
 #include "os/fork_safe.h"
+#include "report/script_lines.h"
 
 namespace belay::report {
 namespace {
@@ -191,6 +192,7 @@ bool isSystemLibrary(const std::filesystem::path& path) {
 class Resolver {
 public:
     Calls userCallsAt(machine::CallSite address) {
+        if (const std::optional<SourceLocation> line = scriptLineAt(address)) return {*line};
         const link_map* module = address == 0 ? nullptr : moduleOf(address - 1);
         if (module == nullptr || isSystemLibrary(module->l_name)) return {};
         const std::string path = module->l_name[0] == '\0' ? "/proc/self/exe" : module->l_name;
@@ -234,7 +236,10 @@ bool isUserFile(std::string_view path) {
         return path.starts_with(part.substr(1)) || path.find(part) != std::string_view::npos;
     };
     return !path.empty() && std::ranges::none_of(std::array{"/usr/include/", "/usr/local/include/"}, startsPath) &&
-           std::ranges::none_of(std::array{"/include/belay/", "/include/c++/", "/lib/gcc/", "/lib/clang/"}, liesInPath);
+           std::ranges::none_of(
+               std::array{"/include/belay/", "/include/c++/", "/lib/gcc/", "/lib/clang/", "/include/torch_npu/",
+                          "/include/torch/", "/include/ATen/", "/include/c10/", "/include/pybind11/"},
+               liesInPath);
 }
 
 std::vector<SourceLocation> userCalls(std::span<const machine::CallSite> frames) {

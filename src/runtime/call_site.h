@@ -4,6 +4,7 @@
 #include <execinfo.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "machine/finding.h"
@@ -14,8 +15,16 @@
 namespace belay::runtime {
 
 // Innermost first, and 0 where unused. Four reach from launchKernel through the kernel's launcher and the line
-// with the chevrons to its caller.
-using Frames = std::array<machine::CallSite, 4>;
+// with the chevrons to its caller. The last is the line of a script that has led there.
+using Frames = std::array<machine::CallSite, 5>;
+
+// Set by a host such as Python. It gives the line that the calling thread runs, or 0.
+inline std::atomic<machine::CallSite (*)()> scriptLineFinder = nullptr;
+
+inline machine::CallSite currentScriptLine() {
+    const auto find = scriptLineFinder.load(std::memory_order_relaxed);
+    return find != nullptr ? find() : 0;
+}
 
 [[gnu::always_inline]] inline Frames callerFrames() {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -24,9 +33,10 @@ using Frames = std::array<machine::CallSite, 4>;
     constexpr size_t kSkipped = 0;
 #endif
     std::array<void*, kSkipped + std::tuple_size_v<Frames>> stack = {};
-    backtrace(stack.data(), stack.size());
+    backtrace(stack.data(), stack.size() - 1);
     Frames frames;
     std::memcpy(frames.data(), stack.data() + kSkipped, sizeof frames);
+    frames.back() = currentScriptLine();
     return frames;
 }
 

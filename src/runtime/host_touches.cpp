@@ -74,12 +74,11 @@ bool reportDevicePointer(uint64_t pointer, const void* context) {
     std::vector<CallSite> frames = framesOf(context);
     onLargeStack([&] {
         reportFinding({.kind = machine::Kind::OutOfBounds,
-                       .message = fmt::format("host code follows a pointer into a device allocation of {} bytes, which "
+                       .message = fmt::format("host code follows a pointer into {} of {} bytes, which "
                                               "only the device can reach",
-                                              block->allocation.requested),
+                                              block->allocation.noun(), block->allocation.requested),
                        .fix = "copy the bytes to or from host memory with aclrtMemcpy",
-                       .sites = {{std::move(frames), kHostCode, "host"},
-                                 {{block->allocation.site}, "aclrtMalloc", "host", "", "allocated here"}}});
+                       .sites = {{std::move(frames), kHostCode, "host"}, block->allocation.origin("aclrtMalloc")}});
     });
     return true;
 }

@@ -73,7 +73,9 @@ struct Launch {
         auto checker = settings().check ? std::make_unique<check::Checker>(memory, writtenMemory()) : nullptr;
         if (checker) request.observers = {checker.get()};
         std::optional<ProfiledLaunch> profiled;
-        if (settings().profile.on()) profiled.emplace(request);
+        const ScriptLaunch* const script = runningTask()->script;
+        if (settings().profile.on() || session().timesLaunches || (script != nullptr && script->wantsProfile))
+            profiled.emplace(request);
         machine::LaunchResult result = machine::runLaunch(request, runningTask()->stop);
         if (!result.output.empty()) printKernelOutput(result.output);
         if (checker) {
@@ -112,8 +114,16 @@ void checkThreads(uint32_t maxThreads, const device::LaunchConfig& config) {
 
 void start(Launch launch, const device::LaunchConfig& config) {
     checkLaunchShape(launch.request.kernel.maxThreads, config);
+    Task* const task = runningTask();
+    if (task != nullptr && task->script != nullptr) {
+        launch.request.soc = task->script->soc;
+    } else if (const chip::Soc* required = session().requiredSoc;
+               required != nullptr && required != launch.request.soc) {
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "the test asks for {}, but the kernel was built for {}", required->name,
+               launch.request.soc->arch->name);
+    }
     // An operator's kernels are steps of its task.
-    if (Task* task = runningTask()) {
+    if (task != nullptr) {
         launch.request.kernel.autoSync |= settings().autoSyncInOperators;
         try {
             launch();

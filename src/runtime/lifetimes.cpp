@@ -52,6 +52,7 @@ void reportLeaks() {
     };
     std::map<std::pair<machine::CallSite, Location>, Total> totals;
     for (const Block& block : liveBlocks()) {
+        if (block.allocation.tensor != nullptr) continue;
         Total& total = totals[{block.allocation.site, block.location}];
         ++total.blocks;
         total.bytes += block.allocation.requested;

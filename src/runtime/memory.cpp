@@ -119,6 +119,14 @@ public:
         return blocks;
     }
 
+    void markAsTensor(uint64_t address, const char* name, std::optional<uint16_t> spareBytes) {
+        const std::unique_lock lock(mutex_);
+        Entry* const entry = entryAt(address);
+        if (entry == nullptr) return;
+        entry->block.allocation.tensor = name;
+        if (spareBytes) entry->block.allocation.spareBytes = *spareBytes;
+    }
+
     void prepareToOverwrite(uint64_t begin, uint64_t end) {
         const std::unique_lock lock(mutex_);
         if (Entry* entry = entryAt(begin)) replaceTiles(entry->pages, begin, end, entry->replacedTiles);
@@ -212,6 +220,10 @@ void* allocate(Location location, uint64_t requested, uint64_t size, machine::Ca
 
 bool deallocate(Location location, const void* address, machine::CallSite site) {
     return heap().deallocate(location, reinterpret_cast<uint64_t>(address), site);
+}
+
+void markAsTensor(const void* address, const char* name, std::optional<uint16_t> spareBytes) {
+    heap().markAsTensor(device::withoutTag(reinterpret_cast<uint64_t>(address)), name, spareBytes);
 }
 
 void collectFreedBlocks() { heap().collect(); }

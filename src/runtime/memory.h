@@ -32,6 +32,8 @@ struct Block {
 
 // `size` is `requested` with its padding. Device memory is the current device's. The result has no tag.
 void* allocate(Location location, uint64_t requested, uint64_t size, machine::CallSite site);
+// Makes a live block a script's tensor, which findings call by that name and which is never a leak.
+void markAsTensor(const void* address, const char* name, std::optional<uint16_t> spareBytes = {});
 // The pointer to a block of device memory that a program gets.
 void* tagged(void* block);
 // False unless a live block of that location starts at the address. The memory stays until earlier work has ended.

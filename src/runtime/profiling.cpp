@@ -14,6 +14,7 @@
 #include "report/profile/formats.h"
 #include "report/source_text.h"
 #include "runtime/session.h"
+#include "runtime/stream.h"
 
 namespace belay::runtime {
 namespace {
@@ -80,7 +81,7 @@ ProfiledLaunch::ProfiledLaunch(machine::LaunchRequest& request) : request_(reque
 void ProfiledLaunch::report() {
     Profiles& state = profiles();
     const std::lock_guard lock(state.mutex);
-    const bool selected = state.selects(request_.kernel.name);
+    const bool selected = settings().profile.on() && state.selects(request_.kernel.name);
     const std::optional<timing::Profile> profile = profiler_.predict(selected ? settings().profile.slices : 0);
     progress_ = {};
     if (!profile) {
@@ -91,6 +92,8 @@ void ProfiledLaunch::report() {
     }
     const double time = profile->microseconds(profile->cycles);
     state.microseconds += time;
+    if (ScriptLaunch* script = runningTask()->script; script != nullptr && script->wantsProfile)
+        script->profile = report::summaryJson(report::Summary(*profile));
     if (!selected) return;
     ++state.reported;
     const report::Summary summary(*profile);

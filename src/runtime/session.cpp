@@ -77,6 +77,7 @@ void Session::addModule(void* code, const chip::Architecture& arch, bool hasDevi
 }
 
 Device& Session::callersDevice() {
+    if (const chip::Soc* required = requiredSoc) return deviceOf(required->arch->id);
     if (!hasSeveralChips_) return *first_;
     constexpr int kMostFrames = 32;
     void* frames[kMostFrames];

@@ -29,6 +29,9 @@ public:
     // They may change only while no work is queued.
     Settings settings = readEnvironment();
     Verdict verdict{settings};
+    // What a test may ask for: that every launch is timed, and that none is for another architecture.
+    std::atomic<bool> timesLaunches = false;
+    std::atomic<const chip::Soc*> requiredSoc = nullptr;
     // What aclInit's file may set.
     std::atomic<uint64_t> threadStackBytes = machine::kThreadStackBytes;
 

@@ -296,6 +296,10 @@ void restartStreamsInChild() {
     for (const auto& stream : openStreams().all) stream->restart();
 }
 
+void forgetFailures() {
+    for (const auto& stream : allStreams()) stream->takeFailure();
+}
+
 uint64_t workHeartbeat() {
     // Work that is under way counts as a beat of its own.
     if (workEnded != workStarted) {

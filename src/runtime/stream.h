@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "chip/chip.h"
 #include "os/fork_safe.h"
 #include "runtime/call_site.h"
 #include "runtime/errors.h"
@@ -25,6 +26,15 @@ using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
 struct Transfer;
 
+// A launch whose script waits for it, and turns its findings into an exception.
+struct ScriptLaunch {
+    const chip::Soc* soc;
+    bool wantsProfile;
+    // As JSON. The findings are those that count.
+    std::string profile = {};
+    std::vector<std::string> findings = {};
+};
+
 struct Task {
     // The last kind only orders other work, or waits for it.
     enum class Kind : uint8_t { Compute, Copy, HostFunction, Control };
@@ -38,6 +48,7 @@ struct Task {
     const char* kernel = nullptr;
     std::string_view arguments = {};
     std::shared_ptr<const Transfer> transfer = {};
+    ScriptLaunch* script = nullptr;
     uint32_t card = 0;
     Moment queuedAt = 0;
     Outcome nestedFailure = {};  // that of the first kernel which failed inside this task
@@ -146,6 +157,8 @@ void drainStreams();
 // Waits a short while for every stream, and says whether their work has ended.
 bool streamsSettle() noexcept;
 void restartStreamsInChild();
+// No later synchronise returns a failure that has happened so far.
+void forgetFailures();
 
 // Changes whenever a stream has been doing more than waiting.
 uint64_t workHeartbeat();

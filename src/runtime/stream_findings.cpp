@@ -44,13 +44,8 @@ void reportRace(const StreamRace& race) {
                                allocation.isPinned ? "page-locked" : "device", nameOf(earlier), verbOf(earlier),
                                isHosts(later.deed) ? "on a stream which has not been synchronised"
                                                    : "on another stream, and no event orders the two"),
-        .sites = {siteOf(later, bytes),
-                  siteOf(earlier, bytes),
-                  {{allocation.site},
-                   allocation.isPinned ? "aclrtMallocHost" : "aclrtMalloc",
-                   "host",
-                   "",
-                   "allocated here"}}};
+        .sites = {siteOf(later, bytes), siteOf(earlier, bytes),
+                  allocation.origin(allocation.isPinned ? "aclrtMallocHost" : "aclrtMalloc")}};
     if (later.deed.kernel != nullptr) finding.sites.push_back(launchSiteOf(later.deed));
     const char* const first = earlier.deed.kernel != nullptr ? "the launch of line $1's kernel" : "line $1";
     const char* const second = later.deed.kernel != nullptr ? "line $3" : "line $0";

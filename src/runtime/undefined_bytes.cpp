@@ -82,7 +82,7 @@ void reportUndefined(const UndefinedRead& read, const Allocation& allocation, co
         .severity = machine::Severity::Warning,
         .message = fmt::format("{} {} bytes of global memory that were never written, or were computed from such bytes",
                                read.action, undefined.bytes),
-        .fix = fmt::format("aclrtMalloc does not clear memory; write them before line $0, or {}", read.otherFix),
+        .fix = fmt::format("{}; write them before line $0, or {}", place.whyUndefined(), read.otherFix),
         .sites = {{read.frames, read.api, "host", "", "reads " + place.describe(undefined.span)}}};
     if (const auto origin = written.originOf(undefined.span.begin)) {
         finding.sites.push_back({.frames = {origin->site}, .api = origin->api, .note = "stored the first of them"});

@@ -9,6 +9,7 @@
 #include "report/findings_log.h"
 #include "report/source_text.h"
 #include "runtime/errors.h"
+#include "runtime/stream.h"
 
 namespace belay::runtime {
 namespace {
@@ -104,19 +105,21 @@ void Verdict::restartInChild() {
 }
 
 void Verdict::log(std::span<machine::Finding> findings, std::span<const machine::CallSite> launchFrames) {
+    ScriptLaunch* const script = runningTask() != nullptr ? runningTask()->script : nullptr;
     bool isNew = false;
     bool isRepeat = false;
     for (machine::Finding& finding : findings) {
         const bool counts = finding.severity != machine::Severity::Warning || settings_.strict;
         Fate fate = Fate::Printed;
         try {
-            fate = log_->add(std::move(finding), launchFrames);
+            fate =
+                log_->add(std::move(finding), launchFrames, counts && script != nullptr ? &script->findings : nullptr);
         } catch (const std::bad_alloc&) {
             if (counts) fail();
             throw;
         }
         ++reported_;
-        isNew |= fate == Fate::Printed;
+        isNew |= fate == Fate::Printed || fate == Fate::Taken;
         isRepeat |= fate == Fate::Repeated;
         if (counts && fate == Fate::Printed) fail();
     }
@@ -124,6 +127,8 @@ void Verdict::log(std::span<machine::Finding> findings, std::span<const machine:
     // What cannot be written now is tried again, and named, at exit.
     if (isNew || (isRepeat && repeatsSaved_++ < kRepeatsSavedAtOnce)) log_->saveTo(*file_);
 }
+
+std::vector<std::string> Verdict::takeRecent() { return log_->takeRecent(settings_.strict); }
 
 uint64_t Verdict::faultsAndErrors() const { return log_->faultsAndErrors(); }
 

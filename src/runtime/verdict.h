@@ -22,6 +22,8 @@ public:
     void restartInChild();
 
     void log(std::span<machine::Finding> findings, std::span<const machine::CallSite> launchFrames);
+    // As JSON, those that count and have occurred since the last call.
+    std::vector<std::string> takeRecent();
     // Repeats and suppressed findings too.
     uint64_t reported() const { return reported_; }
     // Repeats count, and findings that are suppressed or in the baseline do not.

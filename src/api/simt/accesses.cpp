@@ -87,10 +87,9 @@ Threads::Reach reachIntoGlobal(Core& core, const ThreadAccess& access, const std
     if (near && !isWithin(address, access.bytes, bounds)) {
         core.notice(
             Kind::OutOfBounds, Severity::Error,
-            fmt::format("{} {} bytes {} to {} of a device allocation of {} bytes", core.api(), access.verb(),
-                        address - bounds.begin, address - bounds.begin + access.bytes - 1, allocation.requested),
-            "check the index at line $0",
-            {{{allocation.site}, core.launch().frontEnd.allocation, "host", "", "allocated here"}});
+            fmt::format("{} {} bytes {} to {} of {} of {} bytes", core.api(), access.verb(), address - bounds.begin,
+                        address - bounds.begin + access.bytes - 1, allocation.noun(), allocation.requested),
+            "check the index at line $0", {allocation.origin(core.launch().frontEnd.allocation)});
     }
     Threads::Reach reach = reachOver(access, address, bounds, address);
     reach.isShared = true;

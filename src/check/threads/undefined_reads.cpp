@@ -80,7 +80,8 @@ void UndefinedReads::report(const dim3& blockSize) {
                 .message = fmt::format("{} {} {} bytes of {} that were never written, or were computed from such bytes",
                                        thread, verb, access.bytes, nameOf(access.space)),
                 .fix = access.space == Space::Global
-                           ? "aclrtMalloc does not clear memory; set it before the launch, or write it before line $0"
+                           ? fmt::format("{}; set it before the launch, or write it before line $0",
+                                         each.place.whyUndefined())
                            : "UB does not start as zeros; write them, and put asc_syncthreads() before line $0",
                 .sites = {{{access.site},
                            machine::kThreadCode,

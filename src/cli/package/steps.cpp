@@ -1,14 +1,18 @@
-// `belay package STEP`: what the npu_op_* functions, tikicpulib and the runtime call. It is not for people to type.
+// `belay package STEP`: what the npu_op_* functions, tikicpulib, Python and the runtime call. It is not for people to
+// type.
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <iostream>
 
 #include "chip/families.h"
 #include "cli/commands.h"
 #include "cli/package/kernel_build.h"
+#include "cli/target.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
 #include "compiler/process.h"
+#include "compiler/program_cache.h"
 
 namespace belay::cli {
 namespace {
@@ -87,6 +91,26 @@ void compileForTikicpulib(const Words& command) {
             Words(command.begin() + 1, command.end()));
 }
 
+// OUTPUT FLAG...
+void buildThroughCache(const Words& words) {
+    const Words flags(words.begin() + 1, words.end());
+    compiler::writeFile(words[0], compiler::readFile(compiler::buildWithCache(toolchainFor(flags), flags).path));
+}
+
+// Gives standard input a file of that name in the cache, so that findings can show its lines, and prints the path.
+void keepSource(const std::string& name) {
+    const std::string text(std::istreambuf_iterator<char>(std::cin), {});
+    const compiler::CacheEntry entry(name + '\n' + text);
+    const std::string path = entry / compiler::nameOf(name);
+    if (compiler::tryReadFile(path) != text) {
+        entry.beginChange();
+        compiler::writeFile(path, text);
+        entry.endChange();
+    }
+    entry.markUsed();
+    fmt::print("{}", path);
+}
+
 }  // namespace
 
 void runPackageStep(const Words& words) {
@@ -94,6 +118,8 @@ void runPackageStep(const Words& words) {
     const Words rest(words.begin() + (words.empty() ? 0 : 1), words.end());
     if (step == "kernels" && rest.size() > 5) return packKernels(rest);
     if (step == "tikicpulib" && !rest.empty()) return compileForTikicpulib(rest);
+    if (step == "cached" && rest.size() > 1) return buildThroughCache(rest);
+    if (step == "source" && rest.size() == 1) return keepSource(rest[0]);
     if (step != "kernel" || rest.size() < 4)
         throw compiler::Error("`belay package` is for Belay's own use; see `belay build`");
     // BUNDLE OUTPUT ARCH KEY MACRO...

@@ -8,6 +8,7 @@
 #include "compiler/plugin/ir/linking.h"
 #include "compiler/plugin/pass.h"
 #include "compiler/plugin/restrictions.h"
+#include "compiler/plugin/signatures.h"
 
 namespace belay::plugin {
 
@@ -176,6 +177,9 @@ private:
         if (diagnostics().hasError()) return;
         code_->launchers = defineLaunchers(compiler().getSema(), kernels_.getArrayRef(), allKernels_);
         for (size_t i = 0; i < kernels_.size(); ++i) describe(i, code_->launchers.list[i]);
+        if (options().describesKernels)
+            code_->launchers.signatures =
+                signaturesOf(kernels_.getArrayRef(), compiler().getASTContext(), diagnostics().origins());
     }
 
     KernelType typeOf(size_t index) const {

@@ -7,6 +7,7 @@
 
 #include "compiler/plugin/kernel_notes.h"
 #include "compiler/plugin/marks.h"
+#include "compiler/plugin/signatures.h"
 
 namespace belay::plugin {
 namespace {
@@ -198,6 +199,8 @@ void completeLaunchers(llvm::Module& module, const Launchers& launchers) {
         }
     }
     for (const auto& [function, name] : names) rename(*llvm::cast<llvm::Function>(function), name);
+    std::vector<llvm::Constant*> table(2 * launchers.list.size(),
+                                       llvm::Constant::getNullValue(llvm::PointerType::get(module.getContext(), 0)));
     for (llvm::Function* stub : stubs) {
         size_t index = 0;
         stub->getSection().drop_front(kLauncherSection.size()).getAsInteger(10, index);
@@ -207,7 +210,10 @@ void completeLaunchers(llvm::Module& module, const Launchers& launchers) {
         complete(*stub, launcher, description);
         if (launcher.stub) defineStub(module, launcher.kernelName, *launcher.stub, description);
         if (!options().isLibraryKernel) noteKernel(*stub, description, launcher.argumentAlignments);
+        table[2 * index] = description;
+        table[2 * index + 1] = stub;
     }
+    if (!launchers.signatures.empty()) exportSignatures(module, launchers.signatures, table);
     for (llvm::Function* stub : stubs) keepCallersPrivate(*stub);
 }
 

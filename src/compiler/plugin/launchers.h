@@ -28,6 +28,7 @@ struct Launchers {
     std::set<std::string> kernelNames;  // also of those that are only declared
     // From the symbols that clang gives to those that other files know.
     std::map<std::string, std::string> renamed;
+    std::string signatures;  // empty unless they were asked for
 };
 
 // Gives each defined kernel an empty body, from which clang makes a stub. Their order is that of the result.

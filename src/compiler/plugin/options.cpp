@@ -10,6 +10,7 @@ bool take(Options& into, llvm::StringRef name, llvm::StringRef value) {
                                                       {"library-kernel", &into.isLibraryKernel},
                                                       {"kernel-test", &into.isKernelTest},
                                                       {"simt", &into.isSimt},
+                                                      {"describe-kernels", &into.describesKernels},
                                                       {"sanitize-device", &into.sanitizesDevice}};
     for (const auto& [known, field] : switches) {
         if (name == known) return !value.getAsInteger(2, *field);

@@ -47,6 +47,7 @@ struct Options {
     bool isKernelTest = false;
     // Every kernel is a SIMT function, and any pointer may point to any memory.
     bool isSimt = false;
+    bool describesKernels = false;
     bool sanitizesDevice = true;
     std::optional<KernelType> kernelType;
     compiler::Severities severities;

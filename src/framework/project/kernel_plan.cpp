@@ -211,7 +211,7 @@ void reportGaps(const Operand& operand, bool isInput) {
                                 operand.name),
          .fix = isInput ? "give the input AutoContiguous() in the definition, or pass a contiguous tensor"
                         : "pass a contiguous tensor",
-         .sites = {{.frames = {call.site, frames.back()}, .core = "host"}}});
+         .sites = {{.frames = {call.site, frames[3], frames.back()}, .core = "host"}}});
 }
 
 // `declared` is null for an operator without a definition.

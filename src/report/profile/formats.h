@@ -15,6 +15,9 @@ std::string pipeUtilizationCsv(const Summary& summary);
 // What its simulator mode lists for the first core.
 std::string instructionsCsv(const Summary& summary);
 
+// One launch of summary.json.
+std::string summaryJson(const Summary& summary);
+
 // In the Trace Event Format, for Perfetto.
 std::string traceJson(const Summary& summary);
 // A page that needs no other file.

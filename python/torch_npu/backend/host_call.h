@@ -1,0 +1,53 @@
+// An operator that the CPU computes on the device's memory, as the next step of the current stream.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+
+#include <deque>
+
+#include "allocator.h"
+#include "belay/embedding.h"
+
+namespace belay::torch_npu {
+
+// Call add for every tensor, then begin, compute on the host's views, and call finish.
+class HostCall {
+public:
+    explicit HostCall(std::string name) : name_(std::move(name)) {}
+
+    void add(const at::Tensor& tensor, const char* name, belayTensorAccess access);
+    void begin();
+    // A tensor that is not on a device stays as it is.
+    at::Tensor onHost(const at::Tensor& tensor) const;
+    // Carries over what the operator has resized, or written to the NZ format.
+    void finish();
+    // After finish: a result, on the current device.
+    at::Tensor onDevice(const at::Tensor& result) const;
+
+private:
+    struct SharedStorage {
+        c10::Storage device;
+        std::optional<NzContents> nz;
+        bool isWritten = false;
+        c10::Storage host = {};
+        at::Tensor unpacked = {};
+    };
+
+    struct Argument {
+        at::Tensor device;
+        const char* name;
+        belayTensorAccess access;
+        SharedStorage* storage;
+        at::Tensor host = {};
+    };
+
+    std::string name_;
+    std::deque<SharedStorage> storages_;
+    std::vector<Argument> arguments_;
+};
+
+// Any operator that has a kernel for the CPU.
+void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack);
+
+}  // namespace belay::torch_npu

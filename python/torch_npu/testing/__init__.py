@@ -1,0 +1,1 @@
+"""The test case that projects written for the vendor's torch_npu derive from."""
