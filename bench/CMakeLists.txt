@@ -71,4 +71,6 @@ add_dependencies(bench_edit_loop belay)
 
 add_custom_target(bench
     COMMAND bench_machine COMMAND bench_registers COMMAND bench_scaling COMMAND bench_edit_loop COMMAND bench_operators
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/lib/belay/python /usr/bin/python3
+            ${CMAKE_CURRENT_SOURCE_DIR}/python_launch.py
     USES_TERMINAL)

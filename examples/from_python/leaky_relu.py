@@ -22,9 +22,7 @@ def build(source: Path) -> ctypes.CDLL:
     return library
 
 
-def leaky_relu(
-    library: ctypes.CDLL, x: NDArray[np.float32], slope: float
-) -> NDArray[np.float32]:
+def leaky_relu(library: ctypes.CDLL, x: NDArray[np.float32], slope: float) -> NDArray[np.float32]:
     x = np.ascontiguousarray(x)
     y = np.empty_like(x)
     status = library.leaky_relu(x, y, x.size, slope)

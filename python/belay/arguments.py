@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import operator
 import struct
 from collections.abc import Mapping
@@ -46,7 +47,7 @@ def _float_bytes(number: str, value: Any, name: str) -> bytes:
         return packed
     bits = int.from_bytes(packed, "little")
     # To nearest even. A NaN must not carry into the sign.
-    rounded = bits >> 16 | 0x40 if value != value else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    rounded = bits >> 16 | 0x40 if math.isnan(value) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
     return int(rounded).to_bytes(2, "little")
 
 

@@ -75,25 +75,28 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<Kernel {self.name} of {self.source.path.name}>"
 
-    def signature_for(self, architecture: str, arguments: tuple[Any, ...]) -> Signature:
+    def signature_for(self, architecture: str, arguments: tuple[Any, ...], named: dict[str, Any]) -> Signature:
         binary = self.source.binary(architecture)
         plain = [each for each in binary.kernels if each.name == self.name and not each.is_instance]
         templates = [each for each in binary.templates if each["name"] == self.name]
         if len(plain) + len(templates) != 1:
-            raise TypeError(f"the source has {len(plain) + len(templates)} kernels called {self.name} on {architecture}")
+            raise TypeError(
+                f"the source has {len(plain) + len(templates)} kernels called {self.name} on {architecture}"
+            )
         if plain and self._template_arguments is not None:
             raise TypeError(f"{self.name} is not a template")
         if plain:
             return plain[0]
         chosen = self._template_arguments
         if chosen is None:
-            chosen = self._deduce(templates[0], arguments)
+            chosen = self._deduce(templates[0], arguments, named)
         return self.source.instance(architecture, f"{templates[0]['qualified']}<{chosen}>")
 
-    def _deduce(self, template: dict[str, Any], arguments: tuple[Any, ...]) -> str:
+    def _deduce(self, template: dict[str, Any], arguments: tuple[Any, ...], named: dict[str, Any]) -> str:
         found: dict[int, str] = {}
-        for position, (index, value) in enumerate(zip(template["elements"], arguments)):
-            memory = memory_of(value, f"argument {position + 1}") if index >= 0 else None
+        for position, (name, index) in enumerate(template["elements"]):
+            value = arguments[position] if position < len(arguments) else named.get(name)
+            memory = memory_of(value, name) if index >= 0 else None
             if memory is not None and memory.element in _CPP_TYPES:
                 found.setdefault(index, _CPP_TYPES[memory.element])
         needed = range(max(template["required"], max(found, default=-1) + 1))
@@ -139,14 +142,13 @@ class Launch:
 
     def _run(self, values: tuple[Any, ...], named: dict[str, Any], wants_profile: bool) -> dict[str, Any] | None:
         soc, architecture = self._kernel.source.soc()
-        signature = self._kernel.signature_for(architecture, values)
+        signature = self._kernel.signature_for(architecture, values, named)
         arguments = _pack(signature, values, named)
-        tensors = (runtime.Tensor * len(arguments.tensors))(
-            *(
-                (name.encode(), memory.address, memory.size, offset, memory.role, memory.device is not None)
-                for name, offset, memory in arguments.tensors
-            )
-        )
+        fields: list[Any] = [
+            (name.encode(), memory.address, memory.size, offset, memory.role, memory.device is not None)
+            for name, offset, memory in arguments.tensors
+        ]
+        tensors = (runtime.Tensor * len(fields))(*fields)
         data = (ctypes.c_char * len(arguments.data)).from_buffer(arguments.data)
         request = runtime.Request(
             signature.description,

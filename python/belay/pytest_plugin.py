@@ -65,7 +65,9 @@ def _complaints(item: Any, call: Any) -> str:
     predicted, most = item.stash[_PREDICTED], _option(item, "max_microseconds")
     if predicted == 0:
         return "belay: the test has max_microseconds, but no launch was timed"
-    return "" if predicted <= most else f"belay: the launches are predicted to take {predicted:.4g} us, not {most} or less"
+    return (
+        "" if predicted <= most else f"belay: the launches are predicted to take {predicted:.4g} us, not {most} or less"
+    )
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

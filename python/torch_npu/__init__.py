@@ -15,7 +15,7 @@ __version__ = torch.__version__.partition("+")[0] + "+belay"
 torch.utils.rename_privateuse1_backend("npu")
 _backend.load()
 
-from . import _recurrent, npu, utils  # noqa: E402
+from . import _recurrent, npu, utils
 
 torch._register_device_module("npu", npu)
 torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)

@@ -37,7 +37,8 @@ std::string placeOf(const SourceLocation& location) {
 std::string functionOf(const SourceLocation& location) {
     // Template arguments can run to pages.
     const std::string& name = location.function;
-    return name.empty() ? "" : " in " + printable(name.starts_with("operator") ? name : name.substr(0, name.find('<')));
+    return name.empty() ? ""
+                        : " in " + printable(name.starts_with("operator") ? name : name.substr(0, name.find('<', 1)));
 }
 
 std::string siteText(const machine::Site& site, const std::vector<SourceLocation>& calls, Painter paint) {

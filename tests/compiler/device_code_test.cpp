@@ -26,6 +26,33 @@ __global__ __vector__ void 核(__gm__ int* out) {
     EXPECT_EQ(outputOf("belay run k.asc"), "found: 123 46\n5\n");
 }
 
+TEST_F(DeviceCode, ATemplatePassesItsOwnStaticConfigByReference) {
+    writeProgram(R"(
+struct Config { int first, second; };
+__aicore__ __attribute__((noinline)) inline int digits(const Config& config) { return config.first * 10 + config.second; }
+template <const Config& config> __aicore__ inline int use() { return digits(config); }
+template <typename T> struct Worker {
+    __aicore__ int run() { static constexpr Config config{3, 4}; return use<config>(); }
+};
+template <typename T> __aicore__ inline int alone() { static constexpr Config config{5, 6}; return use<config>(); }
+__global__ __vector__ void k(__gm__ int* out) {
+    out[0] = Worker<half>().run();
+    out[1] = alone<float>();
+})",
+                 R"(SHOW("found", 2, k<<<1>>>(out));)");
+    EXPECT_EQ(outputOf("belay run k.asc"), "found: 34 56\n");
+}
+
+TEST_F(DeviceCode, AssertionsThatTheChipNeverReadsNeedNotCompile) {
+    writeProgram(R"(__global__ __vector__ void k(__gm__ int* out) {
+    ASCENDC_ASSERT(renamedLongAgo > 0, { KERNEL_LOG(KERNEL_ERROR, "%d", renamedLongAgo); });
+    out[0] = VALUE;
+})",
+                 R"(SHOW("found", 1, k<<<1>>>(out));)");
+    EXPECT_EQ(outputOf("belay run -DVALUE=7 k.asc"), "found: 7\n");
+    EXPECT_TRUE(mentions(errorOf("belay run -DVALUE=absent k.asc"), "1 error generated"));
+}
+
 TEST_F(DeviceCode, PointersIntoUbAreOffsetsAndArraysTakeRoom) {
     writeProgram(R"(__global__ __vector__ void offsets(__gm__ int* out, uint32_t at) {
     LocalTensor<int> tile(TPosition::VECCALC, 64, 8);

@@ -124,7 +124,11 @@ extern "C" [[noreturn]] void belayAssertFail(const char* condition, const char* 
     (static_cast<bool>(condition)      \
          ? void(0)                     \
          : ::belay::device::failWith({#condition, __FILE__, __LINE__, __PRETTY_FUNCTION__}, ##__VA_ARGS__))
-// The vendor checks the next three only in its CPU mode.
+#else
+#define ascendc_assert(...) void(0)
+#endif
+// The vendor checks these only in its CPU mode. So a source in which one does not compile is built without them.
+#if BELAY_DEVICE_PRINTS && !defined(NDEBUG) && !defined(__BELAY_UNREAD_ASSERTIONS__)
 #define ASCENDC_ASSERT(condition, ...)                                                                 \
     do {                                                                                               \
         if (!(condition)) {                                                                            \
@@ -135,11 +139,12 @@ extern "C" [[noreturn]] void belayAssertFail(const char* condition, const char* 
     } while (false)
 #define KERNEL_LOG(level, ...) ::belay::device::logWith(#level, __VA_ARGS__)
 #else
-#define ascendc_assert(...) void(0)
 #define ASCENDC_ASSERT(...) void(0)
 #define KERNEL_LOG(...) void(0)
 #endif
-#ifndef ASSERT
+#if !defined(ASSERT) && defined(__BELAY_UNREAD_ASSERTIONS__)
+#define ASSERT(...) void(0)
+#elif !defined(ASSERT)
 #define ASSERT(...) ascendc_assert(__VA_ARGS__)
 #endif
 #define assert(...) ascendc_assert(__VA_ARGS__)

@@ -1,5 +1,4 @@
 // PyTorch's headers take most of the time, so the back end is compiled as one file.
-// NOLINTBEGIN(bugprone-suspicious-include)
 #include "allocator.cpp"
 #include "devices.cpp"
 #include "formats.cpp"
@@ -8,4 +7,3 @@
 #include "python_lines.cpp"
 #include "stock_operators.cpp"
 #include "storage_operators.cpp"
-// NOLINTEND(bugprone-suspicious-include)

@@ -68,7 +68,9 @@ def synchronize(device: Any = None) -> None:
 
 def can_device_access_peer(device: Any, peer_device: Any) -> bool:
     answer = ctypes.c_int32()
-    runtime.check(runtime.library().aclrtDeviceCanAccessPeer(ctypes.byref(answer), index_of(device), index_of(peer_device)))
+    runtime.check(
+        runtime.library().aclrtDeviceCanAccessPeer(ctypes.byref(answer), index_of(device), index_of(peer_device))
+    )
     return bool(answer.value)
 
 
@@ -108,5 +110,5 @@ def get_soc_version() -> int:
 
 _SOC_NUMBERS = {
     220: [f"Ascend910B{model}" for model in ("1", "2", "2C", "3", "4", "4-1")],
-    250: [f"Ascend910_{model}" for model in (9391, 9392, 9381, 9382, 9372, 9362)],
+    250: [f"Ascend910_{model}" for model in (9391, 9392, 9381, 9382, 9372, 9362, 9363)],
 }

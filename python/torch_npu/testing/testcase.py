@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import random
 import unittest
 from collections.abc import Sequence
 from typing import Any
@@ -30,7 +32,9 @@ class TestCase(unittest.TestCase):
         super().__init__(method_name)
 
     def setUp(self) -> None:
-        torch.manual_seed(_SEED)
+        seed = int(os.environ.get("SEED", _SEED))
+        torch.manual_seed(seed)
+        random.seed(seed)
 
     def assertRtolEqual(
         self,
@@ -69,10 +73,14 @@ class TestCase(unittest.TestCase):
         if isinstance(prec, str):
             prec, message = None, prec
         if _is_array(x) or _is_array(y) or isinstance(x, float) or isinstance(y, float):
-            ours, theirs = (_on_host(each if _is_array(each) else torch.tensor(each, dtype=torch.float64)) for each in (x, y))
+            ours, theirs = (
+                _on_host(each if _is_array(each) else torch.tensor(each, dtype=torch.float64)) for each in (x, y)
+            )
             limit = self.precision if prec is None else prec
             same_type = bool(options.get("exact_dtype"))
-            torch.testing.assert_close(ours, theirs, rtol=0, atol=limit, equal_nan=True, check_dtype=same_type, msg=message or None)
+            torch.testing.assert_close(
+                ours, theirs, rtol=0, atol=limit, equal_nan=True, check_dtype=same_type, msg=message or None
+            )
         elif isinstance(x, (list, tuple)) and isinstance(y, (list, tuple)):
             super().assertEqual(len(x), len(y), message or None)
             for pair in zip(x, y):

@@ -17,6 +17,7 @@
 #include "compiler/plugin/ir/lowering.h"
 #include "compiler/plugin/pass.h"
 #include "compiler/plugin/restrictions.h"
+#include "compiler/plugin/template_statics.h"
 
 namespace belay::plugin {
 
@@ -61,7 +62,10 @@ public:
         }));
     }
 
-    bool HandleTopLevelDecl(DeclGroupRef) override { return !order_.isCancelled; }
+    bool HandleTopLevelDecl(DeclGroupRef group) override {
+        for (const Decl* decl : group) statics_.noteArgumentsOf(*decl);
+        return !order_.isCancelled;
+    }
 
     void HandleTranslationUnit(ASTContext& context) override {
         build_.kernels.resize(hostsKernels_.get().size());
@@ -72,6 +76,7 @@ public:
         }
         diagnostics().adopt({});
         if (generator_ == nullptr || diagnostics().hasError()) return;
+        statics_.moveToFileScope(*generator_);
         for (const Kernel& kernel : kernels_) {
             llvm::Constant* entry =
                 kernel.entry != nullptr ? generator_->GetAddrOfGlobal(kernel.entry, false) : nullptr;
@@ -143,6 +148,7 @@ private:
     std::shared_future<ArrayRef<FunctionDecl*>> hostsKernels_;
     DeviceBuild& build_;
     std::vector<Kernel> kernels_;
+    TemplateStatics statics_;
     CodeGenerator* generator_ = nullptr;
     std::vector<std::string> entryNames_;
 };

@@ -90,6 +90,17 @@ std::string identityOf(const StoredDiagnostic& first) {
            what.str();
 }
 
+bool liesInUnreadAssertion(SourceLocation place, const Preprocessor& preprocessor) {
+    const SourceManager& sources = preprocessor.getSourceManager();
+    while (place.isMacroID()) {
+        place = sources.getImmediateExpansionRange(place).getBegin();
+        SmallString<32> buffer;
+        const StringRef macro = preprocessor.getSpelling(sources.getSpellingLoc(place), buffer);
+        if (macro == "ASCENDC_ASSERT" || macro == "ASSERT" || macro == "KERNEL_LOG") return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 bool Messages::hasError() const { return llvm::any_of(list, std::mem_fn(&Message::isError)); }
@@ -209,6 +220,8 @@ Messages Diagnostics::take() {
         if (const char* leniency = isError ? leniencyFor(remark, side_, compiler_.getPreprocessor()) : nullptr) {
             messages.leniencies.insert(leniency);
         }
+        if (isError && liesInUnreadAssertion(remark.front().getLocation(), compiler_.getPreprocessor()))
+            messages.leniencies.insert(leniency::kUnreadAssertions);
         std::string identity = identityOf(remark.front());
         explain(remark, origins_);
         messages.list.push_back({std::move(identity), render(remark, compiler_), isError});

@@ -30,6 +30,8 @@ inline constexpr const char* kNarrowAddresses = "narrow-addresses";
 inline constexpr const char* kPlacedText = "placed-text";
 // A kernel's template argument is declared inside a host function.
 inline constexpr const char* kHostBodies = "host-bodies";
+// An assertion that the vendor's compiler never reads does not compile.
+inline constexpr const char* kUnreadAssertions = "unread-assertions";
 }  // namespace leniency
 
 struct Options {

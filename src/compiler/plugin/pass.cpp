@@ -91,7 +91,10 @@ Pass::Pass(CompilerInstance& compiler, Side side)
     : compiler_(compiler), side_(side), diagnostics_(Diagnostics::install(compiler, side)) {
     // Errors of the other side's code would count towards it.
     compiler.getDiagnostics().setErrorLimit(0);
-    acceptBracketQualifiers(compiler.getPreprocessor());
+    Preprocessor& preprocessor = compiler.getPreprocessor();
+    acceptBracketQualifiers(preprocessor);
+    if (options().allows(leniency::kUnreadAssertions) && !options().isKernelTest)
+        preprocessor.setPredefines("#define __BELAY_UNREAD_ASSERTIONS__\n" + preprocessor.getPredefines());
 }
 
 void Pass::InitializeSema(Sema& sema) {

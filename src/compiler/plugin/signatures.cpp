@@ -107,7 +107,7 @@ private:
     const clang::ASTContext& context_;
 };
 
-// "elements" has, for each parameter, the template parameter that it points to, or -1.
+// "elements" has the name of each parameter, and the template parameter that it points to or -1.
 json::Object describeTemplate(const clang::FunctionTemplateDecl& kernel) {
     json::Array parameters;
     for (const clang::NamedDecl* parameter : *kernel.getTemplateParameters())
@@ -117,7 +117,8 @@ json::Object describeTemplate(const clang::FunctionTemplateDecl& kernel) {
         const clang::QualType type = parameter->getType();
         const auto* target =
             type->isPointerType() ? type->getPointeeType()->getAs<clang::TemplateTypeParmType>() : nullptr;
-        elements.push_back(target != nullptr ? static_cast<int64_t>(target->getIndex()) : -1);
+        elements.push_back(json::Array{parameter->getNameAsString(),
+                                       target != nullptr ? static_cast<int64_t>(target->getIndex()) : -1});
     }
     return json::Object{{"name", kernel.getNameAsString()},
                         {"qualified", kernel.getQualifiedNameAsString()},

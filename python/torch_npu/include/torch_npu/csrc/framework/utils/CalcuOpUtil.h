@@ -13,8 +13,8 @@
 #include "torch_npu/csrc/core/npu/NPUGuard.h"
 
 // Extensions rely on the vendor's headers for these.
-using std::string;  // NOLINT(google-global-names-in-headers)
-using std::vector;  // NOLINT(google-global-names-in-headers)
+using std::string;
+using std::vector;
 
 namespace at_npu::native {
 

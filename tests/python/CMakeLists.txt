@@ -1,0 +1,5 @@
+foreach(suite python torch)
+    add_test(NAME ${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR}/bin/belay ${suite})
+    set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 COST 100)
+endforeach()
+add_dependencies(tests belay)
