@@ -90,6 +90,8 @@ void launchKernel(const CompiledKernel& kernel, const void* const* arguments);
 // named or 0, and the second if it has device code.
 void registerObject(uint16_t statedArch);
 void registerArchitecture(uint16_t arch);
+// And this for each __gm__ variable, of which kernels may touch `room` bytes.
+void registerVariable(const void* variable, uint64_t bytes, uint64_t room);
 
 // Whether the caller is kernel code on a core, and not host code.
 BELAY_ANYWHERE bool insideCore();

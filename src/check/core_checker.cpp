@@ -64,8 +64,13 @@ void CoreChecker::paused() {
 }
 
 [[gnu::always_inline]] inline void CoreChecker::checkBounds(const Region& region, Span hull) {
+    // No library call keeps anything in L0, so nothing lies behind its last tensor.
+    const bool isInL0 = region.space == Space::L0A || region.space == Space::L0B || region.space == Space::L0C;
+    uint64_t& last = lastTensorAt_[indexOf(region.space)];
+    if (isInL0) last = std::max<uint64_t>(last, region.owner.begin);
     if (overrunsOwner(region.owner, hull)) [[unlikely]] {
-        reportOverrun(core_, region, hull, findings_);
+        const bool isHarmless = isInL0 && region.owner.begin == last && hull.begin >= last;
+        reportOverrun(core_, region, hull, isHarmless ? Severity::Warning : Severity::Error, findings_);
         races_.noteOverrun(region);
     }
     if (overdrawn_) checkOverdrafts(core_, region, hull, findings_);

@@ -81,8 +81,9 @@ private:
     std::unique_ptr<VectorFunctions> functions_;  // from the first vector function on
     std::unique_ptr<ThreadChecker> threads_;
 
-    bool overdrawn_ = false;  // some reservation had no room
-    bool lagging_ = false;    // one of the next two is set
+    uint64_t lastTensorAt_[kSpaceCount] = {};  // the highest that has been used, in each L0 buffer
+    bool overdrawn_ = false;                   // some reservation had no room
+    bool lagging_ = false;                     // one of the next two is set
     std::optional<Reference> reference_;
     std::optional<uint64_t> signalRead_;
     // The cross-core instruction that is about to publish or receive came from a queue.

@@ -4,8 +4,8 @@
 
 namespace belay::check {
 
-void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings) {
-    findings.add(Kind::OutOfBounds, Severity::Error, core.site(), region.owner.site, idOf(core), [&] {
+void reportOverrun(machine::Core& core, const Region& region, Span hull, Severity severity, Findings& findings) {
+    findings.add(Kind::OutOfBounds, severity, core.site(), region.owner.site, idOf(core), [&] {
         const Place place = Place::of(region);
         const char* verb = region.access == machine::Access::Read ? "reads" : "writes";
         Finding finding{

@@ -20,7 +20,7 @@ inline bool overrunsOwner(const device::Owner& owner, Span hull) {
     return owner.slot <= entries.size() && entries[owner.slot - 1].current != owner.lease;
 }
 
-void reportOverrun(machine::Core& core, const Region& region, Span hull, Findings& findings);
+void reportOverrun(machine::Core& core, const Region& region, Span hull, Severity severity, Findings& findings);
 void reportFreed(machine::Core& core, const Region& region, Findings& findings);
 
 inline void checkLease(machine::Core& core, const Region& region, Findings& findings) {

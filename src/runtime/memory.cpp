@@ -16,6 +16,7 @@
 #include "runtime/poison_tile.h"
 #include "runtime/session.h"
 #include "runtime/stream.h"
+#include "runtime/variables.h"
 
 namespace belay::runtime {
 namespace {
@@ -275,8 +276,9 @@ MemorySnapshot::MemorySnapshot(Moment queuedAt, Moment allocatedBefore)
 
 std::optional<machine::Allocation> MemorySnapshot::findNear(uint64_t address) const {
     const std::optional<Block> block = findBlock(address);
-    if (!block || block->location != Location::Device || block->allocatedAt >= allocatedBefore_ ||
-        block->freedAt <= queuedAt_ || (cards_ >> block->card & 1) == 0) {
+    if (!block) return findVariable(address);
+    if (block->location != Location::Device || block->allocatedAt >= allocatedBefore_ || block->freedAt <= queuedAt_ ||
+        (cards_ >> block->card & 1) == 0) {
         return std::nullopt;
     }
     return block->allocation;

@@ -22,6 +22,7 @@ void allocateBlock(Location location, void** pointer, size_t size, uint64_t padd
     const uint64_t padded = roundUp(std::min<uint64_t>(size, INT64_MAX), onDevice ? 32 : pageSize()) + padding;
     void* const block = allocate(location, size, padded, Call::current().site);
     *pointer = onDevice ? tagged(block) : block;
+    if (onDevice && settings().check) noteAllocation(Call::current().site);
 }
 
 // A program that has run out of memory must still be able to give some back.

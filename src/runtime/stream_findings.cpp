@@ -32,13 +32,19 @@ Site launchSiteOf(const Deed& launch) {
 
 }  // namespace
 
-void reportRace(const StreamRace& race) {
+bool isEarlyFreeOfTiling(const StreamRace& race) {
+    constexpr uint64_t kSmallBytes = 256;
+    return race.later.deed.frees && race.earlier.stamp.use == check::Use::Read && !race.allocation.isPinned &&
+           race.allocation.requested < kSmallBytes;
+}
+
+void reportRace(const StreamRace& race, machine::CallSite reuse) {
     const auto& [later, earlier, allocation, overlap] = race;
     const std::string bytes = check::Place::of(allocation).describe(overlap.span);
     const Deed& launch = earlier.deed.kernel != nullptr ? earlier.deed : later.deed;
     machine::Finding finding = {
         .kind = machine::Kind::HostRace,
-        .severity = machine::Severity::Error,
+        .severity = isEarlyFreeOfTiling(race) && reuse == 0 ? machine::Severity::Warning : machine::Severity::Error,
         .kernel = launch.kernel != nullptr ? launch.kernel : "",
         .message = fmt::format("{} {} {} memory that {} {} {}", nameOf(later), verbOf(later),
                                allocation.isPinned ? "page-locked" : "device", nameOf(earlier), verbOf(earlier),
@@ -47,6 +53,7 @@ void reportRace(const StreamRace& race) {
         .sites = {siteOf(later, bytes), siteOf(earlier, bytes),
                   allocation.origin(allocation.isPinned ? "aclrtMallocHost" : "aclrtMalloc")}};
     if (later.deed.kernel != nullptr) finding.sites.push_back(launchSiteOf(later.deed));
+    if (reuse != 0) finding.sites.push_back({{reuse}, "aclrtMalloc", "host", "", "may get the same bytes"});
     const char* const first = earlier.deed.kernel != nullptr ? "the launch of line $1's kernel" : "line $1";
     const char* const second = later.deed.kernel != nullptr ? "line $3" : "line $0";
     finding.fix = isHosts(later.deed)

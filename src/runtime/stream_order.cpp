@@ -73,6 +73,9 @@ public:
     uint64_t hostStep = 1;
     uint64_t lastClosedAt = 0;
     SharedKnowledge hostKnows;
+    std::vector<check::StreamRace> earlyFrees;
+    machine::CallSite lastAllocation = 0;
+    Moment lastAllocatedAt = 0;
     check::StreamHistory history;
     std::vector<Gatherer> gatherers;
 };
@@ -168,8 +171,28 @@ void noteUses(Caller caller, std::vector<check::Footprint> footprints) {
     std::unique_lock lock(order().mutex);
     const auto [deed, viewpoint] = order().deedOf(std::move(caller));
     const std::vector<check::StreamRace> races = order().history.add(deed, viewpoint, std::move(footprints));
+    // The work may run, and so be compared with the free, only after the next allocation.
+    std::vector<machine::CallSite> reuses;
+    for (const check::StreamRace& race : races) {
+        const bool isTiling = isEarlyFreeOfTiling(race);
+        const bool isReused = isTiling && order().lastAllocatedAt > race.later.deed.issuedAt;
+        reuses.push_back(isReused ? order().lastAllocation : 0);
+        if (isTiling && !isReused) order().earlyFrees.push_back(race);
+    }
     lock.unlock();
-    for (const check::StreamRace& race : races) reportRace(race);
+    for (size_t i = 0; i < races.size(); ++i) reportRace(races[i], reuses[i]);
+}
+
+void noteAllocation(machine::CallSite site) {
+    std::unique_lock lock(order().mutex);
+    order().lastAllocation = site;
+    order().lastAllocatedAt = nextMoment();
+    std::vector<check::StreamRace> races = std::exchange(order().earlyFrees, {});
+    std::erase_if(races, [](const check::StreamRace& race) {
+        return order().hostView().knows(*race.earlier.deed.timeline, race.earlier.deed.task);
+    });
+    lock.unlock();
+    for (const check::StreamRace& race : races) reportRace(race, site);
 }
 
 void noteGathering(Caller launch, Gathering gathering) {

@@ -59,6 +59,9 @@ struct Caller {
 // Reports what nothing orders against these uses. They are those of the running task, or else the host's.
 void noteUses(Caller caller, std::vector<check::Footprint> footprints);
 
+// Reports the small blocks that were freed too early and whose work the host has still not waited for.
+void noteAllocation(machine::CallSite site);
+
 // A launch whose cores all wait for one another.
 struct Gathering {
     machine::Site site;

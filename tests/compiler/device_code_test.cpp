@@ -53,6 +53,22 @@ TEST_F(DeviceCode, AssertionsThatTheChipNeverReadsNeedNotCompile) {
     EXPECT_TRUE(mentions(errorOf("belay run -DVALUE=absent k.asc"), "1 error generated"));
 }
 
+TEST_F(DeviceCode, VariablesInGlobalMemoryCanBeCopiedAndHaveBounds) {
+    writeProgram(R"(const static __gm__ int kPrimes[5] = {2, 3, 5, 7, 11};
+__global__ __vector__ void k(__gm__ int* out, int count) {
+    GlobalTensor<int> table;
+    table.SetGlobalBuffer(const_cast<__gm__ int*>(kPrimes));
+    LocalTensor<int> tile(TPosition::VECIN, 0, 64);
+    DataCopy(tile, table, count);
+    PipeBarrier<PIPE_ALL>();
+    out[0] = tile(4) * 10 + tile(1);
+})",
+                 R"(SHOW("found", 1, k<<<1>>>(out, 8)); SHOW("beyond", 1, k<<<1>>>(out, 64));)");
+    const std::string output = reportOf("belay run k.asc");
+    EXPECT_TRUE(mentions(output, "found: 113\n"));
+    EXPECT_TRUE(mentions(output, "reads bytes 0 to 255 of a device allocation of 20 bytes"));
+}
+
 TEST_F(DeviceCode, PointersIntoUbAreOffsetsAndArraysTakeRoom) {
     writeProgram(R"(__global__ __vector__ void offsets(__gm__ int* out, uint32_t at) {
     LocalTensor<int> tile(TPosition::VECCALC, 64, 8);

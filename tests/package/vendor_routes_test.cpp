@@ -18,6 +18,7 @@ protected:
 TEST_F(VendorRoute, MsopgenBuildScriptAndInstallerLeadToACall) {
     copyFrom("tests/package/fixtures");
     write("mix.json", R"([{"op": "Mix", "input_desc": [{"name": "x", "type": ["fp32"], "format": ["ND"]}],
+                           "attr": [{"name": "offset", "type": "int64"}],
                            "output_desc": [{"name": "out", "type": ["fp32"], "format": ["ND"]}]}])");
     const std::string generate = "msopgen gen -i mix.json -c ai_core-Ascend910B2 -lan cpp -out project";
     outputOf(inEnvironment(generate + " && cp -r mix/* project && cd project && ./build.sh"));

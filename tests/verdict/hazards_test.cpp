@@ -28,6 +28,8 @@ constexpr Hazard kHazards[] = {
     {"early-read", "host-race", "error", "reads page-locked memory that aclrtMemcpyAsync writes"},
     {"early-write", "host-race", "error", "writes page-locked memory that aclrtMemcpyAsync reads"},
     {"early-fwrite", "host-race", "error", "reads page-locked memory"},
+    {"free-of-tiling", "host-race", "warning", "aclrtFree"},
+    {"reuse-of-tiling", "host-race", "error", "aclrtFree"},
     {"host-read", "out-of-bounds", "fault", "only the device can reach"},
     {"double-free", "dead-handle", "error", "freed already"},
     {"dead-event", "dead-handle", "error", "has been destroyed"},

@@ -62,6 +62,16 @@ bool takesGenerator(const c10::Argument& argument) {
     return (optional ? optional->getElementType() : argument.type())->kind() == c10::TypeKind::GeneratorType;
 }
 
+// The vendor's operators also fill integer tensors, by a cast.
+void drawNumbers(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+    const size_t first = stack->size() - op.schema().arguments().size();
+    const at::Tensor self = (*stack)[first].toTensor();
+    if (self.is_floating_point() || self.is_complex()) return runOnHost(op, stack);
+    (*stack)[first] = self.new_empty(self.sizes(), at::kFloat);
+    runOnHost(op, stack);
+    stack->back() = self.copy_(stack->back().toTensor());
+}
+
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
     library.fallback(torch::CppFunction::makeFromBoxedFunction<runOnHost>());
 }
@@ -71,6 +81,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
     for (const char* name :
          {"convolution", "_convolution", "convolution_backward", "native_layer_norm", "native_group_norm"})
         library.impl(name, torch::CppFunction::makeFromBoxedFunction<runOnHost>());
+    for (const char* name : {"normal_", "uniform_"})
+        library.impl(name, torch::CppFunction::makeFromBoxedFunction<drawNumbers>());
 }
 
 }  // namespace
@@ -98,6 +110,9 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
         c10::IValue& value = (*stack)[first + i];
         if (takesGenerator(declared[i])) {
             value = hostGeneratorOf(value.isNone() ? defaultGenerator(-1) : value.toGenerator());
+        } else if (declared[i].name() == "mask" && value.isTensor() && value.toTensor().scalar_type() == at::kByte) {
+            // The vendor's operators take these too.
+            value = call.onHost(value.toTensor()).to(at::kBool);
         } else if (value.isDevice()) {
             value = c10::Device(c10::kCPU);
         } else {

@@ -76,7 +76,10 @@ std::string attributeDeclarationOf(const Json& attribute) {
     static const Blanks kKinds = {
         {"int", "Int"},       {"float", "Float"},     {"bool", "Bool"},           {"str", "String"},
         {"string", "String"}, {"listint", "ListInt"}, {"listfloat", "ListFloat"}, {"listbool", "ListBool"}};
-    const auto kind = kKinds.find(inCase(compiler::replaced(attribute.value("type", ""), "_", ""), std::tolower));
+    std::string type = inCase(compiler::replaced(attribute.value("type", ""), "_", ""), std::tolower);
+    // Every integer attribute has 64 bits and every real one 32, whatever width the type's name gives.
+    type.erase(type.find_last_not_of("0123456789") + 1);
+    const auto kind = kKinds.find(type);
     if (kind == kKinds.end())
         throw compiler::Error("the attribute {} has the unknown type '{}'", checkedName(attribute, "name"),
                               attribute.value("type", ""));

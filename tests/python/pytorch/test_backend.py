@@ -39,6 +39,12 @@ def test_stock_operators(operator):
     close(operator(x.npu()), operator(x))
 
 
+def test_types_that_only_the_npu_takes():
+    mask = torch.tensor([2, 0, 1], dtype=torch.uint8, device="npu")
+    assert torch.arange(5, 8, device="npu").masked_select(mask).tolist() == [5, 7]
+    assert torch.empty(99, dtype=torch.int16, device="npu").normal_(40.5, 0.01).tolist() == [40] * 99
+
+
 def test_a_model_trains():
     class Model(torch.nn.Module):
         def __init__(self):

@@ -13,6 +13,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr uint64_t kCacheLineBytes = 64;
+constexpr StringLiteral kRegisterVariable = "_ZN5belay6device16registerVariableEPKvmm";
 constexpr StringLiteral kRegisterArchitecture = "_ZN5belay6device20registerArchitectureEt";
 constexpr StringLiteral kCoreKind = "_ZN5belay6device8coreKindEv";
 constexpr int kBeforeUsersInitialisers = 101;
@@ -92,7 +94,7 @@ void exportFunction(Module& host, StringRef symbol) {
     call->getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(call);
 }
 
-void registerArchitecture(Module& host) {
+void registerDeviceCode(Module& host, ArrayRef<GlobalVariable*> inGlobalMemory) {
     LLVMContext& context = host.getContext();
     Function* start = Function::Create(FunctionType::get(Type::getVoidTy(context), false), GlobalValue::InternalLinkage,
                                        "belay.register", host);
@@ -101,6 +103,15 @@ void registerArchitecture(Module& host) {
     call->addParamAttr(0, Attribute::ZExt);
     // The return address names the module.
     call->setTailCallKind(CallInst::TCK_NoTail);
+    for (GlobalVariable* variable : inGlobalMemory) {
+        variable->setAlignment(std::max(variable->getAlign().valueOrOne(), Align(kCacheLineBytes)));
+        variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+        const uint64_t bytes = host.getDataLayout().getTypeAllocSize(variable->getValueType());
+        // A copy reads whole blocks, which for a constant can do no harm.
+        callLibrary(builder, kRegisterVariable, builder.getVoidTy(),
+                    {variable, builder.getInt64(bytes),
+                     builder.getInt64(variable->isConstant() ? alignTo(bytes, kCacheLineBytes) : bytes)});
+    }
     builder.CreateRetVoid();
     appendToGlobalCtors(host, start, kBeforeUsersInitialisers);
 }
@@ -121,12 +132,15 @@ void link(Module& host, const DeviceCode& code) {
             if (code.servesEveryCore) entry->setName(entryName(Side::Host, i));
         }
     }
+    SmallVector<GlobalVariable*> inGlobalMemory;
     for (GlobalVariable& variable : host.globals()) {
+        if (variable.getName().starts_with(kSharedByCores) && !variable.isDeclaration())
+            inGlobalMemory.push_back(&variable);
         if (variable.getName().starts_with(kSharedByCores)) variable.setLinkage(GlobalValue::InternalLinkage);
     }
     mergeCompileUnits(host);
     completeLaunchers(host, code.launchers);
-    if (hasCode && !options().isLibraryKernel) registerArchitecture(host);
+    if (hasCode && !options().isLibraryKernel) registerDeviceCode(host, inGlobalMemory);
 }
 
 }  // namespace belay::plugin
