@@ -159,7 +159,7 @@ constexpr KernelType kernelTypeOf(KernelMetaType type) {
 #if defined(__BELAY_CC__) && !defined(BELAY_LIBRARY_KERNEL)
 // Ahead of the program's own static initialisers, which may call the runtime.
 [[gnu::constructor(101)]] static void registerThisObject() {
-    registerObject(__BELAY_STATED_ARCH__);
+    registerObject(__BELAY_STATED_ARCH__, __BELAY_STATED_SOC__);
     asm("");  // no tail call: the return address names the module
 }
 #endif

@@ -86,9 +86,9 @@ struct CompiledKernel {
 // Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.
 void launchKernel(const CompiledKernel& kernel, const void* const* arguments);
 
-// Each object of the program calls these before main: the first always, with the architecture that its command line
-// named or 0, and the second if it has device code.
-void registerObject(uint16_t statedArch);
+// Each object of the program calls these before main: the first always, with the architecture and the SoC that its
+// command line named, or 0 and "", and the second if it has device code.
+void registerObject(uint16_t statedArch, const char* statedSoc);
 void registerArchitecture(uint16_t arch);
 // And this for each __gm__ variable, of which kernels may touch `room` bytes.
 void registerVariable(const void* variable, uint64_t bytes, uint64_t room);

@@ -130,6 +130,7 @@ Words Toolchain::dialectFlags() const {
                      "-D__CCE_IS_AICORE__",
                      fmt::format("-D__NPU_ARCH__={}", target_.arch),
                      fmt::format("-D__BELAY_STATED_ARCH__={}", isArchStated ? target_.arch : 0),
+                     fmt::format("-D__BELAY_STATED_SOC__=\"{}\"", arguments_.soc),
                      fmt::format("-D__CCE_AICORE__={}", target_.aiCore),
                      "-include",
                      headerFolder_ + "/belay/language.h",

@@ -48,10 +48,16 @@ Session::Session() : first_(devices_) {
 void Session::choose(const chip::Soc& soc) {
     deviceOf(soc.arch->id).soc = &soc;
     first_ = &deviceOf(soc.arch->id);
+    isSocSettled_[chip::indexOf(soc.arch->id)] = true;
+}
+
+void Session::propose(const chip::Soc& soc) {
+    if (!isSocSettled_[chip::indexOf(soc.arch->id)].exchange(true)) deviceOf(soc.arch->id).soc = &soc;
 }
 
 void Session::addModule(void* code, const chip::Architecture& arch, bool hasDeviceCode) {
     const uint64_t unloads = unloadsSoFar();
+    if (hasDeviceCode) isSocSettled_[chip::indexOf(arch.id)] = true;
     const std::lock_guard lock(mutex_);
     Module& module = modules_[moduleAround(code)];
     if (module.hasDeviceCode && module.unloadsBefore == unloads) {
@@ -106,8 +112,9 @@ Device& currentDevice() { return deviceOfThisThread != nullptr ? *deviceOfThisTh
 
 }  // namespace belay::runtime
 
-void belay::device::registerObject(uint16_t statedArch) {
+void belay::device::registerObject(uint16_t statedArch, const char* statedSoc) {
     runtime::noteLoaded(BELAY_API_CALLER);
+    if (const chip::Soc* soc = chip::findSoc(statedSoc)) runtime::atStart([&] { runtime::session().propose(*soc); });
     runtime::registerModule(__builtin_return_address(0), statedArch, false);
 }
 

@@ -20,6 +20,8 @@ public:
     Device& callersDevice();
     // Makes this SoC the one of its architecture, and that the first. Not while work is queued.
     void choose(const chip::Soc& soc);
+    // Code was built for this SoC. That holds unless one was chosen, or its architecture has kernels already.
+    void propose(const chip::Soc& soc);
     // The program or library around `code` was built for that architecture. One with only host code runs on any.
     void addModule(void* code, const chip::Architecture& arch, bool hasDeviceCode);
 
@@ -43,6 +45,7 @@ private:
     };
 
     Device devices_[std::size(chip::kArchs)];
+    std::atomic<bool> isSocSettled_[std::size(chip::kArchs)] = {};
     std::atomic<Device*> first_;
     std::atomic<bool> hasSeveralChips_ = false;
     bool hasDeviceCode_ = false;

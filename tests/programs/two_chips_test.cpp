@@ -44,5 +44,17 @@ TEST(TwoChips, EachLibrarySeesItsOwn) {
               "3510 Ascend950PR_9589 32;2201 Ascend910B4 20;");
 }
 
+TEST(StatedSoc, IsTheDefaultUntilThereAreKernels) {
+    const Workspace workspace;
+    workspace.write("library.asc", kLibrary);
+    workspace.write("host.cpp", kHost);
+    workspace.outputOf(
+        "belay cc -shared -fPIC library.asc -o any.so && g++ host.cpp -o host && "
+        "belay cc -shared -fPIC --npu-soc=ascend910b4 library.asc -o b4.so");
+    EXPECT_EQ(workspace.outputOf("./host ./b4.so start ./b4.so show"), "2201 Ascend910B4 20;");
+    EXPECT_EQ(workspace.outputOf("BELAY_SOC=Ascend910B2 ./host ./b4.so start ./b4.so show"), "2201 Ascend910B2 24;");
+    EXPECT_EQ(workspace.outputOf("./host ./any.so start ./b4.so show"), "2201 Ascend910B1 24;");
+}
+
 }  // namespace
 }  // namespace belay::test
