@@ -33,6 +33,25 @@ def _flags() -> list[str]:
     ]
 
 
+def _offer_pytorch_to_extensions() -> None:
+    """The vendor's libtorch_npu brings PyTorch's libraries with it, so an extension need not link them itself.
+
+    They become global only for such an extension, since their symbols break TensorFlow's import.
+    """
+    load_library = torch.ops.load_library
+
+    def load_with_pytorch(path: str) -> None:
+        try:
+            load_library(path)
+        except OSError as error:
+            if "undefined symbol" not in str(error.__cause__ or error):
+                raise
+            ctypes.CDLL(str(_TORCH / "lib/libtorch_python.so"), os.RTLD_GLOBAL)
+            load_library(path)
+
+    torch.ops.load_library = load_with_pytorch
+
+
 def load() -> None:
     if tuple(map(int, torch.__version__.split(".")[:2])) < (2, 6):
         raise ImportError(f"Belay's torch_npu needs PyTorch 2.6 or later, but this is {torch.__version__}")
@@ -46,6 +65,6 @@ def load() -> None:
         finally:
             delay.cancel()
         runtime.library()
-        # An extension that links only libtorch_npu expects PyTorch's symbols to come with it.
-        ctypes.CDLL(path, os.RTLD_GLOBAL)
+        ctypes.CDLL(path)
+    _offer_pytorch_to_extensions()
     torch.ops.npu._follow_python_lines([f"{folder}{os.sep}" for folder in (_TORCH, PACKAGE)])

@@ -40,3 +40,9 @@ def test_findings_of_an_extension_give_the_python_line(tmp_path):
     assert (race["kind"], [site["line"] for site in race["sites"]]) == ("host-race", [8, 7, 7])
     assert (overrun["kind"], overrun["launch"]["callers"][0]["line"]) == ("out-of-bounds", 9)
     assert "a tensor of 4096 bytes" in overrun["message"]
+
+
+def test_import_keeps_the_symbols_of_pytorch_local():
+    script = "import ctypes, torch_npu; print(hasattr(ctypes.CDLL(None), '_ZN3c1010TensorImplD1Ev'))"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert result.stdout == "False\n"
