@@ -38,7 +38,7 @@ include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
 foreach(folder os numeric chip machine isa api library check timing report runtime tiling framework embedding compiler
-        bootstrap ops cli)
+        bootstrap ops opdev cli)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -1,1 +1,1 @@
-#include "belay/project/tensor.h"
+#include "belay/project/context.h"

@@ -31,19 +31,6 @@ std::shared_ptr<Executor> findExecutor(aclOpExecutor* handle, aclnnStatus code =
                executors().endingOf(handle), "aclDestroyAclOpExecutor");
 }
 
-void checkInDeviceMemory(const std::string& what, const void* data, uint64_t bytes) {
-    const Task& task = *runningTask();
-    const auto first = reinterpret_cast<uint64_t>(device::withoutTag(data));
-    const auto allocation = MemorySnapshot(task.queuedAt, task.queuedAt).findNear(reinterpret_cast<uint64_t>(data));
-    if (bytes == 0 || (allocation && allocation->holds(first, first + bytes))) return;
-    const std::string where = allocation
-                                  ? fmt::format("offset {} of a device allocation of {} bytes",
-                                                static_cast<int64_t>(first - allocation->begin), allocation->requested)
-                                  : fmt::format("{}, which is not in a live device allocation", data);
-    jobFault(machine::Kind::OutOfBounds, ACL_ERROR_RT_AICORE_EXCEPTION,
-             fmt::format("{}: {} takes {} bytes at {}", task.api, what, bytes, where));
-}
-
 // For the last tensor, of which the job writes every element.
 void prepareOutput(std::span<const Tensor> tensors) {
     const Tensor& out = tensors.back();
@@ -196,7 +183,7 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
         const Plan& plan = found->plan;
         if (workspaceSize > 0 && workspace == nullptr)
             refuse(ACLNN_ERR_PARAM_NULLPTR, "the workspace is null, but its size is {}", workspaceSize);
-        if (std::strcmp(name, plan.name) != 0)
+        if (!plan.runsUnderAnyName && std::strcmp(name, plan.name) != 0)
             refuse(ACLNN_ERR_PARAM_INVALID, "the executor was made for {}", plan.name);
         if (workspaceSize < plan.workspaceBytes)
             refuse(ACLNN_ERR_PARAM_INVALID, "the workspace has {} bytes, but needs {}", workspaceSize,
@@ -220,6 +207,19 @@ void runAndWait(Plan plan, aclrtStream stream) {
     executor->plan = std::move(plan);
     submit(executor, {}, stream, callerFrames());
     synchronize(*findStream(stream));
+}
+
+void checkInDeviceMemory(const std::string& what, const void* data, uint64_t bytes) {
+    const Task& task = *runningTask();
+    const auto first = reinterpret_cast<uint64_t>(device::withoutTag(data));
+    const auto allocation = MemorySnapshot(task.queuedAt, task.queuedAt).findNear(reinterpret_cast<uint64_t>(data));
+    if (bytes == 0 || (allocation && allocation->holds(first, first + bytes))) return;
+    const std::string where = allocation
+                                  ? fmt::format("offset {} of a device allocation of {} bytes",
+                                                static_cast<int64_t>(first - allocation->begin), allocation->requested)
+                                  : fmt::format("{}, which is not in a live device allocation", data);
+    jobFault(machine::Kind::OutOfBounds, ACL_ERROR_RT_AICORE_EXCEPTION,
+             fmt::format("{}: {} takes {} bytes at {}", task.api, what, bytes, where));
 }
 
 void jobFault(machine::Kind kind, aclError code, std::string message) {

@@ -56,6 +56,8 @@ struct Plan {
     // A user's kernel shows the checker what it touches, and may do with its tensors as it likes.
     bool isUsersKernel = false;
     size_t inputParameters = 0;
+    // The second phases of hand-written layers are all alike, and some hand their executors to each other.
+    bool runsUnderAnyName = false;
     // If there is one, phase 2 waits for the job and then calls it.
     std::function<void()> afterwards = {};
 };
@@ -71,6 +73,9 @@ aclnnStatus runExecutor(const char* name, void* workspace, uint64_t workspaceSiz
 // Both phases for a plan that needs no workspace.
 void runLater(Plan plan, aclrtStream stream);
 void runAndWait(Plan plan, aclrtStream stream = nullptr);
+
+// Faults unless the bytes lie in one allocation that was live when the running job was queued.
+void checkInDeviceMemory(const std::string& what, const void* data, uint64_t bytes);
 
 // For a job that meets what would stop the operator's kernel on the chip: reports a fault at the line that queued the
 // job, and fails the job.

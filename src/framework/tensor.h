@@ -47,8 +47,14 @@ const char* nameOf(aclDataType type);
 
 }  // namespace belay::framework
 
+namespace belay::opdev {
+struct TensorState;
+}  // namespace belay::opdev
+
 // Executors share it, so the order of destruction is free.
-struct aclTensor : belay::framework::Tensor {};
+struct aclTensor : belay::framework::Tensor {
+    mutable std::shared_ptr<belay::opdev::TensorState> state;  // once a hand-written layer has seen it
+};
 
 namespace belay::framework {
 

@@ -1,1 +1,1 @@
-belay_test(package NEEDS belay)
+belay_test(package LIBRARIES belay_shared NEEDS belay)

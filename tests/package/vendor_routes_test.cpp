@@ -89,6 +89,26 @@ target_link_libraries(demo PRIVATE kernels)
     outputOf(inEnvironment("ccec -x cce --cce-aicore-arch=dav-c220-vec -DFACTOR=1 -c fill.cpp"));
 }
 
+TEST_F(VendorRoute, KernelsOfOneLibraryFileShareTheirCores) {
+    write("kernels.asc", R"(
+#include <cstdio>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __aicore__ void onCube() {
+    if ASCEND_IS_AIC InitConstValue(LocalTensor<half>(TPosition::A1, 0, 256), {1, 16, 0, half(0)});
+}
+extern "C" __global__ __aicore__ void onVector() {
+    if ASCEND_IS_AIV {
+        Duplicate(LocalTensor<float>(TPosition::VECCALC, 0, 8), 1.0F, 8);
+        if (GetBlockIdx() == 0) AscendC::printf("%d for each block\n", int(GetTaskRation()));
+    }
+}
+int main() { aclrtSetDevice(0); onVector<<<1, nullptr, nullptr>>>(); return aclrtSynchronizeDevice(); })");
+    EXPECT_TRUE(mentions(outputOf("belay cc kernels.asc -o apart && ./apart"), "1 for each block"));
+    EXPECT_TRUE(mentions(outputOf("belay cc kernels.asc --launch-stubs=. -o shared && ./shared"), "2 for each block"));
+}
+
 TEST_F(VendorRoute, HostHeadersAreCpp11) {
     outputOf(inEnvironment(R"(cd "$ASCEND_HOME_PATH/include" &&
         find -L acl aclnn exe_graph graph register tiling -name '*.h' | sed 's/.*/#include "&"/' |

@@ -21,6 +21,7 @@
 #include "belay/ascendc/fixpipe.h"
 #include "belay/ascendc/img2col.h"
 #include "belay/ascendc/in_block.h"
+#include "belay/ascendc/internals.h"
 #include "belay/ascendc/lanes.h"
 #include "belay/ascendc/layout.h"
 #include "belay/ascendc/mmad.h"

@@ -100,15 +100,6 @@ constexpr bool SupportEnum() {
     return ((value == candidates) || ...);
 }
 
-struct AscendCUtils {
-    static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
-    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
-    static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
-    static constexpr int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
-    // 1 lets half and bfloat16 results be infinite or NaN; anything else saturates them.
-    BELAY_INLINE static void SetOverflow(uint64_t ctrlValue) { SetCtrlSpr<48, 48>(ctrlValue == 1 ? 1 : 0); }
-};
-
 enum class EngineType : int32_t { AIC = 1, AIV = 2 };
 
 template <EngineType engine, auto funPtr, typename... Args>

@@ -14,6 +14,8 @@
 #include "belay/tiling/platform.h"
 #include "belay/tiling/tiling_data.h"
 
+namespace optiling {}
+
 namespace gert {
 
 // The tensors given for one parameter of the definition: none for an absent one, any number for a dynamic one.
@@ -162,6 +164,17 @@ public:
     const StorageShape* GetOutputShape(size_t index) const { return shapeOf(node_.outputs.at(index)); }
     BELAY_INPUT_BY_PARAMETER(const StorageShape*, Shape)
 
+    const Stride* GetInputStride(size_t index) const { return strideOf(node_.inputs.at(index)); }
+    const Stride* GetOutputStride(size_t index) const { return strideOf(node_.outputs.at(index)); }
+    BELAY_INPUT_BY_PARAMETER(const Stride*, Stride)
+    bool InputIsView(size_t index) const { return isView(GetInputStride(index)); }
+    bool OutputIsView(size_t index) const { return isView(GetOutputStride(index)); }
+    bool RequiredInputIsView(size_t parameter) const { return isView(GetRequiredInputStride(parameter)); }
+    bool OptionalInputIsView(size_t parameter) const { return isView(GetOptionalInputStride(parameter)); }
+    bool DynamicInputIsView(size_t parameter, size_t instance) const {
+        return isView(GetDynamicInputStride(parameter, instance));
+    }
+
     fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
     template <typename T = void>
     const T* GetCompileInfo() const {
@@ -202,6 +215,8 @@ public:
 
 private:
     static const StorageShape* shapeOf(const Tensor* tensor) { return tensor ? &tensor->GetShape() : nullptr; }
+    static const Stride* strideOf(const Tensor* tensor) { return tensor ? &tensor->GetStride() : nullptr; }
+    static bool isView(const Stride* stride) { return stride != nullptr && stride->GetDimNum() != 0; }
     template <typename T>
     static ge::graphStatus set(T& field, T value) {
         field = value;

@@ -42,6 +42,42 @@ constexpr uint32_t GetCacheLineSize(const Context*) {
     return 256;
 }
 
+template <typename Context>
+constexpr uint32_t GetSectorCacheLineSize(const Context*) {
+    return 128;
+}
+
+template <typename Context>
+constexpr uint32_t GetNddmaDcacheSize(const Context*) {
+    return 8 << 10;
+}
+
+template <typename Context>
+constexpr uint32_t GetSimtMaxThreadNum(const Context*) {
+    return 2048;
+}
+
+template <typename Context>
+constexpr uint32_t GetSimtMaxDCacheSize(const Context*) {
+    return 128 << 10;
+}
+
+// They differ by at most the type's epsilon. An infinity equals any number of its sign.
+template <typename T>
+bool IsFloatEqual(T a, T b) {
+    if (std::isunordered(a, b)) return false;
+    if (std::isinf(a) || std::isinf(b)) return std::signbit(a) == std::signbit(b);
+    return std::abs(a - b) <= std::numeric_limits<T>::epsilon();
+}
+
+// Negative axes count from the end. A scalar has the axis 0.
+template <typename Rank, typename Axis>
+bool CheckAxisBounds(Rank rank, Axis axis) {
+    const auto count = static_cast<int64_t>(rank);
+    const auto index = static_cast<int64_t>(axis);
+    return index == 0 || (index >= -count && index < count);
+}
+
 // [1] for a scalar.
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 bool IsUnknownRank(const gert::Shape& shape);
@@ -69,6 +105,29 @@ bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::S
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputCount);
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context);
+
+// The shape without these axes, or with 1 in their place.
+ge::graphStatus reduceShape(const gert::Shape& shape, const std::vector<int64_t>& axes, bool keepsAxes,
+                            gert::Shape& result);
+// The second input has the axes, and the first attribute says whether they stay.
+ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context);
+
+template <typename T>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* result) {
+    return reduceShape(*shape, std::vector<int64_t>(axes, axes + count), true, *result);
+}
+
+template <typename T>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* result) {
+    return reduceShape(*shape, std::vector<int64_t>(axes, axes + count), false, *result);
+}
+
+template <typename T>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const gert::Tensor* axes, int32_t count, bool keepsAxes,
+                           gert::Shape* result) {
+    return reduceShape(*shape, std::vector<int64_t>(axes->GetData<T>(), axes->GetData<T>() + count), keepsAxes,
+                       *result);
+}
 
 struct AiCoreParams {
     uint64_t ubSize = 0, numBlocks = 0, aicNum = 0, l1Size = 0, l0aSize = 0, l0bSize = 0, l0cSize = 0;

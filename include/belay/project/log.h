@@ -7,7 +7,17 @@
 #include <cinttypes>
 #include <sstream>
 
+#include "belay/project/system_log.h"
 #include "belay/project/tensor.h"
+
+#define OPBASE_API __attribute__((visibility("default")))
+#define OP_SUBMOD_NAME "OPS_BASE"
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 namespace Ops {
 namespace Base {
@@ -51,6 +61,15 @@ std::string join(const Parts&... parts) {
     BELAY_REFUSE(subject, "invalid " what " of ", name, " (", given, "): ", reason)
 
 #define OP_LOGE_WITHOUT_REPORT(...) OP_LOGE(__VA_ARGS__)
+#define OP_LOGE_LIBOPAPI_REPORT(...) OP_LOGE(__VA_ARGS__)
+#define D_OP_LOGD(...) OP_LOGD(__VA_ARGS__)
+#define D_OP_LOGI(...) OP_LOGI(__VA_ARGS__)
+#define D_OP_LOGW(subject, ...) BELAY_LOG("WARNING", subject, __VA_ARGS__)
+#define D_OP_LOGE(...) OP_LOGE(__VA_ARGS__)
+#define OP_LOGE_FOR_FILE_PATH(subject, path, reason) BELAY_REFUSE(subject, "invalid path ", path, ": ", reason)
+#define OP_LOGE_FOR_FILE_OPEN(subject, path, reason) BELAY_REFUSE(subject, "cannot open ", path, ": ", reason)
+#define OP_LOGE_FOR_FILE_PARSE(subject, path, reason) BELAY_REFUSE(subject, "cannot read ", path, ": ", reason)
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE(subject, reason) BELAY_REFUSE(subject, "invalid node: ", reason)
 #define OP_LOGE_WITH_INVALID_INPUT(subject, name) BELAY_REFUSE(subject, name, " is missing")
 #define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(subject, name, reason) \
     BELAY_REFUSE(subject, "invalid ", name, ": ", reason)

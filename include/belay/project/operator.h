@@ -28,6 +28,8 @@ struct TensorArgument {
     ge::Format format = ge::FORMAT_ND;
     // The shape in memory, where the format makes it differ.
     std::vector<int64_t> storageShape = {};
+    // What the tiling function is told of a view.
+    std::vector<int64_t> strides = {};
 };
 
 // What a tiling function decided.

@@ -1,7 +1,11 @@
 // How an operator's host functions are registered under its type: IMPL_OP_OPTILING and its kin.
 #pragma once
 
+#include "belay/graph/operator.h"
 #include "belay/project/context.h"
+
+#define FMK_FUNC_HOST_VISIBILITY __attribute__((visibility("default")))
+#define FMK_FUNC_DEV_VISIBILITY FMK_FUNC_HOST_VISIBILITY
 
 namespace belay {
 namespace project {

@@ -48,6 +48,29 @@ private:
     int64_t dims_[kMaxDimNum] = {};
 };
 
+// In elements.
+class Stride {
+public:
+    Stride() = default;
+    Stride(const std::initializer_list<int64_t>& steps) : steps_(steps) {}
+
+    size_t GetDimNum() const { return steps_.GetDimNum(); }
+    void SetDimNum(size_t rank) { steps_.SetDimNum(rank); }
+    int64_t GetStride(size_t index) const { return steps_.GetDim(index); }
+    void SetStride(size_t index, int64_t step) { steps_.SetDim(index, step); }
+    Stride& AppendStride(int64_t step) {
+        steps_.AppendDim(step);
+        return *this;
+    }
+    const int64_t& operator[](size_t index) const { return steps_[index]; }
+    int64_t& operator[](size_t index) { return steps_[index]; }
+    bool operator==(const Stride& other) const { return steps_ == other.steps_; }
+    bool operator!=(const Stride& other) const { return steps_ != other.steps_; }
+
+private:
+    Shape steps_;
+};
+
 // The shape that the user sees, and the one in memory. They differ for formats such as FRACTAL_NZ.
 class StorageShape {
 public:
@@ -111,6 +134,10 @@ public:
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), GetDataType()); }
 
+    // Without axes unless the tensor is a view whose strides the kernel must follow.
+    const Stride& GetStride() const { return stride_; }
+    Stride& MutableStride() { return stride_; }
+
     // Null unless the operator declares that it depends on this input's values.
     const void* GetAddr() const { return values_; }
     template <typename T>
@@ -120,6 +147,7 @@ public:
 
 private:
     StorageShape shape_;
+    Stride stride_;
     const void* values_ = nullptr;
 };
 

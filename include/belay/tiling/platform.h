@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+
+#include "belay/text.h"
 
 namespace belay {
 namespace chip {
@@ -17,6 +20,19 @@ struct PlatFormInfos {
     uint32_t GetCoreNum() const;
     // Unlike PlatformAscendC::GetCoreMemSize, this includes what is kept for messages between cores.
     void GetLocalMemSize(const LocalMemType& memType, uint64_t& size) const;
+    uint32_t GetCoreNumByType(const std::string& type) const { return coresOfType(type.c_str()); }
+    // An entry of the SoC's description. False for one that it lacks.
+    bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const {
+        const belay::Text found = resource(section.c_str(), key.c_str());
+        if (!found.empty()) value = found.str();
+        return !found.empty();
+    }
+    bool GetPlatformResWithLock(const std::string& section, const std::string& key, std::string& value) const {
+        return GetPlatformRes(section, key, value);
+    }
+
+    belay::Text resource(const char* section, const char* key) const;
+    uint32_t coresOfType(const char* type) const;
 
     const belay::chip::Soc* soc;
 };

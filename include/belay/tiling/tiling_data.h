@@ -87,4 +87,5 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
 
 #define END_TILING_DATA_DEF                                     \
     enum { kBelayFieldCount = __COUNTER__ - kBelayFirstField }; \
-    }
+    }                                                           \
+    ;

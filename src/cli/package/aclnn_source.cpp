@@ -102,7 +102,7 @@ struct AclnnFiles {
 
 }  // namespace
 
-Words writeAclnnSources(const Json& described, const std::string& folder) {
+Words writeAclnnSources(const Json& described, const std::string& folder, const std::string& prefix) {
     std::set<uint32_t> versions = {0};
     for (const char* side : {"inputs", "attributes", "outputs"}) {
         for (const Json& parameter : described.at(side)) versions.insert(parameter.at("version").get<uint32_t>());
@@ -112,9 +112,9 @@ Words writeAclnnSources(const Json& described, const std::string& folder) {
     Words sources;
     for (const uint32_t version : versions) {
         const std::string api =
-            "aclnn" + described.value("type", "") + (version != 0 ? fmt::format("V{}", version) : "");
+            prefix + described.value("type", "") + (version != 0 ? fmt::format("V{}", version) : "");
         const std::string stem =
-            "aclnn_" + described.value("snakeName", "") + (version != 0 ? fmt::format("_v{}", version) : "");
+            prefix + "_" + described.value("snakeName", "") + (version != 0 ? fmt::format("_v{}", version) : "");
         AclnnFiles files;
         files.addFirstPhase(api, api, described.at("type"), aclnnParametersOf(described, version, "kindOnHost"));
         if (readsValues)

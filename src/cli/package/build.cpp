@@ -6,6 +6,7 @@
 
 #include "chip/families.h"
 #include "cli/commands.h"
+#include "cli/package/aclnn_library.h"
 #include "cli/package/kernel_build.h"
 #include "cli/target.h"
 #include "compiler/error.h"
@@ -21,7 +22,8 @@ constexpr const char* kBuildHelp = R"(Usage: belay build FOLDER... --out OUT [OP
 
 Builds the operators under these folders, each of which has an op_host and an op_kernel, whatever build scripts lie
 beside them. Writes OUT/op_api/include and OUT/op_api/lib/libcust_opapi.so. The package carries its kernels' sources,
-and compiles each on first use for its types and tiling key.
+and compiles each on first use for its types and tiling key. Hand-written op_api layers are built too. In a checkout of
+an operator library, its common headers, the operators that are called, and a checkout of opbase beside it are found.
 
   --out OUT     The package's folder
   --soc SOC     The chip for which each kernel must compile now, with its first set of types (BELAY_SOC)
@@ -36,6 +38,7 @@ Examples:
 
 struct BuildRequest {
     Words folders;
+    Paths operators;
     std::string out;
     Words hostFlags;
     Words linkFlags;
@@ -72,16 +75,9 @@ BuildRequest parseBuildRequest(const Words& words) {
     return request;
 }
 
-// Tests, and the copies that builds make.
-bool isPassedOver(const fs::directory_entry& folder) {
-    const std::string name = folder.path().filename();
-    return folder.is_symlink() || name.starts_with('.') ||
-           compiler::isOneOf(name, {"tests", "test", "build", "build_out"}) ||
-           fs::exists(folder.path() / "CMakeCache.txt");
-}
-
-void findOperatorFolders(const fs::path& folder, std::set<fs::path>& found) {
-    if (fs::is_directory(folder / "op_host") && fs::is_directory(folder / "op_kernel")) {
+void findOperatorFolders(const fs::path& folder, Paths& found) {
+    const auto has = [&](const char* part) { return fs::is_directory(folder / part); };
+    if (has("op_host") && (has("op_kernel") || has("op_api") || has("op_host/op_api"))) {
         found.insert(fs::canonical(folder));
         return;
     }
@@ -90,48 +86,104 @@ void findOperatorFolders(const fs::path& folder, std::set<fs::path>& found) {
     }
 }
 
-void findCppFiles(const fs::path& folder, std::set<std::string>& found) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (entry.is_directory()) {
-            if (!isPassedOver(entry) && entry.path().filename() != "op_api") findCppFiles(entry, found);
-        } else if (compiler::isOneOf(entry.path().extension().string(), {".cpp", ".cc", ".asc"})) {
-            found.insert(entry.path());
+Paths sourcesOf(const Paths& operators, const char* part, bool isLayer) {
+    Paths sources;
+    for (const fs::path& folder : operators) {
+        for (const fs::path& file : filesUnder(folder / part, {".cpp", ".cc", ".asc"})) {
+            if (isInAclnnLayer(file.lexically_relative(folder)) == isLayer) sources.insert(file);
         }
     }
+    return sources;
 }
 
-// The file of the definition's name, or else the only one that mentions the kernel.
-std::string findKernelSource(const std::set<std::string>& sources, const Json& described, const Json& config) {
+// Those of Belay's that the definitions name.
+std::set<std::string_view> familiesOf(const Paths& operators) {
+    std::set<std::string_view> families;
+    for (const fs::path& source : sourcesOf(operators, "op_host", false)) {
+        const std::string text = compiler::readFile(source);
+        for (const auto& [family, socs] : chip::kFamilies) {
+            if (compiler::contains(text, "AddConfig") && compiler::contains(text, fmt::format("\"{}\"", family)))
+                families.insert(family);
+        }
+    }
+    return families;
+}
+
+// The operators whose layers these are, as far as they have kernels for the chips that count.
+Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc) {
+    const std::set<std::string_view> own = familiesOf(askedFor);
+    const auto counts = [&](std::string_view family) {
+        return soc != nullptr ? chip::isOfFamily(*soc, family) : own.empty() || own.contains(family);
+    };
+    Paths found = askedFor;
+    for (const fs::path& layer : layers) {
+        const fs::path folder = checkout.operatorAround(layer);
+        if (!sourcesOf({folder}, "op_kernel", false).empty() && std::ranges::any_of(familiesOf({folder}), counts))
+            found.insert(folder);
+    }
+    return found;
+}
+
+// The file of the definition's name, or else the only one that mentions the kernel. Empty if there is none.
+std::string findKernelSource(const Paths& sources, const Json& config) {
     const std::string file = config.at("file");
     const std::string entry = config.at("entry");
     Words mentioning;
-    for (const std::string& source : sources) {
-        if (fs::path(source).stem() == file) return source;
+    for (const fs::path& source : sources) {
+        if (source.stem() == file) return source;
         const std::string text = compiler::readFile(source);
         if (compiler::contains(text, "__global__") && compiler::contains(text, " " + entry + "("))
             mentioning.push_back(source);
     }
-    if (mentioning.size() == 1) return mentioning[0];
-    throw Error("{} has no kernel: no op_kernel folder has a {}.cpp, and {} files define {}",
-                described.value("type", ""), file, mentioning.size(), entry);
+    return mentioning.size() == 1 ? mentioning[0] : "";
 }
 
-void packKernelsOf(const Json& described, const std::set<std::string>& sources, const BuildRequest& request,
+// True if it is one of the operators that were asked for, whose kernels must compile now.
+bool packKernelsOf(const Json& described, const Paths& sources, const BuildRequest& request, const Checkout& checkout,
                    const std::string& folder) {
+    const chip::Soc& chosen = request.soc != nullptr ? *request.soc : chip::defaultSoc(chip::kArchs[0]);
     std::optional<std::pair<Bundle, std::string>> toCheck;
+    std::string missing;
     for (const auto& [family, config] : described.at("families").items()) {
         if (chip::socOfFamily(family) == nullptr) continue;
-        const Bundle bundle =
-            bundleOf(described, family, findKernelSource(sources, described, config), request.kernelFlags);
+        const std::string source = findKernelSource(sources, config);
+        if (source.empty()) {
+            missing = fmt::format("no op_kernel folder has a {}.cpp, and not just one file defines {}",
+                                  config.value("file", ""), config.value("entry", ""));
+            continue;
+        }
+        const Bundle bundle = bundleOf(described, family, source, request.kernelFlags + checkout.kernelFlags(source));
         storeKernel(bundle, family, folder);
-        if (!toCheck ||
-            chip::isOfFamily(request.soc != nullptr ? *request.soc : chip::defaultSoc(chip::kArchs[0]), family))
-            toCheck = {bundle, family};
+        if (!toCheck || chip::isOfFamily(chosen, family)) toCheck = {bundle, family};
     }
-    if (!toCheck || (request.soc != nullptr && !chip::isOfFamily(*request.soc, toCheck->second)))
-        throw Error("the definition of {} has no AddConfig for {}", described.value("type", ""),
-                    request.soc != nullptr ? request.soc->name : "a chip that Belay has");
+    const std::string type = described.at("type");
+    const auto definesIt = [&](const fs::path& file) {
+        return compiler::contains(compiler::readFile(file), "OP_ADD(" + type);
+    };
+    const bool isAskedFor = toCheck ? request.operators.contains(checkout.operatorAround(toCheck->first.source))
+                                    : std::ranges::any_of(sourcesOf(request.operators, "op_host", false), definesIt);
+    if (!isAskedFor) return false;
+    if (!toCheck || (request.soc != nullptr && !chip::isOfFamily(chosen, toCheck->second))) {
+        if (!missing.empty()) throw Error("{} has no kernel: {}", type, missing);
+        throw Error("the definition of {} has no AddConfig for {}", type,
+                    request.soc != nullptr ? chosen.name : "a chip that Belay has");
+    }
     checkKernel(toCheck->first, toCheck->second, described.at("families").at(toCheck->second).at("combinations").at(0));
+    return true;
+}
+
+// Empty without sources.
+Json buildHostCode(const Paths& sources, const Words& flags, const fs::path& package) {
+    if (sources.empty()) return Json::array();
+    utsname system = {};
+    uname(&system);
+    const fs::path library =
+        package / "op_impl/ai_core/tbe/op_tiling/lib/linux" / system.machine / "libcust_opmaster_rt2.0.so";
+    fs::create_directories(library.parent_path());
+    const Words command = Words{"-shared", "-g1", "-fvisibility=hidden", "-x", "host-c++"} +
+                          Words(sources.begin(), sources.end()) + flags;
+    compiler::writeFile(library, compiler::readFile(compiler::buildWithCache(toolchainFor(command), command).path));
+    return describeOperators({library});
 }
 
 // A program may be using the old files, so they are replaced and not rewritten.
@@ -153,42 +205,40 @@ void publishPackage(const fs::path& built, const fs::path& out) {
 void buildPackage(const Words& words) {
     if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") != 0) return fmt::print("{}", kBuildHelp);
     BuildRequest request = parseBuildRequest(words);
-    std::set<fs::path> folders;
     for (const std::string& folder : request.folders) {
         if (!fs::is_directory(folder)) throw Error("{} is not a folder", folder);
-        std::set<fs::path> found;
+        Paths found;
         findOperatorFolders(folder, found);
         if (found.empty()) throw Error("no folder under {} has both an op_host and an op_kernel", folder);
-        folders.merge(found);
+        request.operators.merge(found);
     }
-    std::set<std::string> hostSources;
-    std::set<std::string> kernelSources;
-    for (const fs::path& folder : folders) {
-        findCppFiles(folder / "op_host", hostSources);
-        findCppFiles(folder / "op_kernel", kernelSources);
-        request.hostFlags += {"-idirafter", folder / "op_kernel"};
-    }
-    if (hostSources.empty()) throw Error("no op_host folder has a C++ source");
+    const Checkout checkout(request.operators, request.hostFlags,
+                            fs::weakly_canonical(fs::absolute(request.out)) / "op_impl/headers");
+    Paths ownLayers = sourcesOf(request.operators, "op_host", true);
+    ownLayers.merge(sourcesOf(request.operators, "op_api", true));
+    AclnnLibrary api = {.layers = checkout.withNeededSources(ownLayers, true)};
+    const Paths operators = operatorsBehind(api.layers, request.operators, checkout, request.soc);
+    const Paths hostSources = checkout.withNeededSources(sourcesOf(operators, "op_host", false), false);
+    if (hostSources.empty() && api.layers.empty()) throw Error("no op_host folder has a C++ source");
 
+    const auto flagsFor = [&](const Paths& sources) {
+        Paths involved = request.operators;
+        for (const fs::path& source : sources) involved.insert(checkout.operatorAround(source));
+        involved.erase(fs::path());
+        return request.hostFlags + checkout.hostFlags(involved) + request.linkFlags;
+    };
     const compiler::TemporaryFolder built;
-    utsname system = {};
-    uname(&system);
-    const std::string hostLibrary = fmt::format(
-        "{}/op_impl/ai_core/tbe/op_tiling/lib/linux/{}/libcust_opmaster_rt2.0.so", built.path(), system.machine);
-    for (const std::string& folder : {compiler::folderOf(hostLibrary), built / "op_api/include", built / "op_api/lib"})
-        fs::create_directories(folder);
-    const Words command = Words{"-shared", "-g1", "-fvisibility=hidden"} + request.hostFlags + Words{"-x", "host-c++"} +
-                          Words(hostSources.begin(), hostSources.end()) + request.linkFlags;
-    compiler::writeFile(hostLibrary, compiler::readFile(compiler::buildWithCache(toolchainFor(command), command).path));
-
-    Words apiSources;
-    Words calls;
-    for (const Json& described : describeOperators({hostLibrary})) {
-        packKernelsOf(described, kernelSources, request, built / "op_impl/ai_core/tbe/kernel");
-        apiSources += writeAclnnSources(described, built / "op_api/include");
-        calls.push_back("aclnn" + described.value("type", ""));
+    api.operators = buildHostCode(hostSources, flagsFor(hostSources), built.path());
+    const Paths kernelSources = sourcesOf(operators, "op_kernel", false);
+    for (Json& described : api.operators)
+        described["isAskedFor"] =
+            packKernelsOf(described, kernelSources, request, checkout, built / "op_impl/ai_core/tbe/kernel");
+    for (const fs::path& layer : ownLayers) {
+        const fs::path header = fs::path(layer).replace_extension(".h");
+        if (header.filename().string().starts_with("aclnn") && fs::exists(header)) api.publicHeaders.insert(header);
     }
-    compile(Words{"-shared", "-O2", "-o", built / "op_api/lib/libcust_opapi.so", "-x", "host-c++"} + apiSources);
+    if (!api.layers.empty()) api.flags = flagsFor(api.layers);
+    const Words calls = api.build(built / "op_api");
     publishPackage(built.path(), request.out);
     fmt::print("Built {} into {}\n", fmt::join(calls, ", "), request.out);
 }

@@ -43,6 +43,12 @@ Words withWholePaths(const Words& options) {
     return result;
 }
 
+// Sources may be in any encoding.
+Json binaryOf(const std::string& text) { return Json::binary(std::vector<uint8_t>(text.begin(), text.end())); }
+std::string textIn(const Json& bytes) { return {bytes.get_binary().begin(), bytes.get_binary().end()}; }
+
+}  // namespace
+
 std::vector<std::string_view> includedNamesIn(std::string_view text) {
     std::vector<std::string_view> names;
     for (const std::string_view line : compiler::split(text, '\n')) {
@@ -53,12 +59,6 @@ std::vector<std::string_view> includedNamesIn(std::string_view text) {
     }
     return names;
 }
-
-// Sources may be in any encoding.
-Json binaryOf(const std::string& text) { return Json::binary(std::vector<uint8_t>(text.begin(), text.end())); }
-std::string textIn(const Json& bytes) { return {bytes.get_binary().begin(), bytes.get_binary().end()}; }
-
-}  // namespace
 
 void Bundle::gatherFiles() {
     source = wholePath(source);

@@ -8,6 +8,9 @@
 
 namespace belay::cli {
 
+// Under any condition.
+std::vector<std::string_view> includedNamesIn(std::string_view text);
+
 struct Bundle {
     std::string type;
     std::string entry;

@@ -55,7 +55,8 @@ public:
     const std::string& path() const { return entry_.path(); }
 
     std::string build(const KernelVariant& variant) const {
-        Words flags = {"--aicore-only", "--npu-arch=" + variant.arch};
+        // The vendor's build makes every __global__ function of the source an inline one, and wraps the entry.
+        Words flags = {"--aicore-only", "--npu-arch=" + variant.arch, "-Wno-belay-kernel-call"};
         for (const std::string& macro : variant.macros) flags.push_back("-D" + macro);
         if (!root_.empty()) flags.push_back("-ffile-prefix-map=" + root_ + "=");
         if (!bundle_.records.empty()) flags += {"-include", entry_ / "tiling_records.h"};

@@ -16,7 +16,7 @@ using compiler::operator+=;
 Json describeOperators(const Words& libraries);
 
 // Writes aclnn_NAME.h and aclnn_NAME.cpp for each version of the operator, and returns the paths of the second.
-Words writeAclnnSources(const Json& described, const std::string& folder);
+Words writeAclnnSources(const Json& described, const std::string& folder, const std::string& prefix = "aclnn");
 
 // All that the vendor's op_build writes, and kDescriptionFile.
 void writeGeneratedFiles(const Json& operators, const std::string& folder);

@@ -182,12 +182,21 @@ private:
                 signaturesOf(kernels_.getArrayRef(), compiler().getASTContext(), diagnostics().origins());
     }
 
+    // The vendor's ascendc_library looks at the object file of a whole source, and gives all its kernels one type.
+    std::optional<KernelType> neededType(size_t index) const {
+        const std::vector<DeviceBuild>& builds = code_->builds;
+        std::optional<KernelType> needed;
+        for (size_t i = 0; i < kernels_.size(); ++i) {
+            if (i != index && options().stubHeaders.empty()) continue;
+            if (const auto own = typeFor(builds.back().kernels[i].needs, builds.front().kernels[i].needs))
+                needed = needed.value_or(*own) == *own ? *own : KernelType::Mixed1To2;
+        }
+        return needed;
+    }
+
     KernelType typeOf(size_t index) const {
         if (const std::optional<KernelType> stated = statedType(index)) return *stated;
-        const std::vector<DeviceBuild>& builds = code_->builds;
-        if (const std::optional<KernelType> needed =
-                typeFor(builds.back().kernels[index].needs, builds.front().kernels[index].needs))
-            return *needed;
+        if (const std::optional<KernelType> needed = neededType(index)) return *needed;
         diagnostics().breach(Rule::CoreType, kernels_[index]->getLocation(),
                              "the kernel '" + kernels_[index]->getNameAsString() +
                                  "' has only scalar code, which does not tell its cores, so it runs on vector cores; "

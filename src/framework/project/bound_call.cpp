@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "belay/project/log.h"
+#include "framework/tensor.h"
 #include "runtime/session.h"
 
 namespace belay::project {
@@ -78,6 +79,42 @@ Tiling BoundCall::tile(const void* compileInfo) {
             .isBatched = context.GetScheduleMode() == 1};
 }
 
+std::vector<TensorArgument> BoundCall::inferOutputs() {
+    Side& outputs = node_.outputs;
+    const HostFunctions& functions = *functions_;
+    if (functions.inferShape == nullptr && outputs_.empty()) refuse("no InferShape function is registered");
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+        const Parameter& output = outputs_[i];
+        if (functions.inferShape == nullptr && output.shapeFollows.empty()) {
+            refuse("no InferShape function is registered, and output {} follows no input", output.name);
+        }
+        for (size_t instance = 0; instance < outputs.parameters[i].GetInstanceNum(); ++instance) {
+            gert::Tensor& tensor = outputs.tensors[outputs.indexOf(i, instance)];
+            const auto followed = [&](const Text& name) { return name.empty() ? tensor : inputNamed(name); };
+            tensor = {followed(output.shapeFollows).GetShape(),
+                      {followed(output.typeFollows).GetDataType(), followed(output.formatFollows).GetFormat()},
+                      nullptr};
+        }
+    }
+    gert::InferShapeContext shapes(node_);
+    gert::InferDataTypeContext types(node_);
+    if (functions.inferShape != nullptr && functions.inferShape(&shapes) != ge::GRAPH_SUCCESS) {
+        refuse("the InferShape function failed");
+    }
+    if (functions.inferType != nullptr && functions.inferType(&types) != ge::GRAPH_SUCCESS) {
+        refuse("the InferDataType function failed");
+    }
+
+    std::vector<TensorArgument> result;
+    for (const gert::Tensor& tensor : outputs.tensors) {
+        const gert::Shape& shape = tensor.GetOriginShape();
+        result.push_back({.shape = {&shape[0], &shape[0] + shape.GetDimNum()},
+                          .type = tensor.GetDataType(),
+                          .format = tensor.GetOriginFormat()});
+    }
+    return result;
+}
+
 gert::Shape BoundCall::shapeOf(const std::string& label, const std::vector<int64_t>& dims) const {
     gert::Shape shape;
     for (const int64_t dim : dims) shape.AppendDim(dim);
@@ -119,6 +156,7 @@ Side BoundCall::bindSide(const char* role, std::vector<Operator::Argument> argum
             const ge::Format origin = tensor.storageShape.empty() ? tensor.format : ge::FORMAT_ND;
             side.tensors.emplace_back(shape, gert::CompileTimeTensorDesc(tensor.type, {origin, tensor.format}),
                                       isReadOnHost ? tensor.data : nullptr);
+            for (const int64_t step : tensor.strides) side.tensors.back().MutableStride().AppendStride(step);
         }
     }
     return side;
@@ -147,7 +185,8 @@ void BoundCall::findCombination() {
         const auto& [parameter, tensor] = pair;
         const ge::DataType type = tensor->GetDataType();
         // ND stands for any format without blocks.
-        const bool isPlain = tensor->GetStorageShape() == tensor->GetOriginShape();
+        const bool isPlain = tensor->GetStorageShape() == tensor->GetOriginShape() ||
+                             !framework::isTiled(static_cast<aclFormat>(tensor->GetStorageFormat()));
         const auto allowsFormat = [&](ge::Format format) {
             return allows(pair.first->formats, pair.first->formatsAreFree, combination_, format);
         };
@@ -190,7 +229,9 @@ void BoundCall::bindAttributes(const std::vector<NamedAttribute>& given) {
         values.push_back(value != nullptr ? store(*value, hasKind ? kind : value->kind(), name) : nullptr);
     }
     for (const NamedAttribute& attribute : given) {
-        if (std::ranges::count(names, std::string_view(attribute.name)) == 0) {
+        if (attribute.name.empty() && definition_ != nullptr) {
+            values.push_back(store(attribute.value, attribute.value.kind(), attribute.name));
+        } else if (std::ranges::count(names, std::string_view(attribute.name)) == 0) {
             refuse("there is no attribute {}; the definition has [{}]", attribute.name, fmt::join(names, ", "));
         }
     }

@@ -38,6 +38,9 @@ public:
     // Runs the TilingParse function, unless `compileInfo` stands for its result, and the tiling function.
     Tiling tile(const void* compileInfo);
 
+    // Runs the inference functions, or follows the definition's clauses.
+    std::vector<TensorArgument> inferOutputs();
+
 private:
     Side bindSide(const char* role, std::vector<Operator::Argument> arguments, const std::vector<Parameter>& declared,
                   bool areInputs) const;

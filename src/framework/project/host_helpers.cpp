@@ -75,6 +75,35 @@ ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t in
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 1); }
 
+ge::graphStatus reduceShape(const gert::Shape& shape, const std::vector<int64_t>& axes, bool keepsAxes,
+                            gert::Shape& result) {
+    const auto rank = static_cast<int64_t>(shape.GetDimNum());
+    const bool isKnown = !IsUnknownRank(shape);
+    for (const int64_t axis : axes) {
+        OP_CHECK_IF(isKnown && !CheckAxisBounds(std::max<int64_t>(rank, 1), axis),
+                    OP_LOGE("reduce", "the shape %s has no axis %" PRId64, ToString(shape).c_str(), axis),
+                    return ge::GRAPH_FAILED);
+    }
+    gert::Shape reduced;
+    for (int64_t axis = 0; axis < rank; ++axis) {
+        const bool goes = isKnown && std::ranges::count(axes, axis) + std::ranges::count(axes, axis - rank) != 0;
+        if (!goes || keepsAxes) reduced.AppendDim(goes ? 1 : shape[axis]);
+    }
+    result = reduced;
+    return ge::GRAPH_SUCCESS;
+}
+
+ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
+    const gert::Tensor* given = context->GetInputTensor(1);
+    const bool* keepsAxes = context->GetAttrs()->GetBool(0);
+    OP_CHECK_NULL_WITH_CONTEXT(context, given);
+    OP_CHECK_NULL_WITH_CONTEXT(context, keepsAxes);
+    OP_CHECK_NULL_WITH_CONTEXT(context, context->GetOutputShape(0));
+    std::vector<int64_t> axes;
+    if (given->GetShapeSize() != 0 && !readIntegers(context, 1, axes)) return ge::GRAPH_FAILED;
+    return reduceShape(*context->GetInputShape(0), axes, *keepsAxes, *context->GetOutputShape(0));
+}
+
 ge::graphStatus TilingBaseClass::DoTiling() {
     using Self = TilingBaseClass;
     if (context_ == nullptr) return ge::GRAPH_FAILED;

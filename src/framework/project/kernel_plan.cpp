@@ -6,7 +6,7 @@
 #include "belay/narrow_float.h"
 #include "framework/operand_bytes.h"
 #include "framework/overlap.h"
-#include "framework/project/launch.h"
+#include "framework/project/job_memory.h"
 #include "framework/views.h"
 #include "runtime/context.h"
 #include "runtime/immortal.h"
@@ -61,33 +61,6 @@ std::byte* forKernel(void* address) {
     return static_cast<std::byte*>(runtime::tagged(reinterpret_cast<void*>(block->begin))) +
            (reinterpret_cast<uint64_t>(address) - block->begin);
 }
-
-// Device memory that ends with a job.
-class JobMemory {
-public:
-    JobMemory() = default;
-    JobMemory(const JobMemory&) = delete;
-    JobMemory& operator=(const JobMemory&) = delete;
-    ~JobMemory() {
-        for (void* block : blocks_) runtime::deallocate(runtime::Location::Device, block, 0);
-    }
-
-    void* allocate(size_t bytes) {
-        return blocks_.emplace_back(allocateOnDevice(bytes, runtime::runningTask()->frames[2]));
-    }
-
-    // What follows the values is zeros.
-    void* upload(const void* values, size_t bytes, size_t capacity = 0) {
-        auto* block = static_cast<std::byte*>(allocate(std::max(bytes, capacity)));
-        std::fill(std::copy_n(static_cast<const std::byte*>(values), bytes, block), block + std::max(bytes, capacity),
-                  std::byte());
-        runtime::noteWritten(block, std::max(bytes, capacity));
-        return block;
-    }
-
-private:
-    std::vector<void*> blocks_;
-};
 
 // One parameter of the kernel.
 struct Slot {
@@ -221,7 +194,7 @@ Slot slotFor(const Parameter* declared, KernelArgument& argument, framework::Pla
     slot.hostValues = argument.hostValues;
     if (!argument.tensors.empty() && argument.tensors[0].descriptor.data == nullptr && slot.hostValues) return slot;
     slot.hostValues = nullptr;
-    const bool keepsGaps = declared != nullptr && declared->gaps == Gaps::Kept;
+    const bool keepsGaps = argument.showsStrides || (declared != nullptr && declared->gaps == Gaps::Kept);
     slot.closesGaps = closesGaps && !keepsGaps;
     slot.tensorCount = argument.tensors.size();
     for (Operand& operand : argument.tensors) {
@@ -289,6 +262,7 @@ Operator::Argument describeArgument(const KernelArgument& argument) {
                                          ? ge::FORMAT_ND
                                          : static_cast<ge::Format>(tensor.storageFormat),
                                      isTiled ? tensor.storageShape : Dims()});
+        if (argument.adjust) argument.adjust(operand, described.tensors.back());
     }
     return described;
 }

@@ -13,6 +13,9 @@ struct KernelArgument {
     bool isList = false;
     // In place of device memory: the values of its one tensor, whose descriptor has no data.
     std::shared_ptr<const std::vector<std::byte>> hostValues = {};
+    // For a caller that knows more of a tensor than its descriptor holds.
+    bool showsStrides = false;
+    std::function<void(const framework::Operand&, TensorArgument& described)> adjust = {};
 };
 
 struct KernelArguments {

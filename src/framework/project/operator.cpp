@@ -94,43 +94,6 @@ const Kernel::Instance& instanceFor(const Kernel& kernel, uint64_t key) {
     refuse("ASCENDC_TPL_SEL lists no instance of the kernel for the tiling key {}", key);
 }
 
-std::vector<TensorArgument> inferOutputsOf(const Operator::Call& given) {
-    BoundCall call(given, BoundCall::Purpose::Inference);
-    project::Side& outputs = call.node().outputs;
-    const project::HostFunctions& functions = call.functions();
-    if (functions.inferShape == nullptr && call.outputs().empty()) refuse("no InferShape function is registered");
-    for (size_t i = 0; i < call.outputs().size(); ++i) {
-        const project::Parameter& output = call.outputs()[i];
-        if (functions.inferShape == nullptr && output.shapeFollows.empty()) {
-            refuse("no InferShape function is registered, and output {} follows no input", output.name);
-        }
-        for (size_t instance = 0; instance < outputs.parameters[i].GetInstanceNum(); ++instance) {
-            gert::Tensor& tensor = outputs.tensors[outputs.indexOf(i, instance)];
-            const auto followed = [&](const Text& name) { return name.empty() ? tensor : call.inputNamed(name); };
-            tensor = {followed(output.shapeFollows).GetShape(),
-                      {followed(output.typeFollows).GetDataType(), followed(output.formatFollows).GetFormat()},
-                      nullptr};
-        }
-    }
-    gert::InferShapeContext shapes(call.node());
-    gert::InferDataTypeContext types(call.node());
-    if (functions.inferShape != nullptr && functions.inferShape(&shapes) != ge::GRAPH_SUCCESS) {
-        refuse("the InferShape function failed");
-    }
-    if (functions.inferType != nullptr && functions.inferType(&types) != ge::GRAPH_SUCCESS) {
-        refuse("the InferDataType function failed");
-    }
-
-    std::vector<TensorArgument> result;
-    for (const gert::Tensor& tensor : outputs.tensors) {
-        const gert::Shape& shape = tensor.GetOriginShape();
-        result.push_back({.shape = {&shape[0], &shape[0] + shape.GetDimNum()},
-                          .type = tensor.GetDataType(),
-                          .format = tensor.GetOriginFormat()});
-    }
-    return result;
-}
-
 Tiling runKernel(const Operator::Call& given, const Kernel& kernel) {
     BoundCall call(given, BoundCall::Purpose::Tiling);
     Tiling tiling = call.tile(given.compileInfo);
@@ -200,7 +163,8 @@ Operator& Operator::compileInfo(const void* info) {
 }
 
 std::vector<TensorArgument> Operator::inferOutputs() const {
-    return project::throwing(call_.type.c_str(), [&] { return inferOutputsOf(call_); });
+    return project::throwing(call_.type.c_str(),
+                             [&] { return BoundCall(call_, BoundCall::Purpose::Inference).inferOutputs(); });
 }
 
 Tiling Operator::tile() const {

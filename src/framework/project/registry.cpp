@@ -17,7 +17,8 @@ Registry& openRegistry() { return collectingRegistry != nullptr ? *collectingReg
 
 std::vector<Parameter> merge(const std::deque<ops::OpParamDef>& general, const std::deque<ops::OpParamDef>& special) {
     std::vector<Parameter> parameters;
-    for (const ops::OpParamDef& one : general) {
+    // A definition may leave all its parameters to its configurations.
+    for (const ops::OpParamDef& one : general.empty() ? special : general) {
         Parameter& parameter = parameters.emplace_back(one.parameter());
         for (const ops::OpParamDef& other : special) {
             if (other.parameter().name != parameter.name) continue;

@@ -1,0 +1,1 @@
+#include "belay/opdev/checks.h"

@@ -1,0 +1,2 @@
+#include "belay/opdev/level0.h"
+#include "belay/opdev/opdev.h"

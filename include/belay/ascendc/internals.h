@@ -1,0 +1,70 @@
+// Names of the vendor's implementation that are not in its reference, but that production kernels use.
+#pragma once
+
+#include "belay/ascendc/builtin_vector.h"
+#include "belay/ascendc/lanes.h"
+#include "belay/ascendc/utilities.h"
+
+// Hints to the vendor's compiler, and a prefetch of instructions.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __no_simd_vf_fusion__
+#define PRELOAD(length) static_cast<void>(length)
+
+namespace AscendC {
+
+constexpr int32_t HALF_FACTOR = 2;
+constexpr uint32_t F32_NEG_INF = 0xFF800000;
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
+constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
+constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
+constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
+
+template <typename T>
+struct SizeOfBits {
+    static constexpr uint32_t value = belay::bitsOf(belay::kElementType<T>) == 4 ? 4 : sizeof(T) * ONE_BYTE_BIT_SIZE;
+};
+
+// The elements in a row of a fractal.
+template <typename T>
+constexpr int32_t AuxGetC0Size() {
+    return DEFAULT_C0_SIZE * ONE_BYTE_BIT_SIZE / SizeOfBits<T>::value;
+}
+
+// Its operands keep only 16 bits, as the vendor's do.
+constexpr uint16_t CeilDiv(uint16_t value, uint16_t unit) { return DivCeil(value, unit); }
+
+struct AscendCUtils {
+    static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    static constexpr int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
+    // 1 lets half and bfloat16 results be infinite or NaN; anything else saturates them.
+    BELAY_INLINE static void SetOverflow(uint64_t ctrlValue) { SetCtrlSpr<48, 48>(ctrlValue == 1 ? 1 : 0); }
+    BELAY_INLINE static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
+
+    template <typename T, bool isSetMask = true>
+    BELAY_INLINE static void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+        if constexpr (isSetMask) SetVectorMask<T>(maskHigh, maskLow);
+    }
+    template <typename T, bool isSetMask = true>
+    BELAY_INLINE static void SetMask(int32_t len) {
+        constexpr int32_t kMostLanes = 128;
+        if constexpr (isSetMask) SetVectorMask<T>(len < kMostLanes ? len : kMostLanes);
+    }
+    template <bool isSetMask = true>
+    BELAY_INLINE static void ResetMask() {
+        if constexpr (isSetMask) AscendC::ResetMask();
+    }
+    template <typename T>
+    BELAY_INLINE static void SetMaskCount() {
+        AscendC::SetMaskCount();
+    }
+    template <typename T>
+    BELAY_INLINE static void SetMaskNorm() {
+        AscendC::SetMaskNorm();
+    }
+};
+
+}  // namespace AscendC

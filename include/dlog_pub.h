@@ -1,0 +1,1 @@
+#include "belay/project/system_log.h"

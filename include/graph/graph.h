@@ -1,0 +1,1 @@
+#include "belay/graph/operator.h"

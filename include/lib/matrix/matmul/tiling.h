@@ -1,0 +1,1 @@
+#include "lib/matmul/tiling.h"

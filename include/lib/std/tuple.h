@@ -1,0 +1,1 @@
+#include "utils/std/tuple.h"

@@ -1,0 +1,1 @@
+#include "utils/std/type_traits.h"

@@ -1,0 +1,4 @@
+#include "belay/opdev/opdev.h"
+
+// Layers count on getting this.
+using namespace std;

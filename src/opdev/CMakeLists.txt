@@ -1,0 +1,1 @@
+belay_layer(opdev COLD USES os numeric chip machine runtime framework ops)

@@ -1,0 +1,68 @@
+// Hand-written aclnn layers, and the library around an operator's folder.
+#include <gtest/gtest.h>
+
+#include "belay/opdev/platform.h"
+#include "support/workspace.h"
+
+namespace belay::test {
+namespace {
+
+TEST(Layers, FindWhatTheyCallAndRunItsSteps) {
+    const Workspace folder;
+    folder.copyFrom("tests/package/fixtures");
+    EXPECT_EQ(folder.outputOf("belay build library/vector/arrange --out package && rm -r library"),
+              "Built aclnnArrange into package\n");
+    const std::string output =
+        folder.outputOf("belay run call_arrange.cpp -Ipackage/op_api/include package/op_api/lib/libcust_opapi.so");
+    for (const char* line : {
+             "scale: 102.5 107.5 112.5 105 110 115\n  again: 95 105 115 100 110 120\n",
+             "nz: 1 3 5 2 4 6\n",
+             "transpose: 1 2 3 4 5 6\n",
+             "slice: 4 6\n  again: 4 8\n",
+             "pad: 0 1 3 5 0 2 4 6\n",
+             "repeat: 1 1 3 3 5 5 2 2 4 4 6 6\n",
+             "fill: 2.5 2.5\n",
+             "bad shape: 561103 aclnnArrange, in Reshape: the shape [2, 3] cannot become [4, 1]",
+             "ai cpu: 561003 aclnnArrange: with these arguments Scale runs on the AI CPU",
+             "unpublished: 561003 aclnnArrange: the call needs l0op::Unpublished(aclTensor const*)",
+         }) {
+        EXPECT_TRUE(mentions(output, line));
+    }
+}
+
+// The values are those of torch.promote_types.
+TEST(Layers, PromoteTypesAsPyTorchDoes) {
+    using namespace ge;
+    constexpr DataType kTriples[][3] = {
+        {DT_BOOL, DT_UINT8, DT_UINT8},          {DT_UINT8, DT_INT8, DT_INT16},
+        {DT_UINT8, DT_INT16, DT_INT16},         {DT_INT64, DT_FLOAT16, DT_FLOAT16},
+        {DT_INT32, DT_BF16, DT_BF16},           {DT_FLOAT16, DT_BF16, DT_FLOAT},
+        {DT_BF16, DT_COMPLEX32, DT_COMPLEX64},  {DT_DOUBLE, DT_COMPLEX64, DT_COMPLEX128},
+        {DT_INT64, DT_COMPLEX32, DT_COMPLEX32}, {DT_UINT32, DT_INT32, DT_UNDEFINED}};
+    for (const auto& [first, second, promoted] : kTriples) {
+        EXPECT_EQ(op::PromoteType(first, second), promoted) << first << " and " << second;
+        EXPECT_EQ(op::PromoteType(second, first), promoted) << second << " and " << first;
+    }
+}
+
+TEST(Layers, SeeTheSocAsItsDescriptionHasIt) {
+    const op::PlatformInfo& platform = op::GetCurrentPlatformInfo();
+    EXPECT_EQ(platform.GetSocVersion(), op::SocVersion::ASCEND910B);
+    EXPECT_TRUE(platform.CheckSupport(op::SocSpec::INST_MMAD, op::SocSpecAbility::INST_MMAD_F322F32));
+    std::string value;
+    EXPECT_TRUE(platform.GetPlatformInfos()->GetPlatformRes("SoCInfo", "ai_core_cnt", value));
+    EXPECT_EQ(value, "24");
+    EXPECT_FALSE(platform.GetPlatformInfos()->GetPlatformRes("SoCInfo", "colour", value));
+}
+
+TEST(HostHelpers, ReduceShapesAsNumPyDoes) {
+    gert::Shape result;
+    EXPECT_EQ(Ops::Base::reduceShape({2, 3, 5}, {0, -1}, false, result), ge::GRAPH_SUCCESS);
+    EXPECT_TRUE(result == gert::Shape{3});
+    EXPECT_EQ(Ops::Base::reduceShape({2, 3, 5}, {1}, true, result), ge::GRAPH_SUCCESS);
+    EXPECT_TRUE(result == (gert::Shape{2, 1, 5}));
+    EXPECT_EQ(Ops::Base::reduceShape({2, 3, 5}, {3}, true, result), ge::GRAPH_FAILED);
+}
+
+}  // namespace
+}  // namespace belay::test
