@@ -40,6 +40,15 @@ struct PackedByte {
     uint8_t bits;
 };
 
+// As a scalar it is one number, in the low nibble.
+template <>
+struct PackedByte<ElementType::Int4> {
+    PackedByte() = default;
+    constexpr PackedByte(int32_t value) : bits(value & 0xF) {}
+
+    uint8_t bits;
+};
+
 template <typename Part>
 struct Complex {
     using EleType = Part;

@@ -42,6 +42,9 @@ void belayStoreThrough(uint32_t space, uint64_t address, uint64_t bytes, const v
 void* belayHostAddress(uint32_t space, uint64_t address);
 uint64_t belayBufferAddress(uint32_t space, const void* pointer);
 
+// The running core's copy of a __BLOCK_LOCAL__ variable.
+void* belayCoreVariable(const void* variable, uint64_t bytes, uint64_t alignment);
+
 // The chip divides by zero without a trap, so only a use of the result is a fault.
 void belayNoteBadDivision();
 void belayUseQuotient();

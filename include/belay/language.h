@@ -6,7 +6,8 @@
 #define GM_ADDR __gm__ uint8_t*
 #endif
 
-#ifndef BELAY_LANGUAGE_H
+// The host code of operator packages is C++11, and has no use for the rest.
+#if !defined(BELAY_LANGUAGE_H) && (defined(__BELAY_FRONT_END__) || __cplusplus >= 201703L)
 #define BELAY_LANGUAGE_H
 
 #include <cstddef>
@@ -29,6 +30,7 @@
 #define __aicore__ __attribute__((belay_side, device, belay_device))
 #define __host__ __attribute__((host))
 #define __aicpu__ __attribute__((belay_aicpu))
+#define __BLOCK_LOCAL__ __attribute__((belay_core_local))
 #define BELAY_PER_CORE_CONSTEXPR constexpr
 #ifdef __DAV_CUBE__
 #define g_coreType ::AscendC::AIC

@@ -135,6 +135,9 @@ public:
         return other != nullptr ? *other : *this;
     }
 
+    // Tried first when host code makes a call that needs a core.
+    static thread_local void (*onHostCall)();
+
     // Faults. They end the core without unwinding, so call them with no lock held and nothing to free.
 
     // The message should start with api() and give the numbers involved.

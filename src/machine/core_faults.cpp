@@ -193,8 +193,11 @@ void Core::refuseUnlessMixed(CoreKind kind) {
           fmt::format(fmt::runtime(launch_.frontEnd.fixForMissingCore), needed));
 }
 
+thread_local void (*Core::onHostCall)() = nullptr;
+
 void Core::refuseEntry(const char* api) {
     if (Fiber* fiber = Fiber::running()) fiber->stop(api);
+    if (onHostCall != nullptr) onHostCall();
     fmt::print(stderr, "belay: {} was called from host code; it works only inside a launched kernel\n", api);
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);

@@ -143,6 +143,6 @@ bool PlatformInfo::CheckSupport(SocSpec spec, SocSpecAbility ability) const {
 
 fe::PlatFormInfos* belay::opdev::currentPlatform() {
     thread_local fe::PlatFormInfos platform;
-    platform = {&runtime::currentSoc()};
+    platform = fe::PlatFormInfos(&runtime::currentSoc());
     return &platform;
 }

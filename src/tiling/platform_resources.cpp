@@ -32,6 +32,9 @@ std::string shortNameOf(std::string_view name) {
 }  // namespace
 
 belay::Text PlatFormInfos::resource(const char* section, const char* key) const {
+    const std::string name = fmt::format("{}.{}", section, key);
+    if (const auto found = stated.find(name); found != stated.end()) return found->second;
+    if (soc == nullptr) return {};
     const auto bytesOf = [&](LocalMemType memory) {
         uint64_t bytes = 0;
         GetLocalMemSize(memory, bytes);
@@ -45,6 +48,7 @@ belay::Text PlatFormInfos::resource(const char* section, const char* key) const 
         {"SoCInfo.ai_core_cnt", std::to_string(soc->cubeCores)},
         {"SoCInfo.cube_core_cnt", std::to_string(soc->cubeCores)},
         {"SoCInfo.vector_core_cnt", std::to_string(soc->vectorCores)},
+        {"SoCInfo.core_type_list", "CubeCore,VectorCore"},
         {"SoCInfo.l2_size", bytesOf(LocalMemType::L2)},
         {"SoCInfo.ffts_mode", intrinsics.fftsMode},
         {"AICoreSpec.cube_freq", std::to_string(soc->clockMhz)},
@@ -59,12 +63,16 @@ belay::Text PlatFormInfos::resource(const char* section, const char* key) const 
         {"AICoreintrinsicDtypeMap.Intrinsic_mmad", intrinsics.mmad},
         {"AICoreintrinsicDtypeMap.Intrinsic_data_move_l12bt", intrinsics.l1ToBias},
         {"AICoreintrinsicDtypeMap.Intrinsic_fix_pipe_l0c2out", "f32,s32,f16"}};
-    const auto found = entries.find(fmt::format("{}.{}", section, key));
+    const auto found = entries.find(name);
     return found != entries.end() ? found->second : "";
 }
 
 uint32_t PlatFormInfos::coresOfType(const char* type) const {
-    return std::string_view(type) == "VectorCore" ? soc->vectorCores : soc->cubeCores;
+    return number("SoCInfo", std::string_view(type) == "VectorCore" ? "vector_core_cnt" : "ai_core_cnt");
+}
+
+uint64_t PlatFormInfos::number(const char* section, const char* key) const {
+    return std::strtoull(resource(section, key).data(), nullptr, 10);
 }
 
 }  // namespace fe

@@ -26,6 +26,23 @@ __global__ __vector__ void 核(__gm__ int* out) {
     EXPECT_EQ(outputOf("belay run k.asc"), "found: 123 46\n5\n");
 }
 
+TEST_F(DeviceCode, EachCoreStartsWithItsOwnBlockLocalVariables) {
+    writeProgram(R"(
+struct Tally { int calls, sum; };
+__BLOCK_LOCAL__ __inline__ Tally tally;
+__BLOCK_LOCAL__ int base = 7;
+__aicore__ __attribute__((noinline)) inline void count(int value) { ++tally.calls; tally.sum += value; }
+__global__ __vector__ void k(__gm__ int* out) {
+    const int block = AscendC::GetBlockIdx();
+    count(base++);
+    AscendC::SyncAll();
+    count(block);
+    if (block == 2) { out[0] = tally.calls; out[1] = tally.sum; out[2] = base; }
+})",
+                 R"(SHOW("first", 3, k<<<3>>>(out)); SHOW("again", 3, k<<<3>>>(out));)");
+    EXPECT_EQ(outputOf("belay run k.asc"), "first: 2 9 8\nagain: 2 9 8\n");
+}
+
 TEST_F(DeviceCode, ATemplatePassesItsOwnStaticConfigByReference) {
     writeProgram(R"(
 struct Config { int first, second; };

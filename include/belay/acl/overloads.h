@@ -17,6 +17,9 @@ BELAY_OVERLOAD aclrtSynchronizeEvent(aclrtEvent event, int32_t timeout) {
 BELAY_OVERLOAD aclrtCreateStream(aclrtStream* stream, uint32_t priority, uint32_t flag) {
     return aclrtCreateStreamWithConfig(stream, priority, flag);
 }
+BELAY_OVERLOAD aclrtSetOpExecuteTimeOut(uint64_t timeout, uint64_t* actualTimeout) {
+    return aclrtSetOpExecuteTimeOutV2(timeout, actualTimeout);
+}
 BELAY_OVERLOAD aclrtCreateEvent(aclrtEvent* event, uint32_t flag) { return aclrtCreateEventExWithFlag(event, flag); }
 }
 #undef BELAY_OVERLOAD

@@ -51,6 +51,51 @@ typedef enum aclprofConfigType {
 typedef struct aclprofConfig aclprofConfig;
 typedef struct aclprofAicoreEvents aclprofAicoreEvents;
 
+#ifndef ACL_PROF_TENSOR_DATA_SHAPE_LEN
+#define ACL_PROF_TENSOR_DATA_SHAPE_LEN 8
+#endif
+typedef enum aclprofMessageType { ACL_PROF_MESSAGE_TYPE_TENSOR_INFO = 0 } aclprofMessageType;
+
+// A program may bring its own.
+#ifndef ACL_PROF_TENSOR_INFO_DEFINED
+#define ACL_PROF_TENSOR_INFO_DEFINED
+#define ACL_PROF_EVENT_ATTR_VERSION 1
+
+typedef struct aclprofTensor {
+    uint32_t type, format, dataType, shapeDim;
+    uint32_t shape[ACL_PROF_TENSOR_DATA_SHAPE_LEN];
+} aclprofTensor;
+
+typedef struct aclprofTensorInfo {
+    uint64_t opNameId, opTypeId;
+    uint32_t resv, tensorNum, kernelType, blockNums;
+    void* stream;
+    aclprofTensor* tensors;
+} aclprofTensorInfo;
+
+typedef struct aclprofEventAttributes {
+    uint16_t version, size;
+    uint32_t messageType;
+    union Message {
+        aclprofTensorInfo* tensorInfo;
+    } message;
+} aclprofEventAttributes;
+#endif
+
+// Labels for the vendor's timeline. Belay's profiles name launches by their kernels, and do not show these.
+uint64_t aclprofStr2Id(const char* message);
+aclError aclprofRangePushEx(aclprofEventAttributes* attr);
+aclError aclprofRangePop(void);
+void* aclprofCreateStamp(void);
+void aclprofDestroyStamp(void* stamp);
+aclError aclprofSetStampTraceMessage(void* stamp, const char* msg, uint32_t msgLen);
+aclError aclprofMark(void* stamp);
+aclError aclprofMarkEx(const char* msg, size_t msgLen, aclrtStream stream);
+aclError aclprofPush(void* stamp);
+aclError aclprofPop(void);
+aclError aclprofRangeStart(void* stamp, uint32_t* rangeId);
+aclError aclprofRangeStop(uint32_t rangeId);
+
 aclError aclprofInit(const char* profilerResultPath, size_t length);
 aclError aclprofFinalize(void);
 aclprofConfig* aclprofCreateConfig(uint32_t* deviceIdList, uint32_t deviceNums, aclprofAicoreMetrics aicoreMetrics,

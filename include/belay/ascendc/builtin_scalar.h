@@ -31,6 +31,7 @@ BELAY_INLINE void st_dev(AscendC::PrimT<T> value, __gm__ T* address, int16_t off
 // Hints, with no effect on results. A preload is complete at once.
 BELAY_INLINE void dc_preload(const __gm__ uint64_t* /*address*/, int64_t /*offset*/) {}
 BELAY_INLINE void preload(const void* /*code*/, int64_t /*length*/) {}
+BELAY_INLINE void icache_preload(int64_t /*length*/) {}
 BELAY_INLINE int64_t get_icache_prl_st() { return 0; }
 
 }  // namespace belay::builtin

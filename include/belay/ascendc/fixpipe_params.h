@@ -38,7 +38,9 @@ enum class ReluMode { NO_RELU = 0, NORMAL_RELU = 1, SCALAR_RELU = 2, VECTOR_RELU
 enum class ClipReluMode { NOCLIP_RELU = 0, CLIP_RELU = 1 };
 
 struct FixpipeConfig {
-    constexpr FixpipeConfig(CO2Layout layout, bool toUb = false) : format(layout), isToUB(toUb) {}
+    // The third switch is another chip's.
+    constexpr FixpipeConfig(CO2Layout layout, bool toUb = false, bool /*enableFixVal*/ = false)
+        : format(layout), isToUB(toUb) {}
 
     CO2Layout format;
     bool isToUB;

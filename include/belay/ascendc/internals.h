@@ -12,6 +12,22 @@
 #define __no_simd_vf_fusion__
 #define PRELOAD(length) static_cast<void>(length)
 
+namespace belay::device {
+struct LowBits {
+    constexpr LowBits(uint16_t value) : bits(value) {}
+    uint16_t bits;
+};
+}  // namespace belay::device
+
+// Found only where the program has no name of its own.
+namespace belay::built_in {
+using float16_t = half;
+using float32_t = float;
+constexpr int32_t get_repeat_ceiling(int32_t count, int32_t perRepeat) {
+    return AscendC::CeilDivision(count, perRepeat);
+}
+}  // namespace belay::built_in
+
 namespace AscendC {
 
 constexpr int32_t HALF_FACTOR = 2;
@@ -29,11 +45,17 @@ struct SizeOfBits {
 // The elements in a row of a fractal.
 template <typename T>
 constexpr int32_t AuxGetC0Size() {
-    return DEFAULT_C0_SIZE * ONE_BYTE_BIT_SIZE / SizeOfBits<T>::value;
+    return SizeOfBits<T>::value > 32 ? 16 : DEFAULT_C0_SIZE * ONE_BYTE_BIT_SIZE / SizeOfBits<T>::value;
 }
 
-// Its operands keep only 16 bits, as the vendor's do.
-constexpr uint16_t CeilDiv(uint16_t value, uint16_t unit) { return DivCeil(value, unit); }
+// Their operands keep only 16 bits, as the vendor's do. A program may have its own where it leaves out the vendor's
+// header for Matmul, so any other overload is a better match.
+constexpr uint16_t CeilDiv(belay::device::LowBits value, belay::device::LowBits unit) {
+    return DivCeil(value.bits, unit.bits);
+}
+constexpr uint16_t CeilAlign(belay::device::LowBits value, belay::device::LowBits unit) {
+    return AlignUp(value.bits, unit.bits);
+}
 
 struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }

@@ -70,8 +70,14 @@ public:
         Init();
     }
     BELAY_INLINE ~TPipe() { Destroy(); }
-    TPipe(const TPipe&) = delete;
-    TPipe& operator=(const TPipe&) = delete;
+    // As on the chip, a copy has the same buffers and ends by itself.
+    BELAY_INLINE TPipe(const TPipe& other) { *this = other; }
+    BELAY_INLINE TPipe& operator=(const TPipe& other) {
+        state_ = other.state_;
+        state_.records.first = records_;
+        __builtin_memmove(records_, other.records_, sizeof(records_));
+        return *this;
+    }
 
     BELAY_INLINE void Init() { belay::device::openPipe(state_, this); }
     BELAY_INLINE void Reset() { belay::device::resetPipe(state_); }
@@ -102,6 +108,14 @@ public:
         return FetchEventID(event);
     }
     BELAY_INLINE TEventID FetchEventID(HardEvent event) { return belay::device::allocEventId(event, false); }
+    template <TPosition pos>
+    BELAY_INLINE TBuffAddr GetAbsAddr(int32_t offset, int32_t len) const {
+        return GetAbsAddr<pos, uint8_t>(offset, len).address_;
+    }
+    template <TPosition pos, typename T>
+    BELAY_INLINE LocalTensor<T> GetAbsAddr(int32_t offset, int32_t size) const {
+        return LocalTensor<T>(pos, offset, size);
+    }
     BELAY_INLINE MutexID AllocMutexID() { return AscendC::AllocMutexID(); }
     BELAY_INLINE void ReleaseMutexID(MutexID id) { AscendC::ReleaseMutexID(id); }
 
@@ -289,6 +303,9 @@ using AscendC::GetTPipePtr;
 
 BELAY_INLINE GM_ADDR GetSysWorkSpacePtr() { return belay::device::global<uint8_t>(belay::device::systemWorkspace()); }
 
+BELAY_INLINE void SetSysWorkSpacePtr(GM_ADDR workspace) { AscendC::SetSysWorkspaceForce(workspace); }
+
 namespace AscendC {
 using ::GetSysWorkSpacePtr;
-}
+using ::SetSysWorkSpacePtr;
+}  // namespace AscendC

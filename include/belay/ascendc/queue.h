@@ -157,6 +157,9 @@ public:
     template <typename T>
     BELAY_INLINE void FreeTensor(const LocalTensor<T>&) const {}
 
+    // Its tensors carry no handle.
+    BELAY_INLINE TBuffAddr GetBufferAddr(TBufHandle) const { return Get<uint8_t>().address_; }
+
     // A TBuf keeps its own record, so it has no use for the pool's.
     BELAY_INLINE void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
     template <typename Pool>

@@ -145,7 +145,8 @@ public:
 
     // The size is only what GetSize reports. As on the chip, accesses are bounded by the allocation.
     BELAY_INLINE void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t bufferSize = 0) {
-        address_ = origin_ = reinterpret_cast<uint64_t>(buffer);
+        address_ = buffer;
+        origin_ = reinterpret_cast<uint64_t>(buffer);
         size_ = bufferSize;
     }
 
@@ -173,7 +174,7 @@ public:
 
     BELAY_INLINE GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor view = *this;
-        view.address_ = addressOf(offset);
+        view.address_ = GetPhyAddr(offset);
         view.size_ -= offset < size_ ? offset : size_;
         return view;
     }
@@ -181,7 +182,7 @@ public:
     template <typename U>
     BELAY_INLINE GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> view;
-        view.address_ = address_;
+        view.address_ = reinterpret_cast<__gm__ PrimT<U>*>(addressOf(0));
         view.origin_ = origin_;
         view.size_ = belay::bytesOf<PrimType>(size_) * 2 / belay::bytesOf<PrimT<U>>(2);
         view.bypassL2_ = bypassL2_;
@@ -190,7 +191,7 @@ public:
 
     BELAY_INLINE belay::device::Operand operand(uint64_t offset = 0) const {
         return {belay::device::withoutTag(addressOf(offset)),
-                {origin_, 0, 0, 0, 0},
+                {origin_ != 0 ? origin_ : addressOf(0), 0, 0, 0, 0},
                 belay::Space::Global,
                 belay::kElementType<PrimType>,
                 belay::device::Placement::Plain,
@@ -198,17 +199,21 @@ public:
                 bypassL2_};
     }
 
+    // Public as the vendor's is, and some libraries assign it.
+    __gm__ PrimType* address_ = nullptr;
+
 private:
     template <typename>
     friend class GlobalTensor;
     using Access = belay::device::ScalarAccess;
 
-    BELAY_INLINE uint64_t addressOf(uint64_t offset) const { return address_ + belay::bytesOf<PrimType>(offset); }
+    BELAY_INLINE uint64_t addressOf(uint64_t offset) const {
+        return reinterpret_cast<uint64_t>(address_) + belay::bytesOf<PrimType>(offset);
+    }
     BELAY_INLINE PrimType* scalar(const char* api, uint64_t offset, Access access) const {
         return static_cast<PrimType*>(belay::device::accessScalar(api, operand(offset), sizeof(PrimType), access));
     }
 
-    uint64_t address_ = 0;
     uint64_t origin_ = 0;
     uint64_t size_ = 0;
     uint32_t shape_ = 0;

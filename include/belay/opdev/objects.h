@@ -4,10 +4,6 @@
 #include "belay/opdev/log.h"
 #include "belay/opdev/types.h"
 
-namespace gert {
-enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
-}  // namespace gert
-
 namespace op {
 using gert::TensorPlacement;
 }  // namespace op

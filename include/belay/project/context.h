@@ -16,6 +16,17 @@
 
 namespace optiling {}
 
+// The vendor's contexts start with this. A test may clear a pointer, and that input is then not there.
+struct AsyncAnyValue {
+    struct {
+        void* pointer;
+    } data;
+};
+struct KernelRunContext {
+    size_t input_size = 0;
+    AsyncAnyValue** values = nullptr;
+};
+
 namespace gert {
 
 // The tensors given for one parameter of the definition: none for an absent one, any number for a dynamic one.
@@ -51,6 +62,7 @@ struct Side {
 
 struct Node {
     Text type;
+    Text name;  // empty for the type
     Side inputs;
     Side outputs;
     gert::RuntimeAttrs attributes;
@@ -74,7 +86,7 @@ public:
     explicit ComputeNodeInfo(belay::project::Node& node) : node_(node) {}
 
     const char* GetNodeType() const { return node_.type.data(); }
-    const char* GetNodeName() const { return node_.type.data(); }
+    const char* GetNodeName() const { return node_.name.empty() ? GetNodeType() : node_.name.data(); }
     const RuntimeAttrs* GetAttrs() const { return &node_.attributes; }
     size_t GetInputsNum() const { return node_.inputs.tensors.size(); }
     size_t GetOutputsNum() const { return node_.outputs.tensors.size(); }
@@ -89,9 +101,9 @@ protected:
     belay::project::Node& node_;
 };
 
-class ExtendedKernelContext : public ComputeNodeInfo {
+class ExtendedKernelContext : public KernelRunContext, public ComputeNodeInfo {
 public:
-    using ComputeNodeInfo::ComputeNodeInfo;
+    explicit ExtendedKernelContext(belay::project::Node& node) : ComputeNodeInfo(node) {}
 
     const ComputeNodeInfo* GetComputeNodeInfo() const { return this; }
     size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
@@ -101,7 +113,9 @@ public:
 
     const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTdInfo(index); }
     const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return GetOutputTdInfo(index); }
-    const Tensor* GetInputTensor(size_t index) const { return node_.inputs.at(index); }
+    const Tensor* GetInputTensor(size_t index) const {
+        return index < input_size && values[index]->data.pointer == nullptr ? nullptr : node_.inputs.at(index);
+    }
     BELAY_INPUT_BY_PARAMETER(const CompileTimeTensorDesc*, Desc)
     BELAY_INPUT_BY_PARAMETER(const Tensor*, Tensor)
 };
@@ -109,11 +123,19 @@ public:
 // The bytes that the kernel's tiling parameter will point to. They start as zeros.
 class TilingData {
 public:
-    explicit TilingData(size_t capacity) : bytes_(capacity) {}
+    TilingData(size_t capacity, void* bytes) : bytes_(static_cast<uint8_t*>(bytes)), capacity_(capacity) {}
 
-    void* GetData() { return bytes_.data(); }
-    const void* GetData() const { return bytes_.data(); }
-    size_t GetCapacity() const { return bytes_.size(); }
+    // The bytes of an empty one, and then room for its data.
+    static std::unique_ptr<uint8_t[]> CreateCap(size_t capacity) {
+        if (capacity > UINT32_MAX) return nullptr;
+        std::unique_ptr<uint8_t[]> memory(new uint8_t[sizeof(TilingData) + capacity]());
+        new (memory.get()) TilingData(capacity, memory.get() + sizeof(TilingData));
+        return memory;
+    }
+
+    void* GetData() { return bytes_; }
+    const void* GetData() const { return bytes_; }
+    size_t GetCapacity() const { return capacity_; }
     size_t GetDataSize() const { return size_; }
     void SetDataSize(size_t size) { size_ = size; }
 
@@ -131,14 +153,16 @@ public:
     }
 
 private:
-    std::vector<uint8_t> bytes_;
+    uint8_t* bytes_;
+    size_t capacity_;
     size_t size_ = 0;
 };
 
 class TilingParseContext : public ExtendedKernelContext {
 public:
-    TilingParseContext(belay::project::Node& node, fe::PlatFormInfos* platform, void* compileInfo)
-        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo) {}
+    TilingParseContext(belay::project::Node& node, fe::PlatFormInfos* platform, void* compileInfo,
+                       const char* json = "{}")
+        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo), json_(json) {}
 
     fe::PlatFormInfos* GetPlatformInfo() const { return platform_; }
     template <typename T>
@@ -146,19 +170,29 @@ public:
         return static_cast<T*>(compileInfo_);
     }
     // Only the vendor's Python operators have anything in it.
-    const char* GetCompiledJson() const { return "{}"; }
+    const char* GetCompiledJson() const { return json_; }
 
 private:
     fe::PlatFormInfos* platform_;
     void* compileInfo_;
+    const char* json_;
 };
+
+using KernelContext = TilingParseContext;
 
 class TilingContext : public ExtendedKernelContext {
 public:
     static constexpr size_t kMaxWorkspaces = 16;
 
-    TilingContext(belay::project::Node& node, fe::PlatFormInfos* platform, const void* compileInfo, size_t capacity)
-        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo), data_(capacity) {}
+    TilingContext(belay::project::Node& node, fe::PlatFormInfos* platform, const void* compileInfo, TilingData* data,
+                  ContinuousVector* workspaces, int32_t deterministic = 0, int32_t level = 0)
+        : ExtendedKernelContext(node),
+          platform_(platform),
+          compileInfo_(compileInfo),
+          data_(data),
+          workspaces_(workspaces),
+          deterministic_(deterministic),
+          deterministicLevel_(level) {}
 
     const StorageShape* GetInputShape(size_t index) const { return shapeOf(node_.inputs.at(index)); }
     const StorageShape* GetOutputShape(size_t index) const { return shapeOf(node_.outputs.at(index)); }
@@ -180,22 +214,22 @@ public:
     const T* GetCompileInfo() const {
         return static_cast<const T*>(compileInfo_);
     }
-    // Nobody asks for determinism, as by default on the chip.
-    int32_t GetDeterministic() const { return 0; }
-    int32_t GetDeterministicLevel() const { return 0; }
+    // Only a test asks for determinism. A call does not, as by default on the chip.
+    int32_t GetDeterministic() const { return deterministic_; }
+    int32_t GetDeterministicLevel() const { return deterministicLevel_; }
 
-    TilingData* GetRawTilingData() { return &data_; }
+    TilingData* GetRawTilingData() { return data_; }
     // Also sets the size of the data. Null if T does not fit.
     template <typename T>
     T* GetTilingData() {
-        if (sizeof(T) > data_.GetCapacity()) return nullptr;
-        data_.SetDataSize(sizeof(T));
-        return static_cast<T*>(data_.GetData());
+        if (data_ == nullptr || sizeof(T) > data_->GetCapacity()) return nullptr;
+        data_->SetDataSize(sizeof(T));
+        return static_cast<T*>(data_->GetData());
     }
 
-    // Also sets their number. Null for more than kMaxWorkspaces.
+    // Also sets their number. Null if there is no room for so many.
     size_t* GetWorkspaceSizes(size_t count);
-    size_t GetWorkspaceNum() const { return workspaceCount_; }
+    size_t GetWorkspaceNum() const { return workspaces_ != nullptr ? workspaces_->GetSize() : 0; }
 
     ge::graphStatus SetTilingKey(uint64_t key) { return set(key_, key); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return set(blocks_, blocks); }
@@ -225,9 +259,10 @@ private:
 
     fe::PlatFormInfos* platform_;
     const void* compileInfo_;
-    TilingData data_;
-    size_t workspaces_[kMaxWorkspaces] = {};
-    size_t workspaceCount_ = 0;
+    TilingData* data_;
+    ContinuousVector* workspaces_;
+    int32_t deterministic_;
+    int32_t deterministicLevel_;
     uint64_t key_ = 0;
     uint32_t blocks_ = 0;
     uint32_t ubBytes_ = 0;
@@ -255,16 +290,26 @@ public:
     BELAY_INPUT_BY_PARAMETER(ge::DataType, DataType)
 };
 
-// Ranges matter only while a graph's shapes are unknown. Every call here has its shapes, so none is ever made.
+// Ranges matter only while a graph's shapes are unknown, so only tests make one.
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
-    InferShapeRangeContext() = delete;
+    InferShapeRangeContext(belay::project::Node& node, const std::vector<TensorRange>& inputs);
 
-    const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
-    const TensorRange* GetInputTensorRange(size_t) const { return nullptr; }
-    Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
+    const Range<Shape>* GetInputShapeRange(size_t index) const {
+        return index < inputs_.size() ? &inputs_[index] : nullptr;
+    }
+    const TensorRange* GetInputTensorRange(size_t index) const {
+        return index < tensors_.size() ? &tensors_[index] : nullptr;
+    }
+    Range<Shape>* GetOutputShapeRange(size_t index) { return index < outputs_.size() ? &outputs_[index] : nullptr; }
     BELAY_INPUT_BY_PARAMETER(const Range<Shape>*, ShapeRange)
     BELAY_INPUT_BY_PARAMETER(const TensorRange*, TensorRange)
+
+private:
+    std::vector<TensorRange> tensors_;
+    std::vector<Range<Shape>> inputs_;
+    std::vector<Range<Shape>> outputs_;
+    std::vector<Shape> outputBounds_;
 };
 
 }  // namespace gert

@@ -1,6 +1,10 @@
 // The 16-bit floating-point types of operators' host code.
 #pragma once
 
+// Programs count on getting these.
+#include <algorithm>
+#include <cmath>
+#include <complex>
 #include <limits>
 
 #include "belay/narrow_float.h"

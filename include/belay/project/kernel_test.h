@@ -14,19 +14,25 @@
 #include <string>
 #include <vector>
 
+#ifdef __NPU_ARCH__
+#define BELAY_TEST_ARCH __NPU_ARCH__
+#else
+#define BELAY_TEST_ARCH 2201
+#endif
+
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 
 namespace belay::project {
 
 void setTestTilingKey(uint64_t key);
 
-// Waits for the kernel that `call` launches. Throws std::runtime_error after a fault, or an error that the checker
-// finds, which fails a GoogleTest test.
-void runTestLaunch(uint64_t blocks, const std::function<void()>& call);
+// Waits for the kernel that `call` launches, or whose body it is. Throws std::runtime_error after a fault, or an error
+// that the checker finds, which fails a GoogleTest test.
+void runTestLaunch(uint16_t arch, uint64_t blocks, const std::function<void()>& call);
 
 template <typename Kernel, typename... Arguments>
 void runTestKernel(const Kernel& kernel, uint64_t blocks, Arguments... arguments) {
-    runTestLaunch(blocks, [&] { kernel(arguments...); });
+    runTestLaunch(BELAY_TEST_ARCH, blocks, [&] { kernel(arguments...); });
 }
 
 }  // namespace belay::project

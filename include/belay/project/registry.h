@@ -47,6 +47,7 @@ using ParseFunction = ge::graphStatus (*)(gert::TilingParseContext*);
 using ShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 using ShapeRangeFunction = ge::graphStatus (*)(gert::InferShapeRangeContext*);
 using TypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
+using KeyFunction = ge::graphStatus (*)(gert::TilingContext*, char* key);
 
 constexpr size_t kDefaultTilingCapacity = size_t{64} << 10;
 
@@ -57,12 +58,17 @@ struct HostFunctions {
     std::shared_ptr<void> (*makeCompileInfo)() = nullptr;
     ShapeFunction inferShape = nullptr;
     TypeFunction inferType = nullptr;
+    // Only tests call these two.
+    ShapeRangeFunction inferRange = nullptr;
+    KeyFunction simplifyKey = nullptr;
     std::vector<int32_t> inputsReadOnHost;
     std::vector<NamedAttribute> privateAttributes;
 };
 
 // Made on first use. Registration is for the time when a program or a package is loaded.
 HostFunctions& hostFunctionsOf(const char* type);
+// Among those that the program has linked or loaded itself. Null if there are none.
+const HostFunctions* findHostFunctions(const char* type);
 
 }  // namespace project
 }  // namespace belay
@@ -84,8 +90,14 @@ public:
     }
     OpImplRegisterV2& InferShape(belay::project::ShapeFunction function);
     OpImplRegisterV2& InferDataType(belay::project::TypeFunction function);
-    // See InferShapeRangeContext.
-    OpImplRegisterV2& InferShapeRange(belay::project::ShapeRangeFunction) { return *this; }
+    OpImplRegisterV2& InferShapeRange(belay::project::ShapeRangeFunction function) {
+        functions_->inferRange = function;
+        return *this;
+    }
+    OpImplRegisterV2& GenSimplifiedKey(belay::project::KeyFunction function) {
+        functions_->simplifyKey = function;
+        return *this;
+    }
     OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs);
     OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
         return InputsDataDependency(inputs);

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
+#include <new>
 #include <vector>
 
 #include "belay/graph/shape.h"
@@ -92,11 +94,17 @@ private:
     Shape storage_;
 };
 
+// Which axes a graph adds for a format. Only none can be stated.
+class ExpandDimsType {};
+
 class StorageFormat {
 public:
     StorageFormat() = default;
-    StorageFormat(ge::Format origin, ge::Format storage) : origin_(origin), storage_(storage) {}
+    StorageFormat(ge::Format origin, ge::Format storage, const ExpandDimsType& = {})
+        : origin_(origin), storage_(storage) {}
 
+    void SetOriginFormat(ge::Format format) { origin_ = format; }
+    void SetStorageFormat(ge::Format format) { storage_ = format; }
     ge::Format GetOriginFormat() const { return origin_; }
     ge::Format GetStorageFormat() const { return storage_; }
 
@@ -115,48 +123,112 @@ public:
     const StorageFormat& GetFormat() const { return format_; }
     ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
     ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
+    StorageFormat& MutableFormat() { return format_; }
+    void SetOriginFormat(ge::Format format) { format_.SetOriginFormat(format); }
+    void SetStorageFormat(ge::Format format) { format_.SetStorageFormat(format); }
 
 private:
     ge::DataType type_ = ge::DT_UNDEFINED;
     StorageFormat format_;
 };
 
-class Tensor : public CompileTimeTensorDesc {
+enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
+
+// Values that belong to someone else.
+class TensorData {
+public:
+    TensorData(const void* values = nullptr, std::nullptr_t /*manager*/ = nullptr, size_t bytes = 0,
+               TensorPlacement placement = kTensorPlacementEnd)
+        : values_(const_cast<void*>(values)), bytes_(bytes), placement_(placement) {}
+
+    void* GetAddr() const { return values_; }
+    size_t GetSize() const { return bytes_; }
+    TensorPlacement GetPlacement() const { return placement_; }
+
+private:
+    void* values_;
+    size_t bytes_;
+    TensorPlacement placement_;
+};
+
+// Tests pass a tensor where a shape is due, so the shape comes first.
+struct ShapeOfTensor {
+    StorageShape shape_;
+};
+
+class Tensor : private ShapeOfTensor, public CompileTimeTensorDesc {
 public:
     Tensor() = default;
     Tensor(const StorageShape& shape, const CompileTimeTensorDesc& description, const void* values)
-        : CompileTimeTensorDesc(description), shape_(shape), values_(values) {}
+        : ShapeOfTensor{shape}, CompileTimeTensorDesc(description), data_(values, nullptr, GetSize(), kOnHost) {}
+    Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType type)
+        : Tensor(shape, {type, format}, nullptr) {}
+    Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType type,
+           void* values, std::nullptr_t /*manager*/ = nullptr, const Stride& stride = {}, int64_t offset = 0)
+        : ShapeOfTensor{shape},
+          CompileTimeTensorDesc(type, format),
+          stride_(stride),
+          offset_(offset),
+          data_(values, nullptr, GetSize(), placement) {}
+
+    // The bytes of a tensor without axes, and then room for its values.
+    static std::unique_ptr<uint8_t[]> CreateFollowing(int64_t count, ge::DataType type, size_t& bytes) {
+        const int64_t room = ge::GetSizeInBytes(count, type);
+        if (room < 0) return nullptr;
+        std::unique_ptr<uint8_t[]> memory(new uint8_t[bytes = sizeof(Tensor) + room]());
+        (new (memory.get()) Tensor({}, {}, type))->SetData({nullptr, nullptr, static_cast<size_t>(room), kFollowing});
+        return memory;
+    }
 
     const StorageShape& GetShape() const { return shape_; }
     StorageShape& GetShape() { return shape_; }
     const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
     const Shape& GetStorageShape() const { return shape_.GetStorageShape(); }
+    Shape& MutableOriginShape() { return shape_.MutableOriginShape(); }
+    Shape& MutableStorageShape() { return shape_.MutableStorageShape(); }
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), GetDataType()); }
 
     // Without axes unless the tensor is a view whose strides the kernel must follow.
     const Stride& GetStride() const { return stride_; }
     Stride& MutableStride() { return stride_; }
+    int64_t GetOffset() const { return offset_; }
 
+    TensorPlacement GetPlacement() const { return data_.GetPlacement(); }
+    const TensorData& GetTensorData() const { return data_; }
+    void SetData(const TensorData& data) { data_ = data; }
     // Null unless the operator declares that it depends on this input's values.
-    const void* GetAddr() const { return values_; }
+    const void* GetAddr() const {
+        return GetPlacement() == kFollowing ? this + 1 : static_cast<const void*>(data_.GetAddr());
+    }
+    void* GetAddr() { return GetPlacement() == kFollowing ? this + 1 : data_.GetAddr(); }
     template <typename T>
     const T* GetData() const {
-        return static_cast<const T*>(values_);
+        return static_cast<const T*>(GetAddr());
+    }
+    template <typename T>
+    T* GetData() {
+        return static_cast<T*>(GetAddr());
     }
 
 private:
-    StorageShape shape_;
     Stride stride_;
-    const void* values_ = nullptr;
+    int64_t offset_ = 0;
+    TensorData data_;
 };
+
+using TensorV2 = Tensor;
 
 template <typename T>
 class Range {
 public:
     Range() = default;
+    explicit Range(T* both) : Range(both, both) {}
     Range(T* min, T* max) : min_(min), max_(max) {}
 
+    bool operator==(const Range& other) const {
+        return (min_ == other.min_ && max_ == other.max_) || (*min_ == *other.min_ && *max_ == *other.max_);
+    }
     T* GetMin() const { return min_; }
     T* GetMax() const { return max_; }
     void SetMin(T* min) { min_ = min; }
@@ -172,15 +244,42 @@ using TensorRange = Range<Tensor>;
 // A view of the elements of a list attribute.
 class ContinuousVector {
 public:
-    ContinuousVector(const void* data, size_t size) : data_(data), size_(size) {}
+    ContinuousVector(const void* data, size_t size) : data_(const_cast<void*>(data)), size_(size), capacity_(size) {}
+
+    // The bytes of an empty one, and then room for its elements.
+    template <typename T>
+    static std::unique_ptr<uint8_t[]> Create(size_t capacity) {
+        if (capacity > UINT32_MAX) return nullptr;
+        std::unique_ptr<uint8_t[]> memory(new uint8_t[sizeof(ContinuousVector) + capacity * sizeof(T)]());
+        (new (memory.get()) ContinuousVector(memory.get() + sizeof(ContinuousVector), capacity))->SetSize(0);
+        return memory;
+    }
 
     const void* GetData() const { return data_; }
+    void* MutableData() { return data_; }
     size_t GetSize() const { return size_; }
-    size_t GetCapacity() const { return size_; }
+    size_t GetCapacity() const { return capacity_; }
+    ge::graphStatus SetSize(size_t size) {
+        if (size > capacity_) return ge::GRAPH_FAILED;
+        size_ = size;
+        return ge::GRAPH_SUCCESS;
+    }
 
 private:
-    const void* data_;
+    void* data_;
     size_t size_;
+    size_t capacity_;
+};
+
+class ContinuousVectorVector {
+public:
+    explicit ContinuousVectorVector(const std::vector<ContinuousVector>& lists) : lists_(lists) {}
+
+    size_t GetSize() const { return lists_.size(); }
+    const ContinuousVector* Get(size_t index) const { return index < lists_.size() ? &lists_[index] : nullptr; }
+
+private:
+    std::vector<ContinuousVector> lists_;
 };
 
 template <typename T>
@@ -209,6 +308,10 @@ public:
     }
     const TypedContinuousVector<float>* GetListFloat(size_t index) const {
         return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
+
+    const ContinuousVectorVector* GetListListInt(size_t index) const {
+        return GetAttrPointer<ContinuousVectorVector>(index);
     }
 
 private:

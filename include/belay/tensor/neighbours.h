@@ -1,6 +1,7 @@
 // Names from elsewhere in the vendor's toolkit that programs for the tensor API count on.
 #pragma once
 
+#include "belay/ascendc/internals.h"
 #include "belay/ascendc/mx_types.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -9,13 +10,6 @@ using __fp4e2m1x2 = fp4x2_e2m1_t;
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace AscendC {
-
-// The elements in a row of a fractal.
-template <typename T>
-constexpr int32_t AuxGetC0Size() {
-    constexpr uint32_t kBits = belay::bitsOf(belay::kElementType<T>);
-    return kBits > 32 ? 16 : 256 / kBits;
-}
 
 // The element type of a factor in L0A or L0B.
 template <typename T, bool withScales = false>
@@ -30,8 +24,5 @@ template <>
 struct GetL0DataType<fp8_e5m2_t, true> {
     using Type = mx_fp8_e5m2_t;
 };
-
-// Operands of two types come here, and keep only 16 bits.
-constexpr uint16_t CeilAlign(uint16_t value, uint16_t unit) { return (value + unit - 1) / unit * unit; }
 
 }  // namespace AscendC

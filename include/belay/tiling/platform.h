@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "belay/text.h"
@@ -16,7 +17,20 @@ namespace fe {
 
 enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 
+// The description of a SoC. A test starts with an empty one, and sets its entries.
 struct PlatFormInfos {
+    explicit PlatFormInfos(const belay::chip::Soc* described = nullptr) : soc(described) {}
+
+    bool Init() { return true; }
+    void SetPlatformRes(const std::string& section, const std::map<std::string, std::string>& entries) {
+        for (const auto& entry : entries) stated[section + "." + entry.first] = entry.second;
+    }
+    void SetPlatformResWithLock(const std::string& section, const std::map<std::string, std::string>& entries) {
+        SetPlatformRes(section, entries);
+    }
+    void SetCoreNum(uint32_t count) { statedCores = count; }
+    void SetCoreNumByCoreType(const std::string& type) { statedCores = GetCoreNumByType(type); }
+
     uint32_t GetCoreNum() const;
     // Unlike PlatformAscendC::GetCoreMemSize, this includes what is kept for messages between cores.
     void GetLocalMemSize(const LocalMemType& memType, uint64_t& size) const;
@@ -32,9 +46,13 @@ struct PlatFormInfos {
     }
 
     belay::Text resource(const char* section, const char* key) const;
+    // 0 for an entry that it lacks.
+    uint64_t number(const char* section, const char* key) const;
     uint32_t coresOfType(const char* type) const;
 
     const belay::chip::Soc* soc;
+    std::map<belay::Text, belay::Text> stated;
+    uint32_t statedCores = 0;
 };
 
 }  // namespace fe
@@ -120,6 +138,8 @@ public:
     const belay::chip::Soc& soc() const;
 
 private:
+    bool isStated() const { return info_ != nullptr && info_->soc == nullptr; }
+
     const fe::PlatFormInfos* info_;
     uint32_t reservedUbBytes_ = 0;
 };

@@ -25,6 +25,34 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
 }  // namespace tiling
 }  // namespace belay
 
+namespace optiling {
+
+// Any record, for code that only saves it. The vendor's records derive from this, and Belay's convert to it.
+class TilingDef {
+public:
+    // It stands for the last record of its type that this thread has converted.
+    template <typename Record>
+    static TilingDef& of(const Record& record) {
+        static thread_local TilingDef view;
+        view.record_ = &record;
+        view.bytes_ = sizeof(Record);
+        view.save_ = [](const void* saved, void* buffer, size_t capacity) {
+            static_cast<const Record*>(saved)->SaveToBuffer(buffer, capacity);
+        };
+        return view;
+    }
+
+    size_t GetDataSize() const { return bytes_; }
+    void SaveToBuffer(void* buffer, size_t capacity) const { save_(record_, buffer, capacity); }
+
+private:
+    const void* record_;
+    size_t bytes_;
+    void (*save_)(const void* record, void* buffer, size_t capacity);
+};
+
+}  // namespace optiling
+
 // The gaps between fields are saved as zeros.
 #if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
 #define BELAY_CLEAR_GAPS(record) __builtin_clear_padding(&record)
@@ -55,18 +83,19 @@ void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes)
 
 // Records start and end on multiples of 8 bytes, and their fields are aligned naturally. The host uses the accessors
 // and the kernel the fields.
-#define BEGIN_TILING_DATA_DEF(Name)                                               \
-    BELAY_SHARE_RECORD(Name)                                                      \
-    class alignas(8) Name {                                                       \
-    public:                                                                       \
-        enum { kBelayFirstField = __COUNTER__ + 1 };                              \
-        static const char* belayName() { return #Name; }                          \
-        BELAY_START_WITHOUT_GAPS(Name)                                            \
-        size_t GetDataSize() const { return sizeof(*this); }                      \
-        void SaveToBuffer(void* buffer, size_t capacity) const {                  \
-            Name saved = *this;                                                   \
-            BELAY_CLEAR_GAPS(saved);                                              \
-            ::belay::tiling::saveRecord(buffer, capacity, &saved, sizeof(saved)); \
+#define BEGIN_TILING_DATA_DEF(Name)                                                          \
+    BELAY_SHARE_RECORD(Name)                                                                 \
+    class alignas(8) Name {                                                                  \
+    public:                                                                                  \
+        enum { kBelayFirstField = __COUNTER__ + 1 };                                         \
+        static const char* belayName() { return #Name; }                                     \
+        BELAY_START_WITHOUT_GAPS(Name)                                                       \
+        operator ::optiling::TilingDef&() const { return ::optiling::TilingDef::of(*this); } \
+        size_t GetDataSize() const { return sizeof(*this); }                                 \
+        void SaveToBuffer(void* buffer, size_t capacity) const {                             \
+            Name saved = *this;                                                              \
+            BELAY_CLEAR_GAPS(saved);                                                         \
+            ::belay::tiling::saveRecord(buffer, capacity, &saved, sizeof(saved));            \
         }
 
 #define TILING_DATA_FIELD_DEF(Type, name)               \

@@ -7,7 +7,8 @@ namespace belay::api {
 
 inline constexpr uint64_t kNullPageBytes = 4096;
 
-// Its stack, and the constants and __gm__ variables that a card would hold with its code. False for the host's data.
+// Its stack and __BLOCK_LOCAL__ variables, and the constants and __gm__ variables that a card would hold with its code.
+// False for the host's data.
 bool isKernelsOwn(Core& core, uint64_t address);
 
 }  // namespace belay::api

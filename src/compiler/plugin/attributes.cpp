@@ -150,6 +150,11 @@ void placeShared(Sema&, Decl& decl) {
     if (!element.isPointerType() && !element.isReferenceType()) placeIn(PointerSpace::UB, *variable);
 }
 
+void giveEachCore(Sema& sema, Decl& decl) {
+    decl.addAttr(CUDADeviceAttr::CreateImplicit(sema.getASTContext()));
+    decl.addAttr(SectionAttr::CreateImplicit(sema.getASTContext(), mark::kCoreLocalSection));
+}
+
 // What a launch calls with the values between its chevrons.
 void configureLaunches(Sema& sema, Decl& decl) {
     sema.getASTContext().setcudaConfigureCallDecl(dyn_cast<FunctionDecl>(&decl));
@@ -172,6 +177,7 @@ BELAY_ATTRIBUTE(belay_space, placeVariable);
 BELAY_ATTRIBUTE(belay_configures_launches, configureLaunches);
 BELAY_ATTRIBUTE(belay_aicpu, refuseAiCpu);
 BELAY_ATTRIBUTE(belay_shared, placeShared);
+BELAY_ATTRIBUTE(belay_core_local, giveEachCore);
 
 }  // namespace
 }  // namespace belay::plugin

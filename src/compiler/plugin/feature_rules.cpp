@@ -24,6 +24,13 @@ bool isAllowedFromStd(const FunctionDecl& callee, const Expr* use, const Origins
 }
 
 // clang lets both sides call a constexpr function. The vendor's compiler does so only where it can evaluate the call.
+// A lambda goes by the function that it lies in.
+bool servesBothSides(const FunctionDecl& function) {
+    const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod());
+    if (outer != nullptr) return servesBothSides(*outer);
+    return !isKernel(function) && !isDeviceOnly(function);
+}
+
 bool isHostCode(const FunctionDecl& callee, const Use& use, const Origins& origins) {
     if (callee.isImplicit() || callee.isDefaulted() || isLambdaCallOperator(&callee) || isWrittenForDevice(callee))
         return false;
@@ -72,6 +79,11 @@ void checkCallee(const Inspection& inspection, const Use& use) {
             "a kernel cannot call the kernel " + name + "; move what they share into an __aicore__ function");
     } else if (!inspection.origins().isBelays(use.place) && isHostCode(callee, use, inspection.origins())) {
         const bool isUsers = inspection.origins().of(callee) == Origins::Kind::User;
+        // The vendor's compiler lets this pass.
+        if (isUsers && isa<CXXConstructorDecl>(callee) && servesBothSides(inspection.function())) {
+            if (options().allows(leniency::kHostConstructors)) return;
+            inspection.askFor(leniency::kHostConstructors);
+        }
         inspection.breach(
             Rule::HostCall, use.place,
             "a kernel cannot call " + name + ", which is host code; " +

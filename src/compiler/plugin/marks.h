@@ -27,6 +27,7 @@ inline constexpr const char* kOnBoth = "belay.on_both";
 inline constexpr const char* kOnEither = "belay.on_either";
 // The section of a variable that lies in a buffer: this and the number of its address space.
 inline constexpr llvm::StringLiteral kSpaceSection = "belay.space.";
+inline constexpr llvm::StringLiteral kCoreLocalSection = "belay.core_local";
 }  // namespace mark
 
 // On any declaration of the entity.

@@ -30,6 +30,8 @@ inline constexpr const char* kNarrowAddresses = "narrow-addresses";
 inline constexpr const char* kPlacedText = "placed-text";
 // A kernel's template argument is declared inside a host function.
 inline constexpr const char* kHostBodies = "host-bodies";
+// A function for both sides constructs a class whose constructor was written for the host.
+inline constexpr const char* kHostConstructors = "host-constructors";
 // An assertion that the vendor's compiler never reads does not compile.
 inline constexpr const char* kUnreadAssertions = "unread-assertions";
 }  // namespace leniency

@@ -106,11 +106,13 @@ void Pass::InitializeSema(Sema& sema) {
 bool Pass::shouldSkipFunctionBody(Decl* decl) {
     FunctionDecl* function = decl->getAsFunction();
     if (function == nullptr) return false;
-    if (isOfTuple(*function) && !function->hasAttr<CUDADeviceAttr>()) {
+    const Origins::Kind origin = diagnostics_.origins().of(*function);
+    const bool isLent = side_ != Side::Host && isa<CXXConstructorDecl>(function) && origin == Origins::Kind::User &&
+                        options().allows(leniency::kHostConstructors);
+    if ((isLent || isOfTuple(*function)) && !function->hasAttr<CUDADeviceAttr>()) {
         function->addAttr(CUDAHostAttr::CreateImplicit(function->getASTContext()));
         function->addAttr(CUDADeviceAttr::CreateImplicit(function->getASTContext()));
     }
-    const Origins::Kind origin = diagnostics_.origins().of(*function);
     // BELAY_INLINE marks the calls that need a core.
     const bool needsCore = origin == Origins::Kind::DeviceApi && function->hasAttr<ArtificialAttr>();
     if (needsCore && !options().isKernelTest && !options().mixesSides()) function->dropAttr<CUDAHostAttr>();

@@ -14,6 +14,7 @@ public:
     Inspection(const clang::FunctionDecl& function, Diagnostics& diagnostics)
         : function_(function), diagnostics_(diagnostics) {}
 
+    void askFor(const char* leniency) const { diagnostics_.askFor(leniency); }
     const clang::FunctionDecl& function() const { return function_; }
     const clang::ASTContext& context() const { return function_.getASTContext(); }
     Diagnostics& diagnostics() const { return diagnostics_; }

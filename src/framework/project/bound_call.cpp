@@ -24,7 +24,7 @@ bool allows(const std::vector<T>& list, bool isFree, size_t combination, T value
 BoundCall::BoundCall(const Operator::Call& call, Purpose purpose, Registry& registry)
     : functions_(registry.findHostFunctions(call.type)),
       definition_(registry.findDefinition(call.type)),
-      node_{call.type, {}, {}, {}} {
+      node_{call.type, {}, {}, {}, {}} {
     if (functions_ == nullptr) {
         refuse("no such operator is registered; the program has [{}]. Is the operator's host code linked in?",
                fmt::join(registry.types(), ", "));
@@ -49,7 +49,7 @@ BoundCall::BoundCall(const Operator::Call& call, Purpose purpose, Registry& regi
 Tiling BoundCall::tile(const void* compileInfo) {
     const HostFunctions& functions = *functions_;
     if (functions.tiling == nullptr) refuse("no tiling function is registered");
-    fe::PlatFormInfos platform = {&runtime::currentSoc()};
+    fe::PlatFormInfos platform(&runtime::currentSoc());
     std::shared_ptr<void> parsed;
     if (compileInfo == nullptr && functions.parse != nullptr) {
         parsed = functions.makeCompileInfo();
@@ -60,16 +60,19 @@ Tiling BoundCall::tile(const void* compileInfo) {
         compileInfo = parsed.get();
     }
 
-    gert::TilingContext context(node_, &platform, compileInfo, functions.tilingCapacity);
+    std::vector<uint8_t> record(functions.tilingCapacity);
+    gert::TilingData data(record.size(), record.data());
+    size_t sizes[gert::TilingContext::kMaxWorkspaces] = {};
+    gert::ContinuousVector workspaces(sizes, std::size(sizes));
+    workspaces.SetSize(0);
+    gert::TilingContext context(node_, &platform, compileInfo, &data, &workspaces);
     if (const ge::graphStatus status = functions.tiling(&context)) {
         runtime::refuse(ACLNN_ERR_INNER_TILING_ERROR, "the tiling function failed with status {:#x}", status);
     }
-    const gert::TilingData& data = *context.GetRawTilingData();
     if (data.GetDataSize() > data.GetCapacity()) {
         refuse("the tiling data has {} bytes, but the capacity is {}", data.GetDataSize(), data.GetCapacity());
     }
     const auto* bytes = static_cast<const uint8_t*>(data.GetData());
-    const size_t* sizes = context.GetWorkspaceSizes(context.GetWorkspaceNum());
     return {.key = context.GetTilingKey(),
             .blocks = context.GetBlockDim(),
             .workspaceSizes = {sizes, sizes + context.GetWorkspaceNum()},

@@ -69,13 +69,12 @@ bool Shape::operator==(const Shape& other) const {
 void* TilingData::Expand(size_t bytes) {
     if (size_ > GetCapacity() || bytes > GetCapacity() - size_) return nullptr;
     size_ += bytes;
-    return bytes_.data() + size_ - bytes;
+    return bytes_ + size_ - bytes;
 }
 
 size_t* TilingContext::GetWorkspaceSizes(size_t count) {
-    if (count > kMaxWorkspaces) return nullptr;
-    workspaceCount_ = count;
-    return workspaces_;
+    if (workspaces_ == nullptr || workspaces_->SetSize(count) != ge::GRAPH_SUCCESS) return nullptr;
+    return static_cast<size_t*>(workspaces_->MutableData());
 }
 
 const Shape* InferShapeContext::GetInputShape(size_t index) const {
@@ -99,6 +98,14 @@ ge::graphStatus InferDataTypeContext::SetOutputDataType(size_t index, ge::DataTy
     if (index >= GetOutputsNum()) return ge::GRAPH_PARAM_INVALID;
     node_.outputs.tensors[index].SetDataType(type);
     return ge::GRAPH_SUCCESS;
+}
+
+InferShapeRangeContext::InferShapeRangeContext(belay::project::Node& node, const std::vector<TensorRange>& inputs)
+    : ExtendedKernelContext(node), tensors_(inputs), outputBounds_(2 * GetOutputsNum()) {
+    for (const TensorRange& range : tensors_)
+        inputs_.emplace_back(&range.GetMin()->MutableOriginShape(), &range.GetMax()->MutableOriginShape());
+    for (size_t i = 0; i < outputBounds_.size(); i += 2)
+        outputs_.emplace_back(&outputBounds_[i], &outputBounds_[i + 1]);
 }
 
 }  // namespace gert

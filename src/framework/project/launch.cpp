@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <csetjmp>
 #include <cstring>
 
 #include "belay/acl/device.h"
@@ -10,6 +11,7 @@
 #include "belay/kernel_launch.h"
 #include "belay/project/kernel_test.h"
 #include "framework/executor.h"
+#include "machine/core.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
 #include "runtime/pages.h"
@@ -20,6 +22,30 @@ namespace {
 
 std::atomic<uint64_t> testTilingKey = 0;
 std::atomic<std::optional<device::KernelType>> testKernelType;
+
+// Runs `call` up to its first use of the device API, and says whether it made one. Unwinding would run destructors
+// that use the API too.
+bool needsCore(const std::function<void()>& call) {
+    static thread_local std::jmp_buf escape;
+    const std::shared_ptr<void> forget(nullptr, [](void*) { machine::Core::onHostCall = nullptr; });
+    if (setjmp(escape) != 0) return true;
+    machine::Core::onHostCall = [] { std::longjmp(escape, 1); };
+    call();
+    return false;
+}
+
+// A function that is no kernel has only the host's build, which sees the macros of a vector core.
+void launchOnVectorCores(const std::function<void()>& call, uint16_t arch) {
+    constexpr const char* kName = "ICPU_RUN_KF";
+    const device::LaunchConfig config = device::PendingLaunch::take(kName);
+    if (testKernelType.load() != device::KernelType::Vector) {
+        runtime::refuse(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                        "a function that is not __global__ runs only after SetKernelMode(KernelMode::AIV_MODE)");
+    }
+    const auto run = [](const void* body) { (*static_cast<const std::function<void()>*>(body))(); };
+    device::enqueueKernel({kName, device::KernelType::Vector, arch, false}, config, {{run, run}, &call},
+                          [](const void*) {});
+}
 
 }  // namespace
 
@@ -58,7 +84,7 @@ void runAndJudge(framework::Plan plan) {
 
 void setTestTilingKey(uint64_t key) { testTilingKey = key; }
 
-void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
+void runTestLaunch(uint16_t arch, uint64_t blocks, const std::function<void()>& call) {
     const auto extras = std::make_shared<runtime::LaunchExtras>();
     extras->tilingKey = testTilingKey;
     extras->type = testKernelType;
@@ -67,7 +93,7 @@ void runTestLaunch(uint64_t blocks, const std::function<void()>& call) {
         const runtime::KeyedLaunch keyed(extras);
         device::PendingLaunch pending(blocks);
         pending.begin(0, nullptr);
-        call();
+        if (needsCore(call)) launchOnVectorCores(call, arch);
     };
     throwing("ICPU_RUN_KF", [&] { runAndJudge({runtime::Call::current().api, {}, job}); });
 }

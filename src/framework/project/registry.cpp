@@ -80,6 +80,8 @@ std::vector<std::string> Registry::types() const {
 
 HostFunctions& hostFunctionsOf(const char* type) { return openRegistry().entries[type].functions; }
 
+const HostFunctions* findHostFunctions(const char* type) { return Registry::ofProgram().findHostFunctions(type); }
+
 bool registerDefinition(const char* type, ops::OpDef (*make)(const char* type)) {
     openRegistry().entries[type].make = make;
     return true;

@@ -141,6 +141,7 @@ void lower(DeviceModule& code, DeviceBuild& build) {
     for (Function& function : code.module) narrowMemberAccesses(function);
     const std::vector<uint64_t> ubBytes = placeBufferVariables(code);
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];
+    copyVariablesForCores(code);
     countLoopTurns(code.module);
     watchWidths(code);
     deferDivisionFaults(code);

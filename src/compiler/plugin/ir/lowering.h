@@ -40,6 +40,7 @@ void lower(DeviceModule& code, DeviceBuild& build);
 
 // Gives each variable in a buffer an offset. Returns the bytes of UB that each kernel then takes.
 std::vector<uint64_t> placeBufferVariables(DeviceModule& code);
+void copyVariablesForCores(DeviceModule& code);
 void keepOrigins(llvm::Function& function, bool inPlainPointersToo);
 // Whether the function makes a plain pointer that may lead to global or on-chip memory.
 bool dropsAddressSpace(const llvm::Function& function);

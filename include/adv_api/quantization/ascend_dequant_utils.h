@@ -1,0 +1,1 @@
+#include "adv_api/quantization/ascend_dequant.h"

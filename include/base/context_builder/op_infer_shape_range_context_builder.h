@@ -1,0 +1,1 @@
+#include "belay/project/context_builders.h"

@@ -1,0 +1,1 @@
+#include "base/dlog_pub.h"

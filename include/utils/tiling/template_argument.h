@@ -1,0 +1,1 @@
+#include "ascendc/host_api/tiling/template_argument.h"
