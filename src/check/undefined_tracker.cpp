@@ -418,8 +418,15 @@ void UndefinedTracker::reportScalarRead(const Instruction& instruction, const Re
         listUndefinedBits(input, flat_.data());
         partOfMask = std::ranges::any_of(flat_, [](std::byte bits) { return bits != std::byte{0xFF}; });
     }
-    report(instruction, input, partOfMask || reliesOnZeros_ ? Severity::Warning : Severity::Error, "reads",
-           "write them before line $0");
+    // Words copied one by one often end in the padding of their allocation.
+    bool endsInPadding = false;
+    if (input.space == Space::Global && input.bytes() >= sizeof(uint64_t)) {
+        const machine::Allocation& allocation = races_.allocationAt(input.address);
+        const uint64_t end = allocation.begin + allocation.requested;
+        endsInPadding = input.hull().begin < end && undefinedBytesOf(input).span.begin >= end;
+    }
+    report(instruction, input, partOfMask || endsInPadding || reliesOnZeros_ ? Severity::Warning : Severity::Error,
+           "reads", "write them before line $0");
 }
 
 void UndefinedTracker::report(const Instruction& instruction, const Region& input, Severity severity, const char* verb,

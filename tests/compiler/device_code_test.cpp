@@ -43,6 +43,34 @@ __global__ __vector__ void k(__gm__ int* out) {
     EXPECT_EQ(outputOf("belay run k.asc"), "first: 2 9 8\nagain: 2 9 8\n");
 }
 
+TEST_F(DeviceCode, TakesWhatProductionKernelsBorrowFromTheVendor) {
+    writeProgram(R"(
+struct Unqualified { Unqualified(int given) : value(given) {} int value; };
+__host__ __aicore__ inline int throughBothSides(int given) { return Unqualified(given).value; }
+__aicore__ inline int64_t CeilAlign(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+using Tile = const LocalTensor<int32_t>&;
+__aicore__ inline void apply(Tile x, void (*call)(Tile, Tile, Tile, uint64_t, uint8_t, const BinaryRepeatParams&)) {
+    call(x, x, x, 8, 1, {});
+}
+__global__ __vector__ void k(__gm__ int* out) {
+    TPipe first;
+    first.Destroy();
+    const TPipe copy = first;
+    const LocalTensor<int32_t> tile = copy.GetAbsAddr<TPosition::VECCALC, int32_t>(64, 8);
+    Duplicate(tile, 7, 8);
+    apply(tile, Mul);
+    GlobalTensor<int> whole, bare;
+    whole.SetGlobalBuffer(out);
+    bare.address_ = whole.address_ + 1;
+    out[0] = tile.GetValue(7);
+    bare.SetValue(0, throughBothSides(5));
+    out[2] = CeilAlign(uint64_t{70001}, 16);
+    out[3] = get_repeat_ceiling(65, 64) + float32_t{1};
+})",
+                 R"(SHOW("found", 4, k<<<1>>>(out));)");
+    EXPECT_EQ(outputOf("belay run k.asc"), "found: 49 5 70016 3\n");
+}
+
 TEST_F(DeviceCode, ATemplatePassesItsOwnStaticConfigByReference) {
     writeProgram(R"(
 struct Config { int first, second; };
@@ -126,7 +154,9 @@ TEST_F(DeviceCode, ArraysOfTheCubeLieInTheirBuffers) {
 TEST_F(DeviceCode, AQuotientByZeroMattersOnlyWhenItIsUsed) {
     writeProgram(
         R"(__global__ __vector__ void k(__gm__ int* out, int divisor, bool isUsed) {
-    const int rest = 17 % divisor;
+    const uint32_t rest = (AscendC::GetBlockIdx() + 17) % divisor;
+    AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 64);
+    if (isUsed) AscendC::Duplicate(tile, 1.0F, 8 * rest);
     *out = isUsed ? rest : 9;
 })",
         R"(SHOW("unused", 1, k<<<1>>>(out, 0, false)); SHOW("right", 1, k<<<1>>>(out, 5, true)); SHOW("used", 0, k<<<1>>>(out, 0, true));)");

@@ -34,6 +34,24 @@ TEST_F(OperatorProject, KernelsGetTheirKeyTilingWorkspaceAndCores) {
     }
 }
 
+TEST_F(OperatorProject, AKernelTestMayPassAPlainFunction) {
+    write("body.cpp", R"(#include "kernel_operator.h"
+#include "tikicpulib.h"
+void body(GM_ADDR out) {
+    AscendC::TPipe pipe;
+    AscendC::GlobalTensor<int> words;
+    words.SetGlobalBuffer(reinterpret_cast<int*>(out));
+    words.SetValue(16 * AscendC::GetBlockIdx(), 10 + AscendC::GetBlockIdx());
+}
+int main() {
+    auto* words = static_cast<int*>(AscendC::GmAlloc(192));
+    AscendC::SetKernelMode(KernelMode::AIV_MODE);
+    ICPU_RUN_KF(body, 3, reinterpret_cast<uint8_t*>(words));
+    std::cout << words[0] << ' ' << words[16] << ' ' << words[32];
+})");
+    EXPECT_TRUE(mentions(outputOf("belay run -O0 --kernel-test body.cpp"), "10 11 12"));
+}
+
 TEST_F(OperatorProject, TypeMacrosDecideAnIf) {
     write("k.cpp", "#if ORIG_DTYPE_X == DT_FLOAT\nsingle\n#elif ORIG_DTYPE_X == DT_BF16\nbrain\n#endif\n");
     EXPECT_EQ(outputOf("belay cc -E -P -DORIG_DTYPE_X=DT_BF16 k.cpp | tail -n 1"), "brain\n");

@@ -20,6 +20,17 @@ TEST_F(Runtime, AnEventServesOnlyWhatItWasMadeFor) {
     EXPECT_EQ(aclrtDestroyEvent(plain) | aclrtDestroyEvent(timer) | aclrtDestroyEvent(reusable), 0);
 }
 
+TEST_F(Runtime, SettingsThatWouldHaveNoEffectAreRefused) {
+    aclrtFloatOverflowMode mode = ACL_RT_OVERFLOW_MODE_UNDEF;
+    EXPECT_EQ(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION), 207000);
+    EXPECT_EQ(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_INFNAN) | aclrtGetDeviceSatMode(&mode), 0);
+    EXPECT_EQ(mode, ACL_RT_OVERFLOW_MODE_INFNAN);
+    uint32_t milliseconds = 0;
+    EXPECT_EQ(aclrtSetOpExecuteTimeOutWithMs(999), 207000);
+    EXPECT_EQ(aclrtSetOpExecuteTimeOut(7) | aclrtGetOpExecuteTimeout(&milliseconds), 0);
+    EXPECT_EQ(milliseconds, 7000U);
+}
+
 TEST_F(Runtime, ACopyGoesTheWayThatItsKindSays) {
     uint8_t* data = deviceArray(64);
     uint8_t* pinned = nullptr;

@@ -3,11 +3,16 @@
 
 // Programs written for the vendor's headers count on getting these.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <limits>
+#include <mutex>
+#include <numeric>
 #include <set>
 #include <sstream>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "belay/acl/secure_c.h"
 #include "belay/project/tensor.h"

@@ -47,6 +47,25 @@ struct bfloat16 {
     constexpr operator float() const { return belay::BFloat16::fromBits(value); }
 };
 
+// Each result is rounded to 16 bits. With an operand of another type, they are floats.
+template <typename T>
+using IfHostFloat = std::enable_if_t<std::is_same_v<T, fp16_t> || std::is_same_v<T, bfloat16>, T>;
+
+#define BELAY_HOST_ARITHMETIC(sign, assigning)                             \
+    template <typename T>                                                  \
+    constexpr IfHostFloat<T> operator sign(T a, T b) {                     \
+        return T(static_cast<float>(a) sign static_cast<float>(b));        \
+    }                                                                      \
+    template <typename T>                                                  \
+    constexpr IfHostFloat<T>& operator assigning(T& a, IfHostFloat<T> b) { \
+        return a = a sign b;                                               \
+    }
+BELAY_HOST_ARITHMETIC(+, +=)
+BELAY_HOST_ARITHMETIC(-, -=)
+BELAY_HOST_ARITHMETIC(*, *=)
+BELAY_HOST_ARITHMETIC(/, /=)
+#undef BELAY_HOST_ARITHMETIC
+
 }  // namespace op
 
 namespace Ops::Base {

@@ -124,6 +124,26 @@ Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout
     return found;
 }
 
+// An operator may share another's tiling code, which is then needed whole, or leave all of its tiling to another.
+Paths hostSourcesFor(Paths operators, const Checkout& checkout) {
+    const auto registersTiling = [](const fs::path& source) {
+        const std::string text = compiler::readFile(source);
+        return compiler::contains(text, "Tiling(");
+    };
+    for (const fs::path& folder : Paths(operators)) {
+        if (std::ranges::none_of(sourcesOf({folder}, "op_host", false), registersTiling))
+            operators.merge(checkout.statedDependencies(folder));
+    }
+    Paths sources;
+    for (size_t known = 0; known != operators.size();) {
+        known = operators.size();
+        sources = checkout.withNeededSources(sourcesOf(operators, "op_host", false), false);
+        for (const fs::path& source : sources) operators.insert(checkout.operatorAround(source));
+        operators.erase(fs::path());
+    }
+    return sources;
+}
+
 // The file of the definition's name, or else the only one that mentions the kernel. Empty if there is none.
 std::string findKernelSource(const Paths& sources, const Json& config) {
     const std::string file = config.at("file");
@@ -218,7 +238,7 @@ void buildPackage(const Words& words) {
     ownLayers.merge(sourcesOf(request.operators, "op_api", true));
     AclnnLibrary api = {.layers = checkout.withNeededSources(ownLayers, true)};
     const Paths operators = operatorsBehind(api.layers, request.operators, checkout, request.soc);
-    const Paths hostSources = checkout.withNeededSources(sourcesOf(operators, "op_host", false), false);
+    const Paths hostSources = hostSourcesFor(operators, checkout);
     if (hostSources.empty() && api.layers.empty()) throw Error("no op_host folder has a C++ source");
 
     const auto flagsFor = [&](const Paths& sources) {

@@ -1,5 +1,7 @@
 #include "cli/package/checkout.h"
 
+#include <sstream>
+
 #include "cli/package/bundle.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
@@ -177,6 +179,8 @@ Words Checkout::hostFlags(const Paths& operators) const {
     if (!root_.empty()) flags += {"-idirafter", generated_ / "host"};
     // Belay's own headers stand for the parts of opbase that are not atvoss, so they come first.
     const std::string belays = compiler::Installation::ofThisProgram().headers();
+    // atvoss uses size_t without a header for it.
+    if (!opbase_.empty()) flags += {"-include", "stddef.h"};
     if (!opbase_.empty() && belays != "/usr/include") flags += {"-isystem", belays};
     for (const char* part : {"pkg_inc/op_common", "pkg_inc", "include/op_common", "include"}) {
         if (!opbase_.empty()) flags += {"-idirafter", opbase_ / part};
@@ -228,6 +232,19 @@ Paths Checkout::withNeededSources(const Paths& sources, bool isLayer) const {
         return std::vector{header, source};
     });
     return all;
+}
+
+Paths Checkout::statedDependencies(const fs::path& folder) const {
+    Paths found;
+    for (const fs::path& list : {folder / "CMakeLists.txt", folder / "op_host/CMakeLists.txt"}) {
+        const std::string text = compiler::tryReadFile(list).value_or("");
+        const size_t start = text.find("DEPENDENCIES");
+        if (start == std::string::npos) continue;
+        std::istringstream names(text.substr(start, text.find(')', start) - start));
+        for (std::string name; names >> name;) found.insert(lookUp(operatorsByName_, name));
+    }
+    found.erase(fs::path());
+    return found;
 }
 
 fs::path Checkout::flattenedHeader(const fs::path& includer, const fs::path& name) const {

@@ -27,6 +27,8 @@ public:
     compiler::Words kernelFlags(const std::filesystem::path& source) const;
     // These sources and those of the headers that they include, all in an aclnn layer or all outside one.
     Paths withNeededSources(const Paths& sources, bool isLayer) const;
+    // The operators that an operator's CMakeLists.txt names.
+    Paths statedDependencies(const std::filesystem::path& folder) const;
     // Empty for a file that belongs to none.
     std::filesystem::path operatorAround(const std::filesystem::path& file) const;
 

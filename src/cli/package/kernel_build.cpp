@@ -16,12 +16,15 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kKeyMark = "belay_tiling_key(";
+constexpr std::string_view kRecordMark = "belay_default_record(";
+constexpr std::string_view kReadMark = "belay_reads_record";
 constexpr std::string_view kChosenKeys = "--tiling_key=";
 
 // What the preprocessed source shows.
 struct KernelOutline {
     bool isTemplate = false;
     std::set<uint64_t> keys;  // empty unless all are known
+    std::string lateRecord;   // a default record that is registered only after it is read
 };
 
 bool anyFileMentions(const Bundle& bundle, std::string_view word) {
@@ -38,6 +41,13 @@ std::set<uint64_t> keysMarkedIn(const std::string& text) {
         if (end == &text[first] || text[text.find_first_not_of("uUlL) ", end - text.data())] != '@') return {};
     }
     return keys;
+}
+
+std::string lateRecordIn(const std::string& text) {
+    const size_t mark = text.find(kRecordMark);
+    if (mark == std::string::npos || mark < text.find(kReadMark)) return "";
+    const size_t start = mark + kRecordMark.size();
+    return text.substr(start, text.find(")@", start) - start);
 }
 
 // The folder in the cache from which a bundle is compiled.
@@ -68,6 +78,9 @@ public:
         if (variant.key) requireKey(key, outline);
 
         flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
+        if (!outline.lateRecord.empty())
+            flags.push_back(fmt::format("-DGET_TILING_DATA(name,tiling)=GET_TILING_DATA_WITH_STRUCT({},name,tiling)",
+                                        outline.lateRecord));
         if (outline.isTemplate) flags += {"-include", root_ + bundle_.source};
         flags += {"-Wl,-z,defs", "-x", "asc",
                   !outline.isTemplate ? root_ + bundle_.source : instanceSource(variant.key.has_value())};
@@ -96,16 +109,21 @@ private:
 
     KernelOutline outlineOf(Words flags, uint64_t key) const {
         const bool mayBeTemplate = anyFileMentions(bundle_, "ASCENDC_TPL_ARGS_DECL");
-        if (!anyFileMentions(bundle_, "TILING_KEY_") && !mayBeTemplate) return {};
+        if (!anyFileMentions(bundle_, "TILING_KEY_") && !anyFileMentions(bundle_, "REGISTER_TILING_DEFAULT") &&
+            !mayBeTemplate)
+            return {};
         flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
         const std::string known =
             entry_ / fmt::format("outline-{:x}", std::hash<std::string>()(fmt::format("{}", fmt::join(flags, "\n"))));
-        if (const Json saved = Json::parse(compiler::tryReadFile(known).value_or(""), nullptr, false); saved.is_array())
-            return {saved.at(0), saved.at(1)};
+        if (const Json saved = Json::parse(compiler::tryReadFile(known).value_or(""), nullptr, false);
+            saved.size() == 3)
+            return {saved.at(0), saved.at(1), saved.at(2)};
 
         const compiler::Toolchain toolchain = toolchainFor(flags);
         const compiler::TemporaryFolder scratch;
         const Words marking = {fmt::format("-DTILING_KEY_IS(key)={}key)@", kKeyMark),
+                               fmt::format("-DREGISTER_TILING_DEFAULT(...)={}__VA_ARGS__)@", kRecordMark),
+                               fmt::format("-DGET_TILING_DATA(...)={}", kReadMark),
                                "-E",
                                "-P",
                                root_ + bundle_.source,
@@ -117,7 +135,8 @@ private:
         outline.isTemplate = isRead ? compiler::contains(text, "kBelaySelectedArguments") : mayBeTemplate;
         // Keys may stand under the macro of one kind of core.
         if (isRead && !outline.isTemplate && !anyFileMentions(bundle_, "__DAV_")) outline.keys = keysMarkedIn(text);
-        compiler::writeFile(known, Json::array({outline.isTemplate, outline.keys}).dump());
+        outline.lateRecord = lateRecordIn(text);
+        compiler::writeFile(known, Json::array({outline.isTemplate, outline.keys, outline.lateRecord}).dump());
         return outline;
     }
 

@@ -41,13 +41,15 @@ public:
         }
     }
 
-    void defer() {
-        if (divisions_.empty()) return;
+    void findUses() {
         for (BinaryOperator* division : divisions_) {
             if (holdsMark(division->getType())) marked_.insert(division);
         }
         for (size_t i = 0; i < marked_.size(); ++i) for_each(marked_[i]->uses(), [&](Use& use) { follow(use); });
+    }
 
+    void defer() {
+        if (divisions_.empty()) return;
         Type* byte = Type::getInt8Ty(code_.module.getContext());
         hasHappened_ = new GlobalVariable(code_.module, byte, false, GlobalValue::InternalLinkage,
                                           ConstantInt::get(byte, 0), "belay.divided_by_zero");
@@ -185,6 +187,11 @@ private:
 
 }  // namespace
 
-void deferDivisionFaults(DeviceModule& code) { Quotients(code).defer(); }
+void deferDivisionFaults(DeviceModule& code, function_ref<void()> instrument) {
+    Quotients quotients(code);
+    quotients.findUses();
+    instrument();
+    quotients.defer();
+}
 
 }  // namespace belay::plugin

@@ -143,8 +143,7 @@ void lower(DeviceModule& code, DeviceBuild& build) {
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];
     copyVariablesForCores(code);
     countLoopTurns(code.module);
-    watchWidths(code);
-    deferDivisionFaults(code);
+    deferDivisionFaults(code, [&] { watchWidths(code); });
     for (Function& function : code.module) {
         for (BasicBlock& block : function) {
             if (auto* end = dyn_cast<UnreachableInst>(block.getTerminator())) trapAt(*end);

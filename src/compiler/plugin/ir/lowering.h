@@ -50,8 +50,8 @@ void hookAccesses(llvm::Function& function, bool plainOnesToo);
 void countLoopTurns(llvm::Module& module);
 // Tells the machine of a value that wraps on its way into a count, stride, length or offset.
 void watchWidths(DeviceModule& code);
-// Keeps a division by zero from trapping, and makes a use of its result a fault.
-void deferDivisionFaults(DeviceModule& code);
+// Keeps a division by zero from trapping, and makes a use of its result a fault. What `instrument` adds is no use.
+void deferDivisionFaults(DeviceModule& code, llvm::function_ref<void()> instrument);
 
 // Makes SIMT functions of those that threads run, and returns them. They need no other lowering.
 llvm::SmallPtrSet<llvm::Function*, 8> lowerThreadFunctions(DeviceModule& code);

@@ -1,0 +1,1 @@
+#include "belay/project/host_helpers.h"
