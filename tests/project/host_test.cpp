@@ -137,7 +137,7 @@ TEST(Tiling, RefusesWhatTheDefinitionDoesNotAllow) {
     };
     const std::pair<Operator, const char*> cases[] = {
         {validCall(), "Probe: the tiling function failed with status 0x3000001"},
-        {Operator("Prob"), "no such operator is registered; the program has [Elsewhere, Probe]"},
+        {Operator("Prob"), "no such operator is registered; the program has [ByHand, Elsewhere, Probe]"},
         {Operator("Elsewhere"), "no AddConfig for Ascend910B1, only for ascend950"},
         {Operator("Probe"), "the definition has 3 inputs, but the call has 0"},
         {Operator("Probe").absentInput().absentInput().inputList({}), "input x is REQUIRED, but absent"},

@@ -6,7 +6,8 @@
 #include "belay/acl/base.h"
 #include "belay/acl/operator_codes.h"
 
-#define ACLNN_API ACL_FUNC_VISIBILITY
+// Spelled as the libraries spell it, since they define it again.
+#define ACLNN_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
 extern "C" {

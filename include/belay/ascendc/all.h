@@ -27,6 +27,7 @@
 #include "belay/ascendc/mmad.h"
 #include "belay/ascendc/mutex.h"
 #include "belay/ascendc/pipe.h"
+#include "belay/ascendc/pointer_forms.h"
 #include "belay/ascendc/print.h"
 #include "belay/ascendc/saturation.h"
 #include "belay/ascendc/scalar.h"

@@ -22,6 +22,12 @@ namespace tiling {
 // Writes nothing, and a line on standard error, if the buffer is too small.
 void saveRecord(void* buffer, size_t capacity, const void* record, size_t bytes);
 
+// After SetDataPtr, a record is copied to that buffer whenever it or a record inside it changes. Each thread has its
+// own of these, and they last until its tiling function returns.
+void mirrorRecord(const void* record, size_t bytes, void* buffer);
+void noteChangeOf(const void* record);
+void forgetMirrors();
+
 }  // namespace tiling
 }  // namespace belay
 
@@ -83,31 +89,41 @@ private:
 
 // Records start and end on multiples of 8 bytes, and their fields are aligned naturally. The host uses the accessors
 // and the kernel the fields.
-#define BEGIN_TILING_DATA_DEF(Name)                                                          \
-    BELAY_SHARE_RECORD(Name)                                                                 \
-    class alignas(8) Name {                                                                  \
-    public:                                                                                  \
-        enum { kBelayFirstField = __COUNTER__ + 1 };                                         \
-        static const char* belayName() { return #Name; }                                     \
-        BELAY_START_WITHOUT_GAPS(Name)                                                       \
-        operator ::optiling::TilingDef&() const { return ::optiling::TilingDef::of(*this); } \
-        size_t GetDataSize() const { return sizeof(*this); }                                 \
-        void SaveToBuffer(void* buffer, size_t capacity) const {                             \
-            Name saved = *this;                                                              \
-            BELAY_CLEAR_GAPS(saved);                                                         \
-            ::belay::tiling::saveRecord(buffer, capacity, &saved, sizeof(saved));            \
+#define BEGIN_TILING_DATA_DEF(Name)                                                                   \
+    BELAY_SHARE_RECORD(Name)                                                                          \
+    class alignas(8) Name {                                                                           \
+    public:                                                                                           \
+        enum { kBelayFirstField = __COUNTER__ + 1 };                                                  \
+        static const char* belayName() { return #Name; }                                              \
+        BELAY_START_WITHOUT_GAPS(Name)                                                                \
+        operator ::optiling::TilingDef&() const { return ::optiling::TilingDef::of(*this); }          \
+        void SetDataPtr(void* buffer) { ::belay::tiling::mirrorRecord(this, sizeof(*this), buffer); } \
+        size_t GetDataSize() const {                                                                  \
+            ::belay::tiling::noteChangeOf(this);                                                      \
+            return sizeof(*this);                                                                     \
+        }                                                                                             \
+        void SaveToBuffer(void* buffer, size_t capacity) const {                                      \
+            Name saved = *this;                                                                       \
+            BELAY_CLEAR_GAPS(saved);                                                                  \
+            ::belay::tiling::saveRecord(buffer, capacity, &saved, sizeof(saved));                     \
         }
 
-#define TILING_DATA_FIELD_DEF(Type, name)               \
-    Type get_##name() const { return this->name; }      \
-    void set_##name(Type value) { this->name = value; } \
-    BELAY_DESCRIBE_FIELD(Type, name)                    \
+#define TILING_DATA_FIELD_DEF(Type, name)          \
+    Type get_##name() const { return this->name; } \
+    void set_##name(Type value) {                  \
+        this->name = value;                        \
+        ::belay::tiling::noteChangeOf(this);       \
+    }                                              \
+    BELAY_DESCRIBE_FIELD(Type, name)               \
     Type name = {};
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                              \
-    Type* get_##name() { return this->name; }                                                     \
-    void set_##name(const Type* values) { std::memmove(this->name, values, sizeof(this->name)); } \
-    BELAY_DESCRIBE_FIELD(Type, name)                                                              \
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)          \
+    Type* get_##name() { return this->name; }                 \
+    void set_##name(const Type* values) {                     \
+        std::memmove(this->name, values, sizeof(this->name)); \
+        ::belay::tiling::noteChangeOf(this);                  \
+    }                                                         \
+    BELAY_DESCRIBE_FIELD(Type, name)                          \
     Type name[count] = {};
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \

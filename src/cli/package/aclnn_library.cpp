@@ -69,12 +69,15 @@ Words AclnnLibrary::build(const fs::path& folder) const {
             sources += writeAclnnSources(described, headers);
         }
     }
-    const Words command = Words{"-shared", layers.empty() ? "-O2" : "-g1", "-Wl,-Bsymbolic-functions", "-o", library} +
-                          flags + Words{"-I" + inner.path(), "-idirafter", headers, "-x", "host-c++"} + sources;
-    compile(command);
+    const std::string objects = inner / "layers.a";
+    compile(Words{"-lib", layers.empty() ? "-O2" : "-g1", "-o", objects} + flags +
+            Words{"-I" + inner.path(), "-idirafter", headers, "-x", "host-c++"} + sources);
+    const Words link = Words{"-shared", "-Wl,-Bsymbolic-functions", "-o", library} +
+                       Words{"-Wl,--whole-archive", objects, "-Wl,--no-whole-archive"} + flags;
+    compile(link);
     if (const std::string refusals = refusalsFor(library); !refusals.empty()) {
         compiler::writeFile(inner / "refusals.cpp", refusals);
-        compile(command + Words{inner / "refusals.cpp"});
+        compile(link + Words{"-x", "host-c++", inner / "refusals.cpp"});
     }
     publishHeaders(publicHeaders, headers);
     publishHeaders(filesUnder(headers, {".h"}), headers);

@@ -145,7 +145,8 @@ void Checkout::index(const fs::path& root) {
 
 fs::path Checkout::operatorAround(const fs::path& file) const {
     for (fs::path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
-        if (fs::is_directory(folder / "op_host")) return folder;
+        // opbase has a folder of that name too.
+        if (fs::is_directory(folder / "op_host")) return folder.parent_path() != opbase_ / "src" ? folder : fs::path();
     }
     return {};
 }

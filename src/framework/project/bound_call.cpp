@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "belay/project/log.h"
+#include "belay/tiling/tiling_data.h"
 #include "framework/tensor.h"
 #include "runtime/session.h"
 
@@ -66,9 +67,10 @@ Tiling BoundCall::tile(const void* compileInfo) {
     gert::ContinuousVector workspaces(sizes, std::size(sizes));
     workspaces.SetSize(0);
     gert::TilingContext context(node_, &platform, compileInfo, &data, &workspaces);
-    if (const ge::graphStatus status = functions.tiling(&context)) {
+    const ge::graphStatus status = functions.tiling(&context);
+    belay::tiling::forgetMirrors();
+    if (status != ge::GRAPH_SUCCESS)
         runtime::refuse(ACLNN_ERR_INNER_TILING_ERROR, "the tiling function failed with status {:#x}", status);
-    }
     if (data.GetDataSize() > data.GetCapacity()) {
         refuse("the tiling data has {} bytes, but the capacity is {}", data.GetDataSize(), data.GetCapacity());
     }
