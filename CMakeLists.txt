@@ -37,7 +37,7 @@ include(cmake/project/Layers.cmake)
 include(cmake/project/Kernels.cmake)
 
 # Each layer may include only the layers that it names, and those come before it.
-foreach(folder os numeric chip machine isa api library check timing report runtime tiling framework embedding compiler
+foreach(folder os numeric chip machine isa api library check timing trace report runtime tiling framework embedding compiler
         bootstrap ops opdev cli)
     add_subdirectory(src/${folder})
 endforeach()

@@ -1,5 +1,6 @@
 #include "belay/acl/device.h"
 #include "belay/acl/kernel.h"
+#include "belay/acl/mapped_memory.h"
 #include "belay/acl/memory.h"
 #include "belay/acl/model.h"
 #include "belay/acl/single_op.h"

@@ -82,6 +82,14 @@ aclError belayRequireSoc(const char* name);
 // Turns timing of all launches on or off, and gives the sum of all predicted times so far.
 aclError belayTimeLaunches(bool isOn, double* microseconds);
 
+// Collects what kernels write at that line, until belayEndWatch.
+aclError belayWatch(const char* file, int line, void** watch);
+// Waits for all work. `calls` is a JSON list with the core of each call and the type and size of each of its tensors,
+// whose bytes follow one another in `values`.
+aclError belayEndWatch(void* watch, const char** calls, const void** values);
+// From now on, launches explain that element, such as "out[130]". Null ends this and gives their text.
+aclError belayExplain(const char* element, const char** text);
+
 #ifdef __cplusplus
 }
 #endif

@@ -54,4 +54,11 @@ void belayUseQuotient();
 void belayNoteWidth(const void* source, int64_t value, uint32_t bits, uint32_t isProduct);
 void belayUseWidth(const void* source, const char* parameter);
 
+// Scalar code has made a NaN or an infinity from that many operands, or with none has loaded one.
+void belayNoteNotFinite(const char* what, float value, float first, float second, uint32_t operands);
+
+// `table` is a tracefile of LCOV in which each count is a list of counters to add up, between the bytes 1 and 2. The
+// result is the counters, which last as long as the process.
+uint64_t* belayRegisterCoverage(const char* table, uint64_t counters);
+
 }  // extern "C"

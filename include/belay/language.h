@@ -16,7 +16,7 @@
 #include "belay/address_spaces.h"
 #include "belay/inline.h"
 #include "belay/kernel_launch.h"
-#if defined(__BELAY_FRONT_END__) && __NPU_ARCH__ == 3510
+#if (defined(__BELAY_FRONT_END__) || defined(__BELAY_EDITOR__)) && __NPU_ARCH__ == 3510
 #include "belay/simt/built_in.h"
 #endif
 
@@ -41,7 +41,12 @@
 #define _Core __aicore__
 #define _HostCore __host_aicore__
 #else
+#ifdef __BELAY_EDITOR__
+#define __global__ __attribute__((global))
+#define __BLOCK_LOCAL__
+#else
 #define __global__
+#endif
 #define __aicore__
 #define __host__
 #define BELAY_PER_CORE_CONSTEXPR
@@ -109,9 +114,15 @@ enum KernelMetaType : uint8_t {
 
 #define BELAY_MARKED_NAME(line) BELAY_MARKED_NAME_AT(line)
 #define BELAY_MARKED_NAME_AT(line) BelayTaskType##line
+// The vendor's build of an operator passes over the types of other chips.
+#ifdef BELAY_TYPE_ID
+#define BELAY_TAKES_ANY_TYPE true
+#else
+#define BELAY_TAKES_ANY_TYPE false
+#endif
 #define BELAY_TASK_TYPE(type, ...)                                                            \
     using BELAY_MARKED_NAME(__LINE__) __attribute__((unused)) BELAY_MARK(__VA_ARGS__) = void; \
-    static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2,                                          \
+    static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2 || BELAY_TAKES_ANY_TYPE,                  \
                   "this kernel type is for chips whose cube and vector units share a core")
 #define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_TASK_TYPE(type, "belay.task_type", ::belay::device::kernelTypeOf(type))
 #define KERNEL_TASK_TYPE(key, type) \
@@ -153,7 +164,7 @@ constexpr KernelType kernelTypeOf(KernelMetaType type) {
         case KERNEL_TYPE_MIX_AIC_1_2:
             return KernelType::Mixed1To2;
         default:
-            return KernelType::Vector;
+            return type <= KERNEL_TYPE_MIX_AIC_1_2 ? KernelType::Vector : kTypeOfOtherChip;
     }
 }
 

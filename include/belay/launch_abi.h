@@ -14,6 +14,9 @@ enum class CoreKind : uint8_t { Cube, Vector };
 // The cores that make up one block: a mixed block is one cube core with one or two vector cores.
 enum class KernelType : uint8_t { Vector, Cube, Mixed1To1, Mixed1To2 };
 
+// In the mark of a stated type, which then says nothing.
+inline constexpr auto kTypeOfOtherChip = static_cast<KernelType>(UINT8_MAX);
+
 struct CorePlace {
     uint32_t block;
     uint32_t blocks;
@@ -26,6 +29,8 @@ struct KeyedType {
     uint64_t key;
     uint64_t type;
 };
+
+struct CompiledKernel;
 
 struct KernelInfo {
     const char* name;
@@ -43,6 +48,7 @@ struct KernelInfo {
     } arguments = {};
     uint32_t usableUbBytes = 0;  // if the compiler was told to leave more than usual
     uint32_t maxThreads = 0;     // of a SIMT kernel
+    const CompiledKernel* compiled = nullptr;
 };
 
 // A kernel's arguments and its code. Every core runs on its own copy of the arguments.
@@ -81,6 +87,8 @@ struct CompiledKernel {
     uint64_t usableUbBytes;
     uint64_t isSimt;
     uint64_t maxThreads;
+    const char* parameterNames;  // each ends in a zero byte
+    uint64_t lacksCoverage;
 };
 
 // Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.

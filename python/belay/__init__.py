@@ -5,6 +5,7 @@ module.norm[48](x, belay.out(y), module.Tiling(rows=7))
 """
 
 from .errors import CompileError, KernelError
+from .inspection import Explanation, Watch, explain, watch
 from .kernel import Kernel, Launch
 from .module import Module, load, load_inline
 from .profile import Profile
@@ -13,6 +14,7 @@ from .tensors import out, scratch
 
 __all__ = [
     "CompileError",
+    "Explanation",
     "Kernel",
     "KernelError",
     "Launch",
@@ -20,9 +22,12 @@ __all__ = [
     "Point",
     "Profile",
     "Sweep",
+    "Watch",
+    "explain",
     "load",
     "load_inline",
     "out",
     "scratch",
     "sweep",
+    "watch",
 ]

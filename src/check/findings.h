@@ -6,6 +6,7 @@
 
 #include "check/shape.h"
 #include "machine/core.h"
+#include "machine/debugger.h"
 
 namespace belay::check {
 
@@ -52,6 +53,7 @@ public:
             entry = {describe(), core};
             entry.finding.kind = kind;
             entry.finding.severity = severity;
+            machine::showToDebugger(entry.finding);
         }
         entry.count = count;
     }

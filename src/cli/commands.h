@@ -6,10 +6,16 @@
 namespace belay::cli {
 
 using compiler::Words;
+using compiler::operator+;
+using compiler::operator+=;
 
 void compile(const Words& words);
 void run(const Words& words);
 void profile(const Words& words);
+void debug(const Words& words);
+void compareProfiles(const Words& words);
+void writeClangdSettings(const Words& words);
+void printSarif(const Words& words);
 void runVendorProfiler(const Words& words);
 void writeProject(const Words& words);
 void printEnvironment(const Words& words);

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "cli/commands.h"
+#include "cli/clangd.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
 #include "compiler/toolchain.h"
@@ -94,6 +94,7 @@ void writeProject(const Words& words) {
     }
     try {
         copyTemplate(compiler::Installation::ofThisProgram().libraries() + "/belay/templates/operator", name);
+        writeClangdFile(name, {});
     } catch (...) {
         compiler::removeTree(name);
         throw;

@@ -65,7 +65,8 @@ void writeNoFindings(const std::string& path) {
 
 }  // namespace
 
-void supervise(const compiler::Words& command, int errorStatus, const std::string& newFindingsFile) {
+void supervise(const compiler::Words& command, int errorStatus, const std::string& newFindingsFile,
+               const std::function<void()>& afterwards) {
     os::openTally();
     const sigset_t signals = awaitedSignals();
     sigset_t maskBefore;
@@ -81,6 +82,7 @@ void supervise(const compiler::Words& command, int errorStatus, const std::strin
     }
     const int status = waitFor(child);
     if (!newFindingsFile.empty() && !os::wasTold(os::Fact::Started)) writeNoFindings(newFindingsFile);
+    afterwards();
     if (WIFSIGNALED(status)) endBy(WTERMSIG(status));
     if (WEXITSTATUS(status) != 0) std::exit(WEXITSTATUS(status));
     if (!os::wasTold(os::Fact::Failed)) {

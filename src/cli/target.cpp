@@ -1,6 +1,7 @@
 #include "cli/target.h"
 
 #include "compiler/error.h"
+#include "compiler/files.h"
 
 namespace belay::cli {
 namespace {
@@ -64,6 +65,11 @@ const chip::Soc& socNamed(const std::string& name, const chip::Architecture* arc
 
 compiler::Toolchain toolchainFor(const compiler::Words& commandLine) {
     compiler::Arguments arguments = compiler::parseArguments(commandLine);
+    // These reach the kernels that are built while a program runs, too.
+    arguments.countsLines |= !compiler::environmentVariable("BELAY_COVERAGE").empty();
+    arguments.watchesFloats = compiler::environmentVariable("BELAY_TRACE_NAN") == "1";
+    if (compiler::environmentVariable("BELAY_DEBUGGER") == "1")
+        arguments.commonFlags.insert(arguments.commonFlags.begin(), "-g");
     const chip::Architecture* architecture = &chip::architectures().front();
     while (arguments.isSimt && !architecture->has(chip::Feature::Threads)) ++architecture;
     if (!arguments.soc.empty()) architecture = socNamed(arguments.soc).arch;

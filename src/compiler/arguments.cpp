@@ -278,6 +278,7 @@ private:
         } else if (startsWithOneOf(name, {"-std=", "--std="}) && contains(name, "++")) {
             result_.languageFlags += flag;
         } else {
+            result_.countsLines |= name == "--coverage";
             result_.commonFlags += flag;
         }
     }

@@ -49,6 +49,9 @@ struct Arguments {
     std::optional<uint64_t> stackBytes;
     bool autoSync = true;
     bool sanitizesDevice = true;
+    // Device code tells the runtime which lines it runs, and when scalar code makes a NaN or an infinity.
+    bool countsLines = false;
+    bool watchesFloats = false;
     // The kernel may use the parts of UB that are otherwise reserved for the API and for the vector stack.
     bool releasesApiUb = false;
     bool releasesStackUb = false;

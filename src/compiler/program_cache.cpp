@@ -45,9 +45,11 @@ std::string keyOf(const Toolchain& toolchain, const Words& commandLine) {
     std::error_code error;
     const std::string here = fs::current_path(error);
     if (error) throw Error("cannot find the current folder: {}", error.message());
-    Words fields = {here, toolchain.installation().prefix, toolchain.hostCompiler()};
-    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-                             "GCC_EXEC_PREFIX", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH", "LD_RUN_PATH"}) {
+    Words fields = {here, toolchain.installation().prefix, toolchain.hostCompiler(),
+                    fmt::format("{} {}", toolchain.arguments().countsLines, toolchain.arguments().watchesFloats)};
+    for (const char* name :
+         {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+          "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH", "LD_RUN_PATH", "BELAY_DEBUGGER"}) {
         fields.push_back(environmentVariable(name));
     }
     const Words words = commandLine + withWordsPassedOn(commandLine);

@@ -158,7 +158,7 @@ Words Toolchain::dialectFlags() const {
     // Moving /usr/include forward would break the standard library's #include_next.
     if (headerFolder_ != "/usr/include") command += {"-isystem", headerFolder_};
     // Kernels name these headers with and without their folder.
-    command += {"-isystem", headerFolder_ + "/basic_api"};
+    command += {"-isystem", headerFolder_ + "/basic_api", "-idirafter", headerFolder_ + "/adv_api"};
     return command += {"-x", "c++"};
 }
 
@@ -171,6 +171,8 @@ Words Toolchain::pluginOptions() const {
                      fmt::format("library-kernel={:d}", isLibraryKernel),
                      fmt::format("kernel-test={:d}", arguments_.isKernelTest),
                      fmt::format("simt={:d}", arguments_.isSimt),
+                     fmt::format("count-lines={:d}", arguments_.countsLines && !isLibraryKernel),
+                     fmt::format("watch-floats={:d}", arguments_.watchesFloats && !isLibraryKernel),
                      fmt::format("sanitize-device={:d}", arguments_.sanitizesDevice)};
     for (const uint32_t bytes : target_.capacities) options.push_back(fmt::format("capacity={}", bytes));
     if (!arguments_.stubHeaders.empty()) options.push_back("stub-headers=" + arguments_.stubHeaders);
@@ -224,6 +226,19 @@ Words Toolchain::scanCommand(Input::Kind kind) const {
     if (kind == Input::Kind::OtherSource)
         return command + arguments_.preprocessorFlags + Words{"-idirafter", headerFolder_};
     return command + Words{"-std=gnu++17"} + arguments_.languageFlags + dialectFlags();
+}
+
+// clangd cannot load the plugin. Its HIP mode reads launches, and belay/editor.h does the rest.
+Words Toolchain::editorFlags() const {
+    return Words{"-std=gnu++17",
+                 "-Wno-narrowing",
+                 "-Wno-unknown-pragmas",
+                 "-Wno-duplicate-decl-specifier",
+                 "-Wno-attributes",
+                 "-ferror-limit=0",
+                 "-include",
+                 headerFolder_ + "/belay/editor.h"} +
+           arguments_.languageFlags + dialectFlags() + Words{"-xhip", "--cuda-host-only", "-nogpuinc", "-nogpulib"};
 }
 
 Words Toolchain::otherSourceCommand() const {

@@ -41,7 +41,6 @@ public:
     const Arguments& arguments() const { return arguments_; }
     const std::string& hostCompiler() const { return hostCompiler_; }
     const std::string& frontEnd() const { return frontEnd_; }
-    // With links resolved, as the preprocessor will spell it.
 
     // Each of these lacks its inputs and its output.
     Words deviceSourceCommand() const;
@@ -49,6 +48,8 @@ public:
     Words otherSourceCommand() const;
     // Preprocesses, to see whether a source has device code and which headers it looks for.
     Words scanCommand(Input::Kind kind) const;
+    // For clangd.
+    Words editorFlags() const;
     // This lacks only its output.
     Words linkCommand(const Words& inputs) const;
 
@@ -72,7 +73,7 @@ private:
     Arguments arguments_;
     std::string frontEnd_;
     std::string hostCompiler_;
-    std::string headerFolder_;
+    std::string headerFolder_;  // with links resolved, as the preprocessor will spell it
 };
 
 // Passes NAME=VALUE to the plugin.

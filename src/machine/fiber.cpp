@@ -32,10 +32,14 @@ void Fiber::resume() {
     device::block_idx = core_.place().block;
     device::block_num = core_.place().blocks;
     device::threadBlock = threads_;
+    if (debugged_) debugged_->noteRunning();
     stack_->enter();
     threads_ = std::exchange(device::threadBlock, nullptr);
     Core::running_ = Core::callable_ = nullptr;
     core_.tell([](CoreObserver& observer) { observer.paused(); });
+    if (debugged_ && state_ == State::Ended) debugged_->noteEnded();
+    if (debugged_ && state_ != State::Ended)
+        debugged_->noteSuspended(state_ == State::Ready ? core_.waitingSites() : waitingSites());
     if (outOfMemory_) throw std::bad_alloc();
     if (crash_ && state_ == State::Ended) fault_ = concludeCrash(*crash_, core_);
 }
@@ -68,8 +72,13 @@ void Fiber::cancel() {
 
 void Fiber::yield(State state) {
     state_ = state;
-    stack_->leave();
+    debugged_ ? leaveInSightOfDebugger() : stack_->leave();
     if (cancelled_) end();
+}
+
+void Fiber::leaveInSightOfDebugger() {
+    getcontext(debugged_->registers());
+    stack_->leave();
 }
 
 void Fiber::wait(const std::function<bool()>& ready, const std::function<std::string()>& awaited) {
@@ -100,6 +109,7 @@ std::vector<Site> Fiber::currentSites() {
 }
 
 void Fiber::fail(Finding fault) {
+    showToDebugger(fault);
     fault_ = std::move(fault);
     end();
 }

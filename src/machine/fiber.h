@@ -7,6 +7,7 @@
 #include "belay/thread_block.h"
 #include "machine/core.h"
 #include "machine/crash.h"
+#include "machine/debugger.h"
 #include "machine/stack_switch.h"
 
 namespace belay::machine {
@@ -22,7 +23,9 @@ public:
     };
 
     // The stack must outlive it.
-    Fiber(Core& core, const Mapping& stack, void (*body)(Core&)) : core_(core), memory_(stack), body_(body) {}
+    Fiber(Core& core, const Mapping& stack, void (*body)(Core&)) : core_(core), memory_(stack), body_(body) {
+        if (isDebugged()) debugged_ = std::make_unique<DebuggedCore>(core);
+    }
 
     // From the thread that the core is pinned to.
 
@@ -59,6 +62,7 @@ public:
 
 private:
     void run();
+    [[gnu::noinline]] void leaveInSightOfDebugger();
 
     Core& core_;
     const Mapping& memory_;
@@ -77,6 +81,7 @@ private:
     sigjmp_buf exit_;
     std::optional<Crash> crash_;
     std::optional<Finding> fault_;
+    std::unique_ptr<DebuggedCore> debugged_;
 };
 
 }  // namespace belay::machine

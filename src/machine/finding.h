@@ -26,6 +26,7 @@ enum class Kind : uint8_t {
     DeadHandle,
     Leak,
     StateLeftOn,
+    NotFinite,
 };
 
 enum class Severity : uint8_t { Fault, Error, Warning };

@@ -33,6 +33,14 @@ struct SharedAccess {
     bool isVolatile;
 };
 
+// A NaN or an infinity that scalar code has computed or, with no operands, loaded.
+struct ScalarResult {
+    const char* what;
+    double value;
+    std::span<const double> operands;
+    bool isOfThread;
+};
+
 // Follows one core, on that core's thread.
 class CoreObserver {
 public:
@@ -53,6 +61,8 @@ public:
     // These bytes have been written in a way that no instruction shows.
     virtual void overwritten(Space, Span) {}
     virtual void sharedWithBlock(const SharedAccess&) {}
+    // Only from code that was built to tell.
+    virtual void computedNotFinite(const ScalarResult&) {}
     // What the current call sets going on another core is ordered by this remedy, in which {0} is its line and {1}
     // another.
     virtual void advised(const char* /*remedy*/) {}

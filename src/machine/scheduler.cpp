@@ -331,6 +331,7 @@ void Scheduler::sleep(uint64_t epoch) {
     idleWorkers_ = idleEpoch_ == epoch ? idleWorkers_ + 1 : 1;
     idleEpoch_ = epoch;
     if (idleWorkers_ == activeWorkers_ && !timedOut_) {
+        showToDebugger({.kind = Kind::Deadlock, .message = "no core can move"});
         stalled_ = true;
         ++epoch_;
         wake_.notify_all();

@@ -335,6 +335,13 @@ const aclTensor* BroadcastTo(const aclTensor* x, const aclIntArray* shape, aclOp
                         [&](Level0 build) { return build.broadcast(given(x), given(shape)->values); });
 }
 
+// `shape` holds that of y, for the kernel.
+const aclTensor* BroadcastTo(const aclTensor* x, const aclTensor* y, const aclTensor* /*shape*/,
+                             aclOpExecutor* executor) {
+    return Level0::call("BroadcastTo", executor,
+                        [&](Level0 build) { return build.copy(build.broadcast(given(x), given(y)->viewShape), y); });
+}
+
 const aclTensor* Expand(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor) {
     return Level0::call("Expand", executor, [&](Level0 build) {
         Dims sizes = given(shape)->values;

@@ -64,6 +64,8 @@ std::string siteText(const machine::Site& site, const std::vector<SourceLocation
 
 }  // namespace
 
+std::string siteText(const machine::Site& site) { return siteText(site, userCalls(site.frames), {false}); }
+
 std::string toText(const LocatedFinding& located, bool colour) {
     const machine::Finding& finding = located.finding;
     const Painter paint = {colour};

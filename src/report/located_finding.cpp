@@ -13,8 +13,8 @@ namespace {
 constexpr const char* kKindNames[] = {"out-of-bounds", "misaligned",   "bad-parameter", "capacity",    "deadlock",
                                       "assert",        "unsupported",  "race",          "stale-cache", "host-race",
                                       "flag-misuse",   "queue-misuse", "uninitialized", "timeout",     "lost-bits",
-                                      "dead-handle",   "leak",         "state-left-on"};
-static_assert(std::size(kKindNames) == static_cast<size_t>(machine::Kind::StateLeftOn) + 1);
+                                      "dead-handle",   "leak",         "state-left-on", "not-finite"};
+static_assert(std::size(kKindNames) == static_cast<size_t>(machine::Kind::NotFinite) + 1);
 
 }  // namespace
 

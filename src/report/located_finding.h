@@ -31,6 +31,8 @@ std::span<const char* const> kindNames();
 const char* nameOf(machine::Kind kind);
 const char* nameOf(machine::Severity severity);
 
+// One site as a finding would show it, without colour.
+std::string siteText(const machine::Site& site);
 std::string toText(const LocatedFinding& located, bool colour);
 
 }  // namespace belay::report

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "belay/acl/cross_core.h"
 #include "belay/acl/device.h"
+#include "belay/acl/lower_runtime.h"
 #include "belay/acl/tensor.h"
 #include "belay/narrow_float.h"
 #include "os/fork_safe.h"
@@ -150,6 +150,10 @@ rtError_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len) {
     if (addr == nullptr || len == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
     *len = sizeof(uint64_t);
     return aclrtGetHardwareSyncAddr(reinterpret_cast<void**>(addr));
+}
+
+rtError_t rtCtxGetSysParamOpt(rtSysParamOpt configOpt, int64_t* configVal) {
+    return aclrtCtxGetSysParamOpt(static_cast<aclSysParamOpt>(configOpt), configVal);
 }
 
 aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value) {

@@ -13,6 +13,8 @@
 #include "machine/thread_event.h"
 #include "report/located_finding.h"
 #include "runtime/context.h"
+#include "runtime/coverage.h"
+#include "runtime/inspection.h"
 #include "runtime/keyed_launch.h"
 #include "runtime/memory.h"
 #include "runtime/modules.h"
@@ -76,6 +78,8 @@ struct Launch {
         const ScriptLaunch* const script = runningTask()->script;
         if (settings().profile.on() || session().timesLaunches || (script != nullptr && script->wantsProfile))
             profiled.emplace(request);
+        std::optional<InspectedLaunch> inspected;
+        if (InspectedLaunch::isWanted()) inspected.emplace(request);
         machine::LaunchResult result = machine::runLaunch(request, runningTask()->stop);
         if (!result.output.empty()) printKernelOutput(result.output);
         if (checker) {
@@ -84,6 +88,8 @@ struct Launch {
             reportFindings(findings, frames);
             noteUsesOf(*checker, result);
         }
+        if (std::optional<machine::Finding> found = inspected ? inspected->conclude() : std::nullopt)
+            reportFinding(std::move(*found), frames);
         if (profiled && !result.fault) profiled->report();
         profiled.reset();
         if (!result.fault) return;
@@ -212,7 +218,9 @@ void launchCompiled(const device::CompiledKernel& kernel, const device::LaunchCo
                                   kernel.scheduleMode == 1,
                                   {packed, static_cast<size_t>(next - packed)},
                                   static_cast<uint32_t>(kernel.usableUbBytes),
-                                  static_cast<uint32_t>(kernel.maxThreads)};
+                                  static_cast<uint32_t>(kernel.maxThreads),
+                                  &kernel};
+    noteLaunchForCoverage(kernel);
     enqueue(
         info, config, body, [](const void* bytes) { delete[] static_cast<const char*>(bytes); }, frames);
 }

@@ -10,10 +10,13 @@
 #include <cstring>
 #include <iostream>
 
+#include "machine/debugger.h"
 #include "numeric/thread_pool.h"
 #include "os/fork_safe.h"
 #include "os/imports.h"
 #include "report/source_location.h"
+#include "runtime/coverage.h"
+#include "runtime/inspection.h"
 #include "runtime/lifetimes.h"
 #include "runtime/modules.h"
 #include "runtime/profiling.h"
@@ -40,9 +43,11 @@ int writeResults() try {
     std::cout.flush();
     std::fflush(nullptr);
     const bool profiled = !settings().profile.on() || thisProcess != loadingProcess || finishProfiling();
+    if (thisProcess == loadingProcess) finishInspection();
+    const bool counted = saveCoverage();
     const bool saved = session().verdict.close();
     if (const int status = session().verdict.status()) return status;
-    return profiled && saved && !outputWasLost ? 0 : kCannotWriteStatus;
+    return profiled && counted && saved && !outputWasLost ? 0 : kCannotWriteStatus;
 } catch (const std::bad_alloc&) {
     std::fputs("belay: cannot write the results of the run: the host is out of memory\n", stderr);
     return session().verdict.status() != 0 ? session().verdict.status() : kCannotWriteStatus;
@@ -81,6 +86,7 @@ void startChild() {
     os::HeldAcrossFork::renewAll();
     numeric::leaveThreadsToParent();
     restartStreamsInChild();
+    restartCoverageInChild();
     session().verdict.restartInChild();
 }
 
@@ -112,6 +118,7 @@ void reportFindings(std::span<machine::Finding> findings, std::span<const machin
     if (findings.empty()) return;
     // Keeps the order when both outputs go to one file.
     std::fflush(stdout);
+    for (const machine::Finding& finding : findings) machine::showToDebugger(finding);
     session().verdict.log(findings, launchFrames);
 }
 

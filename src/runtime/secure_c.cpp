@@ -53,6 +53,19 @@ errno_t strcpy_s(char* strDest, size_t destMax, const char* strSrc) {
     return strncpy_s(strDest, destMax, strSrc, destMax);
 }
 
+errno_t strncat_s(char* strDest, size_t destMax, const char* strSrc, size_t count) {
+    if (const errno_t error = checkDestination(strDest, destMax)) return error;
+    const size_t length = strnlen(strDest, destMax);
+    const errno_t error =
+        length < destMax ? strncpy_s(strDest + length, destMax - length, strSrc, count) : EINVAL_AND_RESET;
+    if (error != EOK) strDest[0] = '\0';
+    return error;
+}
+
+errno_t strcat_s(char* strDest, size_t destMax, const char* strSrc) {
+    return strncat_s(strDest, destMax, strSrc, destMax);
+}
+
 int vsnprintf_s(char* strDest, size_t destMax, size_t count, const char* format, va_list argList) {
     if (checkDestination(strDest, destMax) != EOK) return -1;
     strDest[0] = '\0';

@@ -101,6 +101,18 @@ std::string socNames(const chip::Architecture* arch) {
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
+OutputElement parseOutputElement(std::string_view text, const char* source) {
+    const size_t name = text.find(':') + 1;
+    const size_t bracket = std::min(text.find('['), text.size() - 1);
+    uint64_t index = 0;
+    const auto [end, error] = std::from_chars(text.data() + bracket + 1, text.data() + text.size(), index);
+    if (bracket <= name || error != std::errc() || text.substr(end - text.data()) != "]")
+        refuse(ACL_ERROR_INVALID_PARAM, "{} is '{}', but must be a kernel's parameter and an index, such as out[130]",
+               source, text);
+    return {std::string(text.substr(0, name - (name != 0 ? 1 : 0))), std::string(text.substr(name, bracket - name)),
+            index};
+}
+
 Settings readEnvironment() {
     Settings read = {.check = choice("BELAY_CHECK", {"on", "off"}) == 0,
                      .strict = choice("BELAY_STRICT", {"0", "1"}) == 1,
@@ -120,7 +132,13 @@ Settings readEnvironment() {
         static_cast<int>(number("BELAY_ERROR_EXITCODE", 0, kHighestStatus).value_or(read.errorExitCode));
     read.findingsPath = absolutePath("BELAY_FINDINGS");
     read.baselinePath = absolutePath("BELAY_BASELINE");
+    read.tracesNan = choice("BELAY_TRACE_NAN", {"0", "1"}) == 1;
+    if (const std::string_view text = variable("BELAY_EXPLAIN"); !text.empty())
+        read.explained = parseOutputElement(text, "BELAY_EXPLAIN");
+    read.coveragePath = absolutePath("BELAY_COVERAGE");
     read.profile = readProfileSettings();
+    if (read.profile.timingOnly && (read.tracesNan || read.explained))
+        refuse(ACL_ERROR_INVALID_PARAM, "BELAY_TIMING_ONLY computes no values, so none can be traced or explained");
     // The checker would follow values that are never computed.
     read.check &= !read.profile.timingOnly;
     return read;

@@ -1,6 +1,7 @@
 // The BELAY_* variables.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "chip/cards.h"
@@ -24,6 +25,13 @@ struct ProfileSettings {
     bool on() const { return !folder.empty(); }
 };
 
+// Such as out[130], or with a kernel's name, attention:out[130].
+struct OutputElement {
+    std::string kernel;
+    std::string parameter;
+    uint64_t index;
+};
+
 struct Settings {
     const chip::Soc* soc = nullptr;  // null leaves the choice to the program's architecture
     bool check = true;
@@ -38,11 +46,16 @@ struct Settings {
     uint32_t cards = chip::kUsualCards;
     int threads = 0;            // 0 for the CPUs that the process may use
     double timeoutSeconds = 0;  // for each launch; 0 for no limit
+    bool tracesNan = false;
+    std::optional<OutputElement> explained = {};
+    std::string coveragePath = {};
     ProfileSettings profile = {};
 };
 
 // Refuses a bad value.
 Settings readEnvironment();
+// Refuses bad text, which came from `source`.
+OutputElement parseOutputElement(std::string_view text, const char* source);
 // Those of one architecture, or all.
 std::string socNames(const chip::Architecture* arch);
 

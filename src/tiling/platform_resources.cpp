@@ -1,8 +1,11 @@
 // The entries of the vendor's description of a SoC that tiling functions look up by name.
 #include <fmt/format.h>
 
+#include "belay/acl/lower_runtime.h"
+#include "belay/acl/secure_c.h"
 #include "belay/tiling/platform.h"
 #include "chip/chip.h"
+#include "runtime/session.h"
 
 namespace fe {
 namespace {
@@ -75,4 +78,12 @@ uint64_t PlatFormInfos::number(const char* section, const char* key) const {
     return std::strtoull(resource(section, key).data(), nullptr, 10);
 }
 
+PlatFormInfos currentPlatform() { return PlatFormInfos(&belay::runtime::currentSoc()); }
+
 }  // namespace fe
+
+rtError_t rtGetSocSpec(const char* label, const char* key, char* val, uint32_t maxLen) {
+    if (label == nullptr || key == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
+    const belay::Text found = fe::currentPlatform().resource(label, key);
+    return !found.empty() && strcpy_s(val, maxLen, found.data()) == EOK ? RT_ERROR_NONE : ACL_ERROR_RT_PARAM_INVALID;
+}

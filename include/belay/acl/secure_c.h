@@ -27,6 +27,8 @@ errno_t memmove_s(void* dest, size_t destMax, const void* src, size_t count);
 errno_t memset_s(void* dest, size_t destMax, int c, size_t count);
 errno_t strcpy_s(char* strDest, size_t destMax, const char* strSrc);
 errno_t strncpy_s(char* strDest, size_t destMax, const char* strSrc, size_t count);
+errno_t strcat_s(char* strDest, size_t destMax, const char* strSrc);
+errno_t strncat_s(char* strDest, size_t destMax, const char* strSrc, size_t count);
 
 // These return -1 when the text does not fit. sprintf_s then leaves an empty string, and the others what did fit.
 __attribute__((format(printf, 3, 4))) int sprintf_s(char* strDest, size_t destMax, const char* format, ...);

@@ -15,6 +15,11 @@ enum DataType {
     DT_MAX,
 };
 
+// An operator's input may be called end or max, and then has a macro of this name.
+#pragma push_macro("FORMAT_END")
+#pragma push_macro("FORMAT_MAX")
+#undef FORMAT_END
+#undef FORMAT_MAX
 // The low byte is the primary format; the bits above it may hold a sub-format.
 enum Format : int32_t {
     FORMAT_NCHW, FORMAT_NHWC, FORMAT_ND, FORMAT_NC1HWC0, FORMAT_FRACTAL_Z, FORMAT_NC1C0HWPAD, FORMAT_NHWC1C0,
@@ -29,6 +34,8 @@ enum Format : int32_t {
     FORMAT_FRACTAL_Z_WINO, FORMAT_C1HWC0, FORMAT_FRACTAL_NZ_C0_16, FORMAT_FRACTAL_NZ_C0_32, FORMAT_FRACTAL_NZ_C0_2,
     FORMAT_FRACTAL_NZ_C0_4, FORMAT_FRACTAL_NZ_C0_8, FORMAT_END, FORMAT_MAX = 0xFF,
 };
+#pragma pop_macro("FORMAT_MAX")
+#pragma pop_macro("FORMAT_END")
 // clang-format on
 
 }  // namespace ge

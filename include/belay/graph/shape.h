@@ -28,22 +28,6 @@ private:
     std::vector<int64_t> dims_;
 };
 
-class AscendString {
-public:
-    AscendString() = default;
-    AscendString(const char* text) : text_(text) {}
-    AscendString(const char* text, size_t length) : text_(text, length) {}
-
-    const char* GetString() const { return text_.data(); }
-    size_t GetLength() const { return text_.size(); }
-    bool operator==(const AscendString& other) const { return text_ == other.text_; }
-    bool operator!=(const AscendString& other) const { return text_ != other.text_; }
-    bool operator<(const AscendString& other) const { return text_ < other.text_; }
-
-private:
-    belay::Text text_;
-};
-
 }  // namespace ge
 
 namespace AscendC {

@@ -43,11 +43,29 @@ const char* GetFormatName(Format format);
 constexpr int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
 constexpr int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xFFFF; }
 
+class AscendString {
+public:
+    AscendString() = default;
+    AscendString(const char* text) : text_(text) {}
+    AscendString(const char* text, size_t length) : text_(text, length) {}
+
+    const char* GetString() const { return text_.data(); }
+    size_t GetLength() const { return text_.size(); }
+    bool operator==(const AscendString& other) const { return text_ == other.text_; }
+    bool operator!=(const AscendString& other) const { return text_ != other.text_; }
+    bool operator<(const AscendString& other) const { return text_ < other.text_; }
+
+private:
+    belay::Text text_;
+};
+
 class TypeUtils {
 public:
     // "DT_FLOAT" and "FRACTAL_NZ".
     static std::string DataTypeToSerialString(DataType type) { return GetDataTypeName(type); }
     static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
+    static AscendString DataTypeToAscendString(DataType type) { return GetDataTypeName(type); }
+    static AscendString FormatToAscendString(Format format) { return GetFormatName(format); }
     static bool GetDataTypeLength(DataType type, uint32_t& length);
 };
 

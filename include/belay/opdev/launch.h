@@ -110,7 +110,8 @@ struct AicpuTaskSpace {
 #define OP_OUTSHAPE(...) ::belay::opdev::computedShapes(__VA_ARGS__)
 #define OP_EMPTY_ARG ::belay::opdev::KernelCall()
 #define OP_WORKSPACE(...) (BELAY_LOG_NOTHING(__VA_ARGS__), ::belay::opdev::unsupportedIf(true, "OP_WORKSPACE"))
-#define OP_MODE(mode) ::belay::opdev::unsupportedIf(static_cast<uint32_t>(mode) != 0, "OP_EXEC_MODE_HF32")
+// Only the vendor's profiler reads this. The kernel learns of HF32 from an attribute.
+#define OP_MODE(mode) (static_cast<void>(mode), OP_EMPTY_ARG)
 #define OP_OPTION(mode)                                                          \
     ::belay::opdev::unsupportedIf((mode) != ::op::OpImplMode::IMPL_MODE_DEFAULT, \
                                   "an OpImplMode other than the "                \

@@ -27,6 +27,7 @@ const aclTensor* Slice(const aclTensor* x, const aclIntArray* offsets, const acl
                        aclOpExecutor* executor);
 const aclTensor* Pad(const aclTensor* x, const aclTensor* paddings, aclOpExecutor* executor);
 const aclTensor* BroadcastTo(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor);
+const aclTensor* BroadcastTo(const aclTensor* x, const aclTensor* y, const aclTensor* shape, aclOpExecutor* executor);
 const aclTensor* Expand(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor);
 const aclTensor* Fill(const aclTensor* dims, const aclTensor* value, const aclIntArray* shape, aclOpExecutor* executor);
 const aclTensor* ZerosLike(const aclTensor* x, aclOpExecutor* executor);

@@ -171,13 +171,16 @@ auto withConstants(std::integer_sequence<uint64_t, Values...>, Function f) {
         });                                                                                                    \
     }
 
-// What a package compiles after a template kernel's source, for the key in TILING_KEY_VAR.
+// What a package compiles after a template kernel's source, for the key in TILING_KEY_VAR. It defines the scope as the
+// namespaces around ASCENDC_TPL_SEL.
 #define BELAY_KEYED_INSTANCE(name, mustBeListed)                                                                      \
     static constexpr ::belay::project::Combination kBelayChoice = ::belay::project::combinationOfKey(                 \
-        kBelayDeclaredArguments, kBelaySelectedArguments<::belay::project::TemplateArguments>, TILING_KEY_VAR);       \
+        BELAY_TEMPLATE_SCOPE kBelayDeclaredArguments,                                                                 \
+        BELAY_TEMPLATE_SCOPE kBelaySelectedArguments<::belay::project::TemplateArguments>, TILING_KEY_VAR);           \
     static_assert(kBelayChoice.isListed || !(mustBeListed), "ASCENDC_TPL_SEL lists no instance for this tiling key"); \
     extern "C" __attribute__((visibility("default"))) const uint64_t belayInstanceType = kBelayChoice.kernelType;     \
     extern "C" const void* belayInstance() {                                                                          \
-        using Instance = ::belay::project::TemplateInstance<kBelayDeclaredArguments, kBelayChoice>;                   \
+        using Instance =                                                                                              \
+            ::belay::project::TemplateInstance<BELAY_TEMPLATE_SCOPE kBelayDeclaredArguments, kBelayChoice>;           \
         return reinterpret_cast<const void*>(Instance::of(BELAY_PICK_INSTANCE(name)));                                \
     }

@@ -55,6 +55,33 @@ struct PlatFormInfos {
     uint32_t statedCores = 0;
 };
 
+// The current device's.
+PlatFormInfos currentPlatform();
+
+struct PlatformInfo {
+    struct {
+        std::string short_soc_version;
+    } str_info;
+};
+
+struct OptionalInfo {
+    std::string soc_version;
+};
+
+class PlatformInfoManager {
+public:
+    static PlatformInfoManager& Instance() {
+        static PlatformInfoManager instance;
+        return instance;
+    }
+
+    uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) const {
+        currentPlatform().GetPlatformRes("version", "Short_SoC_version", platform.str_info.short_soc_version);
+        currentPlatform().GetPlatformRes("version", "SoC_version", optional.soc_version);
+        return 0;
+    }
+};
+
 }  // namespace fe
 
 enum class NpuArch : uint32_t {

@@ -6,4 +6,5 @@
 #include "host_call.cpp"
 #include "python_lines.cpp"
 #include "stock_operators.cpp"
+#include "storage.cpp"
 #include "storage_operators.cpp"

@@ -7,6 +7,7 @@
 
 #include "aclnnop/aclnn_matmul.h"
 #include "host_call.h"
+#include "storage.h"
 #include "torch_npu/csrc/framework/utils/CalcuOpUtil.h"
 
 namespace belay::torch_npu {
@@ -74,6 +75,7 @@ at::Tensor emptyWithFormat(const at::Tensor& like, c10::IntArrayRef sizes, int64
     NzContents contents = {sizes.vec(), like.scalar_type()};
     at::Tensor result = at::empty(NzShape(contents).stored(), like.options());
     result.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
+    describeAsNz(result, NzShape(contents).stored());
     setNzContents(result.storage(), std::move(contents));
     return result;
 }

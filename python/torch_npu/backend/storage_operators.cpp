@@ -4,6 +4,7 @@
 #include <torch/library.h>
 
 #include "host_call.h"
+#include "storage.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
 namespace belay::torch_npu {
@@ -23,14 +24,16 @@ at::Tensor empty(c10::IntArrayRef sizes, std::optional<c10::ScalarType> type, st
                  std::optional<c10::Device> device, std::optional<bool> isPinned,
                  std::optional<c10::MemoryFormat> format) {
     const c10::DeviceGuard guard(deviceToAllocateOn(device, layout, isPinned));
-    return at::detail::empty_generic(sizes, deviceAllocator(), kNpuKeys, c10::dtype_or_default(type), format);
+    return withDescribedStorage(
+        at::detail::empty_generic(sizes, deviceAllocator(), kNpuKeys, c10::dtype_or_default(type), format));
 }
 
 at::Tensor emptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides, std::optional<c10::ScalarType> type,
                         std::optional<c10::Layout> layout, std::optional<c10::Device> device,
                         std::optional<bool> isPinned) {
     const c10::DeviceGuard guard(deviceToAllocateOn(device, layout, isPinned));
-    return at::detail::empty_strided_generic(sizes, strides, deviceAllocator(), kNpuKeys, c10::dtype_or_default(type));
+    return withDescribedStorage(
+        at::detail::empty_strided_generic(sizes, strides, deviceAllocator(), kNpuKeys, c10::dtype_or_default(type)));
 }
 
 void makeRoom(const c10::Storage& storage, size_t bytes) {

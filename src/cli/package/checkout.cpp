@@ -56,6 +56,14 @@ fs::path lookUp(const std::map<std::string, fs::path>& table, const std::string&
 
 bool hasPart(const fs::path& path, const char* part) { return std::ranges::count(path, fs::path(part)) != 0; }
 
+fs::path withoutParents(const fs::path& name) {
+    fs::path inside;
+    for (const fs::path& part : name.lexically_normal()) {
+        if (part != "..") inside /= part;
+    }
+    return inside;
+}
+
 // Calls visit(includer, name) for each include, and goes on with the files that it gives.
 template <typename Visit>
 void followIncludes(const Paths& start, const Visit& visit) {
@@ -204,6 +212,13 @@ fs::path Checkout::hostHeader(const fs::path& includer, const fs::path& name) co
             "OPBASE_SOURCE_PATH",
             includer.string());
     }
+    // Such a path counts from some folder of another operator.
+    if (const fs::path inside = withoutParents(name); inside != name && !inside.empty()) {
+        const fs::path first = *inside.begin();
+        if (fs::path others = firstFile({lookUp(operatorsByName_, first)}, inside.lexically_relative(first));
+            !others.empty())
+            return others;
+    }
     // An installed toolkit has the headers of all layers, under these names.
     const bool isInstalledName =
         compiler::isOneOf(name.parent_path().string(), {"aclnnop", "aclnnop/level2", "level0", "level2"});
@@ -249,10 +264,7 @@ Paths Checkout::statedDependencies(const fs::path& folder) const {
 }
 
 fs::path Checkout::flattenedHeader(const fs::path& includer, const fs::path& name) const {
-    fs::path inside;
-    for (const fs::path& part : name.lexically_normal()) {
-        if (part != "..") inside /= part;
-    }
+    const fs::path inside = withoutParents(name);
     if (inside.empty()) return {};
     const std::string first = *inside.begin();
     std::vector<fs::path> folders = {lookUp(operatorsByName_, first) / "op_kernel"};

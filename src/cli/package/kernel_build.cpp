@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <filesystem>
 #include <set>
 
@@ -25,6 +26,7 @@ struct KernelOutline {
     bool isTemplate = false;
     std::set<uint64_t> keys;  // empty unless all are known
     std::string lateRecord;   // a default record that is registered only after it is read
+    std::string scope;        // the namespaces around the template's arguments, such as "a::b::"
 };
 
 bool anyFileMentions(const Bundle& bundle, std::string_view word) {
@@ -48,6 +50,30 @@ std::string lateRecordIn(const std::string& text) {
     if (mark == std::string::npos || mark < text.find(kReadMark)) return "";
     const size_t start = mark + kRecordMark.size();
     return text.substr(start, text.find(")@", start) - start);
+}
+
+// Of the last place in preprocessed text that has this name.
+std::string namespacesAround(std::string_view text, std::string_view name) {
+    text = text.substr(0, text.rfind(name));
+    std::vector<std::string_view> open;
+    for (size_t at = 0, start = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        // A quote after a digit separates thousands.
+        if (c == '"' || (c == '\'' && at != 0 && std::isdigit(static_cast<unsigned char>(text[at - 1])) == 0)) {
+            for (++at; at < text.size() && text[at] != c; ++at) at += text[at] == '\\' ? 1 : 0;
+        }
+        if (c == '{') open.push_back(text.substr(start, at - start));
+        if (c == '}' && !open.empty()) open.pop_back();
+        if (c == '{' || c == '}' || c == ';') start = at + 1;
+    }
+    std::string scope;
+    for (const std::string_view head : open) {
+        const size_t keyword = head.rfind("namespace");
+        std::string own(keyword != std::string::npos ? head.substr(keyword + std::strlen("namespace")) : "");
+        std::erase_if(own, [](unsigned char letter) { return std::isspace(letter) != 0; });
+        if (!own.empty()) scope += own + "::";
+    }
+    return scope;
 }
 
 // The folder in the cache from which a bundle is compiled.
@@ -81,7 +107,8 @@ public:
         if (!outline.lateRecord.empty())
             flags.push_back(fmt::format("-DGET_TILING_DATA(name,tiling)=GET_TILING_DATA_WITH_STRUCT({},name,tiling)",
                                         outline.lateRecord));
-        if (outline.isTemplate) flags += {"-include", root_ + bundle_.source};
+        if (outline.isTemplate)
+            flags += {"-include", root_ + bundle_.source, "-DBELAY_TEMPLATE_SCOPE=" + outline.scope};
         flags += {"-Wl,-z,defs", "-x", "asc",
                   !outline.isTemplate ? root_ + bundle_.source : instanceSource(variant.key.has_value())};
         return compiler::readFile(compiler::buildWithCache(toolchainFor(flags), flags).path);
@@ -116,8 +143,8 @@ private:
         const std::string known =
             entry_ / fmt::format("outline-{:x}", std::hash<std::string>()(fmt::format("{}", fmt::join(flags, "\n"))));
         if (const Json saved = Json::parse(compiler::tryReadFile(known).value_or(""), nullptr, false);
-            saved.size() == 3)
-            return {saved.at(0), saved.at(1), saved.at(2)};
+            saved.size() == 4)
+            return {saved.at(0), saved.at(1), saved.at(2), saved.at(3)};
 
         const compiler::Toolchain toolchain = toolchainFor(flags);
         const compiler::TemporaryFolder scratch;
@@ -136,7 +163,9 @@ private:
         // Keys may stand under the macro of one kind of core.
         if (isRead && !outline.isTemplate && !anyFileMentions(bundle_, "__DAV_")) outline.keys = keysMarkedIn(text);
         outline.lateRecord = lateRecordIn(text);
-        compiler::writeFile(known, Json::array({outline.isTemplate, outline.keys, outline.lateRecord}).dump());
+        if (isRead && outline.isTemplate) outline.scope = namespacesAround(text, "kBelaySelectedArguments");
+        compiler::writeFile(known,
+                            Json::array({outline.isTemplate, outline.keys, outline.lateRecord, outline.scope}).dump());
         return outline;
     }
 

@@ -113,7 +113,9 @@ std::optional<KernelType> statedTypeOf(const FunctionDecl& kernel, CallGraph& ca
     if (const AnnotateAttr* cores = findMark(kernel, mark::kCores))
         return typeOfQualifier(*cores, context, diagnostics);
     std::optional<KernelType> stated;
-    const auto take = [&](const AnnotateAttr& found) { stated = stated.value_or(typeIn(found, context)); };
+    const auto take = [&](const AnnotateAttr& found) {
+        if (!stated && typeIn(found, context) != device::kTypeOfOtherChip) stated = typeIn(found, context);
+    };
     for (const FunctionDecl* function : calls.reachedFrom(kernel, true)) {
         if (diagnostics.origins().of(*function) == Origins::Kind::User) forEachMarkIn(*function, mark::kTaskType, take);
     }
@@ -134,7 +136,8 @@ std::map<uint64_t, KernelType> keyedTypesOf(const FunctionDecl& kernel, CallGrap
     for (const FunctionDecl* function : calls.reachedFrom(kernel, true)) {
         if (!isWrittenForDevice(*function)) continue;
         forEachMarkIn(*function, mark::kKeyedType, [&](const AnnotateAttr& found) {
-            types[argumentOf(found, 1, context)] = typeIn(found, context);
+            if (typeIn(found, context) != device::kTypeOfOtherChip)
+                types[argumentOf(found, 1, context)] = typeIn(found, context);
         });
     }
     return types;

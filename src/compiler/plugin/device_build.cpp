@@ -91,7 +91,7 @@ public:
         if (order_.isCancelled) return;
         llvm::Module* module = generator_ != nullptr && !diagnostics().hasError() ? generator_->GetModule() : nullptr;
         if (module != nullptr) {
-            DeviceModule code{*module, *generator_, diagnostics(), {}};
+            DeviceModule code{*module, *generator_, compiler().getASTContext(), diagnostics(), {}};
             for (const std::string& name : entryNames_)
                 code.entries.push_back(name.empty() ? nullptr : module->getFunction(name));
             lower(code, build_);

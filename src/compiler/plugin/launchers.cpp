@@ -65,7 +65,7 @@ llvm::Constant* constantIn(llvm::Module& module, llvm::Constant* value) {
 
 // A CompiledKernel.
 llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t index) {
-    static_assert(sizeof(device::CompiledKernel) == 15 * sizeof(uint64_t));
+    static_assert(sizeof(device::CompiledKernel) == 17 * sizeof(uint64_t));
     llvm::LLVMContext& context = module.getContext();
     const auto word = [&](uint64_t value) { return llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), value); };
     const auto words = [&](llvm::ArrayRef<uint64_t> values) {
@@ -79,23 +79,26 @@ llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t 
     for (const auto& [key, type] : launcher.facts.keyedTypes)
         keyed.insert(keyed.end(), {key, static_cast<uint64_t>(type)});
     const bool hasOneBuild = module.getFunction(entryName(Side::Host, index)) != nullptr;
-    return constantIn(module, llvm::ConstantStruct::getAnon({
-                                  constantIn(module, llvm::ConstantDataArray::getString(context, launcher.kernelName)),
-                                  entry(hasOneBuild ? Side::Host : Side::Cube),
-                                  entry(hasOneBuild ? Side::Host : Side::Vector),
-                                  words(launcher.facts.argumentBytes),
-                                  word(launcher.facts.argumentBytes.size()),
-                                  words(keyed),
-                                  word(launcher.facts.keyedTypes.size()),
-                                  word(static_cast<uint64_t>(launcher.type)),
-                                  word(options().arch),
-                                  word(options().autoSync ? 1 : 0),
-                                  word(launcher.facts.staticUbBytes),
-                                  word(launcher.facts.scheduleMode),
-                                  word(options().ubBytes),
-                                  word(options().isSimt ? 1 : 0),
-                                  word(launcher.facts.maxThreads),
-                              }));
+    return constantIn(module,
+                      llvm::ConstantStruct::getAnon({
+                          constantIn(module, llvm::ConstantDataArray::getString(context, launcher.kernelName)),
+                          entry(hasOneBuild ? Side::Host : Side::Cube),
+                          entry(hasOneBuild ? Side::Host : Side::Vector),
+                          words(launcher.facts.argumentBytes),
+                          word(launcher.facts.argumentBytes.size()),
+                          words(keyed),
+                          word(launcher.facts.keyedTypes.size()),
+                          word(static_cast<uint64_t>(launcher.type)),
+                          word(options().arch),
+                          word(options().autoSync ? 1 : 0),
+                          word(launcher.facts.staticUbBytes),
+                          word(launcher.facts.scheduleMode),
+                          word(options().ubBytes),
+                          word(options().isSimt ? 1 : 0),
+                          word(launcher.facts.maxThreads),
+                          constantIn(module, llvm::ConstantDataArray::getString(context, launcher.parameterNames)),
+                          word(options().countsLines || options().isLibraryKernel ? 0 : 1),
+                      }));
 }
 
 // The stub calls cudaSetupArgument with the address of each parameter, and then cudaLaunch.
@@ -175,6 +178,7 @@ Launchers defineLaunchers(clang::Sema& sema, llvm::ArrayRef<clang::FunctionDecl*
         Launcher& launcher = launchers.list.emplace_back();
         launcher.kernelName = kernel->getNameAsString();
         for (const ParmVarDecl* parameter : kernel->parameters()) {
+            launcher.parameterNames += parameter->getNameAsString() + '\0';
             launcher.takesByReference.push_back(parameter->getType()->isReferenceType());
             const QualType type = parameter->getType().getNonReferenceType();
             launcher.argumentAlignments.push_back(

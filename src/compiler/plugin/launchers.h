@@ -16,6 +16,7 @@ void keepLauncherName(clang::FunctionDecl& kernel, const std::string& name);
 
 struct Launcher {
     std::string kernelName;
+    std::string parameterNames;
     std::vector<bool> takesByReference;
     std::vector<uint64_t> argumentAlignments;
     KernelType type = KernelType::Vector;

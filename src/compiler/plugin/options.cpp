@@ -10,6 +10,8 @@ bool take(Options& into, llvm::StringRef name, llvm::StringRef value) {
                                                       {"library-kernel", &into.isLibraryKernel},
                                                       {"kernel-test", &into.isKernelTest},
                                                       {"simt", &into.isSimt},
+                                                      {"count-lines", &into.countsLines},
+                                                      {"watch-floats", &into.watchesFloats},
                                                       {"describe-kernels", &into.describesKernels},
                                                       {"sanitize-device", &into.sanitizesDevice}};
     for (const auto& [known, field] : switches) {

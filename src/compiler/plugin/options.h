@@ -53,6 +53,8 @@ struct Options {
     bool isSimt = false;
     bool describesKernels = false;
     bool sanitizesDevice = true;
+    bool countsLines = false;
+    bool watchesFloats = false;
     std::optional<KernelType> kernelType;
     compiler::Severities severities;
     std::set<std::string> leniencies;

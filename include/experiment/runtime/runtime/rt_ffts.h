@@ -1,1 +1,1 @@
-#include "belay/acl/cross_core.h"
+#include "belay/acl/lower_runtime.h"

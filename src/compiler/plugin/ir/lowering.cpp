@@ -7,6 +7,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/plugin/ir/coverage.h"
 #include "compiler/plugin/ir/thread_arithmetic.h"
 
 namespace belay::plugin {
@@ -138,7 +139,9 @@ void lower(DeviceModule& code, DeviceBuild& build) {
          {"llvm.global.annotations", "llvm.compiler.used", "llvm.used", "llvm.global_ctors", "llvm.global_dtors"}) {
         if (GlobalVariable* variable = code.module.getNamedGlobal(list)) variable->eraseFromParent();
     }
+    const CoverageTable coverage = options().countsLines ? planCoverage(code) : CoverageTable();
     for (Function& function : code.module) narrowMemberAccesses(function);
+    if (options().watchesFloats) watchFloats(code);
     const std::vector<uint64_t> ubBytes = placeBufferVariables(code);
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];
     copyVariablesForCores(code);
@@ -161,6 +164,7 @@ void lower(DeviceModule& code, DeviceBuild& build) {
         if (isScalarCode(function)) lowerFunction(code, function, hasStrayPointers);
     }
     keepPrivate(code, build);
+    if (!coverage.text.empty()) addCounters(code.module, coverage);
 }
 
 }  // namespace belay::plugin

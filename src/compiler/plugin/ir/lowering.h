@@ -19,6 +19,7 @@ inline constexpr llvm::StringLiteral kSharedByCores = "belay.shared.";
 struct DeviceModule {
     llvm::Module& module;
     clang::CodeGenerator& generator;
+    const clang::ASTContext& context;
     Diagnostics& diagnostics;
     // By kernel. Null where this build lacks it.
     std::vector<llvm::Function*> entries;
@@ -50,6 +51,7 @@ void hookAccesses(llvm::Function& function, bool plainOnesToo);
 void countLoopTurns(llvm::Module& module);
 // Tells the machine of a value that wraps on its way into a count, stride, length or offset.
 void watchWidths(DeviceModule& code);
+void watchFloats(DeviceModule& code);
 // Keeps a division by zero from trapping, and makes a use of its result a fault. What `instrument` adds is no use.
 void deferDivisionFaults(DeviceModule& code, llvm::function_ref<void()> instrument);
 

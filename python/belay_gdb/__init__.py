@@ -1,0 +1,1 @@
+"""Printers and commands for gdb. start.py loads them."""

@@ -1,0 +1,1 @@
+belay_layer(trace USES numeric chip machine isa check)
