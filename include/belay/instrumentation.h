@@ -29,9 +29,24 @@ constexpr uint64_t offsetOf(uint64_t pointer) {
     return hasOrigin(pointer) ? static_cast<uint32_t>(pointer) - kBias : pointer;
 }
 
+// What scalar code executes, once it is optimised. The compiler counts in parts of an instruction, since a helper may
+// cost more in one caller than in another.
+enum class ScalarClass : uint8_t { Simple, Product, Division, Branch, Call };
+inline constexpr uint32_t kScalarClasses = 5;
+inline constexpr uint32_t kPartsOfInstruction = 4;
+
+struct ScalarWork {
+    uint64_t counts[kScalarClasses];
+    uintptr_t loop;  // the latest one that makes no call, or 0
+};
+
 }  // namespace belay::instrumentation
 
 extern "C" {
+
+// Device code adds to it, and the timing model takes from it.
+extern __thread belay::instrumentation::ScalarWork belayScalarWork;
+void belayEnterScalarLoop();
 
 // Each checks a scalar access to a PointerSpace. The first two return the host's address for the caller to make it at.
 void* belayReadThrough(uint32_t space, uint64_t address, uint64_t bytes);

@@ -16,16 +16,7 @@ struct ThreadTiming {
     Figure atomicInGlobalWithResult;
 };
 
-inline constexpr ThreadTiming kThreadTiming = {
-    .start = {150, Basis::Assumed, "not published"},
-    .instruction = {1, Basis::Fitted, "simd_simt_matrix_transpose"},
-    .barrier = {50, Basis::Assumed, "not published"},
-    .request = {3, Basis::Fitted, "matrix_transpose_practice and grid_dim_config"},
-    .conflict = {1.75, Basis::Fitted, "the two matrix_transpose samples"},
-    .atomicInUb = {1.5, Basis::Fitted, "atomic_add_perf"},
-    .atomicInGlobal = {130, Basis::Fitted, "atomic_add_perf"},
-    .atomicInGlobalWithResult = {320, Basis::Fitted, "atomic_add_perf"},
-};
+extern const ThreadTiming kThreadTiming;
 
 inline constexpr uint32_t kSectorBytes = 128;
 inline constexpr uint32_t kSubbankBytes = 8;

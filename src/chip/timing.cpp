@@ -8,6 +8,7 @@ constexpr Figure documented(double value, const char* source) { return {value, B
 constexpr Figure fitted(double value, const char* source) { return {value, Basis::Fitted, source}; }
 constexpr Figure assumed(double value, const char* reason) { return {value, Basis::Assumed, reason}; }
 
+constexpr const char* kAll = "all published task times";
 constexpr const char* kAdd = "add_high_performance";
 constexpr const char* kMatmul = "matmul_high_performance";
 constexpr const char* kDataCopy = "data_copy";
@@ -34,8 +35,15 @@ constexpr RegisterTiming kRegisters = {.window = documented(64, kGuide),
 constexpr PerArch<Timing> kTimings = {
     {.launch = {.overhead = fitted(1000, kMatmul),
                 .blockInterval = assumed(23, "as on dav-3510"),
-                .blockStart = assumed(850, "as on dav-3510")},
-     .scalar = {.issue = fitted(2.2, kAdd),
+                .blockStart = assumed(850, "as on dav-3510"),
+                .mixedStart = fitted(18000, kAll)},
+     .scalar = {.simple = fitted(1, kAll),
+                .product = assumed(3, kUnpublished),
+                .division = assumed(20, kUnpublished),
+                .branch = fitted(2, kAll),
+                .call = fitted(4, kAll),
+                .fetch = fitted(30, kAll),
+                .issue = fitted(2.2, kAdd),
                 .access = fitted(11.3, kAdd),
                 .matmulStep = fitted(300, kMatmul),
                 .queueDepth = assumed(64, kUnpublished),
@@ -79,11 +87,21 @@ constexpr PerArch<Timing> kTimings = {
                 .preferredAlignment = documented(512, kDataCopy),
                 .misalignedNzRate = fitted(17, kDataCopy),
                 .sameLineIntoUb = fitted(0.42, kDataCopy),
-                .sameLineIntoL1 = fitted(0.43, kDataCopy)}},
+                .sameLineIntoL1 = fitted(0.43, kDataCopy),
+                .raggedRow = assumed(10, "as on dav-3510"),
+                .atomicCost = assumed(2, "a read and a write"),
+                .scalarAtomic = assumed(320, "as for a SIMT thread")}},
     {.launch = {.overhead = fitted(1520, kMatmul),
                 .blockInterval = fitted(23, kEmptyKernels),
-                .blockStart = fitted(850, kEmptyKernels)},
-     .scalar = {.issue = assumed(2.2, "as on dav-2201"),
+                .blockStart = fitted(850, kEmptyKernels),
+                .mixedStart = fitted(100, kAll)},
+     .scalar = {.simple = fitted(1, kAll),
+                .product = assumed(3, kUnpublished),
+                .division = assumed(20, kUnpublished),
+                .branch = fitted(2, kAll),
+                .call = fitted(4, kAll),
+                .fetch = fitted(30, kAll),
+                .issue = assumed(2.2, "as on dav-2201"),
                 .access = fitted(10, kAdd),
                 .matmulStep = fitted(300, kMatmul),
                 .queueDepth = assumed(64, kUnpublished),
@@ -127,7 +145,10 @@ constexpr PerArch<Timing> kTimings = {
                 .preferredAlignment = documented(128, kDataCopy),
                 .misalignedNzRate = assumed(100, "no slower than an aligned copy in data_copy"),
                 .sameLineIntoUb = fitted(0.13, kDataCopy),
-                .sameLineIntoL1 = fitted(0.29, kDataCopy)}}};
+                .sameLineIntoL1 = fitted(0.29, kDataCopy),
+                .raggedRow = fitted(20, kAll),
+                .atomicCost = assumed(2, "a read and a write"),
+                .scalarAtomic = assumed(320, "as for a SIMT thread")}}};
 
 }  // namespace
 

@@ -33,10 +33,17 @@ struct LaunchTiming {
     Figure overhead;       // from the task's start to the first block's
     Figure blockInterval;  // between the starts of two blocks
     Figure blockStart;     // before a block's first instruction
+    Figure mixedStart;     // added for a task of both kinds of core
 };
 
 struct ScalarTiming {
-    Figure issue;       // for each instruction handed to a pipe, with the arithmetic around it
+    Figure simple;  // each of these five is for one instruction of that instrumentation::ScalarClass
+    Figure product;
+    Figure division;
+    Figure branch;
+    Figure call;
+    Figure fetch;       // of the code around a call of the API, when a core first comes to it
+    Figure issue;       // for each instruction handed to a pipe
     Figure access;      // a read or write of UB, or of a cached line
     Figure matmulStep;  // the Matmul library's bookkeeping for each Mmad
     Figure queueDepth;  // instructions that may wait for one pipe
@@ -98,6 +105,9 @@ struct MemoryTiming {
     Figure misalignedNzRate;  // of one core's ND to NZ copy
     Figure sameLineIntoUb;    // cycles for each request while cores read one uncached line together
     Figure sameLineIntoL1;
+    Figure raggedRow;     // added for each row that Fixpipe writes off the boundaries of blocks
+    Figure atomicCost;    // of L2's bandwidth, against a plain write
+    Figure scalarAtomic;  // for which it holds its line
 };
 
 struct Timing {

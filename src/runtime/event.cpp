@@ -1,15 +1,16 @@
 #include "runtime/event.h"
 
 #include "runtime/process.h"
-#include "runtime/profiling.h"
 #include "runtime/session.h"
 
 namespace belay::runtime {
 
 Passing Passing::now() {
     using Steady = std::chrono::steady_clock;
-    return {settings().profile.on() ? Steady::time_point(predictedTime()) : Steady::now(),
-            runningTask()->place->tell()};
+    StreamPlace& place = *runningTask()->place;
+    if (!settings().profile.on()) return {Steady::now(), place.tell()};
+    const std::chrono::duration<double, std::micro> predicted(place.predictedTime());
+    return {Steady::time_point(std::chrono::round<Steady::duration>(predicted)), place.tell()};
 }
 
 void Record::follow() const {

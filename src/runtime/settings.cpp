@@ -69,11 +69,15 @@ std::string absolutePath(const char* name) {
 }
 
 ProfileSettings readProfileSettings() {
-    ProfileSettings read = {.folder = absolutePath("BELAY_PROFILE"),
-                            .timingOnly = choice("BELAY_TIMING_ONLY", {"0", "1"}) == 1,
-                            .asSimulator = choice("BELAY_PROFILE_LAYOUT", {"chip", "simulator"}) == 1,
-                            .kernel = std::string(variable("BELAY_PROFILE_KERNEL"))};
+    ProfileSettings read = {
+        .folder = absolutePath("BELAY_PROFILE"),
+        .timingOnly = choice("BELAY_TIMING_ONLY", {"0", "1"}) == 1,
+        .layout = static_cast<report::ProfileLayout>(choice("BELAY_PROFILE_LAYOUT", {"chip", "simulator", "summary"})),
+        .startsCold = choice("BELAY_L2", {"warm", "cold"}) == 1,
+        .clockMhz = static_cast<uint32_t>(number("BELAY_CLOCK_MHZ", 100, 10000).value_or(0)),
+        .kernel = std::string(variable("BELAY_PROFILE_KERNEL"))};
     read.slices = number("BELAY_TRACE_LIMIT", 0, kMostSlices).value_or(read.slices);
+    if (read.layout == report::ProfileLayout::Summary) read.slices = 0;
     read.skip = number("BELAY_PROFILE_SKIP", 0, UINT32_MAX).value_or(read.skip);
     read.launches = number("BELAY_PROFILE_LAUNCHES", 1, UINT32_MAX).value_or(read.launches);
     if (read.timingOnly && !read.on())

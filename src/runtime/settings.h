@@ -6,6 +6,7 @@
 
 #include "chip/cards.h"
 #include "chip/chip.h"
+#include "report/profile/layout.h"
 
 namespace belay::runtime {
 
@@ -15,7 +16,9 @@ enum class NewMemory : uint8_t { Poison, Zero };
 struct ProfileSettings {
     std::string folder = {};  // empty unless the timing model is on
     bool timingOnly = false;
-    bool asSimulator = false;
+    report::ProfileLayout layout = report::ProfileLayout::Chip;
+    bool startsCold = false;   // each launch finds L2 empty
+    uint32_t clockMhz = 0;     // 0 for the SoC's
     uint64_t slices = 100000;  // in the timeline of one launch
     // Which launches are reported.
     std::string kernel = {};

@@ -1,6 +1,7 @@
 #include "runtime/stream_order.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "os/fork_safe.h"
 #include "runtime/immortal.h"
@@ -16,6 +17,11 @@ using check::Deed;
 using check::Knowledge;
 using check::Timeline;
 
+// The timing model's clock is like a timeline with a task for each picosecond, so it passes from streams to events and
+// to the host with the rest of what they know.
+constexpr uint64_t kPredictedTime = UINT64_MAX;
+constexpr double kPicosecondsInMicrosecond = 1e6;
+
 class Order {
 public:
     struct Gatherer {
@@ -30,7 +36,10 @@ public:
         if (!b || a == b) return a;
         Knowledge joined = a ? *a : Knowledge();
         for (const auto& [id, task] : *b) joined[id] = std::max(joined[id], task);
-        if (!keepsClosed) std::erase_if(joined, [&](const auto& entry) { return !open.contains(entry.first); });
+        if (!keepsClosed)
+            std::erase_if(joined, [&](const auto& entry) {
+                return entry.first != kPredictedTime && !open.contains(entry.first);
+            });
         return std::make_shared<const Knowledge>(std::move(joined));
     }
 
@@ -84,6 +93,8 @@ namespace {
 
 Order& order() { return immortal<Order>(); }
 
+bool isFollowed() { return settings().check || settings().profile.on(); }
+
 bool mayStarve(const Gathering& a, const Gathering& b) {
     const auto exceeds = [&](int kind) { return a.cores[kind] + b.cores[kind] > a.capacity[kind]; };
     return (exceeds(0) || exceeds(1)) && !(a.isBatched && b.isBatched);
@@ -116,7 +127,7 @@ void StreamPlace::noteQueuedWith(const Viewpoint& host) noexcept {
 }
 
 void StreamPlace::noteStarted(const Viewpoint& host) {
-    if (!settings().check) return;
+    if (!isFollowed()) return;
     const std::lock_guard lock(order().mutex);
     // Work that was queued after a stream had gone has nothing to ask about it.
     known_ = order().join(known_, host.streams, host.hostStep < order().lastClosedAt);
@@ -130,7 +141,7 @@ void StreamPlace::noteFinished(uint64_t ticket) noexcept {
 }
 
 SharedKnowledge StreamPlace::tell() {
-    if (!settings().check) return nullptr;
+    if (!isFollowed()) return nullptr;
     const std::lock_guard lock(order().mutex);
     Knowledge told = known_ ? *known_ : Knowledge();
     told[timeline_->id] = timeline_->lastTold = finished_;
@@ -140,6 +151,17 @@ SharedKnowledge StreamPlace::tell() {
 void StreamPlace::learn(const SharedKnowledge& knowledge) {
     const std::lock_guard lock(order().mutex);
     known_ = order().join(known_, knowledge, true);
+}
+
+double StreamPlace::predictedTime() const {
+    const std::lock_guard lock(order().mutex);
+    const bool isKnown = known_ && known_->contains(kPredictedTime);
+    return isKnown ? static_cast<double>(known_->at(kPredictedTime)) / kPicosecondsInMicrosecond : 0;
+}
+
+void StreamPlace::reach(double microseconds) {
+    const auto picoseconds = static_cast<uint64_t>(std::ceil(microseconds * kPicosecondsInMicrosecond)) + 1;
+    learn(std::make_shared<const Knowledge>(Knowledge{{kPredictedTime, picoseconds}}));
 }
 
 // Without room to note an order, it is better to forget what it would have covered.

@@ -34,6 +34,10 @@ public:
     void tellHost() noexcept;
     void noteClosed() noexcept;
 
+    // In microseconds: when the work that it has waited for ends, by the timing model.
+    double predictedTime() const;
+    void reach(double microseconds);
+
     std::shared_ptr<const check::Timeline> timeline() const { return timeline_; }
 
 private:

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "timing/critical_path.h"
 #include "timing/memory_system.h"
 #include "timing/tape.h"
 
@@ -47,15 +48,17 @@ public:
     virtual std::optional<Arrow::End> arrival(uint32_t signal, uint32_t core) = 0;
 };
 
-// Where slices and arrows go, while there is room for `left` more slices.
+// Where slices and arrows go, while there is room for `left` more slices, and the same for the steps of paths.
 struct Timeline {
     Profile* profile = nullptr;
     size_t left = 0;
+    CriticalPath* path = nullptr;
+    size_t stepsLeft = 0;
 };
 
 class CoreReplay {
 public:
-    CoreReplay(const Tape& tape, const chip::Timing& timing, Surroundings& surroundings, uint32_t index, double start,
+    CoreReplay(const Tape& tape, const chip::Timing& timing, Surroundings& surroundings, uint32_t index, Moment start,
                Timeline timeline = {});
 
     // Goes as far as it can without the memory system and other cores.
@@ -69,32 +72,33 @@ public:
 
     bool issuedAll() const { return nextOp_ == tape_.ops.size(); }
     bool finished() const { return issuedAll() && waitingPipes_ == 0; }
-    double scalarTime() const { return lanes_[0].free; }
-    double end() const;
+    double scalarTime() const { return lanes_[0].free.time; }
+    Moment end() const;
 
     const PipeUse& useOf(size_t pipe) const { return lanes_[pipe].use; }
     struct CallTime {
         double busy = 0;
         double waited = 0;
+        double lead = 0;
     };
     const std::vector<CallTime>& callTimes() const { return callTimes_; }
 
 private:
     struct Issued {
         const Op* op;
-        double time;
+        Moment time;
     };
     struct Interval {
         double start;
         double end;
     };
     struct Lane {
-        double free = 0;  // when it can start another instruction
-        double done = 0;  // when all that it has started is finished
+        Moment free;  // when it can start another instruction
+        Moment done;  // when all that it has started is finished
         double shownUntil = 0;
         Fifo<Issued> queue;
-        Fifo<double> starts;  // of the last instructions to leave the queue
-        std::optional<double> requestedAt;
+        Fifo<Moment> starts;  // of the last instructions to leave the queue
+        std::optional<Moment> requestedAt;
         double requestedCycles = 0;
         size_t nextTransfer = 0;
         uint32_t flips = 0;
@@ -105,10 +109,11 @@ private:
     bool issue(const Op& op);
     bool drainAll(const Op& op);
     bool runQueue(size_t pipe);
-    bool run(const Op& op, double issued);
-    bool runWork(const Op& op, double start);
-    void finishWork(const Op& op, double start, double free, double done);
-    void wait(const Op& op, Pipe pipe, double from, double until, size_t cause);
+    bool run(const Op& op, Moment issued);
+    bool runWork(const Op& op, Moment start);
+    void finishWork(const Op& op, Moment start, double free, double done);
+    void wait(const Op& op, Pipe pipe, double from, Moment until, size_t cause);
+    uint32_t stepFrom(const Moment& start, CriticalPath::Doing doing, const Op& op);
     void leaveQueue(size_t pipe);
     void show(const Op& op, Pipe pipe, Interval interval, bool waits);
     void showArrow(const Arrow::End& from, Pipe pipe, double time) const;
@@ -124,9 +129,10 @@ private:
     uint32_t waitingPipes_ = 0;
     uint32_t stalledPipes_ = 0;  // those of them that wait for a flag or for memory, and need not be tried
     int leniency_ = 0;
+    uint32_t lastStep_ = 0;
     Lane lanes_[kPipeCount];
-    std::vector<Fifo<double>> flags_;  // when each set that has not been waited for fired
-    std::vector<std::optional<Interval>> flips_;
+    std::vector<Fifo<Moment>> flags_;                              // when each set that has not been waited for fired
+    std::vector<std::optional<std::pair<Moment, double>>> flips_;  // their starts and ends
     std::vector<CallTime> callTimes_;
 };
 

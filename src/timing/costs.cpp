@@ -24,7 +24,6 @@ uint64_t bytesIn(const Region& region) { return region.isOneRun() ? region.run :
 struct Side {
     const Region* first = nullptr;
     uint64_t bytes = 0;
-    uint64_t bursts = 0;  // in global memory
 };
 
 Side sideOf(const Instruction& instruction, bool written) {
@@ -33,9 +32,7 @@ Side sideOf(const Instruction& instruction, bool written) {
         if (machine::writes(region.access) != written) continue;
         if (side.first == nullptr) side.first = &region;
         if (region.space != side.first->space || region.run == 0) continue;
-        const uint64_t bytes = bytesIn(region);
-        side.bytes += bytes;
-        if (region.space == Space::Global) side.bursts += bytes / region.run;
+        side.bytes += bytesIn(region);
     }
     return side;
 }
@@ -111,23 +108,15 @@ Cost fixpipeCost(const Instruction& instruction, const Side& to, const Side& fro
     return cost;
 }
 
-Cost moveCost(const Instruction& instruction, const chip::Timing& timing, bool misaligned) {
+Cost moveCost(const Instruction& instruction, const chip::Timing& timing) {
     const Side to = sideOf(instruction, true);
     const Side from = sideOf(instruction, false);
     if (to.first == nullptr) return {};
     const Space source = from.first != nullptr ? from.first->space : to.first->space;
     if (source == Space::L0C) return fixpipeCost(instruction, to, from, timing.cube);
-    const chip::MemoryTiming& memory = timing.memory;
-    const auto engineCost = [&](const Side& global, double rate) {
-        return Cost{
-            .cycles = static_cast<double>(global.bytes) / rate + static_cast<double>(global.bursts) * memory.burst,
-            .bytes = global.bytes};
-    };
-    if (to.first->space == Space::Global) return engineCost(to, memory.writeRate);
-    if (source == Space::Global) {
-        const bool slow = instruction.operation->cost.kind == CostClass::MoveToNz && misaligned;
-        return engineCost(from, slow ? memory.misalignedNzRate : memory.readRate);
-    }
+    // The memory system times these.
+    if (to.first->space == Space::Global) return {.bytes = to.bytes};
+    if (source == Space::Global) return {.bytes = from.bytes};
     switch (to.first->space) {
         case Space::L0A:
         case Space::L0B:
@@ -146,20 +135,10 @@ Cost moveCost(const Instruction& instruction, const chip::Timing& timing, bool m
 
 }  // namespace
 
-Cost costOf(const Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing, bool misaligned) {
+Cost costOf(const Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing) {
     if (instruction.pipe == Pipe::V) return vectorCost(instruction, rate, timing);
     if (instruction.pipe == Pipe::M) return productCost(instruction, timing.cube);
-    return moveCost(instruction, timing, misaligned);
-}
-
-bool isMisaligned(const Region& region, const chip::Timing& timing) {
-    // A burst that is shorter than the boundary only has to keep to its own length.
-    const uint64_t boundary = std::min(static_cast<uint64_t>(timing.memory.preferredAlignment.value),
-                                       std::max<uint64_t>(std::bit_floor(region.run), 32));
-    const uint64_t stride = region.rank > 0 ? region.axes[0].stride : 0;
-    // One long run loses only at its ends.
-    const bool isLong = region.run >= uint64_t{8} * chip::kL2LineBytes;
-    return !isLong && ((region.address | stride) & (boundary - 1)) != 0;
+    return moveCost(instruction, timing);
 }
 
 }  // namespace belay::timing

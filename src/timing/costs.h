@@ -17,10 +17,6 @@ struct Cost {
 };
 
 // For Role::Work on any pipe but S.
-Cost costOf(const machine::Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing,
-            bool misaligned);
-
-// Whether the rows of a region of global memory start off the boundaries that the chip prefers.
-bool isMisaligned(const machine::Region& region, const chip::Timing& timing);
+Cost costOf(const machine::Instruction& instruction, const chip::VectorRate& rate, const chip::Timing& timing);
 
 }  // namespace belay::timing

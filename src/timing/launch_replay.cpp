@@ -1,7 +1,6 @@
 #include "timing/launch_replay.h"
 
 #include <algorithm>
-#include <map>
 #include <queue>
 #include <tuple>
 
@@ -15,28 +14,30 @@ constexpr size_t kFewestSlices = 64;
 
 class LaunchReplay : Surroundings {
 public:
-    LaunchReplay(const machine::LaunchRequest& request, std::span<std::unique_ptr<Tape>> tapes, Signals& signals,
-                 size_t slices)
-        : timing_(chip::timingOf(request.soc->arch->id)),
+    LaunchReplay(Profile& profile, const Tapes& tapes, const SignalList& signals, L2Cache& cache, Detail detail)
+        : timing_(chip::timingOf(profile.soc->arch->id)),
           tapes_(tapes),
           signals_(signals),
-          memory_(*request.soc),
-          coresPerBlock_(static_cast<uint32_t>(tapes.size() / request.blocks)),
-          slicesLeft_(slices),
-          profile_{request.kernel.name, request.soc, request.kernel.type, request.blocks},
+          memory_(*profile.soc, profile.clockMhz, cache),
+          coresPerBlock_(static_cast<uint32_t>(tapes.size() / profile.blocks)),
+          slicesLeft_(detail.slices),
+          followsPath_(detail.hasCriticalPath),
+          profile_(profile),
           cores_(tapes.size()),
-          callNumbers_(tapes.size()) {
+          ends_(tapes.size()) {
         for (const auto& tape : tapes) {
             profile_.cores.push_back({tape->kind, tape->place.block, tape->place.subBlock});
-            opsLeft_ += tape->ops.size();
+            ops_ = opsLeft_ += tape->ops.size();
         }
     }
 
-    Profile run() && {
+    void run() && {
         const bool vectorOnly = profile_.type == device::KernelType::Vector;
         const uint32_t slots =
             std::min(vectorOnly ? profile_.soc->vectorCores : profile_.soc->cubeCores, profile_.blocks);
-        for (uint32_t slot = 0; slot < slots; ++slot) events_.push({timing_.launch.overhead, slot, kSlotIsFree});
+        const double start = timing_.launch.overhead + (coresPerBlock_ > 1 ? timing_.launch.mixedStart.value : 0);
+        lastSteps_.resize(slots);
+        for (uint32_t slot = 0; slot < slots; ++slot) events_.emplace(start, slot, kSlotIsFree);
         while (!events_.empty() || running_ != 0) {
             events_.empty() ? relaxAll() : takeEvent();
             while (!movable_.empty()) {
@@ -46,11 +47,11 @@ public:
             }
         }
         profile_.traffic = memory_.traffic();
-        for (Slice& slice : profile_.slices) slice.call = callNumbers_[slice.core][slice.call];
+        profile_.cycles = end_.time;
+        path_.follow(end_, profile_.calls);
         // Which signal wakes a core first follows the order in which the host's threads got there.
         std::ranges::stable_sort(profile_.slices, {}, [](const Slice& s) { return std::pair(s.core, s.pipe); });
         std::ranges::stable_sort(profile_.arrows, {}, [](const Arrow& a) { return std::pair(a.to.core, a.to.pipe); });
-        return std::move(profile_);
     }
 
 private:
@@ -87,12 +88,14 @@ private:
         const double start = std::max(time, nextDispatch_);
         nextDispatch_ = start + timing_.launch.blockInterval;
         const uint32_t first = nextBlock_++ * coresPerBlock_;
+        const Moment ready = {start + timing_.launch.blockStart,
+                              followsPath_ ? path_.add({time, lastSteps_[slot]}, CriticalPath::Doing::Start, 0) : 0};
         for (uint32_t core = first; core < first + coresPerBlock_; ++core) {
             const Tape& tape = *tapes_[core];
             profile_.cores[core].slot = slot * tape.place.subBlocks + tape.place.subBlock;
             profile_.cores[core].start = start;
-            cores_[core] = std::make_unique<CoreReplay>(tape, timing_, static_cast<Surroundings&>(*this), core,
-                                                        start + timing_.launch.blockStart, timelineFor(tape));
+            cores_[core] = std::make_unique<CoreReplay>(tape, timing_, static_cast<Surroundings&>(*this), core, ready,
+                                                        timelineFor(tape));
             movable_.push_back(core);
             ++running_;
         }
@@ -105,7 +108,8 @@ private:
         const size_t given = std::min({share, ops, slicesLeft_});
         opsLeft_ -= ops;
         slicesLeft_ -= given;
-        return {&profile_, given};
+        const size_t steps = std::max(CriticalPath::kMostSteps * ops / std::max<size_t>(ops_, 1), kFewestSlices);
+        return {&profile_, given, &path_, followsPath_ ? steps : 0};
     }
 
     void advance(uint32_t core) {
@@ -116,65 +120,43 @@ private:
         cores_[core].reset();
         --running_;
         const uint32_t first = core - core % coresPerBlock_;
-        double end = 0;
+        Moment end;
         for (uint32_t other = first; other < first + coresPerBlock_; ++other) {
             if (cores_[other]) return;
-            end = std::max(end, profile_.cores[other].end);
+            end = later(end, ends_[other]);
         }
-        profile_.cycles = std::max(profile_.cycles, end);
+        end_ = later(end_, end);
         // The first core of a block is the only one of its kind, or the cube core.
-        events_.push({end, profile_.cores[first].slot, kSlotIsFree});
+        lastSteps_[profile_.cores[first].slot] = end.step;
+        events_.emplace(end.time, profile_.cores[first].slot, kSlotIsFree);
     }
 
     void gather(uint32_t core) {
-        const std::unique_ptr<Tape> tape = std::move(tapes_[core]);
+        const Tape& tape = *tapes_[core];
         CoreProfile& result = profile_.cores[core];
-        result.end = cores_[core]->end();
+        result.end = (ends_[core] = cores_[core]->end()).time;
         for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
             result.pipes[pipe] = cores_[core]->useOf(pipe);
-            result.pipes[pipe].bytes = tape->bytes[pipe];
+            result.pipes[pipe].bytes = tape.bytes[pipe];
         }
-        for (size_t i = 0; i < tape->calls.size(); ++i) {
-            Call& call = tape->calls[i];
+        for (size_t i = 0; i < tape.calls.size(); ++i) {
+            Call& call = profile_.calls[tape.callNumbers[i]];
             call.busy += cores_[core]->callTimes()[i].busy;
-            call.waited = cores_[core]->callTimes()[i].waited;
-            callNumbers_[core].push_back(merge(call));
+            call.waited += cores_[core]->callTimes()[i].waited;
+            call.lead += cores_[core]->callTimes()[i].lead;
         }
-        profile_.cubeOperations += tape->cubeOperations;
-        profile_.cubeCycles += tape->cubeCycles;
-        profile_.vectorOperations += tape->vectorOperations;
-        profile_.vectorCycles += tape->vectorCycles;
-        profile_.polls |= tape->polls;
-        profile_.emulates |= tape->emulates;
-    }
-
-    uint32_t merge(const Call& call) {
-        const auto [entry, isNew] =
-            calls_.try_emplace({call.site, call.operation, call.kind, call.pipe}, profile_.calls.size());
-        if (isNew) {
-            profile_.calls.push_back(call);
-            return entry->second;
-        }
-        Call& sum = profile_.calls[entry->second];
-        sum.count += call.count;
-        sum.busy += call.busy;
-        sum.waited += call.waited;
-        sum.conflictCycles += call.conflictCycles;
-        sum.bytes += call.bytes;
-        sum.bursts += call.bursts;
-        sum.misalignedBytes += call.misalignedBytes;
-        sum.alternates |= call.alternates;
-        return entry->second;
     }
 
     const chip::Timing& timing_;
-    std::span<std::unique_ptr<Tape>> tapes_;
-    Signals& signals_;
+    const Tapes& tapes_;
+    Signals signals_;
     MemorySystem memory_;
     uint32_t coresPerBlock_;
     size_t slicesLeft_;
+    bool followsPath_;
+    size_t ops_ = 0;
     size_t opsLeft_ = 0;
-    Profile profile_;
+    Profile& profile_;
 
     std::vector<std::unique_ptr<CoreReplay>> cores_;  // null before a core starts and after it ends
     std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
@@ -183,15 +165,17 @@ private:
     uint32_t running_ = 0;
     double nextDispatch_ = 0;
 
-    std::map<std::tuple<machine::CallSite, const char*, device::CoreKind, Pipe>, uint32_t> calls_;
-    std::vector<std::vector<uint32_t>> callNumbers_;  // from each tape's to the profile's
+    CriticalPath path_;
+    std::vector<Moment> ends_;         // by core
+    std::vector<uint32_t> lastSteps_;  // by slot
+    Moment end_;
 };
 
 }  // namespace
 
-Profile replayLaunch(const machine::LaunchRequest& request, std::span<std::unique_ptr<Tape>> tapes, Signals& signals,
-                     size_t slices) {
-    return LaunchReplay(request, tapes, signals, slices).run();
+void replayLaunch(Profile& profile, const Tapes& tapes, const SignalList& signals, L2Cache& cache, Detail detail) {
+    cache.beginLaunch();
+    LaunchReplay(profile, tapes, signals, cache, detail).run();
 }
 
 }  // namespace belay::timing

@@ -1,6 +1,7 @@
 #include "timing/memory_system.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "numeric/arithmetic.h"
@@ -9,69 +10,21 @@ namespace belay::timing {
 
 using chip::kL2LineBytes;
 
-double hbmRateOf(const chip::Soc& soc) {
-    return chip::timingOf(soc.arch->id).memory.hbmOverHint * soc.hbmRateHint * soc.cubeCores;
+double hbmRateOf(const chip::Soc& soc, double clockMhz) {
+    return chip::timingOf(soc.arch->id).memory.hbmOverHint * soc.hbmRateHint * soc.cubeCores * soc.clockMhz / clockMhz;
 }
 
 double l2RateOf(const chip::Soc& soc) {
     return chip::timingOf(soc.arch->id).memory.l2OverHint * soc.l2RateHint * soc.cubeCores;
 }
 
-L2Cache::Page& L2Cache::pageOf(uint64_t line) {
-    const uint64_t number = line / kPageLines;
-    auto& [known, page] = recentPages_[number % recentPages_.size()];
-    if (page == nullptr || known != number) {
-        known = number;
-        page = &pages_[number];
-    }
-    return *page;
-}
-
-void L2Cache::touch(const Transfer& transfer, Outcome& outcome) {
-    // The counters are locals, since a store to a stamp could otherwise be one to a member.
-    const uint32_t capacity = capacity_;
-    const uint32_t writes = transfer.writes ? 1 : 0;
-    const bool allocates = !transfer.bypassesL2;
-    uint32_t filled = filled_;
-    uint32_t misses = 0;
-    uint32_t unused = 0;
-    uint32_t dirtied = 0;
-    const auto touchLine = [&](uint32_t& stamp) {
-        // In 31 bits, so that the stamps may wrap around.
-        const uint32_t held =
-            static_cast<uint32_t>(stamp > 1) & static_cast<uint32_t>((2 * filled - (stamp & ~1U)) / 2 < capacity);
-        unused += stamp == 0 ? 1 : 0;
-        misses += 1 - held;
-        if (!allocates) {
-            stamp = std::max(stamp, 1U);
-            return;
-        }
-        const uint32_t dirty = stamp & held;
-        filled += 1 - held;
-        dirtied += writes & ~dirty;
-        stamp = 2 * filled + (writes | dirty);
-    };
-    uint64_t address = transfer.address;
-    for (uint32_t row = 0; row < transfer.rows; ++row, address += transfer.stride) {
-        const uint64_t end = (address + transfer.run - 1) / kL2LineBytes + 1;
-        outcome.requests += end - address / kL2LineBytes;
-        for (uint64_t line = address / kL2LineBytes; line < end;) {
-            const uint64_t count = std::min(end - line, kPageLines - line % kPageLines);
-            for (uint32_t& stamp : std::span(pageOf(line)).subspan(line % kPageLines, count)) touchLine(stamp);
-            line += count;
-        }
-    }
-    filled_ = filled;
-    distinct_ += unused;
-    outcome.misses += misses;
-    if (dirtied != 0) written_.emplace_back(filled, dirtied);
-}
-
-uint64_t L2Cache::evict() {
-    if (written_.empty() || filled_ - written_.front().first < capacity_) return 0;
-    const uint64_t lines = written_.front().second;
-    written_.pop_front();
-    return lines;
+bool isMisaligned(const Transfer& transfer, const chip::MemoryTiming& timing) {
+    // A burst that is shorter than the boundary only has to keep to its own length.
+    const uint64_t boundary = std::min(static_cast<uint64_t>(timing.preferredAlignment.value),
+                                       std::max<uint64_t>(std::bit_floor(transfer.run), chip::kBlockBytes));
+    // One long run loses only at its ends.
+    const bool isLong = transfer.run >= 8 * kL2LineBytes;
+    return transfer.mover < Transfer::Mover::Threads && !isLong && !transfer.isAlignedTo(boundary);
 }
 
 double SharedChannel::serve(double start, double cycles) {
@@ -82,11 +35,36 @@ double SharedChannel::serve(double start, double cycles) {
     return end;
 }
 
-MemorySystem::MemorySystem(const chip::Soc& soc, uint32_t sharers)
+MemorySystem::MemorySystem(const chip::Soc& soc, double clockMhz, L2Cache& cache, uint32_t sharers)
     : timing_(chip::timingOf(soc.arch->id).memory),
-      hbmRate_(hbmRateOf(soc) / sharers),
+      hbmRate_(hbmRateOf(soc, clockMhz) / sharers),
       l2Rate_(l2RateOf(soc) / sharers),
-      cache_(static_cast<uint64_t>(timing_.l2Usable * static_cast<double>(soc.l2Bytes) / sharers)) {}
+      hbmLatency_(timing_.l2Latency + (timing_.hbmLatency - timing_.l2Latency) * clockMhz / soc.clockMhz),
+      cache_(cache) {}
+
+double MemorySystem::engineCyclesOf(const Transfer& transfer) const {
+    using enum Transfer::Mover;
+    if (transfer.mover >= Threads) return 0;
+    // Rows that start inside a block have to be shifted, or merged with what is there.
+    const bool isRagged = !transfer.isAlignedTo(chip::kBlockBytes);
+    const auto bytes = static_cast<double>(transfer.bytes());
+    if (transfer.mover == Fixpipe) return isRagged ? transfer.rows * timing_.raggedRow : 0;
+    const double rate = transfer.writes                          ? timing_.writeRate
+                        : transfer.mover == CopyToNz && isRagged ? timing_.misalignedNzRate
+                                                                 : timing_.readRate;
+    return bytes / rate + transfer.rows * timing_.burst;
+}
+
+void MemorySystem::add(const Transfer& transfer, double start, Demand& demand) {
+    if (transfer.holds != 0) {
+        double& until = heldUntil_[transfer.address];
+        until = std::max(until, start) + transfer.holds;
+        demand.linesFreeAt = std::max(demand.linesFreeAt, until);
+    }
+    cache_.touch(transfer, demand.lines);
+    demand.bytes += transfer.bytes();
+    demand.engineCycles += engineCyclesOf(transfer);
+}
 
 // Cores that make the same read at the same point of their programs do so together.
 bool MemorySystem::joinsAnotherCore(const Transfer& transfer, size_t ordinal) {
@@ -103,19 +81,19 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
                                           double cycles) {
     const size_t ordinal = next;
     const Transfer& first = transfers[next];
-    L2Cache::Outcome lines;
-    uint64_t bytes = 0;
+    Demand demand;
     for (bool more = true; more; ++next) {
-        cache_.touch(transfers[next], lines);
-        bytes += uint64_t{transfers[next].run} * transfers[next].rows;
+        add(transfers[next], start, demand);
         more = transfers[next].continues;
     }
+    const auto [lines, bytes, engineCycles, linesFreeAt] = demand;
+    cycles = first.mover == Transfer::Mover::Fixpipe ? cycles + engineCycles : std::max(cycles, engineCycles);
     const auto requests = static_cast<double>(lines.requests);
     const double missShare = static_cast<double>(lines.misses) / requests;
-    // L2 fetches whole lines. A write needs nothing from HBM.
-    const uint64_t fetched = first.writes       ? 0
-                             : first.bypassesL2 ? bytes * lines.misses / lines.requests
-                                                : lines.misses * kL2LineBytes;
+    // L2 fetches whole lines. A plain write needs nothing from HBM.
+    const uint64_t fetched = first.writes && !first.isAtomic ? 0
+                             : first.bypassesL2              ? bytes * lines.misses / lines.requests
+                                                             : lines.misses * kL2LineBytes;
     double hbmCycles = 0;
     const auto writeBack = [&](uint64_t count) {
         traffic_.toHbm += count * kL2LineBytes;
@@ -128,18 +106,22 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
 
     double latency = timing_.writeLatency;
     if (!first.writes) {
-        const double mean = timing_.l2Latency + missShare * (timing_.hbmLatency - timing_.l2Latency);
+        const double mean = timing_.l2Latency + missShare * (hbmLatency_ - timing_.l2Latency);
         cycles = std::max(cycles, requests * mean / timing_.linesInFlight);
-        latency = lines.misses != 0 ? timing_.hbmLatency : timing_.l2Latency;
+        latency = lines.misses != 0 ? hbmLatency_ : timing_.l2Latency.value;
     }
-    double free = start + std::max(cycles, timing_.shortestCopy.value);
+    const bool isScalar = first.mover == Transfer::Mover::Scalar;
+    double free = std::max(start + std::max(cycles, isScalar ? 0 : timing_.shortestCopy.value), linesFreeAt);
     const auto queueFor = [&](SharedChannel& channel, double needed) {
         free = std::max(free, channel.serve(start, needed));
     };
     const bool shortBursts = first.bypassesL2 && first.run < kL2LineBytes;
-    const double share = first.misaligned ? timing_.misalignedShare : shortBursts ? timing_.shortBurstShare.value : 1;
+    const double share = isMisaligned(first, timing_) ? timing_.misalignedShare
+                         : shortBursts                ? timing_.shortBurstShare.value
+                                                      : 1;
     hbmCycles += static_cast<double>(fetched) / share / hbmRate_;
-    const double l2Cycles = static_cast<double>(bytes - std::min(bytes, fetched)) / l2Rate_;
+    const double l2Cycles = first.isAtomic ? static_cast<double>(bytes) * timing_.atomicCost / l2Rate_
+                                           : static_cast<double>(bytes - std::min(bytes, fetched)) / l2Rate_;
     traffic_.hbmBusy += hbmCycles;
     // The times of hits and of misses add up. Writes into L2 go on beside both.
     if (first.writes) queueFor(writes_, l2Cycles);

@@ -10,8 +10,10 @@ namespace belay::timing {
 
 class OwnClock : Surroundings {
 public:
-    OwnClock(const Tape& tape, const chip::Soc& soc, uint32_t sharers)
-        : memory_(soc, sharers), replay_(tape, chip::timingOf(soc.arch->id), *this, 0, 0) {}
+    OwnClock(const Tape& tape, const chip::Soc& soc, double clockMhz, uint32_t sharers)
+        : cache_(soc, sharers),
+          memory_(soc, clockMhz, cache_, sharers),
+          replay_(tape, chip::timingOf(soc.arch->id), *this, 0, {}) {}
 
     double now() {
         for (replay_.advance(); !replay_.issuedAll(); replay_.advance()) {
@@ -35,6 +37,7 @@ private:
         return known == signal ? source : Arrow::End{0, 0, Pipe::S};
     }
 
+    L2Cache cache_;
     MemorySystem memory_;
     CoreReplay replay_;
     std::vector<std::pair<double, Pipe>> requests_;

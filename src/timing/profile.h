@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "belay/launch_abi.h"
+#include "belay/operand.h"
 #include "chip/chip.h"
 #include "machine/finding.h"
 #include "machine/pipe.h"
@@ -36,6 +37,8 @@ struct CoreProfile {
     std::array<PipeUse, kPipeCount> pipes = {};
 };
 
+inline constexpr const char* kScalarCode = "scalar code";
+
 // One call in the user's code, as far as it runs on one pipe. Sums are over all cores.
 struct Call {
     machine::CallSite site;
@@ -43,18 +46,68 @@ struct Call {
     const char* operation;
     device::CoreKind kind;
     Pipe pipe;
+    bool isComposed = false;  // of Belay's own choice of instructions, where the vendor's library has its own
+    std::vector<machine::CallSite> callers = {};  // as far as they were the same each time
     uint64_t count = 0;
+    uint32_t cores = 0;  // that made it
     double busy = 0;
     double waited = 0;
+    double lead = 0;            // of the scalar code that comes before it
     double conflictCycles = 0;  // of `busy`, those that UB's banks add
+    // These two are on the critical path, and no sums over cores.
+    double critical = 0;
+    double criticalLead = 0;
     // Of copies from and to global memory.
     uint64_t bytes = 0;
     uint64_t bursts = 0;
     uint64_t misalignedBytes = 0;
-    // The on-chip buffer of such a copy: where it was set aside, and whether one core used more than one.
-    machine::CallSite bufferSite = 0;
-    bool bufferIsQueued = false;
+    // The on-chip buffer of a copy, and whether one core used more than one.
+    device::Owner buffer = {};
     bool alternates = false;
+    bool meets = false;  // it waits for another core
+
+    bool repeats() const { return count >= 2 * uint64_t{cores}; }
+    bool hasOneBuffer() const {
+        return pipe != Pipe::S && pipe != Pipe::V && pipe != Pipe::M && busy != 0 && repeats() && !alternates;
+    }
+};
+
+// A part of an on-chip memory that the first block uses.
+struct Buffer {
+    device::CoreKind kind;
+    Space space;
+    uint64_t begin;
+    uint64_t end;
+    machine::CallSite site;  // where it was set aside, or else first used
+};
+
+// A change to the kernel, and what a replay with it saves.
+struct Remedy {
+    enum class Kind : uint8_t {
+        SecondBuffers,
+        FlagsForBarriers,
+        NoScalarWait,
+        Prefetch,
+        RunAhead,
+        MoreBlocks,  // `amount` of them
+        EvenShares,
+        LargerTiles,  // by the factor `amount`
+        LongerVectors,
+        LongerBursts,
+        AlignedRows,
+        NoBankConflicts,
+        KeepInL2,
+        BypassL2,
+        NoScalarCode,
+    };
+
+    Kind kind;
+    uint32_t call = 0;
+    uint32_t amount = 0;
+    double saved = 0;
+
+    // The replay leaves out what other code would have to do instead.
+    bool isBound() const { return kind == Kind::NoScalarCode || kind == Kind::NoScalarWait || kind == Kind::KeepInL2; }
 };
 
 struct Traffic {
@@ -80,6 +133,7 @@ struct Arrow {
         double time;
         uint32_t core;
         Pipe pipe;
+        uint32_t step = 0;  // of the path that led there
     };
     End from;
     End to;
@@ -90,6 +144,7 @@ struct Profile {
     const chip::Soc* soc;
     device::KernelType type;
     uint32_t blocks;
+    double clockMhz;
     double cycles = 0;
     std::vector<CoreProfile> cores = {};
     std::vector<Call> calls = {};
@@ -100,18 +155,27 @@ struct Profile {
     double cubeCycles = 0;
     double vectorOperations = 0;
     double vectorCycles = 0;
-    bool polls = false;     // cores signal through global memory, which the model cannot follow
+    bool runsThreads = false;
     bool emulates = false;  // arithmetic on 64-bit elements, which the chip does in software
+
+    std::vector<Buffer> buffers = {};   // by memory and address
+    std::vector<Remedy> remedies = {};  // the best first
 
     std::vector<Slice> slices = {};
     std::vector<Arrow> arrows = {};
     uint64_t slicesLeftOut = 0;
 
-    double microseconds(double someCycles) const { return someCycles / soc->clockMhz; }
+    double microseconds(double someCycles) const { return someCycles / clockMhz; }
+    // Of UB or L1, from its start to the end of the last buffer.
+    uint64_t bytesUsedOf(Space space) const {
+        uint64_t end = 0;
+        for (const Buffer& buffer : buffers) end = std::max(end, buffer.space == space ? buffer.end : 0);
+        return end;
+    }
 };
 
-// Bytes a cycle, for the whole chip.
-double hbmRateOf(const chip::Soc& soc);
+// Bytes a cycle, for the whole chip. HBM has a clock of its own.
+double hbmRateOf(const chip::Soc& soc, double clockMhz);
 double l2RateOf(const chip::Soc& soc);
 
 }  // namespace belay::timing

@@ -1,8 +1,8 @@
 #include "timing/profiler.h"
 
 #include "machine/scheduler.h"
-#include "timing/launch_replay.h"
 #include "timing/recorder.h"
+#include "timing/remedies.h"
 
 namespace belay::timing {
 
@@ -14,11 +14,13 @@ struct Profiler::State {
     uint32_t cubesPerBlock = machine::coresPerBlock(request.kernel.type, CoreKind::Cube);
     uint32_t coresPerBlock = cubesPerBlock + machine::coresPerBlock(request.kernel.type, CoreKind::Vector);
     // In block order. Each core has a place of its own here, so attaching needs no lock.
-    std::vector<std::unique_ptr<Tape>> tapes{size_t{request.blocks} * coresPerBlock};
+    Tapes tapes{size_t{request.blocks} * coresPerBlock};
+    L2Cache cacheAtStart{*request.soc};
 };
 
-Profiler::Profiler(const machine::LaunchRequest& request, uint64_t mostInstructions)
-    : state_(new State{request, {mostInstructions}}) {}
+Profiler::Profiler(const machine::LaunchRequest& request, uint32_t clockMhz, uint64_t mostInstructions)
+    : state_(new State{request,
+                       {mostInstructions, static_cast<double>(clockMhz != 0 ? clockMhz : request.soc->clockMhz)}}) {}
 
 Profiler::~Profiler() = default;
 
@@ -29,9 +31,19 @@ std::unique_ptr<machine::CoreObserver> Profiler::attach(machine::Core& core) {
     return std::make_unique<Recorder>(core, *tape, state_->recording);
 }
 
-std::optional<Profile> Profiler::predict(size_t slices) {
+std::optional<Profile> Profiler::predict(Detail detail, L2Cache* cache) {
     if (state_->recording.overflowed()) return std::nullopt;
-    return replayLaunch(state_->request, state_->tapes, state_->recording.signals, slices);
+    const machine::LaunchRequest& request = state_->request;
+    Profile profile{request.kernel.name, request.soc, request.kernel.type, request.blocks, state_->recording.clockMhz};
+    mergeInto(profile, state_->tapes);
+    if (cache != nullptr && detail.hasCriticalPath) state_->cacheAtStart = *cache;
+    L2Cache empty(*request.soc);
+    replayLaunch(profile, state_->tapes, state_->recording.signals, cache != nullptr ? *cache : empty, detail);
+    return profile;
+}
+
+std::vector<Remedy> Profiler::remediesFor(const Profile& profile) const {
+    return findRemedies(profile, state_->tapes, state_->recording.signals, state_->cacheAtStart);
 }
 
 Profiler::Progress Profiler::progress() const {

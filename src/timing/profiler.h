@@ -2,13 +2,12 @@
 // one clock, so its prediction does not depend on the host's threads.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
 #include "machine/launch.h"
 #include "machine/observer.h"
-#include "timing/profile.h"
+#include "timing/launch_replay.h"
 
 namespace belay::timing {
 
@@ -16,13 +15,18 @@ class Profiler : public machine::Observer {
 public:
     static constexpr uint64_t kMostInstructions = uint64_t{1} << 26;
 
-    explicit Profiler(const machine::LaunchRequest& request, uint64_t mostInstructions = kMostInstructions);
+    // A clock of 0 is the SoC's.
+    explicit Profiler(const machine::LaunchRequest& request, uint32_t clockMhz = 0,
+                      uint64_t mostInstructions = kMostInstructions);
     ~Profiler() override;
 
     std::unique_ptr<machine::CoreObserver> attach(machine::Core& core) override;
 
-    // After a launch that did not fault. Empty if it had too many instructions. The timeline gets up to `slices`.
-    std::optional<Profile> predict(size_t slices);
+    // After a launch that did not fault. Empty if it had too many instructions. It leaves its lines in `cache`,
+    // and without one L2 starts empty.
+    std::optional<Profile> predict(Detail detail, L2Cache* cache = nullptr);
+    // For a profile with a critical path.
+    std::vector<Remedy> remediesFor(const Profile& profile) const;
 
     // For any thread, at any time.
     struct Progress {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "belay/instrumentation.h"
 #include "machine/instruction.h"
 #include "machine/scheduler.h"
 
@@ -21,39 +22,34 @@ constexpr uint64_t kMostTransfers = 4096;
 constexpr const char* kVectorFunction = "vector function";
 constexpr const char* kMeeting = "between cores";
 
-const Region* firstIn(const Instruction& instruction, bool global) {
-    for (const Region& region : instruction.regions()) {
-        if ((region.space == Space::Global) == global && region.run != 0) return &region;
-    }
-    return nullptr;
-}
+// Copies that are longer than these carry data, and no signal.
+constexpr uint64_t kLongestSignal = 64;
+constexpr uint64_t kLongestLook = 2048;
+// A loop has shown all its buffers by then.
+constexpr uint64_t kCallsForBuffers = 16;
+constexpr size_t kMostBuffers = 256;
 
 }  // namespace
 
 Recorder::Recorder(machine::Core& core, Tape& tape, Recording& recording)
-    : core_(core), tape_(tape), recording_(recording), timing_(chip::timingOf(core.arch().id)) {}
-
-uint32_t Recorder::findCall(const CallKey& key, const char* api) {
-    const auto [entry, isNew] = calls_.try_emplace(key, tape_.calls.size());
-    if (isNew) {
-        tape_.calls.push_back({key.site, api, key.operation, tape_.kind, key.pipe == Pipe::All ? Pipe::S : key.pipe});
-        callStates_.emplace_back();
-    }
-    return entry->second;
+    : core_(core),
+      tape_(tape),
+      recording_(recording),
+      timing_(chip::timingOf(core.arch().id)),
+      calls_(tape),
+      fetchesCode_(core.index() < (core.kind() == device::CoreKind::Cube ? core.launch().soc->cubeCores
+                                                                         : core.launch().soc->vectorCores)) {
+    belayScalarWork = {};
 }
 
-inline uint32_t Recorder::callOf(const CallKey& key, const char* api) {
-    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    const uint64_t hash =
-        (key.site * 8 + indexOf(key.pipe) + reinterpret_cast<uintptr_t>(key.operation)) * kGoldenRatio;
-    // Two entries, so that calls with one hash do not keep displacing each other.
-    auto& [first, second] = recentCalls_[(hash >> 32) % recentCalls_.size()];
-    if (first.key != key) [[unlikely]] {
-        if (second.key != key) second = {key, findCall(key, api)};
-        std::swap(first, second);
+uint32_t Recorder::callOf(const CallKey& key, const char* api) {
+    const uint32_t call = calls_.numberOf(key, api);
+    if (call == callStates_.size()) [[unlikely]] {
+        callStates_.emplace_back();
+        tape_.calls[call].isComposed = core_.routineCall() != 0;
+        if (fetchesCode_) lead_ += timing_.scalar.fetch;
     }
-    ++tape_.calls[first.number].count;
-    return first.number;
+    return call;
 }
 
 // As if every allocation started on a line of L2, at a place that is the same in every run.
@@ -68,13 +64,10 @@ uint64_t Recorder::deviceAddressOf(uint64_t address) {
     return (found->id + 1) * kSpacing + (address - found->begin);
 }
 
-void Recorder::flushScalarWork() {
-    Op& op = tape_.ops.append({});
-    op.cycles = static_cast<float>(std::exchange(scalarCycles_, 0));
-    op.call = scalarCall_;
-}
-
 Op& Recorder::append(Kind kind, Pipe pipe, uint32_t call) {
+    if (look_) concludeLook();
+    if (lead_ + timing_.scalar.issue >= Op::kLongestLead || scalarLoop_ != 0) [[unlikely]]
+        spendLead(call);
     if (scalarCycles_ != 0) flushScalarWork();
     lastPolled_ = 0;
     if (tape_.ops.size() >= countedOps_ + kOpsInBatch) {
@@ -85,7 +78,7 @@ Op& Recorder::append(Kind kind, Pipe pipe, uint32_t call) {
     Op& op = tape_.ops.append({});
     op.kind = kind;
     op.pipe = pipe;
-    op.issue = Op::Issue::Plain;
+    op.lead = static_cast<uint32_t>((std::exchange(lead_, 0) + timing_.scalar.issue) * Op::kLeadsInCycle);
     op.call = call;
     return op;
 }
@@ -126,7 +119,11 @@ Op* Recorder::record(const Instruction& instruction) {
     }
     // How often a core looks while it waits depends on the host, so only the first look counts.
     const bool scalarWork = role == Role::Work && instruction.pipe == Pipe::S;
-    if (scalarWork && isRepeatedLook(instruction)) return nullptr;
+    if (scalarWork && isRepeatedLook(instruction)) {
+        belayScalarWork = {};
+        return nullptr;
+    }
+    takeScalarCode();
     const uint32_t call = callOf({instruction.site, instruction.operation->name, instruction.pipe}, instruction.api);
     if (scalarWork) {
         recordScalar(instruction, call);
@@ -150,28 +147,6 @@ Op* Recorder::record(const Instruction& instruction) {
     }
 }
 
-bool Recorder::isRepeatedLook(const Instruction& instruction) {
-    const Region* global = firstIn(instruction, true);
-    if (global == nullptr) return instruction.operation->caching == machine::Caching::Flush && lastPolled_ != 0;
-    const uint64_t address = global->access == machine::Access::Write ? 0 : global->address;
-    return std::exchange(lastPolled_, address) == global->address;
-}
-
-void Recorder::recordScalar(const Instruction& instruction, uint32_t call) {
-    double cycles = timing_.scalar.access;
-    if (instruction.operation->caching == machine::Caching::Flush) {
-        cachedLines_ = {};
-    } else if (const Region* global = firstIn(instruction, true)) {
-        const uint64_t line = deviceAddressOf(global->address) / machine::kCacheLineBytes;
-        const bool cached = std::exchange(cachedLines_[line % cachedLines_.size()], line) == line;
-        if (!cached || instruction.signals) cycles += timing_.memory.l2Latency;
-        tape_.polls |= instruction.signals;
-    }
-    scalarCycles_ += cycles;
-    scalarCall_ = call;
-    tape_.calls[call].busy += cycles;
-}
-
 // Where vectors are in registers, a routine of the library is one vector function: it starts once, and its
 // intermediate values never reach UB.
 void Recorder::fuseWithRoutine(Cost& cost) {
@@ -181,8 +156,7 @@ void Recorder::fuseWithRoutine(Cost& cost) {
     cost.conflictCycles = 0;
 }
 
-[[gnu::always_inline]] inline const Cost& Recorder::costAt(uint32_t call, const Instruction& instruction,
-                                                           bool misaligned) {
+[[gnu::always_inline]] inline const Cost& Recorder::costAt(uint32_t call, const Instruction& instruction) {
     CallState& state = callStates_[call];
     std::array<uint64_t, 3> operands = {};
     if (instruction.inRunsOfUb) {
@@ -194,7 +168,7 @@ void Recorder::fuseWithRoutine(Cost& cost) {
     }
     if (!state.rate) state.rate = chip::vectorRateOf(core_.arch().id, instruction.operation->cost.kind);
     state.lastOperands = operands;
-    return state.lastCost = costOf(instruction, *state.rate, timing_, misaligned);
+    return state.lastCost = costOf(instruction, *state.rate, timing_);
 }
 
 [[gnu::always_inline]] inline void Recorder::account(const Cost& cost, Pipe pipe, uint32_t call) {
@@ -207,15 +181,47 @@ void Recorder::fuseWithRoutine(Cost& cost) {
 
 Op& Recorder::recordWork(const Instruction& instruction, uint32_t call) {
     const Transfer* transfer = instruction.pipe != Pipe::V ? recordTransfers(instruction, call) : nullptr;
-    Cost cost = costAt(call, instruction, transfer != nullptr && transfer->misaligned);
+    if (tape_.place.block == 0 && tape_.calls[call].count <= kCallsForBuffers) noteBuffers(instruction, call);
+    Cost cost = costAt(call, instruction);
     if (instruction.pipe == Pipe::V) fuseWithRoutine(cost);
+    if (instruction.pipe == Pipe::M && core_.routineCall() != 0) lead_ += timing_.scalar.matmulStep;
     Op& op = append(transfer != nullptr ? Kind::Transfer : Kind::Work, instruction.pipe, call);
     op.cycles = static_cast<float>(cost.cycles);
     op.detail = static_cast<uint16_t>(cost.latency);
     op.afterBarrier = instruction.afterBarrier;
     account(cost, instruction.pipe, call);
-    if (instruction.pipe == Pipe::M && core_.routineCall() != 0) op.issue = Op::Issue::MatmulStep;
+    // The library's own signals show as meetings.
+    if (transfer == nullptr || transfer->rows != 1 || transfer->run > kLongestLook || instruction.signals) return op;
+    const Region& global = *firstIn(instruction, true);
+    if (!transfer->writes) look_ = {global.hull(), instruction.pipe, call};
+    if (transfer->writes && transfer->run <= kLongestSignal) signalAt(global.address, instruction.pipe, call);
     return op;
+}
+
+void Recorder::noteBuffers(const Instruction& instruction, uint32_t call) {
+    Call& facts = tape_.calls[call];
+    bool isFirst = instruction.pipe != Pipe::V && instruction.pipe != Pipe::M;
+    for (const Region& region : instruction.regions()) {
+        if (region.space == Space::Global || region.run == 0) continue;
+        const device::Owner& owner = region.owner;
+        if (std::exchange(isFirst, false)) {
+            const uint64_t buffer = owner.slot != 0 ? owner.begin : region.address;
+            uint64_t& first = callStates_[call].firstBuffer;
+            if (first == ~uint64_t{0}) first = buffer;
+            facts.alternates |= buffer != first;
+            facts.buffer = owner;
+        }
+        if (region.space != Space::UB && region.space != Space::L1) continue;
+        // A tensor may have been given all that follows its start.
+        const bool isKnown = owner.size != 0 && owner.begin + owner.size < core_.arch().capacityOf(region.space);
+        const machine::Span bytes = isKnown ? machine::Span{owner.begin, owner.begin + owner.size} : region.hull();
+        const auto holdsIt = [&](const Buffer& buffer) {
+            return buffer.space == region.space && buffer.begin <= bytes.begin && bytes.end <= buffer.end;
+        };
+        if (tape_.buffers.size() == kMostBuffers || std::ranges::any_of(tape_.buffers, holdsIt)) continue;
+        tape_.buffers.push_back(
+            {tape_.kind, region.space, bytes.begin, bytes.end, owner.site != 0 ? owner.site : facts.site});
+    }
 }
 
 // Returns the last one, if the instruction touches global memory.
@@ -223,6 +229,10 @@ const Transfer* Recorder::recordTransfers(const Instruction& instruction, uint32
     const Region* onChip = firstIn(instruction, false);
     Call& facts = tape_.calls[call];
     Chunks<Transfer>& transfers = tape_.transfers[indexOf(instruction.pipe)];
+    const Transfer::Mover mover = instruction.pipe == Pipe::FIX ? Transfer::Mover::Fixpipe
+                                  : instruction.operation->cost.kind == chip::CostClass::MoveToNz
+                                      ? Transfer::Mover::CopyToNz
+                                      : Transfer::Mover::Copy;
     Transfer* last = nullptr;
     for (const Region& region : instruction.regions()) {
         if (region.space != Space::Global || region.run == 0) continue;
@@ -230,10 +240,8 @@ const Transfer* Recorder::recordTransfers(const Instruction& instruction, uint32
         if (bytes == 0 || bytes > kMostCopiedBytes) continue;
         Region outer = region;
         outer.address = deviceAddressOf(region.address);
-        const bool misaligned = isMisaligned(outer, timing_);
         facts.bytes += bytes;
         facts.bursts += bytes / region.run;
-        facts.misalignedBytes += misaligned ? bytes : 0;
         // The longest axis becomes the rows, and the others are spelled out.
         machine::Axis rows{1, 0};
         if (region.rank > 0) {
@@ -244,22 +252,20 @@ const Transfer* Recorder::recordTransfers(const Instruction& instruction, uint32
         uint64_t listed = 0;
         outer.forEachRun([&](uint64_t address, uint64_t run) {
             if (++listed > kMostTransfers) return;
-            last =
-                &transfers.append({address, rows.stride, static_cast<uint32_t>(run), static_cast<uint32_t>(rows.count),
-                                   machine::writes(region.access), region.bypassL2, misaligned,
-                                   onChip != nullptr && onChip->space == Space::L1, true});
+            last = &transfers.append({.address = address,
+                                      .stride = rows.stride,
+                                      .run = static_cast<uint32_t>(run),
+                                      .rows = static_cast<uint32_t>(rows.count),
+                                      .mover = mover,
+                                      .writes = machine::writes(region.access),
+                                      .isAtomic = region.access == machine::Access::Atomic,
+                                      .bypassesL2 = region.bypassL2,
+                                      .toL1 = onChip != nullptr && onChip->space == Space::L1,
+                                      .continues = true});
+            facts.misalignedBytes += isMisaligned(*last, timing_.memory) ? last->bytes() : 0;
         });
     }
-    if (last == nullptr) return nullptr;
-    last->continues = false;
-    if (onChip != nullptr) {
-        const uint64_t buffer = onChip->owner.slot != 0 ? onChip->owner.begin : onChip->address;
-        uint64_t& first = callStates_[call].firstBuffer;
-        if (first == ~uint64_t{0}) first = buffer;
-        facts.alternates |= buffer != first;
-        facts.bufferSite = onChip->owner.site;
-        facts.bufferIsQueued = onChip->owner.slot != 0;
-    }
+    if (last != nullptr) last->continues = false;
     return last;
 }
 
@@ -298,10 +304,12 @@ void Recorder::receive(Pipe pipe, const machine::Note& note) {
     if (stopped_ || !note) return;
     Op& op = meetingOp(pipe);
     op.kind = Kind::Receive;
+    tape_.calls[op.call].meets = true;
     op.link = *static_cast<const uint32_t*>(note.get());
 }
 
 void Recorder::enterVectorFunction() {
+    if (functionDepth_ == 0) takeScalarCode();
     if (functionDepth_++ != 0) return;
     if (!function_) function_ = std::make_unique<VectorFunction>(core_.arch());
     function_->begin();
@@ -316,6 +324,7 @@ void Recorder::step(const machine::RegisterStep& step) {
 
 void Recorder::leaveVectorFunction(machine::FunctionRun run) {
     --functionDepth_;
+    belayScalarWork = {};
     const auto [site, cost] = run.isRepeat ? traces_[*run.trace] : std::pair(functionSite_, function_->cost());
     if (run.trace) {
         traces_.resize(std::max<size_t>(traces_.size(), *run.trace + 1));
@@ -327,11 +336,16 @@ void Recorder::leaveVectorFunction(machine::FunctionRun run) {
     account(cost, Pipe::V, call);
 }
 
-void Recorder::enterThreads() { threads_ = std::make_unique<ThreadBlockCost>(timing_); }
+void Recorder::enterThreads() {
+    takeScalarCode();
+    threads_ = std::make_unique<ThreadBlockCost>(timing_);
+    tape_.runsThreads = true;
+}
 
 // The reads carry the block's own cycles, and the writes follow. Both share the chip's bandwidth as copies do.
 void Recorder::leaveThreads() {
     const std::unique_ptr<ThreadBlockCost> threads = std::move(threads_);
+    belayScalarWork = {};
     if (stopped_) return;
     const Cost cost = threads->finish();
     const machine::CallSite site = threads->site() != 0 ? threads->site() : core_.site();
@@ -339,11 +353,11 @@ void Recorder::leaveThreads() {
     account(cost, Pipe::V, call);
     double cycles = cost.cycles;
     for (const bool writes : {false, true}) {
-        const std::vector<machine::Span> sectors = threads->takeSectors(writes);
-        for (const machine::Span& span : sectors) {
-            const auto bytes = static_cast<uint32_t>(std::min(span.end - span.begin, kMostCopiedBytes));
-            tape_.transfers[indexOf(Pipe::V)].append(
-                {deviceAddressOf(span.begin), 0, bytes, 1, writes, false, false, false, &span != &sectors.back()});
+        std::vector<Transfer> sectors = threads->takeTransfers(writes);
+        for (Transfer& transfer : sectors) {
+            transfer.address = deviceAddressOf(transfer.address);
+            transfer.continues = &transfer != &sectors.back();
+            tape_.transfers[indexOf(Pipe::V)].append(transfer);
         }
         if (sectors.empty() && (!writes || cycles == 0)) continue;
         // The memory system adds the latency again.
@@ -357,15 +371,22 @@ std::optional<uint64_t> Recorder::cycle() {
     if (stopped_) return std::nullopt;
     if (!clock_) {
         const uint32_t blocks = std::min(core_.place().blocks, core_.scheduler().residentLimit());
-        clock_ = std::make_unique<OwnClock>(tape_, *core_.launch().soc, blocks * core_.place().subBlocks);
+        clock_ = std::make_unique<OwnClock>(tape_, *core_.launch().soc, recording_.clockMhz,
+                                            blocks * core_.place().subBlocks);
     }
+    takeScalarCode();
     // Reading it takes time, so a loop that waits for it ends.
     append(Kind::Work, Pipe::S, callOf({core_.site(), "clock", Pipe::S}, core_.api())).cycles =
         static_cast<float>(timing_.scalar.access);
-    return static_cast<uint64_t>(clock_->now() + (threads_ ? threads_->cycles() : 0));
+    // The machine converts it at the SoC's own clock.
+    return static_cast<uint64_t>((clock_->now() + (threads_ ? threads_->cycles() : 0)) * core_.launch().soc->clockMhz /
+                                 recording_.clockMhz);
 }
 
 void Recorder::finish() {
+    takeScalarCode();
+    if (look_) concludeLook();
+    if (lead_ != 0) spendLead(callOf({core_.site(), kScalarCode, Pipe::S}, kScalarCode));
     if (scalarCycles_ != 0) flushScalarWork();
     recording_.ops += tape_.ops.size() - countedOps_;
     ++recording_.coresEnded;

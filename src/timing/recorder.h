@@ -3,9 +3,9 @@
 
 #include <atomic>
 #include <deque>
-#include <map>
 
 #include "machine/core.h"
+#include "timing/call_table.h"
 #include "timing/costs.h"
 #include "timing/own_clock.h"
 #include "timing/signals.h"
@@ -17,7 +17,8 @@ namespace belay::timing {
 // What the recorders of one launch share.
 struct Recording {
     uint64_t mostOps;
-    Signals signals = {};
+    double clockMhz;
+    SignalList signals = {};
     // Counted in batches.
     std::atomic<uint64_t> ops = 0;
     std::atomic<uint32_t> coresEnded = 0;
@@ -25,12 +26,21 @@ struct Recording {
     bool overflowed() const { return ops > mostOps; }
 };
 
+inline const machine::Region* firstIn(const machine::Instruction& instruction, bool global) {
+    for (const machine::Region& region : instruction.regions()) {
+        if ((region.space == Space::Global) == global && region.run != 0) return &region;
+    }
+    return nullptr;
+}
+
 class Recorder : public machine::CoreObserver {
 public:
     Recorder(machine::Core& core, Tape& tape, Recording& recording);
 
     void queued(const machine::Instruction& instruction) override;
     void observe(const machine::Instruction& instruction, bool wasQueued) override;
+    void paused() override { takeScalarCode(); }
+    void sharedWithBlock(const machine::SharedAccess& access) override;
     void publish(Pipe pipe, machine::Note& note) override;
     void receive(Pipe pipe, const machine::Note& note) override;
     void enterVectorFunction() override;
@@ -44,17 +54,6 @@ public:
     void finish() override;
 
 private:
-    struct CallKey {
-        machine::CallSite site;
-        const char* operation;
-        Pipe pipe;
-
-        auto operator<=>(const CallKey&) const = default;
-    };
-    struct KnownCall {
-        CallKey key;
-        uint32_t number;
-    };
     // What the recorder keeps beside each Call of the tape.
     struct CallState {
         std::optional<chip::VectorRate> rate = {};
@@ -68,22 +67,29 @@ private:
         uint32_t number;
     };
 
-    uint32_t findCall(const CallKey& key, const char* api);
     uint32_t callOf(const CallKey& key, const char* api);
     Op& append(Op::Kind kind, Pipe pipe, uint32_t call);
     Op* record(const machine::Instruction& instruction);
-    bool isRepeatedLook(const machine::Instruction& instruction);
-    void recordScalar(const machine::Instruction& instruction, uint32_t call);
-    const Cost& costAt(uint32_t call, const machine::Instruction& instruction, bool misaligned);
+    const Cost& costAt(uint32_t call, const machine::Instruction& instruction);
     void account(const Cost& cost, Pipe pipe, uint32_t call);
     void fuseWithRoutine(Cost& cost);
     Op& recordWork(const machine::Instruction& instruction, uint32_t call);
+    void noteBuffers(const machine::Instruction& instruction, uint32_t call);
     const Transfer* recordTransfers(const machine::Instruction& instruction, uint32_t call);
     uint64_t deviceAddressOf(uint64_t address);
-    void flushScalarWork();
     uint16_t numberOf(const machine::Flag& flag);
     void followUnitFlag(const machine::Instruction& instruction, Op& op);
     Op& meetingOp(Pipe pipe);
+
+    // The scalar unit's own work, in scalar_unit.cpp.
+    void takeScalarCode();
+    void spendLead(uint32_t call);
+    void flushScalarWork();
+    bool isRepeatedLook(const machine::Instruction& instruction);
+    void recordScalar(const machine::Instruction& instruction, uint32_t call);
+    void recordGlobalAccess(const machine::Instruction& instruction, const machine::Region& region, uint32_t call);
+    void signalAt(uint64_t address, Pipe pipe, uint32_t call);
+    void concludeLook();
 
     machine::Core& core_;
     Tape& tape_;
@@ -92,16 +98,28 @@ private:
     uint64_t countedOps_ = 0;
     bool stopped_ = false;
 
-    std::map<CallKey, uint32_t> calls_;
-    std::array<std::pair<KnownCall, KnownCall>, 128> recentCalls_ = {};
+    CallTable calls_;
     std::vector<CallState> callStates_;
     uint16_t flagNumbers_[kPipeCount][kPipeCount][machine::kFlagSlots] = {};  // from 1
 
-    // Work of the scalar unit that is not on the tape yet.
+    // Work of the scalar unit that is not on the tape yet: accesses, and the code that has run since the last one.
     double scalarCycles_ = 0;
     uint32_t scalarCall_ = 0;
-    std::array<uint64_t, 256> cachedLines_ = {};
+    double lead_ = 0;
+    machine::CallSite scalarLoop_ = 0;
+    bool fetchesCode_;  // a later block finds it in its core's cache
+    std::vector<uint64_t> cachedLines_;
+
+    // A core that waits for another looks at the same bytes again and again.
+    struct Look {
+        machine::Span bytes;
+        Pipe pipe;
+        uint32_t call;
+    };
+    std::optional<Look> look_;  // the latest, until the core goes on
     uint64_t lastPolled_ = 0;
+    uint64_t lastStored_ = 0;  // and not flushed
+    bool hasFlushed_ = false;  // since the last scalar access to global memory
 
     std::array<machine::Allocation, 8> allocations_ = {};
     size_t nextAllocation_ = 0;

@@ -1,24 +1,73 @@
 // The points at which cores hand over to each other, numbered from 1.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "timing/profile.h"
 
 namespace belay::timing {
 
-class Signals {
+// While recording, from any thread.
+class SignalList {
 public:
-    // While recording, from any thread. Whoever receives the new signal also waits for `earlier`, unless that is 0.
+    // Whoever receives the new signal also waits for `earlier`, unless that is 0.
     uint32_t add(uint32_t earlier) {
         const std::lock_guard lock(mutex_);
-        signals_.push_back({.earlier = earlier});
-        return static_cast<uint32_t>(signals_.size());
+        return append(earlier);
     }
 
-    // The rest is for the replay. Returns the cores that may now move.
+    // Cores also signal through global memory, where a look at a line waits for the writes that came before it.
+    uint32_t addAt(uint64_t line, const void* writer) {
+        const std::lock_guard lock(mutex_);
+        Written& written = lines_[line];
+        if (written.signal != 0 && written.writer != writer) written.isShared = true;
+        written.writer = writer;
+        hasLines_.store(true, std::memory_order_release);
+        return written.signal = append(written.signal);
+    }
+    bool hasLines() const { return hasLines_.load(std::memory_order_acquire); }
+    // 0 if no other core has written there.
+    uint32_t latestAt(uint64_t line, const void* reader) {
+        const std::lock_guard lock(mutex_);
+        const auto found = lines_.find(line);
+        return found != lines_.end() && (found->second.isShared || found->second.writer != reader)
+                   ? found->second.signal
+                   : 0;
+    }
+
+    const std::vector<uint32_t>& earlier() const { return earlier_; }
+
+private:
+    struct Written {
+        uint32_t signal;
+        bool isShared;
+        const void* writer;
+    };
+
+    uint32_t append(uint32_t earlier) {
+        earlier_.push_back(earlier);
+        return static_cast<uint32_t>(earlier_.size());
+    }
+
+    std::mutex mutex_;
+    std::vector<uint32_t> earlier_;
+    std::unordered_map<uint64_t, Written> lines_;
+    std::atomic<bool> hasLines_ = false;
+};
+
+// In one replay.
+class Signals {
+public:
+    explicit Signals(const SignalList& list) {
+        signals_.reserve(list.earlier().size());
+        for (const uint32_t earlier : list.earlier()) signals_.push_back({.earlier = earlier});
+    }
+
+    // Returns the cores that may now move.
     std::vector<uint32_t> fire(uint32_t id, const Arrow::End& source) {
         Signal& signal = signals_[id - 1];
         signal.source = source;
@@ -54,7 +103,6 @@ private:
         return a.time != b.time ? a.time > b.time : a.core > b.core;
     }
 
-    std::mutex mutex_;
     std::vector<Signal> signals_;
 };
 

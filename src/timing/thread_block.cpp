@@ -112,7 +112,7 @@ void ThreadBlockCost::endPhase() {
     const uint32_t waits = std::ranges::max(waits_);
     double longest = std::max(issue_, accesses_) + (waits != 0 ? timing_.memory.l2Latency.value : 0);
     longest = std::max(longest, waits * timing_.memory.l2Latency);
-    for (const auto& [sector, cycles] : atomics_) longest = std::max(longest, cycles);
+    for (const auto& [sector, cycles] : atomics_) allAtomics_[sector] += cycles;
     cost_.cycles += longest;
     issue_ = accesses_ = 0;
     std::ranges::fill(waits_, 0);
@@ -139,10 +139,22 @@ Cost ThreadBlockCost::finish() {
     return cost_;
 }
 
-std::vector<machine::Span> ThreadBlockCost::takeSectors(bool written) {
+std::vector<Transfer> ThreadBlockCost::takeTransfers(bool written) {
+    constexpr uint64_t kLongestRun = uint64_t{1} << 30;
     Sectors& sectors = sectors_[written ? 1 : 0];
     sectors.merge();
-    return std::move(sectors.spans);
+    std::vector<Transfer> transfers;
+    const auto add = [&](uint64_t address, uint64_t bytes, double holds) {
+        transfers.push_back({.address = address,
+                             .run = static_cast<uint32_t>(std::min(bytes, kLongestRun)),
+                             .holds = static_cast<float>(holds),
+                             .mover = Transfer::Mover::Threads,
+                             .writes = written});
+    };
+    for (const machine::Span& span : sectors.spans) add(span.begin, span.end - span.begin, 0);
+    if (!written) return transfers;
+    for (const auto& [sector, cycles] : allAtomics_) add(sector * kSectorBytes, 1, cycles);
+    return transfers;
 }
 
 }  // namespace belay::timing

@@ -2,11 +2,13 @@
 // conflict.
 #pragma once
 
+#include <map>
 #include <span>
 #include <unordered_map>
 
 #include "machine/thread_event.h"
 #include "timing/costs.h"
+#include "timing/tape.h"
 
 namespace belay::timing {
 
@@ -23,7 +25,8 @@ public:
 
     // At the end, each once.
     Cost finish();
-    std::vector<machine::Span> takeSectors(bool written);
+    // With the addresses of the host.
+    std::vector<Transfer> takeTransfers(bool written);
 
 private:
     struct WarpAccess {
@@ -61,6 +64,7 @@ private:
     double accesses_ = 0;
     uint32_t waits_[device::kMostThreads / machine::kWarpSize] = {};  // for global memory, by warp
     std::unordered_map<uint64_t, double> atomics_;                    // by sector
+    std::map<uint64_t, double> allAtomics_;
     Sectors sectors_[2];
 };
 

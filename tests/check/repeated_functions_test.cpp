@@ -77,7 +77,7 @@ TEST(RepeatedFunctions, GiveTheSameFindingsAndTimes) {
                 for (const machine::Site& site : found.sites)
                     results[allows].first.emplace(found.kind, found.severity, site.frames.at(0));
             }
-            results[allows].second = profiler.predict(0).value().cycles;
+            results[allows].second = profiler.predict({}).value().cycles;
         }
         EXPECT_EQ(results[0].first, results[1].first) << "seed " << seed;
         EXPECT_NEAR(results[0].second, results[1].second, 0.01) << "seed " << seed;

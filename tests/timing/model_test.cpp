@@ -27,12 +27,17 @@ public:
     Profile predict(const std::function<void()>& kernel, size_t slices = 10000) {
         const machine::LaunchRequest request{
             .frontEnd = api::kAscendC, .kernel = {"test", type, 0, autoSync}, .blocks = blocks, .soc = soc};
-        timing::Profiler profiler(request);
+        timing::Profiler profiler(request, clockMhz);
         audit = false;
         observers = {&profiler};
         EXPECT_TRUE(runs(kernel));
-        return profiler.predict(slices).value();
+        Profile profile = profiler.predict({slices, true}, cache).value();
+        profile.remedies = profiler.remediesFor(profile);
+        return profile;
     }
+
+    timing::L2Cache* cache = nullptr;
+    uint32_t clockMhz = 0;
 
     GlobalTensor<float> memory(size_t bytes) { return upload(std::vector<float>(bytes / sizeof(float))); }
 };
@@ -248,7 +253,7 @@ TEST(Timing, ALaunchPastTheLimitRunsOnWithoutAPrediction) {
     TimedDevice device(Arch::Dav2201, KernelType::Vector, 3);
     const machine::LaunchRequest request{
         .frontEnd = api::kAscendC, .kernel = {"test", device.type, 0, true}, .blocks = 3, .soc = device.soc};
-    timing::Profiler profiler(request, 5000);
+    timing::Profiler profiler(request, 0, 5000);
     device.audit = false;
     device.observers = {&profiler};
     EXPECT_TRUE(device.runs([] {
@@ -256,7 +261,7 @@ TEST(Timing, ALaunchPastTheLimitRunsOnWithoutAPrediction) {
         SyncAll();
         GetSystemCycle();
     }));
-    EXPECT_FALSE(profiler.predict(0).has_value());
+    EXPECT_FALSE(profiler.predict({}).has_value());
     EXPECT_LT(profiler.progress().instructions, 3 * 9000U);
 }
 

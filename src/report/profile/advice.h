@@ -1,12 +1,11 @@
-// What the numbers of a profile say about the kernel, and about the prediction itself.
+// What the numbers of a profile say about the kernel.
 #pragma once
 
 #include "report/profile/summary.h"
 
 namespace belay::report {
 
-// The most valuable first.
+// One for each of the profile's remedies, in their order.
 std::vector<std::string> adviceFor(const Summary& summary);
-std::vector<std::string> caveatsFor(const Summary& summary);
 
 }  // namespace belay::report

@@ -81,7 +81,7 @@ std::string basicInfoCsv(const Summary& summary, int processId) {
         "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,Rated Freq\n"
         "{},{},{},{},{},0,{},{},{}\n",
         csvField(profile.kernel), mixed ? "mix" : nameOf(profile.cores.front().kind), number(summary.time),
-        profile.blocks, mixed ? std::to_string(vectorBlocks) : "NA", processId, profile.soc->clockMhz,
+        profile.blocks, mixed ? std::to_string(vectorBlocks) : "NA", processId, profile.clockMhz,
         profile.soc->clockMhz);
 }
 

@@ -16,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFiles[] = {"OpBasicInfo.csv", "PipeUtilization.csv", "trace.json", "report.html"};
+constexpr const char* kSummaryFile = "summary.json";
 constexpr const char* kSimulatorFolder = "simulator";
 constexpr size_t kLongestName = 100;
 
@@ -64,16 +65,27 @@ std::vector<fs::path> foldersIn(const fs::path& path) {
 void ProfileFolder::prepare() const {
     makeFolder(path_);
     if (access(path_.c_str(), W_OK | X_OK) != 0) fail(path_, std::strerror(errno));
-    removeProfile(path_);
+    std::error_code ignored;
+    bool hadProfile = removeProfile(path_);
     for (const fs::path& kernel : foldersIn(path_)) {
         for (const fs::path& launch : foldersIn(kernel)) {
             const bool numbered = launch.filename().string().find_first_not_of("0123456789") == std::string::npos;
             if (!numbered || !removeProfile(launch)) continue;
+            hadProfile = true;
             // These fail for a folder that holds anything else.
             rmdir(launch.c_str());
             rmdir(kernel.c_str());
         }
     }
+    if (hadProfile) fs::remove(path_ / kSummaryFile, ignored);
+}
+
+void ProfileFolder::list(const timing::Profile& profile) { summaries_ += ",\n" + briefJson(profile); }
+
+void ProfileFolder::writeSummary() const {
+    if (!summaries_.empty())
+        write(path_ / kSummaryFile,
+              fmt::format("{{\"version\": 1, \"launches\": [{}\n]}}\n", std::string_view(summaries_).substr(1)));
 }
 
 fs::path ProfileFolder::nextFolderFor(const std::string& kernel) {
@@ -84,6 +96,7 @@ fs::path ProfileFolder::nextFolderFor(const std::string& kernel) {
 }
 
 void ProfileFolder::add(const Summary& summary) {
+    summaries_ += ",\n" + summaryJson(summary);
     fs::path folder = nextFolderFor(summary.profile.kernel);
     if (++added_ == 1) {
         firstFolder_ = std::exchange(folder, path_);
@@ -91,15 +104,17 @@ void ProfileFolder::add(const Summary& summary) {
         makeFolder(firstFolder_);
         for (const char* name : kFiles) moveIfPresent(path_ / name, firstFolder_ / name);
         std::error_code ignored;
-        if (asSimulator_) fs::rename(path_ / kSimulatorFolder, firstFolder_ / kSimulatorFolder, ignored);
+        if (layout_ == ProfileLayout::Simulator)
+            fs::rename(path_ / kSimulatorFolder, firstFolder_ / kSimulatorFolder, ignored);
     }
     makeFolder(folder);
     write(folder / kFiles[0], basicInfoCsv(summary, getpid()));
     write(folder / kFiles[1], pipeUtilizationCsv(summary));
+    if (layout_ == ProfileLayout::Summary) return;
     const std::string trace = traceJson(summary);
     write(folder / kFiles[2], trace);
     write(folder / kFiles[3], reportHtml(summary));
-    if (!asSimulator_) return;
+    if (layout_ != ProfileLayout::Simulator) return;
     const std::string core =
         summary.profile.cores.front().kind == device::CoreKind::Cube ? "core0.cubecore0" : "core0.veccore0";
     makeFolder(folder / kSimulatorFolder / core);

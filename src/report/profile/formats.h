@@ -15,8 +15,9 @@ std::string pipeUtilizationCsv(const Summary& summary);
 // What its simulator mode lists for the first core.
 std::string instructionsCsv(const Summary& summary);
 
-// One launch of summary.json.
+// One launch of summary.json, in full or with only its time.
 std::string summaryJson(const Summary& summary);
+std::string briefJson(const timing::Profile& profile);
 
 // In the Trace Event Format, for Perfetto.
 std::string traceJson(const Summary& summary);

@@ -41,7 +41,9 @@ json linesOf(const Summary& summary) {
                          {"pipe", nameOf(line.pipe)},
                          {"count", line.count},
                          {"busy", line.busy},
-                         {"waited", line.waited}});
+                         {"waited", line.waited},
+                         {"critical", line.critical},
+                         {"estimate", line.isEstimate}});
     }
     return lines;
 }
@@ -59,6 +61,22 @@ json sourcesOf(const Summary& summary) {
     return sources;
 }
 
+json memoriesOf(const timing::Profile& profile) {
+    json memories = json::array();
+    for (const Space space : {Space::UB, Space::L1}) {
+        json buffers = json::array();
+        for (const timing::Buffer& buffer : profile.buffers) {
+            if (buffer.space == space)
+                buffers.push_back(
+                    {{"begin", buffer.begin}, {"end", buffer.end}, {"place", placeOf(locationOf(buffer.site))}});
+        }
+        if (!buffers.empty())
+            memories.push_back(
+                {{"name", belay::nameOf(space)}, {"size", profile.soc->arch->capacityOf(space)}, {"buffers", buffers}});
+    }
+    return memories;
+}
+
 // Rates are per microsecond.
 json rooflineOf(const Summary& summary) {
     const timing::Profile& profile = summary.profile;
@@ -66,8 +84,9 @@ json rooflineOf(const Summary& summary) {
     json units = json::array();
     const auto addUnit = [&](CoreKind kind, double operations, double cycles, uint32_t cores) {
         if (cycles == 0) return;
-        units.push_back(
-            {{"name", nameOf(kind)}, {"operations", operations}, {"peak", operations / cycles * cores * soc.clockMhz}});
+        units.push_back({{"name", nameOf(kind)},
+                         {"operations", operations},
+                         {"peak", operations / cycles * cores * profile.clockMhz}});
     };
     addUnit(CoreKind::Cube, profile.cubeOperations, profile.cubeCycles, soc.cubeCores);
     addUnit(CoreKind::Vector, profile.vectorOperations, profile.vectorCycles, soc.vectorCores);
@@ -76,10 +95,10 @@ json rooflineOf(const Summary& summary) {
             {"memories",
              {{{"name", "HBM"},
                {"bytes", traffic.fromHbm + traffic.toHbm},
-               {"rate", timing::hbmRateOf(soc) * soc.clockMhz}},
+               {"rate", timing::hbmRateOf(soc, profile.clockMhz) * profile.clockMhz}},
               {{"name", "L2"},
                {"bytes", traffic.read + traffic.written},
-               {"rate", timing::l2RateOf(soc) * soc.clockMhz}}}}};
+               {"rate", timing::l2RateOf(soc) * profile.clockMhz}}}}};
 }
 
 // Five numbers a slice: core, pipe, line (negative for a wait), start and length in cycles.
@@ -103,8 +122,10 @@ std::string reportHtml(const Summary& summary) {
     const json data = {{"kernel", printable(profile.kernel)},
                        {"soc", profile.soc->name},
                        {"blocks", profile.blocks},
-                       {"clockMhz", profile.soc->clockMhz},
+                       {"clockMhz", profile.clockMhz},
                        {"time", summary.time},
+                       {"range", {summary.range.low, summary.range.high}},
+                       {"memories", memoriesOf(profile)},
                        {"bound", {{"name", nameOf(summary.bound)}, {"time", summary.bound.busiest}}},
                        {"hbmShare", summary.hbmShare()},
                        {"advice", summary.advice},

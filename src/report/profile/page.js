@@ -28,7 +28,7 @@ function showHeader() {
   document.title = `${data.kernel}: Belay profile`;
   byId("kernel").textContent = data.kernel;
   byId("subtitle").textContent = `${data.blocks} block${data.blocks === 1 ? "" : "s"} on ${data.soc}. Predicted by a model, not measured.`;
-  for (const [figure, label] of [[formatTime(data.time), "predicted time"],
+  for (const [figure, label] of [[formatTime(data.time), `predicted time; likely ${data.range.map(time => formatTime(time, 3)).join(" to ")}`],
                                  [formatTime(data.bound.time), `busiest pipe: ${data.bound.name}`],
                                  [percent(data.hbmShare * data.time), "of HBM's bandwidth"]]) {
     const box = add(byId("figures"), "div");
@@ -96,6 +96,21 @@ function showRoofline() {
   }
 }
 
+function showMemories() {
+  const kib = (/** @type {number} */ bytes) => `${Number((bytes / 1024).toPrecision(4))} KiB`;
+  for (const {name, size, buffers} of data.memories) {
+    byId("memories").hidden = false;
+    add(byId("memories"), "p", `${name}: up to ${kib(Math.max(...buffers.map(buffer => buffer.end)))} of ${kib(size)}`, {class: "muted"});
+    const map = add(byId("memories"), "div", "", {class: "map"});
+    const places = [...new Set(buffers.map(buffer => buffer.place))];
+    for (const {begin, end, place} of buffers) {
+      const colour = COLOURS[PIPES[1 + places.indexOf(place) % (PIPES.length - 1)]];
+      add(map, "div", place.split("/").at(-1), {title: `${place}: ${kib(end - begin)} from byte ${begin}`,
+                              style: `left:${100 * begin / size}%;width:${100 * (end - begin) / size}%;background:${colour}`});
+    }
+  }
+}
+
 /** @type {Map<string, Element>} */
 const sourceRows = new Map();
 
@@ -107,15 +122,16 @@ function showSource() {
     add(byId("source"), "h3", file || "Inside libraries");
     const table = add(byId("source"), "table");
     const head = add(table, "tr");
-    for (const name of ["Busy", "", "Pipe", "Waits", "Count", "Line", ""]) add(head, "th", name);
+    for (const name of ["Critical path", "", "Busy", "Pipe", "Waits", "Count", "Line", ""]) add(head, "th", name);
     const addRow = (/** @type {any[]} */ own, /** @type {number|string} */ number, /** @type {string} */ code) => {
       const row = add(table, "tr");
-      const [busy, waited] = ["busy", "waited"].map(key => own.reduce((sum, line) => sum + line[key], 0));
-      add(row, "td", busy ? formatTime(busy, 3) : "", {class: "number"});
-      busy ? addBar(row, own[0].busy, own[0].pipe) : add(row, "td");
+      const [critical, busy, waited] = ["critical", "busy", "waited"].map(key => own.reduce((sum, line) => sum + line[key], 0));
+      add(row, "td", critical ? percent(critical) : "", {class: "number"});
+      critical ? addBar(row, critical, own[0].pipe) : add(row, "td");
+      add(row, "td", busy ? `${own[0].estimate ? "estimate: " : ""}${formatTime(busy, 3)}` : "", {class: "number"});
       add(row, "td", busy || waited ? own[0].pipe : "");
       add(row, "td", waited ? formatTime(waited, 3) : "", {class: "number"});
-      add(row, "td", own.length ? own[0].count : "", {class: "number"});
+      add(row, "td", own.find(line => line.count)?.count ?? "", {class: "number"});
       add(row, "td", number, {class: "number muted"});
       add(row, "td", code);
       if (own.length) sourceRows.set(own[0].place, row);
@@ -261,5 +277,6 @@ class Timeline {
 showHeader();
 showPipes();
 showRoofline();
+showMemories();
 showSource();
 new Timeline();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "report/profile/advice.h"
+#include "report/profile/confidence.h"
 #include "report/source_text.h"
 
 namespace belay::report {
@@ -43,23 +44,37 @@ void summarisePipes(Summary& summary, CoreKind kind) {
 
 void summariseLines(Summary& summary) {
     // Ordered by what users see, since addresses differ from run to run.
-    using Key = std::tuple<std::string, int, std::string, CoreKind, Pipe>;
+    using Key = std::tuple<std::vector<std::pair<std::string, int>>, std::string, CoreKind, Pipe>;
     std::map<Key, LineSummary> lines;
     std::vector<const LineSummary*> lineOfCall;
     for (const timing::Call& call : summary.profile.calls) {
-        const SourceLocation location = locationOf(call.site);
-        LineSummary& line = lines
-                                .try_emplace({location.file, location.line, call.api, call.kind, call.pipe},
-                                             LineSummary{location, call.api, call.kind, call.pipe})
-                                .first->second;
+        std::vector<machine::CallSite> frames = call.callers;
+        frames.insert(frames.begin(), call.site);
+        std::vector<SourceLocation> calls = userCalls(frames);
+        // Past the kernel, the stack has only frames without lines.
+        while (!calls.empty() && calls.back().line == 0) calls.pop_back();
+        if (calls.empty()) calls.push_back(locationOf(call.site));
+        std::tuple_element_t<0, Key> places;
+        for (const SourceLocation& each : calls) places.emplace_back(each.file, each.line);
+        const auto lineOf = [&](const char* api, Pipe pipe) -> LineSummary& {
+            const LineSummary first{calls[0], api, call.kind, pipe, {calls.begin() + 1, calls.end()}, call.isComposed};
+            return lines.try_emplace({places, api, call.kind, pipe}, first).first->second;
+        };
+        LineSummary& line = lineOf(call.api, call.pipe);
         line.count += call.count;
         line.busy += summary.meanTime(call.busy, call.kind);
         line.waited += summary.meanTime(call.waited, call.kind);
+        line.critical += summary.profile.microseconds(call.critical);
         lineOfCall.push_back(&line);
+        if (call.lead == 0) continue;
+        LineSummary& lead = lineOf(timing::kScalarCode, Pipe::S);
+        lead.busy += summary.meanTime(call.lead, call.kind);
+        lead.critical += summary.profile.microseconds(call.criticalLead);
     }
     std::vector<const LineSummary*> order;
     for (const auto& [key, line] : lines) order.push_back(&line);
-    std::ranges::stable_sort(order, std::greater(), &LineSummary::busy);
+    std::ranges::stable_sort(order, std::greater(),
+                             [](const LineSummary* line) { return std::pair(line->critical, line->busy); });
     std::map<const LineSummary*, uint32_t> rank;
     for (const LineSummary* line : order) {
         rank[line] = static_cast<uint32_t>(summary.lines.size());
@@ -82,6 +97,7 @@ Summary::Summary(const timing::Profile& predicted)
     summarisePipes(*this, CoreKind::Vector);
     bound = *std::ranges::max_element(pipes, {}, &PipeSummary::busiest);
     summariseLines(*this);
+    range = rangeOf(*this);
     advice = adviceFor(*this);
     caveats = caveatsFor(*this);
 }
@@ -94,7 +110,11 @@ const PipeSummary* Summary::find(CoreKind kind, Pipe pipe) const {
 
 double Summary::hbmShare() const {
     const auto bytes = static_cast<double>(profile.traffic.fromHbm + profile.traffic.toHbm);
-    return bytes / timing::hbmRateOf(*profile.soc) / profile.cycles;
+    return bytes / timing::hbmRateOf(*profile.soc, profile.clockMhz) / profile.cycles;
+}
+
+double Summary::teraOperationsPerSecond(CoreKind kind) const {
+    return (kind == CoreKind::Cube ? profile.cubeOperations : profile.vectorOperations) / time / 1e6;
 }
 
 const char* nameOf(CoreKind kind) { return kind == CoreKind::Cube ? "cube" : "vector"; }

@@ -22,9 +22,19 @@ struct LineSummary {
     std::string api;
     device::CoreKind kind;
     Pipe pipe;
+    std::vector<SourceLocation> callers;  // the nearest first
+    bool isEstimate;                      // the instructions are Belay's own choice
     uint64_t count = 0;
     double busy = 0;
     double waited = 0;
+    double critical = 0;
+};
+
+// Where the time on the chip is likely to lie, going by kernels of that kind.
+struct Range {
+    const char* kind;
+    double low;
+    double high;
 };
 
 struct Summary {
@@ -36,13 +46,15 @@ struct Summary {
     double meanTime(double cycles, device::CoreKind kind) const { return profile.microseconds(cycles) / coresOf(kind); }
     // Of the chip's sustained bandwidth, over the whole task.
     double hbmShare() const;
+    double teraOperationsPerSecond(device::CoreKind kind) const;
 
     const timing::Profile& profile;
     double time;
+    Range range = {};
     uint32_t cores[2] = {};
     std::vector<PipeSummary> pipes;  // those that did anything
     PipeSummary bound = {};          // the busiest
-    std::vector<LineSummary> lines;  // the costliest first
+    std::vector<LineSummary> lines;  // by their time on the critical path
     std::vector<uint32_t> lineOfCall;
     std::vector<std::string> advice;
     std::vector<std::string> caveats;  // why the prediction may be poor

@@ -33,6 +33,14 @@ std::string pipeTable(const Summary& summary) {
         text += fmt::format("  {:<7}{:<6}{:>10}{:>5.0f}%{}{}\n", nameOf(pipe.kind), nameOf(pipe.pipe),
                             formatTime(pipe.busy), 100 * pipe.busy / summary.time, waits.empty() ? "" : "   ", waits);
     }
+    for (const device::CoreKind kind : {device::CoreKind::Cube, device::CoreKind::Vector}) {
+        if (const double rate = summary.teraOperationsPerSecond(kind); rate != 0)
+            text += fmt::format("  {:.{}f} TFLOP/s on the {} cores\n", rate,
+                                rate < 1     ? 3
+                                : rate < 100 ? 1
+                                             : 0,
+                                nameOf(kind));
+    }
     const timing::Traffic& traffic = summary.profile.traffic;
     if (traffic.read + traffic.written == 0) return text;
     const auto moved = static_cast<double>(traffic.fromHbm + traffic.toHbm);
@@ -51,14 +59,19 @@ std::string shortened(std::string source) {
 
 std::string lineTable(const Summary& summary) {
     std::span<const LineSummary> lines(summary.lines.data(), std::min(summary.lines.size(), kLinesShown));
-    while (!lines.empty() && lines.back().busy < kSmallestShare * summary.time) lines = lines.first(lines.size() - 1);
+    while (!lines.empty() && lines.back().critical < kSmallestShare * summary.time)
+        lines = lines.first(lines.size() - 1);
     size_t width = 0;
     for (const LineSummary& line : lines) width = std::max(width, placeOf(line.location).size());
-    std::string text = lines.empty() ? "" : "  costliest lines:\n";
+    std::string text = lines.empty() ? "" : "  costliest lines, on the critical path:\n";
     for (const LineSummary& line : lines) {
         const std::string source = sourceLine(line.location.file, line.location.line);
-        text += fmt::format("  {:>4.0f}%  {:<5}{:<{}}  {}\n", 100 * line.busy / summary.time, nameOf(line.pipe),
-                            placeOf(line.location), width, source.empty() ? line.api : shortened(source));
+        text += fmt::format("  {:>4.0f}%  {:<5}{:<{}}  {}{}\n", 100 * line.critical / summary.time, nameOf(line.pipe),
+                            placeOf(line.location), width, source.empty() ? line.api : shortened(source),
+                            line.isEstimate ? "  (estimate)" : "");
+        std::vector<std::string> callers;
+        for (const SourceLocation& caller : line.callers) callers.push_back(placeOf(caller));
+        if (!callers.empty()) text += fmt::format("{:14}called from {}\n", "", fmt::join(callers, ", from "));
     }
     return text;
 }
@@ -73,7 +86,10 @@ std::string headlineOf(const Summary& summary) {
 }
 
 std::string textOf(const Summary& summary) {
-    std::string text = fmt::format("belay: {}\n{}{}", headlineOf(summary), pipeTable(summary), lineTable(summary));
+    std::string text =
+        fmt::format("belay: {}\n  likely range on the chip: {} to {}, going by published {} kernels\n{}{}",
+                    headlineOf(summary), formatTime(summary.range.low), formatTime(summary.range.high),
+                    summary.range.kind, pipeTable(summary), lineTable(summary));
     for (const std::string& advice : summary.advice) text += fmt::format("  advice: {}\n", advice);
     for (const std::string& caveat : summary.caveats) text += fmt::format("  caution: {}\n", caveat);
     return text;

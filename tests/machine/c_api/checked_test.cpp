@@ -195,7 +195,7 @@ std::vector<double> busyCycles(Device& device, const std::function<void()>& kern
     device.audit = device.autoSync = false;
     device.observers = {&profiler};
     EXPECT_TRUE(device.runs(kernel));
-    const timing::Profile profile = profiler.predict(1).value();
+    const timing::Profile profile = profiler.predict({1}).value();
     std::vector<double> cycles;
     for (const auto pipe : {timing::Pipe::MTE2, timing::Pipe::V, timing::Pipe::MTE3})
         cycles.push_back(profile.cores[0].pipes[indexOf(pipe)].busy);

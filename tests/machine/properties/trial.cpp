@@ -202,7 +202,7 @@ std::optional<machine::Finding> launch(const Trial& trial, Device& device) {
     machine::LaunchResult result = machine::runLaunch(request);
     if (entry.blocks > 1) numeric::setThreadCount(threads);
     checker.takeFindings(entry.name);
-    if (profiler && !result.fault) profiler->predict(16);
+    if (profiler && !result.fault) profiler->predict({16, true});
     return std::move(result.fault);
 }
 

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/plugin/ir/coverage.h"
+#include "compiler/plugin/ir/scalar_work.h"
 #include "compiler/plugin/ir/thread_arithmetic.h"
 
 namespace belay::plugin {
@@ -139,6 +140,7 @@ void lower(DeviceModule& code, DeviceBuild& build) {
          {"llvm.global.annotations", "llvm.compiler.used", "llvm.used", "llvm.global_ctors", "llvm.global_dtors"}) {
         if (GlobalVariable* variable = code.module.getNamedGlobal(list)) variable->eraseFromParent();
     }
+    const std::vector<WeighedBlock> weights = options().isSimt ? std::vector<WeighedBlock>() : weighScalarCode(code);
     const CoverageTable coverage = options().countsLines ? planCoverage(code) : CoverageTable();
     for (Function& function : code.module) narrowMemberAccesses(function);
     if (options().watchesFloats) watchFloats(code);
@@ -162,6 +164,13 @@ void lower(DeviceModule& code, DeviceBuild& build) {
         });
     for (Function& function : code.module) {
         if (isScalarCode(function)) lowerFunction(code, function, hasStrayPointers);
+    }
+    SmallPtrSet<Function*, 32> counted;
+    for (const auto& [handle, counts] : weights) {
+        auto* block = cast_or_null<BasicBlock>(handle);
+        if (block == nullptr || !isScalarCode(*block->getParent())) continue;
+        if (counted.insert(block->getParent()).second) markScalarLoops(*block->getParent());
+        addScalarCounter(*block, counts);
     }
     keepPrivate(code, build);
     if (!coverage.text.empty()) addCounters(code.module, coverage);
