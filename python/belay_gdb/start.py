@@ -12,6 +12,7 @@ def _start() -> None:
     sys.path.append(folder)
     from belay_gdb import commands, printers
 
+    gdb.execute("set breakpoint pending on")
     printers.register()
     commands.register()
     headers = os.path.realpath(os.path.join(folder, "../../../include"))
@@ -19,10 +20,11 @@ def _start() -> None:
         "set environment BELAY_DEBUGGER 1",
         # One core then runs at a time, so stepping stays with it.
         "set environment BELAY_THREADS 1",
-        "set breakpoint pending on",
         "set print thread-events off",
         "handle SIGURG nostop noprint pass",
         r"skip -rfunction ^(belay|std)::",
+        # A copy of a struct may call the C library, whose lines gdb has on some systems.
+        "skip -rfunction ^_*mem(cpy|move|set)",
     ):
         gdb.execute(setting, to_string=True)
     for inner, _, _ in os.walk(os.path.join(headers, "belay")):

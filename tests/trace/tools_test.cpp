@@ -58,9 +58,10 @@ TEST_F(Tools, GdbStopsAtAFindingAndAtADeadlock) {
 
 TEST_F(Tools, GdbStepsOnlyThroughTheUsersLines) {
     const std::string output = gdb("debugged.asc", {"belay break staged core vector0", "run",
-                                                    "python [gdb.execute(\"step\") for _ in range(15)]"});
+                                                    "python [gdb.execute(\"step\") for _ in range(14)]"});
     EXPECT_TRUE(mentions(output, at("inside")));
     EXPECT_FALSE(mentions(output, "include/belay"));
+    EXPECT_FALSE(mentions(output, "warning"));
 }
 
 TEST_F(Tools, CoverageIsSummedOverCoresAndReadByLcov) {
@@ -72,9 +73,9 @@ TEST_F(Tools, CoverageIsSummedOverCoresAndReadByLcov) {
     };
     EXPECT_TRUE(mentions(counts, count("shift") + "2\n"));
     EXPECT_TRUE(mentions(counts, count("narrow") + "0\n"));
-    // Counted in the source by hand.
-    EXPECT_TRUE(mentions(output, "coverage: 18 of 41 kernel lines (43%), 5 of 20 branches"));
-    EXPECT_TRUE(mentions(output, "(18 of 41 lines)"));
+    // Counted in the source.
+    EXPECT_TRUE(mentions(output, "coverage: 24 of 46 kernel lines (52%), 4 of 20 branches"));
+    EXPECT_TRUE(mentions(output, "(24 of 46 lines)"));
 }
 
 TEST_F(Tools, CoverageNamesTheTilingKeysThatNeverRan) {

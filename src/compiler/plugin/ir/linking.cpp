@@ -57,6 +57,15 @@ void mergeCompileUnits(Module& host) {
     units->addOperand(kept);
 }
 
+// gdb warns of each address that lies within a file's range and has no lines.
+void setApartCodeWithoutLines(Module& host) {
+    for (Function& function : host) {
+        if (!function.isDeclaration() && function.getSubprogram() == nullptr && !function.hasSection() &&
+            !function.hasComdat())
+            function.setSection(".text.belay");
+    }
+}
+
 Function* takeOffer(Module& host, Side side, StringRef symbol) {
     GlobalAlias* offer = host.getNamedAlias(offeredName(side, symbol));
     if (offer == nullptr) return nullptr;
@@ -141,6 +150,7 @@ void link(Module& host, const DeviceCode& code) {
     mergeCompileUnits(host);
     completeLaunchers(host, code.launchers);
     if (hasCode && !options().isLibraryKernel) registerDeviceCode(host, inGlobalMemory);
+    setApartCodeWithoutLines(host);
 }
 
 }  // namespace belay::plugin

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -61,12 +62,26 @@ void trapAt(UnreachableInst& end) {
     if (call == nullptr || !call->doesNotReturn()) IRBuilder<>(&end).CreateIntrinsic(Intrinsic::trap, {}, {});
 }
 
+// A debugger can stop only on a line that has an instruction of its own, and an inlined call may leave it none.
+void keepLinesOfCalls(Function& function) {
+    const DISubprogram* scope = function.getSubprogram();
+    if (scope == nullptr || scope->getUnit()->getEmissionKind() != DICompileUnit::FullDebug || !function.hasOptNone())
+        return;
+    for (Instruction& instruction : instructions(function)) {
+        const auto* call = dyn_cast<CallBase>(&instruction);
+        if (call == nullptr || !call->hasFnAttr(Attribute::AlwaysInline)) continue;
+        IRBuilder<> builder(&instruction);
+        builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "nop", "", true));
+    }
+}
+
 void lowerFunction(DeviceModule& code, Function& function, bool hasStrayPointers) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
         if (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::var_annotation)
             adoptWorkspace(*intrinsic);
     }
+    if (!code.isBelays(function)) keepLinesOfCalls(function);
     keepOrigins(function, false);
     hookAccesses(function, hasStrayPointers && !code.isBelays(function));
     const clang::Decl* decl = code.declarationOf(function);
