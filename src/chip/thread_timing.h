@@ -19,6 +19,8 @@ struct ThreadTiming {
 extern const ThreadTiming kThreadTiming;
 
 inline constexpr uint32_t kSectorBytes = 128;
+// In bytes. A wider access is several.
+inline constexpr uint32_t kWidestThreadAccess = 8;
 inline constexpr uint32_t kSubbankBytes = 8;
 inline constexpr uint32_t kSubbanks = 32;
 

@@ -32,7 +32,7 @@ struct Path {
 struct LaunchTiming {
     Figure overhead;       // from the task's start to the first block's
     Figure blockInterval;  // between the starts of two blocks
-    Figure blockStart;     // before a block's first instruction
+    Figure blockStart;     // of the scalar unit, before a block's first instruction
     Figure mixedStart;     // added for a task of both kinds of core
 };
 
@@ -91,6 +91,7 @@ struct MemoryTiming {
     Figure burst;  // added for each run of contiguous bytes
     Figure hbmLatency;
     Figure l2Latency;
+    Figure intoL1Latency;  // added for a copy to the cube core
     Figure writeLatency;
     Figure linesInFlight;  // requests that one core's copy engine can have outstanding
     Figure shortestCopy;
@@ -102,7 +103,8 @@ struct MemoryTiming {
     Figure shortBurstShare;  // of HBM's bandwidth, that uncached bursts below a line reach
     Figure misalignedShare;
     Figure preferredAlignment;
-    Figure misalignedNzRate;  // of one core's ND to NZ copy
+    Figure misalignedNzRate;  // of one core's ND to NZ copy, whose rows start inside a block
+    Figure offLineNzRate;     // the same for rows that start on a block, but off the preferred alignment
     Figure sameLineIntoUb;    // cycles for each request while cores read one uncached line together
     Figure sameLineIntoL1;
     Figure raggedRow;     // added for each row that Fixpipe writes off the boundaries of blocks

@@ -189,7 +189,7 @@ Words Toolchain::pluginOptions() const {
 
     for (const std::string& macro : coreMacros(device::CoreKind::Vector)) options.push_back("cube-macro=-" + macro);
     for (const std::string& macro : coreMacros(device::CoreKind::Cube)) options.push_back("cube-macro=" + macro);
-    for (const std::string& macro : arguments_.deviceMacros)
+    for (const std::string& macro : Words{"__NPU_DEVICE__"} + arguments_.deviceMacros)
         options += {"vector-macro=" + macro, "cube-macro=" + macro};
     return options;
 }

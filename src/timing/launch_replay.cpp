@@ -139,6 +139,7 @@ private:
             result.pipes[pipe] = cores_[core]->useOf(pipe);
             result.pipes[pipe].bytes = tape.bytes[pipe];
         }
+        result.pipes[indexOf(Pipe::S)].busy += timing_.launch.blockStart;
         for (size_t i = 0; i < tape.calls.size(); ++i) {
             Call& call = profile_.calls[tape.callNumbers[i]];
             call.busy += cores_[core]->callTimes()[i].busy;

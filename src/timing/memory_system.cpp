@@ -49,9 +49,9 @@ double MemorySystem::engineCyclesOf(const Transfer& transfer) const {
     const bool isRagged = !transfer.isAlignedTo(chip::kBlockBytes);
     const auto bytes = static_cast<double>(transfer.bytes());
     if (transfer.mover == Fixpipe) return isRagged ? transfer.rows * timing_.raggedRow : 0;
-    const double rate = transfer.writes                          ? timing_.writeRate
-                        : transfer.mover == CopyToNz && isRagged ? timing_.misalignedNzRate
-                                                                 : timing_.readRate;
+    const double nzRate = isRagged ? timing_.misalignedNzRate : timing_.offLineNzRate;
+    const bool isSlow = transfer.mover == CopyToNz && (isRagged || isMisaligned(transfer, timing_));
+    const double rate = transfer.writes ? timing_.writeRate.value : isSlow ? nzRate : timing_.readRate.value;
     return bytes / rate + transfer.rows * timing_.burst;
 }
 
@@ -109,6 +109,7 @@ MemorySystem::Service MemorySystem::serve(const Chunks<Transfer>& transfers, siz
         const double mean = timing_.l2Latency + missShare * (hbmLatency_ - timing_.l2Latency);
         cycles = std::max(cycles, requests * mean / timing_.linesInFlight);
         latency = lines.misses != 0 ? hbmLatency_ : timing_.l2Latency.value;
+        latency += first.toL1 ? timing_.intoL1Latency.value : 0;
     }
     const bool isScalar = first.mover == Transfer::Mover::Scalar;
     double free = std::max(start + std::max(cycles, isScalar ? 0 : timing_.shortestCopy.value), linesFreeAt);

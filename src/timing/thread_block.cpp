@@ -78,13 +78,19 @@ void ThreadBlockCost::costInUb(const ThreadEvent& kind, WarpAccess& access) {
 
 void ThreadBlockCost::costInGlobal(const ThreadEvent& kind, WarpAccess& access) {
     const bool writes = kind.kind >= ThreadEvent::Kind::Write;
-    const double serial = kind.isUsed ? kThreadTiming.atomicInGlobalWithResult : kThreadTiming.atomicInGlobal;
+    // Lanes that update different words, and want nothing back, go together.
+    const bool merges = !kind.isUsed && kind.bytes <= sizeof(uint32_t);
+    const double serial = !merges ? kThreadTiming.atomicInGlobalWithResult : kThreadTiming.atomicInGlobal;
+    const uint32_t pieces = std::max(kind.bytes / chip::kWidestThreadAccess, 1U);
+    uint64_t previous = 0;
     uint64_t next = 0;
     for (const uint64_t address : std::span(access.addresses, access.lanes)) {
-        if (kind.kind >= ThreadEvent::Kind::Atomic) atomics_[address / kSectorBytes] += serial;
+        const bool joins = merges && address / kSectorBytes < next && address != previous;
+        previous = address;
+        if (kind.kind >= ThreadEvent::Kind::Atomic && !joins) atomics_[address / kSectorBytes] += serial;
         const uint64_t end = (address + kind.bytes - 1) / kSectorBytes + 1;
         for (next = std::max(next, address / kSectorBytes); next < end; ++next) {
-            accesses_ += kThreadTiming.request;
+            accesses_ += kThreadTiming.request * pieces;
             sectors_[writes ? 1 : 0].add(next);
         }
     }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kLinesShown = 5;
 constexpr size_t kLongestSource = 60;
+constexpr double kLeastRateShown = 0.0005;
 // Smaller shares of the task's time are left out.
 constexpr double kSmallestShare = 0.01;
 
@@ -34,7 +35,7 @@ std::string pipeTable(const Summary& summary) {
                             formatTime(pipe.busy), 100 * pipe.busy / summary.time, waits.empty() ? "" : "   ", waits);
     }
     for (const device::CoreKind kind : {device::CoreKind::Cube, device::CoreKind::Vector}) {
-        if (const double rate = summary.teraOperationsPerSecond(kind); rate != 0)
+        if (const double rate = summary.teraOperationsPerSecond(kind); rate >= kLeastRateShown)
             text += fmt::format("  {:.{}f} TFLOP/s on the {} cores\n", rate,
                                 rate < 1     ? 3
                                 : rate < 100 ? 1

@@ -158,6 +158,7 @@ void lower(DeviceModule& code, DeviceBuild& build) {
     const std::vector<WeighedBlock> weights = options().isSimt ? std::vector<WeighedBlock>() : weighScalarCode(code);
     const CoverageTable coverage = options().countsLines ? planCoverage(code) : CoverageTable();
     for (Function& function : code.module) narrowMemberAccesses(function);
+    markAsWritten(code.module);
     if (options().watchesFloats) watchFloats(code);
     const std::vector<uint64_t> ubBytes = placeBufferVariables(code);
     for (size_t i = 0; i < ubBytes.size(); ++i) build.kernels[i].staticUbBytes = ubBytes[i];

@@ -55,6 +55,8 @@ void watchFloats(DeviceModule& code);
 // Keeps a division by zero from trapping, and makes a use of its result a fault. What `instrument` adds is no use.
 void deferDivisionFaults(DeviceModule& code, llvm::function_ref<void()> instrument);
 
+// Lets the timing model tell the work of threads from the checks that are added to it.
+void markAsWritten(llvm::Module& module);
 // Makes SIMT functions of those that threads run, and returns them. They need no other lowering.
 llvm::SmallPtrSet<llvm::Function*, 8> lowerThreadFunctions(DeviceModule& code);
 

@@ -17,6 +17,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/plugin/ir/invariants.h"
+
 namespace belay::plugin {
 
 using namespace llvm;
@@ -31,10 +33,6 @@ constexpr unsigned kMostInlinedOnce = 400;
 // In the copy, an instruction's line is the number of its block, and its column is one of these.
 constexpr unsigned kRunsWithCaller = 0;
 constexpr unsigned kRunsByItself = 1;
-
-bool isRealCall(const Instruction& instruction) {
-    return isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction);
-}
 
 std::optional<ScalarClass> classOfArithmetic(const BinaryOperator& work) {
     const auto* constant = dyn_cast<ConstantInt>(work.getOperand(1));
@@ -68,46 +66,6 @@ std::optional<ScalarClass> classOf(const Instruction& work) {
         return ScalarClass::Simple;
     return std::nullopt;
 }
-
-// What an optimiser moves out of loops.
-class Invariants {
-public:
-    explicit Invariants(Function& function) : loops_(DominatorTree(function)) {
-        for (const Instruction& instruction : instructions(function)) {
-            const Loop* loop = isa<StoreInst>(instruction) ? loops_.getLoopFor(instruction.getParent()) : nullptr;
-            for (; loop != nullptr; loop = loop->getParentLoop()) stored_.insert({loop, placeOf(instruction)});
-        }
-    }
-
-    // To be asked about an instruction after its operands.
-    bool include(const Instruction& work) {
-        const Loop* loop = loops_.getLoopFor(work.getParent());
-        if (loop == nullptr || isa<PHINode>(work) || work.isTerminator() || work.mayHaveSideEffects() ||
-            isRealCall(work))
-            return false;
-        if (const auto* load = dyn_cast<LoadInst>(&work);
-            load != nullptr && (load->getPointerAddressSpace() != 0 || stored_.contains({loop, placeOf(work)})))
-            return false;
-        const auto isFixed = [&](const Value* operand) {
-            return loop->isLoopInvariant(operand) || found_.contains(operand);
-        };
-        return all_of(work.operand_values(), isFixed) && found_.insert(&work).second;
-    }
-
-private:
-    using Place = std::pair<const Value*, int64_t>;
-
-    static Place placeOf(const Instruction& access) {
-        const Value* pointer = getLoadStorePointerOperand(&access);
-        APInt offset(access.getDataLayout().getIndexTypeSizeInBits(pointer->getType()), 0);
-        pointer = pointer->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset, true);
-        return {pointer, offset.getSExtValue()};
-    }
-
-    LoopInfo loops_;
-    DenseSet<std::pair<const Loop*, Place>> stored_;
-    DenseSet<const Value*> found_;
-};
 
 class Scales {
 public:

@@ -1,6 +1,7 @@
 // Finds the functions that SIMT threads run, and prepares each for the steps of threads.h.
 #include "compiler/plugin/ir/threads.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
@@ -12,6 +13,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/plugin/ir/invariants.h"
 #include "compiler/plugin/ir/thread_arithmetic.h"
 
 namespace belay::plugin {
@@ -23,6 +25,8 @@ using device::ThreadBlock;
 namespace {
 
 constexpr StringLiteral kThreadBlock = "_ZN5belay6device11threadBlockE";
+// On the instructions that the source asks for, as against those of checks.
+constexpr StringLiteral kAsWritten = "belay.as_written";
 // A variable of up to this size may well be in registers on the chip.
 constexpr uint64_t kMostBytesInRegisters = 128;
 constexpr int64_t kLeastFrameBytes = 16;
@@ -108,7 +112,19 @@ void watchDepth(Function& function) {
     }
 }
 
+// A struct that is aligned to less than a word is copied in pieces of its alignment, each a load and a store.
+uint32_t workOfCopy(const MemTransferInst& copy) {
+    constexpr uint64_t kWordBytes = 4;
+    constexpr uint64_t kWorkOfPiece = 7;
+    constexpr uint64_t kLongestStruct = 1024;
+    const auto* length = dyn_cast<ConstantInt>(copy.getLength());
+    const uint64_t alignment = std::min(copy.getSourceAlign().valueOrOne(), copy.getDestAlign().valueOrOne()).value();
+    if (length == nullptr || alignment >= kWordBytes) return 1;
+    return static_cast<uint32_t>(length->getLimitedValue(kLongestStruct) / alignment * kWorkOfPiece);
+}
+
 uint32_t workOf(const Instruction& instruction) {
+    if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) return workOfCopy(*copy);
     if (const auto* call = dyn_cast<CallBase>(&instruction)) {
         if (isa<IntrinsicInst>(call)) return cast<IntrinsicInst>(call)->isAssumeLikeIntrinsic() ? 0 : 1;
         return call->doesNotAccessMemory() ? kWorkOfCall : 1;
@@ -123,15 +139,22 @@ uint32_t workOf(const Instruction& instruction) {
 // For the timing model. The count stays in a register between stops.
 void countWork(ThreadFunction& threads) {
     Function& function = threads.function;
+    DenseMap<const Instruction*, uint32_t> works;
+    Invariants invariants(function);
+    for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
+        for (const Instruction& instruction : *block) {
+            if (!invariants.include(instruction) && instruction.hasMetadata(kAsWritten))
+                works[&instruction] = workOf(instruction);
+        }
+    }
     IRBuilder<> builder(&function.getEntryBlock().front());
     Type* type = builder.getInt32Ty();
     AllocaInst* count = builder.CreateAlloca(type);
-    StoreInst* start =
-        IRBuilder<>(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateStore(builder.getInt32(0), count);
+    IRBuilder<>(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateStore(builder.getInt32(0), count);
     for (BasicBlock& block : function) {
         uint32_t work = 0;
         for (Instruction& instruction : block) {
-            work += &instruction != start ? workOf(instruction) : 0;
+            work += works.lookup(&instruction);
             const bool leaves = isa<ReturnInst>(instruction) || callOf(instruction, "belayStop") != nullptr;
             if (!leaves && (!instruction.isTerminator() || work == 0)) continue;
             builder.SetInsertPoint(&instruction);
@@ -293,6 +316,17 @@ Value* ThreadFunction::inThread(IRBuilder<>& builder, uint64_t offset) const {
 CallBase* callOf(Instruction& instruction, StringRef symbol) {
     auto* call = dyn_cast<CallBase>(&instruction);
     return call != nullptr && call->getCalledOperand()->getName() == symbol ? call : nullptr;
+}
+
+void markAsWritten(Module& module) {
+    if (module.getFunction("belayLimitsOf") == nullptr) return;
+    const unsigned kind = module.getMDKindID(kAsWritten);
+    MDNode* mark = MDNode::get(module.getContext(), {});
+    for (Function& function : module) {
+        for (Instruction& instruction : instructions(function)) {
+            if (workOf(instruction) != 0) instruction.setMetadata(kind, mark);
+        }
+    }
 }
 
 SmallPtrSet<Function*, 8> lowerThreadFunctions(DeviceModule& code) { return ThreadLowering(code).run(); }
