@@ -9,7 +9,8 @@ struct ThreadTiming {
     Figure start;        // of a block
     Figure instruction;  // of one warp
     Figure barrier;
-    Figure request;         // for each sector of global memory that an access of a warp touches
+    Figure access;          // of a warp to global memory
+    Figure request;         // for each sector that it touches
     Figure conflict;        // for each further word that it wants of one subbank
     Figure atomicInUb;      // for each lane
     Figure atomicInGlobal;  // for each lane that comes to one sector

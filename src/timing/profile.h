@@ -79,6 +79,7 @@ struct Buffer {
     uint64_t begin;
     uint64_t end;
     machine::CallSite site;  // where it was set aside, or else first used
+    bool isSpare = false;    // a library call works in whatever is left
 };
 
 // A change to the kernel, and what a replay with it saves.
@@ -166,11 +167,16 @@ struct Profile {
     uint64_t slicesLeftOut = 0;
 
     double microseconds(double someCycles) const { return someCycles / clockMhz; }
-    // Of UB or L1, from its start to the end of the last buffer.
+    // Of UB or L1.
     uint64_t bytesUsedOf(Space space) const {
+        uint64_t used = 0;
         uint64_t end = 0;
-        for (const Buffer& buffer : buffers) end = std::max(end, buffer.space == space ? buffer.end : 0);
-        return end;
+        for (const Buffer& buffer : buffers) {
+            if (buffer.space != space || buffer.isSpare || buffer.end <= end) continue;
+            used += buffer.end - std::max(end, buffer.begin);
+            end = buffer.end;
+        }
+        return used;
     }
 };
 

@@ -219,8 +219,9 @@ void Recorder::noteBuffers(const Instruction& instruction, uint32_t call) {
             return buffer.space == region.space && buffer.begin <= bytes.begin && bytes.end <= buffer.end;
         };
         if (tape_.buffers.size() == kMostBuffers || std::ranges::any_of(tape_.buffers, holdsIt)) continue;
+        const machine::CallSite site = owner.site != 0 ? owner.site : facts.site;
         tape_.buffers.push_back(
-            {tape_.kind, region.space, bytes.begin, bytes.end, owner.site != 0 ? owner.site : facts.site});
+            {tape_.kind, region.space, bytes.begin, bytes.end, site, facts.isComposed && site == facts.site});
     }
 }
 

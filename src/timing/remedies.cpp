@@ -72,7 +72,9 @@ private:
         if (traffic.toHbm != 0 && traffic.read <= traffic.distinct) propose(BypassL2, reads);
         const uint64_t used = profile_.bytesUsedOf(Space::UB);
         if (used == 0 || profile_.type != device::KernelType::Vector) return;
-        const uint64_t room = std::bit_floor(profile_.soc->arch->capacityOf(Space::UB) / used);
+        const uint64_t capacity = profile_.soc->arch->capacityOf(Space::UB);
+        const uint64_t forLibrary = std::ranges::any_of(profile_.buffers, &Buffer::isSpare) ? capacity / 4 : 0;
+        const uint64_t room = std::bit_floor((capacity - forLibrary) / used);
         if (room > 1)
             propose(
                 LargerTiles,

@@ -82,6 +82,7 @@ void ThreadBlockCost::costInGlobal(const ThreadEvent& kind, WarpAccess& access) 
     const bool merges = !kind.isUsed && kind.bytes <= sizeof(uint32_t);
     const double serial = !merges ? kThreadTiming.atomicInGlobalWithResult : kThreadTiming.atomicInGlobal;
     const uint32_t pieces = std::max(kind.bytes / chip::kWidestThreadAccess, 1U);
+    accesses_ += kThreadTiming.access * pieces;
     uint64_t previous = 0;
     uint64_t next = 0;
     for (const uint64_t address : std::span(access.addresses, access.lanes)) {

@@ -53,7 +53,7 @@ TEST(Process, UnwritableOutputIsNamedAndNeverCutShort) {
         {"wc -c f.json", 0, "0 f.json"},
         {"BELAY_PROFILE=f.json/p $P print", 2, "f.json/p: Not a directory"},
         {"ulimit -f 16; BELAY_PROFILE=p $P print", 74, "p/report.html: File too large"},
-        {"echo p/*", 0, "p/OpBasicInfo.csv p/PipeUtilization.csv p/trace.json\n"},
+        {"echo p/*", 0, "p/OpBasicInfo.csv p/PipeUtilization.csv p/summary.json p/trace.json\n"},
         {"touch p/probe; BELAY_PROFILE=p $P print print", 74, "p/probe/0: Not a directory"},
         {"$P print >/dev/full", 74, "cannot write a kernel's output to standard output: No space left"},
         {"$P overrun print 2>/dev/full", 66, "from the kernel\ndone"},

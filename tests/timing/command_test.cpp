@@ -41,8 +41,8 @@ TEST(ProfileCommand, ItsAdviceSavesWhatItPromises) {
     EXPECT_TRUE(mentions(single, "MTE2 and V never overlap: give the queue at scale.asc:19 two buffers"));
     EXPECT_TRUE(mentions(single, "V    scale.asc:27"));
     EXPECT_FALSE(mentions(outputOf("belay profile --out two ./scale -- 2 1"), "never overlap"));
-    const std::string promise = "to save up to ";
-    const double promised = std::stod(single.substr(single.find(promise) + promise.size()));
+    const std::string promise = "to save ";
+    const double promised = std::stod(single.substr(single.find(promise, single.find("two buffers")) + promise.size()));
     EXPECT_NEAR(taskTime("one") - taskTime("two"), promised, 0.15 * promised);
 }
 

@@ -276,9 +276,9 @@ TEST(Timing, AdviceFollowsTheNumbers) {
         });
     };
     EXPECT_TRUE(advises(adds(0x10000, 8192), "bank conflicts"));
-    EXPECT_TRUE(advises(adds(0x10100, 64), "average 64 elements"));
+    EXPECT_TRUE(advises(adds(0x10100, 64), "starting it costs more"));
     EXPECT_FALSE(advises(adds(0x10100, 8192), "advice"));
-    EXPECT_TRUE(advises(stream(Arch::Dav2201, 1, 1, 128), "bursts of 128 bytes"));
+    EXPECT_TRUE(advises(stream(Arch::Dav2201, 1, 1, 128), "moves 128 B at a time"));
     EXPECT_TRUE(advises(stream(Arch::Dav2201, 1, 1, 128), "uses 1 of the 48 vector cores"));
     EXPECT_TRUE(advises(stream(Arch::Dav2201, 48, 4, 32768, true), "HBM is the limit"));
     const auto scalar = [] {

@@ -25,19 +25,37 @@ public:
     // To be asked about an instruction after its operands.
     bool include(const llvm::Instruction& work) {
         const llvm::Loop* loop = loops_.getLoopFor(work.getParent());
-        if (loop == nullptr || llvm::isa<llvm::PHINode>(work) || work.isTerminator() || work.mayHaveSideEffects() ||
-            isRealCall(work))
+        // Such as a field of a call's parameters.
+        const auto* store = llvm::dyn_cast<llvm::StoreInst>(&work);
+        const bool fillsLocal = store != nullptr && llvm::isa<llvm::AllocaInst>(placeOf(work).first);
+        if (loop == nullptr || llvm::isa<llvm::PHINode>(work) || work.isTerminator() ||
+            (work.mayHaveSideEffects() && !fillsLocal) || isRealCall(work))
             return false;
         if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&work);
             load != nullptr && (load->getPointerAddressSpace() != 0 || stored_.contains({loop, placeOf(work)})))
             return false;
-        const auto isFixed = [&](const llvm::Value* operand) {
-            return loop->isLoopInvariant(operand) || found_.contains(operand);
-        };
+        const auto isFixed = [&](const llvm::Value* operand) { return isFixedIn(*loop, operand); };
         return llvm::all_of(work.operand_values(), isFixed) && found_.insert(&work).second;
     }
 
+    // A loop's counter times a fixed step, which an optimiser turns into a running sum.
+    bool isStepping(const llvm::Instruction& work) const {
+        const llvm::Loop* loop = loops_.getLoopFor(work.getParent());
+        if (loop == nullptr || work.getOpcode() != llvm::Instruction::Mul) return false;
+        const auto isCounter = [&](const llvm::Value* value) {
+            if (const auto* widened = llvm::dyn_cast<llvm::CastInst>(value)) value = widened->getOperand(0);
+            const auto* counter = llvm::dyn_cast<llvm::PHINode>(value);
+            return counter != nullptr && counter->getParent() == loop->getHeader();
+        };
+        return llvm::any_of(work.operand_values(), isCounter) &&
+               llvm::any_of(work.operand_values(), [&](const llvm::Value* step) { return isFixedIn(*loop, step); });
+    }
+
 private:
+    bool isFixedIn(const llvm::Loop& loop, const llvm::Value* value) const {
+        return loop.isLoopInvariant(value) || found_.contains(value);
+    }
+
     using Place = std::pair<const llvm::Value*, int64_t>;
 
     static Place placeOf(const llvm::Instruction& access) {

@@ -80,10 +80,11 @@ public:
         DIBuilder labels(*copy);
         DIFile* file = labels.createFile("blocks", "");
         labels.createCompileUnit(dwarf::DW_LANG_C, file, "", false, "", 0);
-        for (const Function* function : chosen_) {
+        for (Function& function : code_.module) {
+            if (!chosen_.contains(&function)) continue;
             DISubprogram* scope = labels.createFunction(file, "", "", file, 0, nullptr, 0, DINode::FlagZero,
                                                         DISubprogram::SPFlagDefinition);
-            label(*function, *scope);
+            label(function, *scope);
         }
         labels.finalize();
         for (const Function* function : chosen_) optimise(*function);
@@ -139,10 +140,11 @@ private:
 
     Function& copyOf(const Function& function) { return *cast<Function>(copies_[&function]); }
 
-    void label(const Function& function, DISubprogram& scope) {
+    void label(Function& function, DISubprogram& scope) {
         Function& copy = copyOf(function);
         copy.setSubprogram(&scope);
         copy.removeFnAttr(Attribute::OptimizeNone);
+        if (!own_.contains(&function) && function.hasStructRetAttr()) makersOfViews_.insert(&scope);
         for (BasicBlock& block : copy) {
             if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
         }
@@ -150,11 +152,11 @@ private:
         const LoopInfo loops{DominatorTree(copy)};
         // All that runs once in each call is counted at its start.
         const unsigned first = blocks_.size() + 1;
-        for (const BasicBlock& original : function) {
+        for (BasicBlock& original : function) {
             auto& block = *cast<BasicBlock>(copies_[&original]);
             const bool runsOnce = !own_.contains(&function) || (after.dominates(&block, &copy.getEntryBlock()) &&
                                                                 loops.getLoopFor(&block) == nullptr);
-            if (!runsOnce || block.isEntryBlock()) blocks_.push_back({const_cast<BasicBlock*>(&original), {}});
+            if (!runsOnce || block.isEntryBlock()) blocks_.push_back({&original, {}});
             DILocation* place = DILocation::get(copy.getContext(), runsOnce ? first : blocks_.size(),
                                                 runsOnce ? kRunsWithCaller : kRunsByItself, &scope);
             for (Instruction& instruction : block) instruction.setDebugLoc(place);
@@ -192,14 +194,25 @@ private:
         if (copy.getInstructionCount() <= kMostInlinedOnce) inlined_.insert(&copy);
     }
 
+    // On the chip, a view such as tensor[offset] is one sum. The rest is for the checker.
+    bool isBookkeeping(const Instruction& work) const {
+        const DILocation* innermost = work.getDebugLoc();
+        for (const DILocation* place = innermost; place != nullptr; place = place->getInlinedAt()) {
+            if (makersOfViews_.contains(place->getScope()))
+                return place != innermost || work.getOpcode() != Instruction::Add;
+        }
+        return false;
+    }
+
     void count(Function& copy) {
         Invariants invariants(copy);
         for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&copy)) {
             for (const Instruction& instruction : *block) {
-                const std::optional<ScalarClass> kind =
-                    invariants.include(instruction) ? std::nullopt : classOf(instruction);
+                const std::optional<ScalarClass> kind = invariants.include(instruction)      ? std::nullopt
+                                                        : invariants.isStepping(instruction) ? ScalarClass::Simple
+                                                                                             : classOf(instruction);
                 const DILocation* place = instruction.getDebugLoc();
-                if (!kind || place == nullptr) continue;
+                if (!kind || place == nullptr || isBookkeeping(instruction)) continue;
                 while (place->getColumn() == kRunsWithCaller && place->getInlinedAt() != nullptr)
                     place = place->getInlinedAt();
                 if (place->getLine() == 0) continue;
@@ -224,6 +237,7 @@ private:
     SmallPtrSet<const Function*, 8> standing_;  // recursive ones
     SetVector<const Function*> chosen_;
     SmallPtrSet<const Function*, 32> inlined_;  // in the copy
+    SmallPtrSet<const DILocalScope*, 8> makersOfViews_;
     ValueToValueMapTy copies_;
     std::vector<WeighedBlock> blocks_;
     std::vector<SmallPtrSet<const DILocation*, 2>> instances_;  // of each block, after inlining
@@ -261,7 +275,10 @@ void markScalarLoops(Function& function) {
 
 void addScalarCounter(BasicBlock& block, const ScalarCounts& counts) {
     IRBuilder<> builder(&block, block.getFirstNonPHIOrDbgOrAlloca());
-    builder.SetCurrentDebugLocation({});
+    // A time-out may stop the core here. The entry's counter has no line, so that a debugger takes it for the prologue.
+    const auto placed =
+        find_if(block, [](const Instruction& each) { return each.getDebugLoc() && each.getDebugLoc().getLine() != 0; });
+    builder.SetCurrentDebugLocation(block.isEntryBlock() || placed == block.end() ? DebugLoc() : placed->getDebugLoc());
     Type* type = ArrayType::get(builder.getInt8Ty(), sizeof(instrumentation::ScalarWork));
     auto* work = cast<GlobalVariable>(block.getModule()->getOrInsertGlobal("belayScalarWork", type));
     work->setThreadLocalMode(GlobalValue::InitialExecTLSModel);

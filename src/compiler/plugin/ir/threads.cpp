@@ -123,11 +123,24 @@ uint32_t workOfCopy(const MemTransferInst& copy) {
     return static_cast<uint32_t>(length->getLimitedValue(kLongestStruct) / alignment * kWorkOfPiece);
 }
 
+// About as many operations as the vendor's routines have. Those that reduce an angle are long.
+uint32_t workOfMaths(const CallBase& call) {
+    constexpr std::pair<StringLiteral, uint32_t> kByPrefix[] = {
+        {"exp", 4},   {"pow", 4},   {"tanh", 8},  {"cosh", 8},     {"sinh", 16},   {"atanh", 16},    {"sin", 120},
+        {"cos", 120}, {"tan", 120}, {"atan", 60}, {"erff", 40},    {"erf", 80},    {"normcdf", 100}, {"cbrt", 70},
+        {"fmod", 80}, {"j", 120},   {"y", 210},   {"tgamma", 240}, {"lgamma", 290}};
+    StringRef name = call.getCalledOperand()->getName();
+    if (!name.consume_front("_ZN5belay4simt")) return kWorkOfCall;
+    name = name.ltrim("0123456789");
+    const auto* found = find_if(kByPrefix, [&](const auto& row) { return name.starts_with(row.first); });
+    return found != std::end(kByPrefix) ? found->second : kWorkOfCall;
+}
+
 uint32_t workOf(const Instruction& instruction) {
     if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) return workOfCopy(*copy);
     if (const auto* call = dyn_cast<CallBase>(&instruction)) {
         if (isa<IntrinsicInst>(call)) return cast<IntrinsicInst>(call)->isAssumeLikeIntrinsic() ? 0 : 1;
-        return call->doesNotAccessMemory() ? kWorkOfCall : 1;
+        return call->doesNotAccessMemory() ? workOfMaths(*call) : 1;
     }
     if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 1 : kWorkOfCall;
     return isa<BinaryOperator, CmpInst, SelectInst, GetElementPtrInst, FPToSIInst, SIToFPInst, FPToUIInst, UIToFPInst,
