@@ -1,17 +1,23 @@
 #include "chip/thread_timing.h"
 
 namespace belay::chip {
+namespace {
+
+constexpr Figure fittedToAll(double value) { return {value, Basis::Fitted, "all published task times"}; }
+
+}  // namespace
 
 constinit const ThreadTiming kThreadTiming = {
-    .start = {150, Basis::Assumed, "not published"},
-    .instruction = {1, Basis::Fitted, "simd_simt_matrix_transpose"},
-    .barrier = {50, Basis::Assumed, "not published"},
-    .access = {2.5, Basis::Fitted, "aligned_types"},
-    .request = {2.3, Basis::Fitted, "matrix_transpose_practice and grid_dim_config"},
-    .conflict = {1.75, Basis::Fitted, "the two matrix_transpose samples"},
-    .atomicInUb = {1.5, Basis::Fitted, "atomic_add_perf"},
-    .atomicInGlobal = {130, Basis::Fitted, "atomic_add_perf"},
-    .atomicInGlobalWithResult = {320, Basis::Fitted, "atomic_add_perf"},
+    .start = fittedToAll(100),
+    .instruction = fittedToAll(0.97),
+    .barrier = fittedToAll(45),
+    .latency = fittedToAll(810),
+    .access = fittedToAll(2.8),
+    .request = fittedToAll(2.5),
+    .conflict = fittedToAll(1.04),
+    .atomicInUb = fittedToAll(1.4),
+    .atomicInGlobal = fittedToAll(130),
+    .atomicInGlobalWithResult = fittedToAll(320),
 };
 
 }  // namespace belay::chip

@@ -9,6 +9,7 @@ struct ThreadTiming {
     Figure start;        // of a block
     Figure instruction;  // of one warp
     Figure barrier;
+    Figure latency;         // of a load from global memory, through the data cache
     Figure access;          // of a warp to global memory
     Figure request;         // for each sector that it touches
     Figure conflict;        // for each further word that it wants of one subbank

@@ -339,7 +339,7 @@ void Recorder::leaveVectorFunction(machine::FunctionRun run) {
 
 void Recorder::enterThreads() {
     takeScalarCode();
-    threads_ = std::make_unique<ThreadBlockCost>(timing_);
+    threads_ = std::make_unique<ThreadBlockCost>();
     tape_.runsThreads = true;
 }
 

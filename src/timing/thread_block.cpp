@@ -117,8 +117,8 @@ void ThreadBlockCost::endWarp() {
 void ThreadBlockCost::endPhase() {
     endWarp();
     const uint32_t waits = std::ranges::max(waits_);
-    double longest = std::max(issue_, accesses_) + (waits != 0 ? timing_.memory.l2Latency.value : 0);
-    longest = std::max(longest, waits * timing_.memory.l2Latency);
+    double longest = std::max(issue_, accesses_) + (waits != 0 ? kThreadTiming.latency.value : 0);
+    longest = std::max(longest, waits * kThreadTiming.latency);
     for (const auto& [sector, cycles] : atomics_) allAtomics_[sector] += cycles;
     cost_.cycles += longest;
     issue_ = accesses_ = 0;

@@ -14,8 +14,6 @@ namespace belay::timing {
 
 class ThreadBlockCost {
 public:
-    explicit ThreadBlockCost(const chip::Timing& timing) : timing_(timing) {}
-
     void follow(std::span<const machine::ThreadEvent> events);
 
     // So far.
@@ -53,7 +51,6 @@ private:
     void costInGlobal(const machine::ThreadEvent& kind, WarpAccess& access);
     void endPhase();
 
-    const chip::Timing& timing_;
     Cost cost_;
     machine::CallSite site_ = 0;
     uint32_t warp_ = 0;

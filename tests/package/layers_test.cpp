@@ -30,6 +30,36 @@ TEST(Layers, FindWhatTheyCallAndRunItsSteps) {
     }
 }
 
+TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
+    const Workspace folder;
+    folder.copyFrom("tests/package/fixtures");
+    const std::string host = "library/vector/scale/op_host";
+    folder.outputOf(
+        R"(sed -i 's/AICore().AddConfig("ascend910b")/&.AddConfig("ascend950")/; s/^static ge/ge/; s/.Tiling(tile)//' )" +
+        host + "/scale.cpp");
+    folder.write(host + "/arch22/tiling.cpp", R"(#include "register/op_def_registry.h"
+        namespace ops { ge::graphStatus tile(gert::TilingContext*); IMPL_OP_OPTILING(Scale).Tiling(tile); })");
+    folder.write(host + "/arch35/tiling.cpp", "#error of the other chip: IMPL_OP_OPTILING(Scale).Tiling(other)\n");
+    folder.write(host + "/for_graphs.cpp", "#error IMPL_OP(Scale).OpExecuteFunc(run)\n");
+    // The record may be registered at file scope.
+    folder.outputOf(
+        "sed -i '/REGISTER_TILING/d; s/^extern/REGISTER_TILING_DEFAULT(Plan);\\n&/' "
+        "library/vector/scale/op_kernel/scale.cpp");
+    folder.outputOf("belay build library/vector/arrange --out package");
+    EXPECT_TRUE(mentions(
+        folder.outputOf("belay run call_arrange.cpp -Ipackage/op_api/include package/op_api/lib/libcust_opapi.so"),
+        "scale: 102.5 107.5 112.5 105 110 115\n"));
+    EXPECT_FALSE(mentions(folder.outputOf("find package"), "ascend950"));
+    EXPECT_TRUE(
+        mentions(folder.errorOf("belay build library/vector/scale --arch dav-3510 --out other"), "of the other chip"));
+}
+
+TEST(Layers, AVectorOfBoolsHasData) {
+    op::FVector<bool> flags = {true, false};
+    flags.emplace_back(true);
+    EXPECT_EQ(std::vector<bool>(flags.data(), flags.data() + flags.size()), std::vector({true, false, true}));
+}
+
 // The values are those of torch.promote_types.
 TEST(Layers, PromoteTypesAsPyTorchDoes) {
     using namespace ge;

@@ -8,6 +8,7 @@
 #include "belay/ascendc/system.h"
 #include "belay/ascendc/vector_math.h"
 #include "belay/reg/all.h"
+#include "chip/timing.h"
 #include "numeric/thread_pool.h"
 #include "report/profile/formats.h"
 #include "support/device.h"
@@ -152,7 +153,8 @@ TEST(Timing, UnitFlagsLetFixpipeFollowMmadClosely) {
             })
             .cycles;
     };
-    EXPECT_WITHIN(cyclesWith(0) - cyclesWith(3), 512.0, 0.15) << "the Mmad's 512 cycles are hidden";
+    const double fetch = chip::timingOf(Arch::Dav2201).scalar.fetch;
+    EXPECT_WITHIN(cyclesWith(0) - cyclesWith(3) + fetch, 512.0, 0.15) << "the Mmad's 512 cycles are hidden";
 }
 
 // Each core reads its own 256 KiB, `passes` times, in rows of `burst` bytes.

@@ -22,6 +22,11 @@ END_TILING_DATA_DEF;
 
 namespace matmul_tiling {
 
+#ifndef __CCE__
+// As in the vendor's header, so sizeof(half) is 8 in a tiling function that has no other.
+using half = double;
+#endif
+
 // clang-format off
 enum class DataType : int32_t {
     DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64,

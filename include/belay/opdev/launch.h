@@ -67,6 +67,10 @@ inline void join(KernelCall& call, const KernelCall& part) {
 // A kernel's attributes go by position.
 inline void join(KernelCall& /*call*/, const op::FVector<std::string>& /*attributeNames*/) {}
 
+inline void join(KernelCall& call, op::CoreType core) {
+    if (core != op::AI_CORE) call.unsupported = "a core type other than AI_CORE";
+}
+
 template <typename... Parts>
 KernelCall kernelCallOf(const char* type, const Parts&... parts) {
     KernelCall call = {type};

@@ -20,7 +20,12 @@ struct NoTilingRecord {};
 
 // Picks among the overloads of belayTilingRecord.
 template <typename Registered>
-struct RecordQuery {};
+struct RecordQuery {
+    using Type = RecordQuery;
+};
+
+template <typename Query>
+using QueryOf = typename Query::Type;
 
 template <typename Record>
 BELAY_INLINE BELAY_ON_DEVICE void loadTiling(Record& record, const __gm__ void* tiling, size_t offset = 0) {
@@ -32,9 +37,9 @@ BELAY_INLINE BELAY_ON_DEVICE void loadTiling(Record& record, const __gm__ void* 
 
 }  // namespace belay::device
 
-// REGISTER_TILING_DEFAULT hides this name in its block. Otherwise an overload that REGISTER_TILING_DATA_CLASS declares
-// gives the record.
-using BelayDefaultTiling = belay::device::NoTilingRecord;
+// REGISTER_TILING_DEFAULT hides this name with a variable, which it can do at file scope too. Otherwise an overload
+// that REGISTER_TILING_DATA_CLASS declares gives the record.
+struct BelayDefaultTiling : belay::device::RecordQuery<belay::device::NoTilingRecord> {};
 template <typename Registered, typename = std::enable_if_t<!std::is_same_v<Registered, belay::device::NoTilingRecord>>>
 BELAY_ANYWHERE Registered belayTilingRecord(belay::device::RecordQuery<Registered>);
 BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
@@ -56,7 +61,8 @@ BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
 #ifndef REGISTER_TILING_DEFAULT
-#define REGISTER_TILING_DEFAULT(...) using BelayDefaultTiling [[maybe_unused]] = __VA_ARGS__
+#define REGISTER_TILING_DEFAULT(...) \
+    [[maybe_unused]] constexpr ::belay::device::RecordQuery<__VA_ARGS__> BelayDefaultTiling = {}
 #endif
 // These two only tell the vendor's packaging how large the tiling data may be.
 #define REGISTER_TILING_FOR_TILINGKEY(...) static_assert(true)
@@ -67,9 +73,9 @@ BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
     ::belay::device::loadTiling(name, tiling, offset)
 
 #ifndef GET_TILING_DATA
-#define GET_TILING_DATA(name, tiling)                                                                            \
-    BELAY_TILING_VARIABLE(decltype(belayTilingRecord(::belay::device::RecordQuery<BelayDefaultTiling>())), name, \
-                          tiling, 0)
+#define GET_TILING_DATA(name, tiling)                                                                              \
+    BELAY_TILING_VARIABLE(decltype(belayTilingRecord(::belay::device::QueryOf<__typeof__(BelayDefaultTiling)>())), \
+                          name, tiling, 0)
 #endif
 #ifndef GET_TILING_DATA_WITH_STRUCT
 #define GET_TILING_DATA_WITH_STRUCT(Record, name, tiling) BELAY_TILING_VARIABLE(Record, name, tiling, 0)
@@ -80,13 +86,13 @@ BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
 #endif
 #ifndef GET_TILING_DATA_PTR_WITH_STRUCT
 #define __tiling_data_ptr__
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Record, name, tiling) \
-    BELAY_TILING_VARIABLE(Record, name##Record, tiling, 0);   \
-    Record* name = &name##Record
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Record, name, tiling)      \
+    BELAY_TILING_VARIABLE(Record, belayRecordOf##name, tiling, 0); \
+    Record* name = &belayRecordOf##name
 #endif
 #define COPY_TILING_WITH_STRUCT(Record, source, name) \
-    Record name##Record = (source);                   \
-    Record* name = &name##Record
+    Record belayRecordOf##name = (source);            \
+    Record* name = &belayRecordOf##name
 
 #undef KERNEL_TASK_TYPE
 #define KERNEL_TASK_TYPE(key, type)                                                                                 \

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cli/package/operators.h"
+#include "compiler/error.h"
 #include "compiler/files.h"
 
 namespace belay::cli {
@@ -106,6 +107,13 @@ Words writeAclnnSources(const Json& described, const std::string& folder, const 
     std::set<uint32_t> versions = {0};
     for (const char* side : {"inputs", "attributes", "outputs"}) {
         for (const Json& parameter : described.at(side)) versions.insert(parameter.at("version").get<uint32_t>());
+    }
+    for (const Json& input : described.at("inputs")) {
+        if (input.at("kindOnHost") == "none")
+            throw compiler::Error(
+                "the definition of {}: {} has ValueDepend, so its types must all be float, all be bool, or include "
+                "int64",
+                described.value("type", ""), input.value("name", ""));
     }
     const bool readsValues = std::ranges::any_of(
         described.at("inputs"), [](const Json& each) { return each.at("kind") != each.at("kindOnHost"); });

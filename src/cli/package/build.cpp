@@ -2,12 +2,12 @@
 #include <sys/utsname.h>
 
 #include <filesystem>
-#include <set>
 
 #include "chip/families.h"
 #include "cli/commands.h"
 #include "cli/package/aclnn_library.h"
 #include "cli/package/kernel_build.h"
+#include "cli/package/sources.h"
 #include "cli/target.h"
 #include "compiler/error.h"
 #include "compiler/program_cache.h"
@@ -44,6 +44,9 @@ struct BuildRequest {
     Words linkFlags;
     Words kernelFlags;
     const chip::Soc* soc = nullptr;
+    Paths ofOneChip;
+
+    const chip::Soc& chosenSoc() const { return soc != nullptr ? *soc : chip::defaultSoc(chip::kArchs[0]); }
 };
 
 BuildRequest parseBuildRequest(const Words& words) {
@@ -86,64 +89,6 @@ void findOperatorFolders(const fs::path& folder, Paths& found) {
     }
 }
 
-Paths sourcesOf(const Paths& operators, const char* part, bool isLayer) {
-    Paths sources;
-    for (const fs::path& folder : operators) {
-        for (const fs::path& file : filesUnder(folder / part, {".cpp", ".cc", ".asc"})) {
-            if (isInAclnnLayer(file.lexically_relative(folder)) == isLayer) sources.insert(file);
-        }
-    }
-    return sources;
-}
-
-// Those of Belay's that the definitions name.
-std::set<std::string_view> familiesOf(const Paths& operators) {
-    std::set<std::string_view> families;
-    for (const fs::path& source : sourcesOf(operators, "op_host", false)) {
-        const std::string text = compiler::readFile(source);
-        for (const auto& [family, socs] : chip::kFamilies) {
-            if (compiler::contains(text, "AddConfig") && compiler::contains(text, fmt::format("\"{}\"", family)))
-                families.insert(family);
-        }
-    }
-    return families;
-}
-
-// The operators whose layers these are, as far as they have kernels for the chips that count.
-Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc) {
-    const std::set<std::string_view> own = familiesOf(askedFor);
-    const auto counts = [&](std::string_view family) {
-        return soc != nullptr ? chip::isOfFamily(*soc, family) : own.empty() || own.contains(family);
-    };
-    Paths found = askedFor;
-    for (const fs::path& layer : layers) {
-        const fs::path folder = checkout.operatorAround(layer);
-        if (!sourcesOf({folder}, "op_kernel", false).empty() && std::ranges::any_of(familiesOf({folder}), counts))
-            found.insert(folder);
-    }
-    return found;
-}
-
-// An operator may share another's tiling code, which is then needed whole, or leave all of its tiling to another.
-Paths hostSourcesFor(Paths operators, const Checkout& checkout) {
-    const auto registersTiling = [](const fs::path& source) {
-        const std::string text = compiler::readFile(source);
-        return compiler::contains(text, "Tiling(");
-    };
-    for (const fs::path& folder : Paths(operators)) {
-        if (std::ranges::none_of(sourcesOf({folder}, "op_host", false), registersTiling))
-            operators.merge(checkout.statedDependencies(folder));
-    }
-    Paths sources;
-    for (size_t known = 0; known != operators.size();) {
-        known = operators.size();
-        sources = checkout.withNeededSources(sourcesOf(operators, "op_host", false), false);
-        for (const fs::path& source : sources) operators.insert(checkout.operatorAround(source));
-        operators.erase(fs::path());
-    }
-    return sources;
-}
-
 // The file of the definition's name, or else the only one that mentions the kernel. Empty if there is none.
 std::string findKernelSource(const Paths& sources, const Json& config) {
     const std::string file = config.at("file");
@@ -161,7 +106,7 @@ std::string findKernelSource(const Paths& sources, const Json& config) {
 // True if it is one of the operators that were asked for, whose kernels must compile now.
 bool packKernelsOf(const Json& described, const Paths& sources, const BuildRequest& request, const Checkout& checkout,
                    const std::string& folder) {
-    const chip::Soc& chosen = request.soc != nullptr ? *request.soc : chip::defaultSoc(chip::kArchs[0]);
+    const chip::Soc& chosen = request.chosenSoc();
     std::optional<std::pair<Bundle, std::string>> toCheck;
     std::string missing;
     for (const auto& [family, config] : described.at("families").items()) {
@@ -172,13 +117,16 @@ bool packKernelsOf(const Json& described, const Paths& sources, const BuildReque
                                   config.value("file", ""), config.value("entry", ""));
             continue;
         }
+        const bool isOtherChips = chip::socOfFamily(family)->arch != chosen.arch;
+        if (isOtherChips && request.ofOneChip.contains(checkout.operatorAround(source))) continue;
         const Bundle bundle = bundleOf(described, family, source, request.kernelFlags + checkout.kernelFlags(source));
         storeKernel(bundle, family, folder);
         if (!toCheck || chip::isOfFamily(chosen, family)) toCheck = {bundle, family};
     }
     const std::string type = described.at("type");
     const auto definesIt = [&](const fs::path& file) {
-        return compiler::contains(compiler::readFile(file), "OP_ADD(" + type);
+        const std::string text = compiler::readFile(file);
+        return compiler::contains(text, "OP_ADD(" + type + ")") || compiler::contains(text, "OP_ADD(" + type + ",");
     };
     const bool isAskedFor = toCheck ? request.operators.contains(checkout.operatorAround(toCheck->first.source))
                                     : std::ranges::any_of(sourcesOf(request.operators, "op_host", false), definesIt);
@@ -193,15 +141,25 @@ bool packKernelsOf(const Json& described, const Paths& sources, const BuildReque
 }
 
 // Empty without sources.
-Json buildHostCode(const Paths& sources, const Words& flags, const fs::path& package) {
+Json buildHostCode(const Paths& sources, const Words& flags, const Checkout& checkout, const fs::path& package) {
     if (sources.empty()) return Json::array();
     utsname system = {};
     uname(&system);
     const fs::path library =
         package / "op_impl/ai_core/tbe/op_tiling/lib/linux" / system.machine / "libcust_opmaster_rt2.0.so";
     fs::create_directories(library.parent_path());
-    const Words command = Words{"-shared", "-g1", "-fvisibility=hidden", "-x", "host-c++"} +
-                          Words(sources.begin(), sources.end()) + flags;
+    std::map<Words, Words> byLibrary;
+    for (const fs::path& source : sources) byLibrary[checkout.flagsOfOtherLibrary(source)].push_back(source);
+    const Words asHostCode = {"-g1", "-fvisibility=hidden", "-x", "host-c++"};
+    Words command = {"-shared"};
+    const compiler::TemporaryFolder others;
+    for (const auto& [itsFlags, itsSources] : byLibrary) {
+        if (itsFlags.empty()) continue;
+        const std::string objects = others / fmt::format("{}.a", command.size());
+        compile(Words{"-lib", "-o", objects} + itsFlags + flags + asHostCode + itsSources);
+        command += {"-Wl,--whole-archive", objects, "-Wl,--no-whole-archive"};
+    }
+    command += asHostCode + byLibrary[{}] + flags;
     compiler::writeFile(library, compiler::readFile(compiler::buildWithCache(toolchainFor(command), command).path));
     return describeOperators({library});
 }
@@ -238,7 +196,8 @@ void buildPackage(const Words& words) {
     ownLayers.merge(sourcesOf(request.operators, "op_api", true));
     AclnnLibrary api = {.layers = checkout.withNeededSources(ownLayers, true)};
     const Paths operators = operatorsBehind(api.layers, request.operators, checkout, request.soc);
-    const Paths hostSources = hostSourcesFor(operators, checkout);
+    const auto [hostSources, ofOneChip] = hostSourcesFor(operators, checkout, request.chosenSoc().arch->id);
+    request.ofOneChip = ofOneChip;
     if (hostSources.empty() && api.layers.empty()) throw Error("no op_host folder has a C++ source");
 
     const auto flagsFor = [&](const Paths& sources) {
@@ -248,7 +207,7 @@ void buildPackage(const Words& words) {
         return request.hostFlags + checkout.hostFlags(involved) + request.linkFlags;
     };
     const compiler::TemporaryFolder built;
-    api.operators = buildHostCode(hostSources, flagsFor(hostSources), built.path());
+    api.operators = buildHostCode(hostSources, flagsFor(hostSources), checkout, built.path());
     const Paths kernelSources = sourcesOf(operators, "op_kernel", false);
     for (Json& described : api.operators)
         described["isAskedFor"] =

@@ -16,6 +16,16 @@ constexpr int kMostLevelsBelowRoot = 4;
 // The vendor's build copies each op_kernel to a folder of its operator's name, and kernels include each other there.
 constexpr const char* kFlattenedDepths[] = {"kernels/any", "kernels/any/any", "kernels/any/any/any"};
 
+constexpr const char* kCommonFolders[] = {"",
+                                          "common/inc",
+                                          "common/inc/external",
+                                          "common/inc/op_api",
+                                          "common/inc/op_host",
+                                          "common/include",
+                                          "common/include/external",
+                                          "common/stub/op_api",
+                                          "common/stub/op_tiling"};
+
 bool isLibrary(const fs::path& folder) {
     std::error_code ignored;
     return fs::is_directory(folder / "common/inc", ignored) || fs::is_directory(folder / "common/include", ignored);
@@ -172,10 +182,7 @@ std::vector<fs::path> Checkout::hostFolders(const Paths& operators) const {
     std::vector<fs::path> roots = {root_};
     std::ranges::copy_if(libraries, std::back_inserter(roots), isLibrary);
     for (const fs::path& root : roots) {
-        for (const char* part :
-             {"", "common/inc", "common/inc/external", "common/inc/op_api", "common/inc/op_host", "common/include",
-              "common/include/external", "common/stub/op_api", "common/stub/op_tiling"})
-            folders.push_back(root / part);
+        for (const char* part : kCommonFolders) folders.push_back(root / part);
     }
     std::erase_if(folders, [](const fs::path& folder) { return !fs::is_directory(folder); });
     return folders;
@@ -194,6 +201,16 @@ Words Checkout::hostFlags(const Paths& operators) const {
     for (const char* part : {"pkg_inc/op_common", "pkg_inc", "include/op_common", "include"}) {
         if (!opbase_.empty()) flags += {"-idirafter", opbase_ / part};
     }
+    return flags;
+}
+
+Words Checkout::flagsOfOtherLibrary(const fs::path& source) const {
+    const fs::path library = operatorAround(source).parent_path().parent_path();
+    if (root_.empty() || library.empty() || !isLibrary(library) || library.parent_path() != root_.parent_path() ||
+        library == root_)
+        return {};
+    Words flags;
+    for (const char* part : kCommonFolders) flags.push_back("-I" + (library / part).string());
     return flags;
 }
 
@@ -260,6 +277,20 @@ Paths Checkout::statedDependencies(const fs::path& folder) const {
         for (std::string name; names >> name;) found.insert(lookUp(operatorsByName_, name));
     }
     found.erase(fs::path());
+    return found;
+}
+
+Paths Checkout::operatorsOf(const fs::path& layer) const {
+    const auto letters = [](std::string text) {
+        std::erase_if(text, [](char c) { return c == '_' || c == ' '; });
+        for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+        return text;
+    };
+    const std::string text = letters(compiler::readFile(layer));
+    Paths found = {operatorAround(layer)};
+    for (const auto& [name, folder] : operatorsByName_) {
+        if (compiler::contains(text, letters("OP_TYPE_REGISTER(" + name + ")"))) found.insert(folder);
+    }
     return found;
 }
 

@@ -24,11 +24,15 @@ public:
     Checkout(Paths operators, const compiler::Words& userFlags, std::filesystem::path generated);
 
     compiler::Words hostFlags(const Paths& operators) const;
+    // Libraries have common headers of the same names, so these go first. Empty for a source of this library.
+    compiler::Words flagsOfOtherLibrary(const std::filesystem::path& source) const;
     compiler::Words kernelFlags(const std::filesystem::path& source) const;
     // These sources and those of the headers that they include, all in an aclnn layer or all outside one.
     Paths withNeededSources(const Paths& sources, bool isLayer) const;
     // The operators that an operator's CMakeLists.txt names.
     Paths statedDependencies(const std::filesystem::path& folder) const;
+    // The operator that a layer belongs to, and those whose types it registers.
+    Paths operatorsOf(const std::filesystem::path& layer) const;
     // Empty for a file that belongs to none.
     std::filesystem::path operatorAround(const std::filesystem::path& file) const;
 

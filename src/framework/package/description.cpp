@@ -59,7 +59,7 @@ void checkParameters(const ops::OpDef& definition, const project::Parameters& pa
     }
 }
 
-// The kind of array that stands for an input whose values the host reads.
+// The kind of array that stands for an input whose values the host reads. Only a generated call needs one.
 const char* arrayKindOf(const ops::OpDef& definition, const Parameter& input) {
     const auto isAll = [&](ge::DataType type) {
         return std::ranges::count(input.types, type) == std::ssize(input.types);
@@ -68,11 +68,7 @@ const char* arrayKindOf(const ops::OpDef& definition, const Parameter& input) {
         refuseDefinition(definition, "{} has both ValueDepend and Scalar", input.name);
     if (isAll(ge::DT_FLOAT)) return "FloatArray";
     if (isAll(ge::DT_BOOL)) return "BoolArray";
-    if (std::ranges::count(input.types, ge::DT_INT64) == 0)
-        refuseDefinition(definition,
-                         "{} has ValueDepend, so its types must all be float, all be bool, or include int64",
-                         input.name);
-    return "IntArray";
+    return std::ranges::count(input.types, ge::DT_INT64) != 0 ? "IntArray" : "none";
 }
 
 json describeParameters(const ops::OpDef& definition, const std::vector<Parameter>& parameters) {

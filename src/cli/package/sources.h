@@ -1,0 +1,20 @@
+// Which sources of a checkout a package needs.
+#pragma once
+
+#include "chip/chip.h"
+#include "cli/package/checkout.h"
+
+namespace belay::cli {
+
+Paths sourcesOf(const Paths& operators, const char* part, bool isLayer);
+// The operators that these layers launch, as far as they have kernels for the chips that count.
+Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc);
+
+struct HostSources {
+    Paths files;
+    Paths ofOneChip;  // operators that register a tiling for each chip, of which a library can hold only one
+};
+
+HostSources hostSourcesFor(Paths operators, const Checkout& checkout, chip::Arch chosen);
+
+}  // namespace belay::cli
