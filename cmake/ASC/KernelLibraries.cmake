@@ -11,6 +11,8 @@ function(ascendc_library target type)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
     add_library(${target}_device OBJECT ${ARGN})
     set_target_properties(${target}_device PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    # The vendor builds kernels as a project of their own, which add_compile_options does not reach.
+    set_property(TARGET ${target}_device PROPERTY COMPILE_OPTIONS "")
     target_compile_options(${target}_device PRIVATE "--launch-stubs=${headers}")
     # The headers come from compiling the kernels, so whatever links the library must wait for that before it compiles.
     add_custom_target(${target}_headers)

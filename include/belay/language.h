@@ -20,6 +20,10 @@
 #include "belay/simt/built_in.h"
 #endif
 
+// The vendor's compiler has these before any header, so a program may define macros of the same names.
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
 #ifdef __BELAY_FRONT_END__
 // To the host a kernel is its launcher, and to a core a function like any other.
 #ifdef __BELAY_DEVICE_PASS__
@@ -37,9 +41,9 @@
 #else
 #define g_coreType ::AscendC::AIV
 #endif
-// What the plugin reads in place of [aicore] and [host, aicore].
-#define _Core __aicore__
-#define _HostCore __host_aicore__
+// What the plugin reads in place of [aicore] and [host, aicore]. A program may define __aicore__ as the first.
+#define _Core __attribute__((belay_side, device, belay_device))
+#define _HostCore __attribute__((host)) _Core
 #else
 #ifdef __BELAY_EDITOR__
 #define __global__ __attribute__((global))

@@ -41,6 +41,7 @@ TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
         namespace ops { ge::graphStatus tile(gert::TilingContext*); IMPL_OP_OPTILING(Scale).Tiling(tile); })");
     folder.write(host + "/arch35/tiling.cpp", "#error of the other chip: IMPL_OP_OPTILING(Scale).Tiling(other)\n");
     folder.write(host + "/for_graphs.cpp", "#error IMPL_OP(Scale).OpExecuteFunc(run)\n");
+    folder.write("library/vector/scale/op_kernel/arch35/scale.cpp", "#error of the other chip\n");
     // The record may be registered at file scope.
     folder.outputOf(
         "sed -i '/REGISTER_TILING/d; s/^extern/REGISTER_TILING_DEFAULT(Plan);\\n&/' "

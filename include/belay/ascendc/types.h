@@ -32,9 +32,6 @@ using fp4x2_e1m2_t = belay::PackedByte<belay::ElementType::Fp4E1M2>;
 using complex32 = belay::Complex<half>;
 using complex64 = belay::Complex<float>;
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
-enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
-
 namespace belay::device {
 
 template <typename T>

@@ -129,6 +129,15 @@ constexpr T CeilAlign(T value, T unit) {
     return Ceil(value, unit) * unit;
 }
 
+template <typename T>
+constexpr T Align(T value, T unit) {
+    return unit != 0 ? CeilAlign(value, unit) : 0;
+}
+template <typename T>
+constexpr T AlignDown(T value, T unit) {
+    return unit != 0 ? value / unit * unit : 0;
+}
+
 // What a DataCopyOut callback is told about the base block.
 struct DataCopyOutParams {
     uint8_t quantMode = 0;

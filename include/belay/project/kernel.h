@@ -35,7 +35,23 @@ BELAY_INLINE BELAY_ON_DEVICE void loadTiling(Record& record, const __gm__ void* 
     readTiling(&record, static_cast<const uint8_t*>(plain(tiling)) + offset, sizeof(Record));
 }
 
+// From a part of the tiling, or from a pointer to it in any memory.
+template <typename Record, typename Source>
+BELAY_INLINE BELAY_ON_DEVICE void copyTiling(Record& record, const Source& source) {
+    if constexpr (std::is_pointer_v<Source>) {
+        __builtin_memcpy(&record, source, sizeof(Record));
+    } else {
+        __builtin_memcpy(&record, &source, sizeof(Record));
+    }
+}
+
 }  // namespace belay::device
+
+// The vendor's GET_TILING_DATA is made of this, and kernels call it to keep a part of the tiling on the stack.
+template <typename Byte>
+BELAY_INLINE BELAY_ON_DEVICE void copy_data_align64(uint8_t* to, Byte* from, size_t bytes) {
+    for (size_t i = 0; i < bytes; ++i) to[i] = from[i];
+}
 
 // REGISTER_TILING_DEFAULT hides this name with a variable, which it can do at file scope too. Otherwise an overload
 // that REGISTER_TILING_DATA_CLASS declares gives the record.
@@ -90,9 +106,14 @@ BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
     BELAY_TILING_VARIABLE(Record, belayRecordOf##name, tiling, 0); \
     Record* name = &belayRecordOf##name
 #endif
-#define COPY_TILING_WITH_STRUCT(Record, source, name) \
-    Record belayRecordOf##name = (source);            \
+#define COPY_TILING_WITH_STRUCT(Record, source, name)         \
+    Record belayRecordOf##name;                               \
+    ::belay::device::copyTiling(belayRecordOf##name, source); \
     Record* name = &belayRecordOf##name
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name)  \
+    Element belayRecordOf##name[count];                       \
+    ::belay::device::copyTiling(belayRecordOf##name, source); \
+    Element(*name)[count] = &belayRecordOf##name
 
 #undef KERNEL_TASK_TYPE
 #define KERNEL_TASK_TYPE(key, type)                                                                                 \

@@ -89,17 +89,22 @@ void findOperatorFolders(const fs::path& folder, Paths& found) {
     }
 }
 
-// The file of the definition's name, or else the only one that mentions the kernel. Empty if there is none.
-std::string findKernelSource(const Paths& sources, const Json& config) {
+// The file of the definition's name, first in the chip's folder, or else the only one that mentions the kernel. Empty
+// if there is none.
+std::string findKernelSource(const Paths& sources, const Json& config, chip::Arch arch) {
     const std::string file = config.at("file");
     const std::string entry = config.at("entry");
+    Words named;
     Words mentioning;
     for (const fs::path& source : sources) {
-        if (source.stem() == file) return source;
+        if (source.stem() == file && isFolderOf(source.parent_path(), arch)) return source;
+        if (source.stem() == file)
+            named.insert(source.parent_path().filename() == "op_kernel" ? named.begin() : named.end(), source);
         const std::string text = compiler::readFile(source);
         if (compiler::contains(text, "__global__") && compiler::contains(text, " " + entry + "("))
             mentioning.push_back(source);
     }
+    if (!named.empty()) return named[0];
     return mentioning.size() == 1 ? mentioning[0] : "";
 }
 
@@ -111,7 +116,7 @@ bool packKernelsOf(const Json& described, const Paths& sources, const BuildReque
     std::string missing;
     for (const auto& [family, config] : described.at("families").items()) {
         if (chip::socOfFamily(family) == nullptr) continue;
-        const std::string source = findKernelSource(sources, config);
+        const std::string source = findKernelSource(sources, config, chip::socOfFamily(family)->arch->id);
         if (source.empty()) {
             missing = fmt::format("no op_kernel folder has a {}.cpp, and not just one file defines {}",
                                   config.value("file", ""), config.value("entry", ""));

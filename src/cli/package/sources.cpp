@@ -45,8 +45,7 @@ void dropOtherChips(HostSources& sources, const Checkout& checkout, chip::Arch c
             registering.insert(folder);
     }
     for (const fs::path& own : registering) {
-        const std::string name = own.filename();
-        if (chosen == chip::Arch::Dav3510 ? name != "arch35" : !compiler::isOneOf(name, {"arch22", "arch32"})) continue;
+        if (!isFolderOf(own, chosen)) continue;
         const auto isRivals = [&](const fs::path& source) {
             const fs::path folder = chipFolderOf(source);
             return folder != own && folder.parent_path() == own.parent_path() && registering.contains(folder);
@@ -56,6 +55,11 @@ void dropOtherChips(HostSources& sources, const Checkout& checkout, chip::Arch c
 }
 
 }  // namespace
+
+bool isFolderOf(const fs::path& folder, chip::Arch arch) {
+    const std::string name = folder.filename();
+    return arch == chip::Arch::Dav3510 ? name == "arch35" : compiler::isOneOf(name, {"arch22", "arch32"});
+}
 
 Paths sourcesOf(const Paths& operators, const char* part, bool isLayer) {
     Paths sources;

@@ -6,6 +6,8 @@
 
 namespace belay::cli {
 
+// Whether it is named as that of the chip, such as arch35.
+bool isFolderOf(const std::filesystem::path& folder, chip::Arch arch);
 Paths sourcesOf(const Paths& operators, const char* part, bool isLayer);
 // The operators that these layers launch, as far as they have kernels for the chips that count.
 Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc);

@@ -61,7 +61,7 @@ void checkRestrictions(const ASTContext& context, CallGraph& calls, Diagnostics&
             if (expression == nullptr || expression->containsErrors() || expression->isInstantiationDependent()) return;
             // A default argument of the API.
             if (diagnostics.origins().isBelays(expression->getExprLoc())) return;
-            checkScalars(inspection, *expression, step.parent);
+            checkScalars(inspection, *expression, step);
             checkFeatures(inspection, *expression);
         });
         for (const Use& use : calls.usesOf(*function)) {

@@ -34,7 +34,7 @@ private:
 
 // The rules, by what they look at.
 void checkSignature(const Inspection& inspection);
-void checkScalars(const Inspection& inspection, const clang::Expr& expression, const clang::Stmt* parent);
+void checkScalars(const Inspection& inspection, const clang::Expr& expression, const Step& step);
 void checkFeatures(const Inspection& inspection, const clang::Expr& expression);
 void checkCallee(const Inspection& inspection, const Use& use);
 void checkElementTypes(const Inspection& inspection, const Use& use);

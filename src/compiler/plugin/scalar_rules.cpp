@@ -46,13 +46,16 @@ bool balancesOperands(const Expr& conversion, const Stmt* parent) {
     return binary != nullptr ? binary->getOpcode() != BO_Assign : isa_and_nonnull<ConditionalOperator>(parent);
 }
 
-void checkConversion(const Inspection& inspection, const Expr& expression, const Stmt* parent, QualType from,
+void checkConversion(const Inspection& inspection, const Expr& expression, const Step& step, QualType from,
                      QualType to) {
     if (inspection.context().hasSameUnqualifiedType(from, to)) return;
     if (isDouble(from) || isDouble(to)) return refuseDouble(inspection, expression);
-    if ((from->isBFloat16Type() || to->isBFloat16Type()) && !scalarUnit().hasBFloat16)
-        return refuseBFloat16(inspection, expression, "cast");
-    if (scalarUnit().castsUnsigned || balancesOperands(expression, parent) ||
+    if ((from->isBFloat16Type() || to->isBFloat16Type()) && !scalarUnit().hasBFloat16) {
+        // The vendor's back end refuses this, and never sees a branch that a constant rules out.
+        if (!step.isDead) refuseBFloat16(inspection, expression, "cast");
+        return;
+    }
+    if (scalarUnit().castsUnsigned || balancesOperands(expression, step.parent) ||
         !((isUnsigned(from) && to->isFloatingType()) || (from->isFloatingType() && isUnsigned(to))))
         return;
     const bool isLong = inspection.context().getTypeSize(isUnsigned(from) ? from : to) > 32;
@@ -83,7 +86,7 @@ void checkAccess(const Inspection& inspection, const Expr& target) {
 
 }  // namespace
 
-void checkScalars(const Inspection& inspection, const Expr& expression, const Stmt* parent) {
+void checkScalars(const Inspection& inspection, const Expr& expression, const Step& step) {
     const auto runs = [&] { return !isConstant(expression, inspection.context()); };
     if (const auto* conversion = dyn_cast<CastExpr>(&expression)) {
         const Expr& operand = *conversion->getSubExpr();
@@ -91,11 +94,11 @@ void checkScalars(const Inspection& inspection, const Expr& expression, const St
         if (llvm::is_contained({CK_IntegralToFloating, CK_FloatingToIntegral, CK_FloatingCast},
                                conversion->getCastKind()) &&
             runs()) {
-            checkConversion(inspection, expression, parent, operand.getType(), conversion->getType());
+            checkConversion(inspection, expression, step, operand.getType(), conversion->getType());
         }
     } else if (const auto* update = dyn_cast<CompoundAssignOperator>(&expression)) {
         checkAccess(inspection, *update->getLHS());
-        checkConversion(inspection, expression, parent, update->getLHS()->getType(), update->getComputationLHSType());
+        checkConversion(inspection, expression, step, update->getLHS()->getType(), update->getComputationLHSType());
         checkArithmetic(inspection, expression, update->getComputationResultType());
     } else if (const auto* binary = dyn_cast<BinaryOperator>(&expression)) {
         if (binary->isAssignmentOp()) checkAccess(inspection, *binary->getLHS());
