@@ -1,6 +1,7 @@
 // Runs one operator once and checks its result, for `belay profile --engine npu bench/npu_engine.cpp -- ARGUMENTS`.
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
@@ -11,13 +12,15 @@
 #include "aclnnop/aclnn_linalg_cholesky.h"
 #include "aclnnop/aclnn_matmul.h"
 #include "aclnnop/aclnn_npu_format_cast.h"
+#include "cann_ops_solver.h"
 
 namespace {
 
 using Dims = std::vector<int64_t>;
 using Vector = std::vector<double>;
 
-constexpr const char* kUsage = "arguments: matmul M K N | pack ROWS COLUMNS | cholesky BATCH N lower|upper";
+constexpr const char* kUsage =
+    "arguments: matmul M K N | pack ROWS COLUMNS | cholesky BATCH N lower|upper | inverse BATCH N";
 
 void require(bool holds, const char* problem = nullptr) {
     if (holds) return;
@@ -142,6 +145,25 @@ void cholesky(int64_t batch, int64_t n, bool upper) {
     }
 }
 
+void inverse(int64_t batch, int64_t n) {
+    using Complex = std::complex<float>;
+    std::vector<Complex> a(batch * n * n), result(a.size());
+    for (Complex& value : a) value = {randomValue(), randomValue()};
+    // Large entries off the diagonal make it regular, and make it pivot.
+    for (int64_t row = 0; row < batch * n; ++row) a[row * n + (row + 1) % n] += 4 * std::sqrt(static_cast<float>(n));
+    std::vector<Complex> input = a;
+    std::vector<int32_t> info(batch);
+    aclsolverHandle_t handle = nullptr;
+    require(aclsolverCreate(&handle) == ACL_SUCCESS);
+    require(aclsolverCmatinvBatched(handle, n, input.data(), n, result.data(), n, info.data(), batch) == ACL_SUCCESS);
+    aclsolverDestroy(handle);
+    for (int64_t row = 0; row < batch * n; ++row) {
+        Complex diagonal = 0;
+        for (int64_t k = 0; k < n; ++k) diagonal += a[row * n + k] * result[(row / n * n + k) * n + row % n];
+        require(std::abs(diagonal - 1.0F) <= 1e-4, "the result is wrong");
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -159,6 +181,8 @@ int main(int argc, char** argv) {
         matmul(size(1), size(2), size(3));
     } else if (is("pack", 2)) {
         pack(size(1), size(2));
+    } else if (is("inverse", 2)) {
+        inverse(size(1), size(2));
     } else {
         require(is("cholesky", 3) && (words[3] == "lower" || words[3] == "upper"), kUsage);
         cholesky(size(1), size(2), words[3] == "upper");

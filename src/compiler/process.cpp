@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include "compiler/error.h"
 #include "compiler/files.h"
@@ -122,7 +123,9 @@ void report(const ToolResult& result) {
 
 void become(const Words& command) {
     if (fileSizeLimitKilled) std::signal(SIGXFSZ, SIG_DFL);
-    execv(command[0].c_str(), pointersTo(command).data());
+    // A program in the current folder goes before one on PATH.
+    (access(command[0].c_str(), X_OK) == 0 && !std::filesystem::is_directory(command[0]) ? execv : execvp)(
+        command[0].c_str(), pointersTo(command).data());
     throw Error("cannot run {}: {}", command[0], std::strerror(errno));
 }
 

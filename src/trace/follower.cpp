@@ -17,8 +17,9 @@ void Follower::settle() {
 void Follower::observe(const machine::Instruction& instruction, bool /*wasQueued*/) {
     settle();
     const auto carriesValues = [&](const machine::Region& region) {
-        return region.run != 0 && (instruction.pipe == machine::Pipe::S || machine::writes(region.access) ||
-                                   isa::transferOf(instruction) != nullptr);
+        return region.run != 0 &&
+               (instruction.pipe == machine::Pipe::S || machine::writes(region.access) ||
+                isa::transferOf(instruction) != nullptr || (instruction.pipe == machine::Pipe::V && wantsReaders()));
     };
     if (instruction.operation->role == machine::Role::Work && !instruction.signals &&
         std::ranges::any_of(instruction.regions(), carriesValues) && wants(instruction.site))

@@ -22,6 +22,8 @@ public:
 
 protected:
     virtual bool wants(CallSite /*site*/) { return true; }
+    // Vector instructions whose result stays in a register of the core.
+    virtual bool wantsReaders() const { return false; }
     virtual void follow(Step step) = 0;
     // The results of brief work and of scalar code are in memory only when the next event comes.
     void settle();

@@ -37,6 +37,8 @@ private:
         return stretches;
     }
 
+    bool wantsReaders() const override { return true; }
+
     void follow(Step step) override {
         const std::lock_guard lock(history_.mutex_);
         if (history_.bytes_ > History::kMostBytes) return;
@@ -61,7 +63,12 @@ private:
         }
         std::vector<size_t>& reads = scalarReads_[entry.step.thread];
         const bool isFill = std::ranges::none_of(parts, &Part::isRead);
-        if (entry.step.scalar || isFill) entry.scalarReads = reads;
+        if (isFill && reduction_ && history_.entries_[*reduction_].step.site == entry.step.site) {
+            entry.reduction = reduction_;
+        } else if (entry.step.scalar || isFill) {
+            entry.scalarReads = reads;
+        }
+        if (entry.step.run && !isFill && std::ranges::none_of(parts, &Part::isWritten)) reduction_ = index;
         if (entry.step.run || !parts[0].isRead) return;
         if (reads.size() == kScalarReadsKept) reads.erase(reads.begin());
         reads.push_back(index);
@@ -69,6 +76,7 @@ private:
 
     History& history_;
     std::map<uint32_t, std::vector<size_t>> scalarReads_;  // by thread
+    std::optional<size_t> reduction_;
 };
 
 // Runs on a core, since it runs steps again.
@@ -189,6 +197,13 @@ private:
             phrases.push_back(operandPhrase(
                 entry, sources.chosen,
                 (phrases.size() == 1 ? ", from " : " and ") + (sources.count > 1 || sources.mayBeMore ? many : "")));
+        }
+        if (entry.reduction) {
+            const History::Entry& sum = history_.entries_[*entry.reduction];
+            const Part& terms = sum.step.parts[0];
+            phrases.push_back(
+                operandPhrase(sum, {0, 0}, fmt::format(", from {} elements such as ", terms.bytes / terms.unit())));
+            return phrases;
         }
         if (step.scalar && phrases.size() > 1)
             phrases.push_back({" and the scalar " + textOf(*step.scalar, step.parts.back().type)});

@@ -51,6 +51,8 @@ private:
         std::vector<std::vector<Stretch>> writers;  // of what each part has read
         // The steps in which scalar code, or its thread, had last read values.
         std::vector<size_t> scalarReads;
+        std::optional<size_t> reduction =
+            {};  // an earlier step of this call, whose result was in a register of the core
     };
 
     const machine::LaunchRequest& request_;

@@ -59,7 +59,7 @@ TEST(Launches, TheSummaryListsEveryLaunchWithARange) {
     EXPECT_EQ(summary["version"], 1);
     ASSERT_EQ(summary["launches"].size(), 2U);
     EXPECT_EQ(summary["launches"][1]["kernel"], "reads");
-    EXPECT_LT(summary["launches"][0]["range"][0], timeOf(summary));
+    EXPECT_LE(summary["launches"][0]["range"][0], timeOf(summary));
     EXPECT_GT(summary["launches"][0]["range"][1], timeOf(summary));
     EXPECT_EQ(summary["launches"][0]["lines"][0]["api"], "DataCopy");
 }

@@ -11,16 +11,15 @@ int64_t lanesThatFit(int64_t n, const chip::Soc& soc) {
     return soc.arch->ubReported / ((stagedPitchFor(n * n) + planesFor(n * n) + n) * int64_t{sizeof(float)});
 }
 
-// Lanes take an instruction for each element of the triangle, and a tile only a few for each row, but a tile holds one
-// matrix. The cycles are rough.
+// Lanes take calls for each element of the triangle, and a tile only a few for each row. But a tile holds one matrix,
+// and its kernel needs both kinds of core. The cycles are fitted to the timing model.
 bool lanesAreFaster(const CholeskyTiling& tiling, int64_t lanes, const chip::Soc& soc) {
-    const chip::VectorTiming& vector = chip::timingOf(soc.arch->id).vector;
     const double n = tiling.n;
-    const double eachRow = 3 * vector.latency + 6 * vector.overhead;
-    const double inLanes = n * eachRow + n * n / 2 * vector.overhead + n * n * n / 3;
-    const double inTile = n * eachRow + n * n + chip::timingOf(soc.arch->id).memory.hbmLatency;
+    const double inLanes = 200 * n + 30 * n * n;
+    const double inTile = 165 * n;
     const int64_t matricesPerCore = partsOf(tiling.matrices, soc.vectorCores);
-    return inLanes * partsOf(matricesPerCore, lanes) <= inTile * matricesPerCore;
+    return inLanes * partsOf(matricesPerCore, lanes) <=
+           chip::timingOf(soc.arch->id).launch.mixedStart + inTile * matricesPerCore;
 }
 
 }  // namespace

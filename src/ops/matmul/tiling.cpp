@@ -21,7 +21,9 @@ double estimateCycles(const MatmulTiling& tiling, const chip::Soc& soc) {
     const double rightBytes = cube.tileColumns * tiling.k * kMatmulElementBytes;
     const double steps = partsOf(tiling.k, cube.stepDepth);
 
-    const double intoL1 = (leftBytes + rightBytes) / rates.memory.readRate;
+    // One for each row of A that is fetched.
+    const double bursts = cube.tileRows * partsOf(tiling.k, cube.chunkDepth);
+    const double intoL1 = (leftBytes + rightBytes) / rates.memory.readRate + bursts * rates.memory.burst;
     const double intoL0 = leftBytes / rates.cube.toL0A.rate + rightBytes / rates.cube.toL0B.rate +
                           steps * (rates.cube.toL0A.latency + rates.cube.toL0B.latency);
     const double multiplying = sums * tiling.k / kProductsPerCycle + steps * rates.cube.overhead;
@@ -61,7 +63,8 @@ bool packingSavesTime(int64_t rows, int64_t rowBytes, double shareOfEachCore, co
     const auto alignment = static_cast<int64_t>(rates.memory.preferredAlignment);
     if (rowBytes % alignment == 0 || std::has_single_bit<uint64_t>(rowBytes)) return false;
     const double bytes = rows * rowBytes;
-    const double saved = shareOfEachCore * (bytes / rates.memory.misalignedNzRate - bytes / rates.memory.readRate);
+    const double rate = rowBytes % kBlockBytes == 0 ? rates.memory.offLineNzRate : rates.memory.misalignedNzRate;
+    const double saved = shareOfEachCore * (bytes / rate - bytes / rates.memory.readRate);
     const double launch =
         rates.launch.overhead + rates.launch.blockStart + rates.launch.blockInterval * soc.vectorCores;
     const double spent = launch + rates.memory.hbmLatency + bytes / (soc.hbmRateHint * soc.cubeCores);

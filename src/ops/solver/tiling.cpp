@@ -16,10 +16,10 @@ int64_t lanesThatFit(const InverseTiling& tiling, const chip::Architecture& arch
     return std::max<int64_t>(freeBytes, 0) / (floatsPerLane * int64_t{sizeof(float)});
 }
 
-// By the timing model, a group in lanes takes about as long as 3n/4 matrices in strips, however few lanes it fills.
+// By the timing model, a group in lanes takes about as long as n^2/26 matrices in strips, however few lanes it fills.
 bool lanesAreFaster(const InverseTiling& tiling, int64_t lanes, int64_t cores) {
     const int64_t matricesPerCore = partsOf(tiling.matrices, cores);
-    return partsOf(matricesPerCore, lanes) * (3 * tiling.n / 4) <= matricesPerCore;
+    return partsOf(matricesPerCore, lanes) * partsOf(tiling.n * tiling.n, 26) <= matricesPerCore;
 }
 
 }  // namespace

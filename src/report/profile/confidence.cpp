@@ -7,10 +7,10 @@ constexpr double kShortTask = 20;
 
 // The measured time over the predicted one, for four in five of the published kernels of each kind. docs/timing.md has
 // the method.
-constexpr Range kOfThreads = {"SIMT", 0.6, 1.6};
-constexpr Range kOfShortTasks = {"short", 0.7, 1.4};
-constexpr Range kOfCubeKernels = {"cube", 0.9, 1.2};
-constexpr Range kOfVectorKernels = {"vector", 0.9, 1.2};
+constexpr Range kOfThreads = {"SIMT", 0.74, 1.66};
+constexpr Range kOfShortTasks = {"short", 1.0, 1.79};
+constexpr Range kOfCubeKernels = {"cube", 0.8, 1.16};
+constexpr Range kOfVectorKernels = {"vector", 0.92, 1.31};
 
 }  // namespace
 

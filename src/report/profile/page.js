@@ -105,7 +105,7 @@ function showMemories() {
     const places = [...new Set(buffers.map(buffer => buffer.place))];
     for (const {begin, end, place} of buffers) {
       const colour = COLOURS[PIPES[1 + places.indexOf(place) % (PIPES.length - 1)]];
-      add(map, "div", place.split("/").at(-1), {title: `${place}: ${kib(end - begin)} from byte ${begin}`,
+      add(map, "div", `line ${place.split(":").at(-1)}`, {title: `${place}: ${kib(end - begin)} from byte ${begin}`,
                               style: `left:${100 * begin / size}%;width:${100 * (end - begin) / size}%;background:${colour}`});
     }
   }

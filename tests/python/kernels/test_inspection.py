@@ -1,5 +1,6 @@
 """The walk through docs/debugging.md: mistakes are planted in the attention example, and found at their lines."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -63,12 +64,13 @@ def test_an_element_is_explained_back_to_the_inputs(short_sum):
         launch(short_sum)
     for call in ("Fixpipe(", "ReduceSum(", "Exp(row", "DataCopy(a1_"):
         assert f"attention.asc:{line_of(call)}" in explanation.text
+    assert re.search(r"ReduceSum .* from 64 elements", explanation.text)
 
 
 def test_a_nan_is_traced_to_the_line_that_makes_it(tmp_path):
     (tmp_path / "attention.asc").write_text(SOURCE.replace("-largest", "8 * largest"))
     shutil.copy(EXAMPLE.with_name("test_attention.py"), tmp_path)
-    command = ["belay", "run", "--trace-nan", sys.executable, "--", "-m", "pytest", "-x", "test_attention.py"]
+    command = ["belay", "run", "--trace-nan", "env", "--", sys.executable, "-m", "pytest", "-x", "test_attention.py"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert "Exp makes inf in element" in result.stdout
