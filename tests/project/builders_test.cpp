@@ -1,4 +1,5 @@
 // Contexts that a test builds by hand.
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include "base/context_builder/op_tiling_context_builder.h"
@@ -78,6 +79,8 @@ TEST(ContextBuilders, LetATestTakeAnInputAway) {
 }
 
 // From 2048 on, halves are even.
+TEST(SystemLog, CanBeFlushedWithoutItsHeader) { EXPECT_NE(dlsym(RTLD_DEFAULT, "DlogFlush"), nullptr); }
+
 TEST(HostFloats, RoundEachResult) {
     const op::fp16_t large = 2048.0F, one = 1.0F;
     EXPECT_EQ(((large + one) - large).toFloat(), 0.0F);

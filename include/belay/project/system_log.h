@@ -42,6 +42,9 @@ inline void DlogRecord(int32_t module, int32_t level, const char* format, ...) {
 }
 
 #define DLOG_TYPE_DEBUG 0
+// In the library, since projects declare it themselves.
+extern "C" void DlogFlush();
+
 #define AlogRecord(module, type, level, ...) DlogRecord(static_cast<int32_t>(module), level, __VA_ARGS__)
 #define dlog_debug(module, ...) DlogRecord(module, DLOG_DEBUG, __VA_ARGS__)
 #define dlog_info(module, ...) DlogRecord(module, DLOG_INFO, __VA_ARGS__)

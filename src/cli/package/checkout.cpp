@@ -24,7 +24,8 @@ constexpr const char* kCommonFolders[] = {"",
                                           "common/include",
                                           "common/include/external",
                                           "common/stub/op_api",
-                                          "common/stub/op_tiling"};
+                                          "common/stub/op_tiling",
+                                          "utils/inc"};
 
 bool isLibrary(const fs::path& folder) {
     std::error_code ignored;
