@@ -69,7 +69,7 @@ Op& Recorder::append(Kind kind, Pipe pipe, uint32_t call) {
     if (lead_ + timing_.scalar.issue >= Op::kLongestLead || scalarLoop_ != 0) [[unlikely]]
         spendLead(call);
     if (scalarCycles_ != 0) flushScalarWork();
-    lastPolled_ = 0;
+    lastPolled_ = lastStored_ = 0;
     if (tape_.ops.size() >= countedOps_ + kOpsInBatch) {
         countedOps_ += kOpsInBatch;
         recording_.ops += kOpsInBatch;

@@ -118,7 +118,7 @@ private:
     };
     std::optional<Look> look_;  // the latest, until the core goes on
     uint64_t lastPolled_ = 0;
-    uint64_t lastStored_ = 0;  // and not flushed
+    uint64_t lastStored_ = 0;  // a line, until its flush or the next instruction of a pipe
     bool hasFlushed_ = false;  // since the last scalar access to global memory
 
     std::array<machine::Allocation, 8> allocations_ = {};

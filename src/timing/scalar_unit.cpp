@@ -79,7 +79,7 @@ void Recorder::recordScalar(const Instruction& instruction, uint32_t call) {
     if (flush.space != Space::Global) return;
     if (flush.entire) cachedLines_.clear();
     if (!cachedLines_.empty()) cachedLines_[deviceAddressOf(flush.line) / kCacheLineBytes % cachedLines_.size()] = 0;
-    if (lastStored_ != 0) signalAt(std::exchange(lastStored_, 0), Pipe::S, call);
+    lastStored_ = 0;
 }
 
 void Recorder::recordGlobalAccess(const Instruction& instruction, const Region& region, uint32_t call) {
@@ -103,8 +103,11 @@ void Recorder::recordGlobalAccess(const Instruction& instruction, const Region& 
              .isAtomic = isAtomic});
         append(Op::Kind::Transfer, Pipe::S, call);
     }
-    if (machine::writes(region.access))
-        instruction.signals ? signalAt(region.address, Pipe::S, call) : void(lastStored_ = region.address);
+    // At the store and not at its flush, since another thread of the host can see it in between.
+    if (machine::writes(region.access) && (instruction.signals || lastStored_ != line)) {
+        signalAt(region.address, Pipe::S, call);
+        lastStored_ = line;
+    }
     lastPolled_ = isLook ? region.address : 0;
     if (isLook) look_ = {region.hull(), Pipe::S, call};
 }
@@ -113,7 +116,7 @@ void Recorder::signalAt(uint64_t address, Pipe pipe, uint32_t call) {
     if (core_.place().blocks == 1 && core_.launch().kernel.type == device::KernelType::Vector) return;
     Op& op = append(Op::Kind::Publish, pipe, call);
     op.lead = 0;
-    op.link = recording_.signals.addAt(address / kCacheLineBytes, this);
+    op.link = recording_.signals.addAt(address / kCacheLineBytes, &tape_);
 }
 
 // The core has gone on, so its last look saw all that it was waiting for.
@@ -121,7 +124,7 @@ void Recorder::concludeLook() {
     const auto [bytes, pipe, call] = std::exchange(look_, std::nullopt).value_or(Look{});
     if (!recording_.signals.hasLines()) return;
     for (uint64_t line = bytes.begin / kCacheLineBytes; line * kCacheLineBytes < bytes.end; ++line) {
-        const uint32_t signal = recording_.signals.latestAt(line, this);
+        const uint32_t signal = recording_.signals.latestAt(line, &tape_);
         if (signal == 0) continue;
         Op& op = tape_.ops.append({});
         op.kind = Op::Kind::Receive;
