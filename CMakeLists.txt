@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Belay VERSION 0.1.0 DESCRIPTION "A C++ toolchain and virtual NPU for Huawei Ascend" LANGUAGES CXX)
+# That of the vendor's release which Belay follows.
+set(cann_version 9.1.0)
 
 option(BELAY_TESTS "Define the test targets" OFF)
 option(BELAY_BENCHMARKS "Define the benchmark targets" OFF)

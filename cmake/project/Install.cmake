@@ -63,8 +63,6 @@ endforeach()
 file(MAKE_DIRECTORY ${ascend_home}/opp)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/set_env.sh ${ascend_home}/set_env.sh COPYONLY)
 file(CONFIGURE OUTPUT ${ascend_home}/bin/setenv.bash CONTENT "source \"$(dirname \"\${BASH_SOURCE[0]}\")/../set_env.sh\"\n" @ONLY)
-# That of the vendor's release which Belay follows.
-set(cann_version 9.1.0)
 file(CONFIGURE OUTPUT ${ascend_home}/version.info CONTENT "Version=${cann_version}\nversion_dir=latest\n")
 file(CONFIGURE OUTPUT ${ascend_home}/${CMAKE_SYSTEM_PROCESSOR}-linux/ascend_toolkit_install.info
     CONTENT "package_name=Ascend-cann-toolkit\nversion=${cann_version}\narch=${CMAKE_SYSTEM_PROCESSOR}\nos=linux\n")

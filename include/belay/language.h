@@ -128,7 +128,7 @@ enum KernelMetaType : uint8_t {
     using BELAY_MARKED_NAME(__LINE__) __attribute__((unused)) BELAY_MARK(__VA_ARGS__) = void; \
     static_assert((type) <= KERNEL_TYPE_MIX_AIC_1_2 || BELAY_TAKES_ANY_TYPE,                  \
                   "this kernel type is for chips whose cube and vector units share a core")
-#define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_TASK_TYPE(type, "belay.task_type", ::belay::device::kernelTypeOf(type))
+#define KERNEL_TASK_TYPE_DEFAULT(type) BELAY_TASK_TYPE(type, "belay.task_type", ::belay::device::kernelTypeOf(type));
 #define KERNEL_TASK_TYPE(key, type) \
     static_assert(false,            \
                   "KERNEL_TASK_TYPE needs tiling keys, which a <<<>>> launch lacks: use KERNEL_TASK_TYPE_DEFAULT")

@@ -89,6 +89,7 @@ struct CompiledKernel {
     uint64_t maxThreads;
     const char* parameterNames;  // each ends in a zero byte
     uint64_t lacksCoverage;
+    uint64_t discardsCache;  // at its end, in place of writing it back
 };
 
 // Copies the arguments one after another, with no padding, and queues the kernel as this thread's pending launch says.

@@ -1,1 +1,1 @@
-#include "belay/project/template_arguments.h"
+#include "ascendc/host_api/tiling/template_argument.h"

@@ -15,7 +15,7 @@ __version__ = torch.__version__.partition("+")[0] + "+belay"
 torch.utils.rename_privateuse1_backend("npu")
 _backend.load()
 
-from . import _recurrent, npu, utils
+from . import _fused, _recurrent, npu, utils
 
 torch._register_device_module("npu", npu)
 torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
@@ -64,7 +64,9 @@ def __getattr__(name: str) -> Any:
     # An extension may have registered it.
     if name.startswith(("npu_", "_npu_")) and hasattr(torch.ops.npu, name):
         return getattr(torch.ops.npu, name)
+    if name.startswith("npu_") and hasattr(_fused, name):
+        return getattr(_fused, name)
     raise MissingOperator(
         f"Belay's torch_npu has no {name}"
-        + ("; it has none of the vendor's fused operators" if name.startswith(("npu_", "_npu_")) else "")
+        + ("; it has only a few of the vendor's fused operators" if name.startswith(("npu_", "_npu_")) else "")
     )

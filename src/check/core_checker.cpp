@@ -11,6 +11,7 @@
 #include "check/vector_functions.h"
 #include "isa/sync/mutex.h"
 #include "machine/instruction.h"
+#include "machine/scheduler.h"
 
 namespace belay::check {
 namespace {
@@ -219,6 +220,7 @@ void CoreChecker::observeScalar(const Instruction& instruction) {
     if (instruction.operation->caching == machine::Caching::Flush) {
         const auto& flush = instruction.parameters<machine::CacheFlush>();
         if (flush.space != Space::Global) return;
+        if (flush.discards) cache_.discard(instruction.site);
         for (const uint64_t line : cache_.flush(flush)) release(line);
         return flush.entire ? unflushed_.clear() : unflushed_.remove(flush.line);
     }
@@ -413,6 +415,8 @@ void CoreChecker::reportHeldMutexes() {
 
 void CoreChecker::finish() {
     catchUp();
+    const device::CompiledKernel* compiled = core_.scheduler().request().kernel.compiled;
+    if (compiled != nullptr && compiled->discardsCache != 0) cache_.discard(0);
     cache_.flushAtEnd();
     races_.share(true);
     if (core_.has(chip::Feature::Mutexes)) reportHeldMutexes();

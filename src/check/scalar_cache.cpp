@@ -1,5 +1,7 @@
 #include "check/scalar_cache.h"
 
+#include <fmt/core.h>
+
 #include "check/conflicts.h"
 
 namespace belay::check {
@@ -102,6 +104,20 @@ std::vector<uint64_t> ScalarCache::flush(const machine::CacheFlush& request) {
         evict(address, true);
     }
     return dirty;
+}
+
+void ScalarCache::discard(CallSite site) {
+    for (const uint64_t address : lines_.within(kEverywhere)) {
+        const Line& line = *lines_.find(address);
+        if (line.dirty == 0) continue;
+        findings_.add(Kind::StaleCache, Severity::Error, line.store.site, site, line.store.core, [&] {
+            return Finding{
+                .message = fmt::format("{} wrote only to the data cache, which {} discards", line.store.api,
+                                       site != 0 ? "dci" : "a kernel that is built with --cce-no-dcache-flush"),
+                .fix = "call DataCacheCleanAndInvalid on those bytes after line $0",
+                .sites = {siteOf(line.store, "writes")}};
+        });
+    }
 }
 
 void ScalarCache::flushAtEnd() {

@@ -29,6 +29,8 @@ public:
     std::vector<uint64_t> flush(const machine::CacheFlush& request);
     // The compiler's, when the kernel returns.
     void flushAtEnd();
+    // Reports the stores that are lost. `site` is that of the call, or 0 for the kernel's end.
+    void discard(CallSite site);
 
 private:
     struct Line {

@@ -21,6 +21,7 @@ void writeProject(const Words& words);
 void printEnvironment(const Words& words);
 void printChips(const Words& words);
 void buildPackage(const Words& words);
+void testOperators(const Words& words);
 void linkIntoSystem(const Words& words);
 // What Belay's CMake functions and its runtime call.
 void runPackageStep(const Words& words);

@@ -26,6 +26,7 @@ constexpr Command kCommands[] = {
     {"gdb", "Run under gdb, with printers for tensors and commands for cores", debug},
     {"cc", "Compile and link, with the flags of g++ and of the vendor's compiler", compile},
     {"build", "Build the operators under some folders into a package of aclnn calls", buildPackage},
+    {"test", "Run the unit tests of a library's operators", testOperators},
     {"new", "Write an operator project: host code, tiling, kernel and test", writeProject},
     {"env", "Print the shell exports that make find_package(ASC) and ASCEND_HOME_PATH work", printEnvironment,
      "  eval \"$(belay env)\" && cmake -B build && cmake --build build\n  belay env >> ~/.profile\n"},

@@ -25,10 +25,10 @@ constexpr uint64_t kLargestStackBytes = 512 << 10;
 // These steer the chip's code generator or choose among the vendor's own simulators. None changes a result.
 bool isWithoutEffect(std::string_view name) {
     return isOneOf(
-        name, {"--cce-simd-vf-fusion", "--cce-res-usage", "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang",
-               "--cce-enable-print", "--cce-fatobj-link", "--cce-mask-opt", "--cce-long-call",
-               "--cce-aicore-input-parameter-size", "--asc-aicore-lang", "--cce-soc-core-type", "--sanitizer",
-               "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
+        name, {"--cce-simd-vf-fusion", "--cce-simd-at-voss", "--cce-res-usage",
+               "--cce-disable-kernel-global-attr-check", "--cce-aicore-lang", "--cce-enable-print", "--cce-fatobj-link",
+               "--cce-mask-opt", "--cce-long-call", "--cce-aicore-input-parameter-size", "--asc-aicore-lang",
+               "--cce-soc-core-type", "--sanitizer", "--cce-enable-sanitizer", "--run-mode", "--gcc-toolchain"});
 }
 
 Words splitResponseFile(std::string_view text) {
@@ -237,6 +237,10 @@ private:
             result_.releasesStackUb = true;
         } else if (name == "--cce-auto-sync") {
             result_.autoSync = parseSwitch(name, value);
+        } else if (name == "--cce-no-dcache-flush") {
+            result_.discardsCache = parseSwitch(name, value);
+        } else if (name == "-mllvm" && value.starts_with("-cce-aicore-dcci-before-kernel-end=")) {
+            result_.discardsCache = !parseSwitch(name, value.substr(value.find('=') + 1));
         } else if (name == "-mllvm" && value.starts_with("-cce-aicore-stack-size=")) {
             result_.stackBytes = parseStackSize(value.substr(value.find('=') + 1));
         } else if (!isWithoutEffect(name) && !(name == "-mllvm" && value.starts_with("-cce-"))) {

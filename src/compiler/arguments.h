@@ -48,6 +48,7 @@ struct Arguments {
     std::vector<std::pair<Rule, Severity>> severities;
     std::optional<uint64_t> stackBytes;
     bool autoSync = true;
+    bool discardsCache = false;
     bool sanitizesDevice = true;
     // Device code tells the runtime which lines it runs, and when scalar code makes a NaN or an infinity.
     bool countsLines = false;

@@ -168,6 +168,7 @@ Words Toolchain::pluginOptions() const {
                      fmt::format("arch={}", target_.arch),
                      fmt::format("ub-bytes={}", target_.ubBytes),
                      fmt::format("auto-sync={:d}", arguments_.autoSync),
+                     fmt::format("discard-cache={:d}", arguments_.discardsCache),
                      fmt::format("library-kernel={:d}", isLibraryKernel),
                      fmt::format("kernel-test={:d}", arguments_.isKernelTest),
                      fmt::format("simt={:d}", arguments_.isSimt),

@@ -54,9 +54,10 @@ inline constexpr uint64_t kCacheLineBytes = 64;
 
 // Writes back dirty lines and drops them.
 struct CacheFlush {
-    uint64_t line;  // the address of its first byte
-    Space space;    // Global or UB
-    bool entire;    // every line of the space, whatever `line` is
+    uint64_t line;          // the address of its first byte
+    Space space;            // Global or UB
+    bool entire;            // every line of the space, whatever `line` is
+    bool discards = false;  // it writes nothing back
 };
 
 // Two pipes may pass each part of a buffer between them through a bit, in place of flags.

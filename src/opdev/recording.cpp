@@ -89,14 +89,15 @@ aclnnStatus refuseUnit(aclOpExecutor* executor, const char* type, const char* un
     });
 }
 
+void refuseHostFunction(const char* symbol) {
+    const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr),
+                                                      std::free);
+    runtime::refuse(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
+                    "the call needs {}, and the package was built without a source of it", name ? name.get() : symbol);
+}
+
 void refuseFunction(const char* symbol) {
-    leaveFirstPhase(serve(nullptr, [&] {
-        const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr),
-                                                          std::free);
-        runtime::refuse(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-                        "the call needs {}, and the package was built without a source of it",
-                        name ? name.get() : symbol);
-    }));
+    leaveFirstPhase(serve(nullptr, [&] { refuseHostFunction(symbol); }));
     // No first phase is there to fail.
     std::_Exit(2);
 }

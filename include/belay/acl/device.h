@@ -44,6 +44,10 @@ typedef enum aclrtFloatOverflowMode {
 aclError aclInit(const char* configPath);
 aclError aclFinalize(void);
 aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* patchVersion);
+// The vendor's release that Belay follows, for a package of the toolkit. There is no driver or firmware.
+#define ACL_PKG_VERSION_MAX_SIZE 128
+aclError aclsysGetVersionStr(char* pkgName, char* versionStr);
+aclError aclsysGetVersionNum(char* pkgName, int32_t* versionNum);
 
 // This thread's pending error texts, newest first, or null. The pointer lives until the next call.
 const char* aclGetRecentErrMsg(void);

@@ -48,7 +48,7 @@ void pipe_barrier(pipe_t pipe);
 void dsb(mem_dsb_t scope);
 void dcci(device::PointerInto<PointerSpace::Global, PointerSpace::UB> address, uint64_t extent,
           uint64_t target = CACHELINE_OUT);
-[[noreturn]] void dci();
+void dci();
 
 // config is 1, with the mode in bits 4 and 5 and the flag in bits 8 to 11.
 BELAY_ON_EITHER void ffts_cross_core_sync(pipe_t pipe, uint64_t config);

@@ -13,6 +13,7 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 namespace belay::device {
 
 void flushCache(const Operand& at, AscendC::CacheLine extent, AscendC::DcciDst target);
+void discardCache();
 
 enum class Uncached : uint8_t {
     Read,

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+// The values of unitFlag.
+enum : uint8_t { UFMode0, UFMode1, UFMode2, UFMode3 };
+
 // A leading V means one quantisation parameter for each column.
 enum QuantMode_t : uint8_t {
     NoQuant = 0,

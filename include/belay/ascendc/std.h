@@ -33,8 +33,16 @@ using Int = integral_constant<size_t, value>;
 template <typename T, typename U>
 using IsSame = is_same<T, U>;
 
-template <typename...>
-inline constexpr bool always_false_v = false;
+struct ignore_t {};
+
+template <typename T>
+struct is_tuple : false_type {};
+template <typename... Ts>
+struct is_tuple<tuple<Ts...>> : true_type {};
+template <typename T>
+struct is_tuple<const T> : is_tuple<T> {};
+template <typename T>
+inline constexpr bool is_tuple_v = is_tuple<T>::value;
 
 template <typename T, typename... Candidates>
 inline constexpr bool is_one_of_v = (is_same_v<T, Candidates> || ...);

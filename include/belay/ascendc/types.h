@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "belay/ascendc/block_sizes.h"
 #include "belay/element_type.h"
 #include "belay/inline.h"
 #include "belay/language.h"
@@ -83,9 +84,7 @@ using QuePosition = TPosition;
 enum class CacheMode { CACHE_MODE_DISABLE = 0, CACHE_MODE_NORMAL = 1, CACHE_MODE_LAST = 2, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
 
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
 inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;

@@ -47,11 +47,19 @@ inline constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
 inline constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;
+inline constexpr uint32_t MAX_REPEAT_HALF_SIZE = ONE_REPEAT_HALF_SIZE * MAX_REPEAT_TIMES;
+inline constexpr uint32_t MAX_REPEAT_FLOAT_SIZE = ONE_REPEAT_FLOAT_SIZE * MAX_REPEAT_TIMES;
+inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+inline constexpr uint32_t BRCB_MAX_REPEAT_SIZE = BRCB_BROADCAST_NUMBER * MAX_REPEAT_TIMES;
 inline constexpr int32_t DEFAULT_C0_SIZE = 32;
-inline constexpr int32_t CUBE_MAX_SIZE = 256;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
 inline constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+// The cross-core flags of SyncAll.
+inline constexpr uint16_t SYNC_AIC_FLAG = 11;
+inline constexpr uint16_t SYNC_AIV_FLAG = 12;
+inline constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
+inline constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
 inline constexpr uint32_t VECTOR_REG_WIDTH = 256;
 inline constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 512;
 
@@ -78,6 +86,12 @@ using FalseType = std::false_type;
 
 template <typename T, typename U>
 struct IsSameType : std::is_same<T, U> {};
+
+template <typename T, typename U>
+inline constexpr bool IsSameTypeV = std::is_same_v<T, U>;
+
+template <typename T, typename... Candidates>
+inline constexpr bool IsTypeOneOfV = Std::is_one_of_v<T, Candidates...>;
 
 template <bool condition, typename T, typename U>
 struct Conditional : std::conditional<condition, T, U> {};

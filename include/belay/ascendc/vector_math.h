@@ -57,38 +57,41 @@ BELAY_INLINE void computeEitherSide(VectorOp op, VectorCall call, const Operand&
     template <typename T, const auto& config = defaults>                                                           \
     BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                  \
         using namespace belay::device;                                                                             \
-        compute(VectorOp::Name, {#Name, firstLanes(count), {}, kOptionsOf<config>}, dst.operand(), src.operand()); \
+        constexpr VectorOptions options = optionsOf(config);                                                       \
+        compute(VectorOp::Name, {#Name, firstLanes(count), {}, options}, dst.operand(), src.operand());            \
     }                                                                                                              \
     template <typename T, bool isSetMask = true, const auto& config = defaults>                                    \
     BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, belay::device::MaskArgument mask, \
                            uint8_t repeatTime, const UnaryRepeatParams& repeatParams) {                            \
         using namespace belay::device;                                                                             \
         const VectorCall call = strided(#Name, mask.repeated<T, isSetMask>(repeatTime), repeatParams);             \
-        compute(VectorOp::Name, with(kOptionsOf<config>, call), dst.operand(), src.operand());                     \
+        constexpr VectorOptions options = optionsOf(config);                                                       \
+        compute(VectorOp::Name, with(options, call), dst.operand(), src.operand());                                \
     }
 
-#define BELAY_BINARY(Name, op, defaults)                                                                          \
-    template <typename T, const auto& config = defaults>                                                          \
-    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
-                           int32_t count) {                                                                       \
-        using namespace belay::device;                                                                            \
-        compute(VectorOp::op, {#Name, firstLanes(count), {}, kOptionsOf<config>}, dst.operand(), src0.operand(),  \
-                src1.operand());                                                                                  \
-    }                                                                                                             \
-    template <typename T, bool isSetMask = true, const auto& config = defaults>                                   \
-    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
-                           belay::device::MaskArgument mask, uint8_t repeatTime,                                  \
-                           const BinaryRepeatParams& repeatParams) {                                              \
-        using namespace belay::device;                                                                            \
-        const VectorCall call = strided(#Name, mask.repeated<T, isSetMask>(repeatTime), repeatParams);            \
-        compute(VectorOp::op, with(kOptionsOf<config>, call), dst.operand(), src0.operand(), src1.operand());     \
-    }                                                                                                             \
-    /* Kernels take the address of this form. */                                                                  \
-    template <typename T, bool isSetMask = true, const auto& config = defaults, typename Mask,                    \
-              std::enable_if_t<std::is_same_v<Mask, uint64_t>, int> = 0>                                          \
-    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
-                           Mask mask, uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {               \
-        Name<T, isSetMask, config>(dst, src0, src1, belay::device::MaskArgument(mask), repeatTime, repeatParams); \
+#define BELAY_BINARY(Name, op, defaults)                                                                               \
+    template <typename T, const auto& config = defaults>                                                               \
+    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,          \
+                           int32_t count) {                                                                            \
+        using namespace belay::device;                                                                                 \
+        constexpr VectorOptions options = optionsOf(config);                                                           \
+        compute(VectorOp::op, {#Name, firstLanes(count), {}, options}, dst.operand(), src0.operand(), src1.operand()); \
+    }                                                                                                                  \
+    template <typename T, bool isSetMask = true, const auto& config = defaults>                                        \
+    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,          \
+                           belay::device::MaskArgument mask, uint8_t repeatTime,                                       \
+                           const BinaryRepeatParams& repeatParams) {                                                   \
+        using namespace belay::device;                                                                                 \
+        const VectorCall call = strided(#Name, mask.repeated<T, isSetMask>(repeatTime), repeatParams);                 \
+        constexpr VectorOptions options = optionsOf(config);                                                           \
+        compute(VectorOp::op, with(options, call), dst.operand(), src0.operand(), src1.operand());                     \
+    }                                                                                                                  \
+    /* Kernels take the address of this form. */                                                                       \
+    template <typename T, bool isSetMask = true, const auto& config = defaults, typename Mask,                         \
+              std::enable_if_t<std::is_same_v<Mask, uint64_t>, int> = 0>                                               \
+    BELAY_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,          \
+                           Mask mask, uint8_t repeatTime, const BinaryRepeatParams& repeatParams) {                    \
+        Name<T, isSetMask, config>(dst, src0, src1, belay::device::MaskArgument(mask), repeatTime, repeatParams);      \
     }
 
 // The destination may have another type than the sources.

@@ -45,6 +45,7 @@ struct Precision {
 struct NoChoice {};
 inline constexpr NoChoice kNoChoice;
 
+// Not a variable template: clang takes a config that is a template's own static for a dependent argument, and crashes.
 constexpr VectorOptions optionsOf(NoChoice) { return {}; }
 
 template <typename Algo>
@@ -54,9 +55,6 @@ constexpr VectorOptions optionsOf(Precision<Algo> config) {
     if constexpr (std::is_same_v<Algo, AscendC::DivAlgo>) flushes = config.algo <= Algo::PRECISION_0ULP_FTZ_TRUE;
     return {flushes ? Subnormals::Flush : Subnormals::Keep};
 }
-
-template <const auto& config>
-inline constexpr VectorOptions kOptionsOf = optionsOf(config);
 
 }  // namespace belay::device
 

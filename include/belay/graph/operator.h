@@ -15,6 +15,23 @@ using std::vector;
 
 namespace ge {
 
+class TensorDesc {
+public:
+    explicit TensorDesc(Shape shape = Shape(), Format format = FORMAT_ND, DataType type = DT_FLOAT)
+        : shape_(std::move(shape)), format_(format), type_(type) {}
+
+    Shape GetShape() const { return shape_; }
+    Shape GetOriginShape() const { return shape_; }
+    Format GetFormat() const { return format_; }
+    Format GetOriginFormat() const { return format_; }
+    DataType GetDataType() const { return type_; }
+
+private:
+    Shape shape_;
+    Format format_;
+    DataType type_;
+};
+
 class Operator {
 public:
     Operator() = default;
@@ -38,6 +55,14 @@ public:
         if (found == attributes_.end() || found->second.first != typeid(Value)) return GRAPH_FAILED;
         return give(*static_cast<const Value*>(found->second.second.get()), value);
     }
+
+    // Only a graph gives a node tensors. For one that is not there, the vendor too answers with the default.
+    size_t GetInputsSize() const { return 0; }
+    size_t GetOutputsSize() const { return 0; }
+    TensorDesc GetInputDesc(uint32_t /*index*/) const { return TensorDesc(); }
+    TensorDesc GetOutputDesc(uint32_t /*index*/) const { return TensorDesc(); }
+    TensorDesc GetInputDescByName(const char* /*name*/) const { return TensorDesc(); }
+    TensorDesc GetOutputDescByName(const char* /*name*/) const { return TensorDesc(); }
 
     void copyAttributesTo(Operator& other) const { other.attributes_ = attributes_; }
 

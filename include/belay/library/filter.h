@@ -49,7 +49,11 @@ BELAY_SELECT(Select)
 BELAY_SELECT(SelectWithBytesMask)
 #undef BELAY_SELECT
 
-// isInitBitMode only saves the chip from setting a register again.
+// These, like isInitBitMode, only save the chip from setting a register again.
+inline void DropOutBitModeInit() {}
+template <typename T>
+void DropOutBitModeInit(const LocalTensor<T>& /*sharedTmpBuffer*/) {}
+
 #define BELAY_CALLS(tmp, ...)                                                                                      \
     template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>                                    \
     BELAY_INLINE void DropOut(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLocal,                      \

@@ -55,6 +55,15 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
                           isFlashOutputBrc && dataTypeSize1 == 2 ? 16 : 8));
 }
 
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t dataTypeSize1,
+                                                     uint32_t dataTypeSize2, uint32_t localWorkSpaceFloats,
+                                                     bool isUpdate = false, bool isBasicBlock = false,
+                                                     bool isDataFormatNZ = false, bool isFlashOutputBrc = false) {
+    return SoftMaxFlashV2TilingFunc({srcM, srcK, srcM, srcK}, dataTypeSize1, dataTypeSize2,
+                                    localWorkSpaceFloats * sizeof(float), isUpdate, isBasicBlock, isDataFormatNZ,
+                                    isFlashOutputBrc);
+}
+
 }  // namespace AscendC
 
 namespace belay::device {

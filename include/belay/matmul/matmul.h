@@ -2,6 +2,7 @@
 #pragma once
 
 #include "belay/matmul/handle.h"
+#include "belay/matmul/internals.h"
 
 namespace AscendC {
 class TPipe;
@@ -142,6 +143,8 @@ public:
 
 protected:
     static constexpr const char* kAbsent = "does not exist";
+    static_assert(!kReplacesModules<Policy<config, Interface, A, B, C, Bias>>,
+                  "Belay does not support a Matmul policy that replaces one of the vendor's modules");
     static constexpr Descriptor kDescriptor = {kMatrixType<A>,
                                                kMatrixType<B>,
                                                kMatrixType<C>,
@@ -194,6 +197,8 @@ class BELAY_ON_CUBE MatmulImpl
     : public belay::matmul::Interface<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY, false> {
 public:
     BELAY_INLINE void SetBatchNum(int32_t batchA, int32_t batchB) { this->handle_.setBatchNum(batchA, batchB); }
+    // It only gathers the results of several batches for one copy.
+    void SetNBatchOutNum(int32_t /*count*/) {}
 
     template <template <typename> class Tensor>
     BELAY_INLINE void IterateBatch(const Tensor<typename C_TYPE::T>& c, bool enPartialSum, uint8_t enAtomic,

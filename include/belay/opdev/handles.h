@@ -109,5 +109,7 @@ aclnnStatus inferShapes(const KernelCall& call);
 aclnnStatus refuseUnit(aclOpExecutor* executor, const char* type, const char* unit);
 // The body of a function that a package calls and has no source of.
 [[noreturn]] void refuseFunction(const char* symbol);
+// The same in tiling and inference code, whose caller catches the refusal.
+[[noreturn]] void refuseHostFunction(const char* symbol);
 
 }  // namespace belay::opdev

@@ -242,12 +242,13 @@ public:
     ge::graphStatus SetNeedAtomic(bool fillsOutputs) { return set(fillsOutputs_, fillsOutputs); }
     ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return set(ubBytes_, bytes); }
     ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
-    // A hint without effect on results: launches never compete for cores here.
+    ge::graphStatus SetTilingCond(int32_t condition) { return set(condition_, condition); }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return set(scheduleMode_, mode); }
 
     uint64_t GetTilingKey() const { return key_; }
     uint32_t GetBlockDim() const { return blocks_; }
     uint32_t GetSimdNumBlocks() const { return blocks_; }
+    int32_t GetTilingCond() const { return condition_; }
     bool NeedAtomic() const { return fillsOutputs_; }
     uint32_t GetLocalMemorySize() const { return ubBytes_; }
     uint32_t GetScheduleMode() const { return scheduleMode_; }
@@ -272,6 +273,7 @@ private:
     uint32_t blocks_ = 0;
     uint32_t ubBytes_ = 0;
     uint32_t scheduleMode_ = 0;
+    int32_t condition_ = 0;
     bool fillsOutputs_ = true;
 };
 

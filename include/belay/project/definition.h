@@ -5,6 +5,24 @@
 
 #include "belay/project/registry.h"
 
+namespace ge {
+class Operator;
+}  // namespace ge
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+
+namespace optiling {
+
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
+
+// Registers a function that only a graph compiler asks.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const ge::AscendString& /*kind*/, const ge::AscendString& /*type*/, OP_CHECK_FUNC /*check*/) {}
+};
+
+}  // namespace optiling
+
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
@@ -180,7 +198,11 @@ public:
     // `family` is a name such as "ascend910b".
     OpAICoreDef& AddConfig(const char* family, const OpAICoreConfig& config = OpAICoreConfig());
     // Only a graph compiler asks these.
-    BELAY_WITHOUT_EFFECT(OpAICoreDef, SetCheckSupport)
+    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC check) {
+        checkSupport_ = check;
+        return *this;
+    }
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return checkSupport_; }
     BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSelectFormat)
     BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSupportInfo)
     BELAY_WITHOUT_EFFECT(OpAICoreDef, SetOpSpecInfo)
@@ -191,6 +213,7 @@ public:
 private:
     gert::OpImplRegisterV2 functions_;
     std::map<belay::Text, OpAICoreConfig> configs_;
+    optiling::OP_CHECK_FUNC checkSupport_ = nullptr;
 };
 
 class OpDef : public OpParameters {

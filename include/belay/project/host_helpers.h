@@ -87,7 +87,21 @@ void SetUnknownShape(int64_t rank, gert::Shape& shape);
 
 // The elements of an integer input whose values the operator depends on. False, and a message, for any other input.
 bool readIntegers(const gert::ExtendedKernelContext* context, int64_t input, std::vector<int64_t>& values);
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape);
+bool readShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape);
+
+template <typename Context>
+bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shape) {
+    return readShape(context, input, shape);
+}
+
+template <typename T>
+bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape) {
+    const T* values = tensor->GetData<T>();
+    if (values == nullptr) return false;
+    shape.SetDimNum(0);
+    for (int64_t i = 0; i < tensor->GetShapeSize(); ++i) shape.AppendDim(values[i]);
+    return true;
+}
 
 template <typename T>
 bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& value) {

@@ -101,10 +101,9 @@ BELAY_ANYWHERE belay::device::NoTilingRecord belayTilingRecord(...);
     BELAY_TILING_VARIABLE(decltype(Record::member), name, tiling, offsetof(Record, member))
 #endif
 #ifndef GET_TILING_DATA_PTR_WITH_STRUCT
-#define __tiling_data_ptr__
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Record, name, tiling)      \
-    BELAY_TILING_VARIABLE(Record, belayRecordOf##name, tiling, 0); \
-    Record* name = &belayRecordOf##name
+#define __tiling_data_ptr__ __gm__ const
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Record, name, tiling) \
+    __tiling_data_ptr__ Record* name = (__tiling_data_ptr__ Record*)(tiling)
 #endif
 #define COPY_TILING_WITH_STRUCT(Record, source, name)         \
     Record belayRecordOf##name;                               \

@@ -90,6 +90,7 @@ public:
     }
     OpImplRegisterV2& InferShape(belay::project::ShapeFunction function);
     OpImplRegisterV2& InferDataType(belay::project::TypeFunction function);
+    OpImplRegisterV2& InferOutDataTypeSameWithFirstInput();
     OpImplRegisterV2& InferShapeRange(belay::project::ShapeRangeFunction function) {
         functions_->inferRange = function;
         return *this;

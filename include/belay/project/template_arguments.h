@@ -145,11 +145,18 @@ uint64_t encodeTilingKey(const TemplateArguments& declared, std::initializer_lis
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ::belay::project::TemplateArgument()
 
 #define ASCENDC_TPL_ARGS_SEL(...) ::belay::project::TemplateArguments({__VA_ARGS__})
-#if __cplusplus < 201703L
-// Only host code is so old, and it launches no kernel.
+#if __cplusplus < 201703L || !defined(__CCE__)
+// Such host code launches no kernel. The vendor does not read its selections either.
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
     __attribute__((unused)) static const ::belay::project::TemplateArguments kBelayDeclaredArguments = {__VA_ARGS__}
 #define ASCENDC_TPL_SEL(...) static_assert(true, "")
+#elif defined(BELAY_MENDED_SELECTIONS)
+// The vendor's build matches these as text and passes over slips, so a package may give them anew.
+#define ASCENDC_TPL_ARGS_DECL(...) \
+    static constexpr ::belay::project::TemplateArguments kBelayDeclaredArguments = {BELAY_MENDED_ARGUMENTS}
+#define ASCENDC_TPL_SEL(...)  \
+    template <typename Table> \
+    static constexpr Table kBelaySelectedArguments[] = {BELAY_MENDED_SELECTIONS}
 #else
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
     [[maybe_unused]] static constexpr ::belay::project::TemplateArguments kBelayDeclaredArguments = {__VA_ARGS__}

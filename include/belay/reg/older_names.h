@@ -62,12 +62,26 @@ BELAY_REG_FORWARD(PairReduceSum, (PairReduceElem<PairReduce::SUM, T, modes...>),
 
 }  // namespace AscendC::Reg
 
-// Two traits of the vendor's own library that programs borrow.
+// The traits of the vendor's own library, which programs borrow.
 namespace AscendC {
 
-inline constexpr Reg::CastTrait layoutZMrgZ = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN,
-                                               Reg::MaskMergeMode::ZEROING};
-inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS = {Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT,
-                                                        Reg::MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+#define BELAY_TRAIT(name, layout, saturation, rounding)                                       \
+    inline constexpr Reg::CastTrait name = {Reg::RegLayout::layout, Reg::SatMode::saturation, \
+                                            Reg::MaskMergeMode::ZEROING, RoundMode::rounding}
+BELAY_TRAIT(layoutZMrgZ, ZERO, UNKNOWN, UNKNOWN);
+BELAY_TRAIT(layoutZMrgZRndR, ZERO, UNKNOWN, CAST_RINT);
+BELAY_TRAIT(layoutZMrgZRndA, ZERO, UNKNOWN, CAST_ROUND);
+BELAY_TRAIT(layoutZMrgZRndC, ZERO, UNKNOWN, CAST_CEIL);
+BELAY_TRAIT(layoutZMrgZRndF, ZERO, UNKNOWN, CAST_FLOOR);
+BELAY_TRAIT(layoutZMrgZRndZ, ZERO, UNKNOWN, CAST_TRUNC);
+BELAY_TRAIT(layoutZSatSMrgZ, ZERO, SAT, UNKNOWN);
+BELAY_TRAIT(layoutZSatSMrgZRndR, ZERO, SAT, CAST_RINT);
+BELAY_TRAIT(layoutZSatSMrgZRndA, ZERO, SAT, CAST_ROUND);
+BELAY_TRAIT(layoutZSatSMrgZRndH, ZERO, SAT, CAST_HYBRID);
+BELAY_TRAIT(LayoutZMrgZRndRSatS, ZERO, SAT, CAST_RINT);
+BELAY_TRAIT(LayoutZMrgZRndRSatNS, ZERO, NO_SAT, CAST_RINT);
+BELAY_TRAIT(LayoutZMrgZRndASatS, ZERO, SAT, CAST_ROUND);
+BELAY_TRAIT(LayoutZMrgZRndASatNS, ZERO, NO_SAT, CAST_ROUND);
+#undef BELAY_TRAIT
 
 }  // namespace AscendC

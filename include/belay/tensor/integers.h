@@ -18,17 +18,6 @@ BELAY_INT_OPERATOR(%)
 
 namespace AscendC::Std {
 
-struct ignore_t {};
-
-template <typename T>
-struct is_tuple : false_type {};
-template <typename... Ts>
-struct is_tuple<tuple<Ts...>> : true_type {};
-template <typename T>
-struct is_tuple<const T> : is_tuple<T> {};
-template <typename T>
-inline constexpr bool is_tuple_v = is_tuple<T>::value;
-
 template <auto value, typename T>
 struct is_constant : is_same<remove_cvref_t<T>, Int<value>> {};
 

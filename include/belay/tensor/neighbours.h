@@ -8,21 +8,3 @@
 using __fp8e4m3 = fp8_e4m3fn_t;
 using __fp4e2m1x2 = fp4x2_e2m1_t;
 // NOLINTEND(bugprone-reserved-identifier)
-
-namespace AscendC {
-
-// The element type of a factor in L0A or L0B.
-template <typename T, bool withScales = false>
-struct GetL0DataType {
-    using Type = T;
-};
-template <>
-struct GetL0DataType<fp8_e4m3fn_t, true> {
-    using Type = mx_fp8_e4m3_t;
-};
-template <>
-struct GetL0DataType<fp8_e5m2_t, true> {
-    using Type = mx_fp8_e5m2_t;
-};
-
-}  // namespace AscendC

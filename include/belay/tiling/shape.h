@@ -2,6 +2,7 @@
 // that the call does not take says so on standard error, and its results are 0.
 #pragma once
 
+#include "belay/ascendc/block_sizes.h"
 #include "belay/graph/shape.h"
 #include "belay/library/shape_tiling.h"
 #include "belay/tiling/platform.h"

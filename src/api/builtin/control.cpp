@@ -78,8 +78,8 @@ int64_t get_sys_va_base() { refuseAbsent(Core::enter(__func__), "Belay has no sy
 int64_t get_smmu_tag_ver() { refuseAbsent(Core::enter(__func__), "Belay has no SMMU"); }
 
 void dci() {
-    refuseAbsent(Core::enter(__func__), "Belay cannot discard the stores that the data cache holds",
-                 "write them back as well, with dcci or asc_dcci_entire_all");
+    const BuiltinScope scope(__func__);
+    device::discardCache();
 }
 
 void pipe_barrier(pipe_t pipe) {

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "compiler/error.h"
+#include "cli/package/symbols.h"
 #include "compiler/files.h"
-#include "compiler/toolchain.h"
 
 namespace belay::cli {
 namespace {
@@ -14,27 +13,19 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kFirstPhase = "GetWorkspaceSize";
 
-std::set<std::string> symbolsOf(const std::string& library, const char* kind) {
-    const compiler::ToolResult listed = compiler::runToolForOutput({"nm", "-D", "-j", kind, library});
-    if (listed.status != 0) throw compiler::Error("nm cannot read {}", library);
-    const std::vector<std::string_view> names = compiler::split(listed.text, '\n');
-    return {names.begin(), names.end()};
+// A layer may mention operators that have no public source.
+std::string refusalsFor(const std::string& library) {
+    std::set<std::string> missing = missingSymbolsOf(library);
+    std::erase_if(missing, [](const std::string& symbol) {
+        return !compiler::startsWithOneOf(symbol, {"_ZN4l0op", "_ZN2op", "_ZN3Ops", "aclnn", "Nnopbase"});
+    });
+    return missing.empty() ? "" : refusingSource(missing, "refuseFunction");
 }
 
-// A layer may mention operators that have no public source. Only a call that reaches one fails.
-std::string refusalsFor(const std::string& library) {
-    const std::set<std::string> belays =
-        symbolsOf(compiler::Installation::ofThisProgram().libraries() + "/libbelay.so.0", "--defined-only");
-    std::string source;
-    for (const std::string& symbol : symbolsOf(library, "--undefined-only")) {
-        if (!compiler::startsWithOneOf(symbol, {"_ZN4l0op", "_ZN2op", "_ZN3Ops", "aclnn", "Nnopbase"}) ||
-            belays.contains(symbol))
-            continue;
-        source += fmt::format(
-            "extern \"C\" [[gnu::visibility(\"hidden\")]] void {0}() {{ belay::opdev::refuseFunction(\"{0}\"); }}\n",
-            symbol);
-    }
-    return source.empty() ? "" : "#include \"belay/opdev/handles.h\"\n" + source;
+// The vendor generates no call for such an operator either, so its library writes one.
+bool canBeGenerated(const Json& described) {
+    return std::ranges::none_of(described.at("inputs"),
+                                [](const Json& input) { return input.at("kindOnHost") == "none"; });
 }
 
 // Programs include these by their names alone, or as an installed toolkit has them.
@@ -64,11 +55,12 @@ Words AclnnLibrary::build(const fs::path& folder) const {
         if (described.at("inputs").empty() && described.at("outputs").empty()) continue;
         if (compiler::contains(written, "aclnnInner" + type)) {
             sources += writeAclnnSources(described, inner.path(), "aclnnInner");
-        } else if (described.value("isAskedFor", true) &&
+        } else if (described.value("isAskedFor", true) && (!isInLibrary || canBeGenerated(described)) &&
                    !compiler::contains(written, fmt::format("aclnn{}{}(", type, kFirstPhase))) {
             sources += writeAclnnSources(described, headers);
         }
     }
+    if (sources.empty()) return {};
     const std::string objects = inner / "layers.a";
     compile(Words{"-lib", layers.empty() ? "-O2" : "-g1", "-o", objects} + flags +
             Words{"-I" + inner.path(), "-idirafter", headers, "-x", "host-c++"} + sources);

@@ -11,6 +11,7 @@ struct AclnnLibrary {
     Paths publicHeaders = {};  // of the operators that were asked for
     Json operators = {};       // those whose functions are generated, unless a layer has them
     Words flags = {};
+    bool isInLibrary = false;
 
     // Writes FOLDER/include and FOLDER/lib, and returns the names of the calls.
     Words build(const std::filesystem::path& folder) const;

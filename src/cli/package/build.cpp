@@ -6,11 +6,13 @@
 #include "chip/families.h"
 #include "cli/commands.h"
 #include "cli/package/aclnn_library.h"
+#include "cli/package/build_request.h"
+#include "cli/package/host_library.h"
 #include "cli/package/kernel_build.h"
+#include "cli/package/kernel_settings.h"
 #include "cli/package/sources.h"
-#include "cli/target.h"
 #include "compiler/error.h"
-#include "compiler/program_cache.h"
+#include "compiler/files.h"
 
 namespace belay::cli {
 namespace {
@@ -36,78 +38,6 @@ Examples:
   belay run main.cpp -Ipackage/op_api/include package/op_api/lib/libcust_opapi.so
 )";
 
-struct BuildRequest {
-    Words folders;
-    Paths operators;
-    std::string out;
-    Words hostFlags;
-    Words linkFlags;
-    Words kernelFlags;
-    const chip::Soc* soc = nullptr;
-    Paths ofOneChip;
-
-    const chip::Soc& chosenSoc() const { return soc != nullptr ? *soc : chip::defaultSoc(chip::kArchs[0]); }
-};
-
-BuildRequest parseBuildRequest(const Words& words) {
-    BuildRequest request;
-    if (const std::string soc = compiler::environmentVariable("BELAY_SOC"); !soc.empty()) request.soc = &socNamed(soc);
-    for (auto word = words.begin(); word != words.end(); ++word) {
-        const std::string name = word->starts_with("--") ? word->substr(0, word->find('=')) : *word;
-        const bool isOwn = compiler::isOneOf(name, {"--out", "--soc", "--arch"});
-        Words flag = {*word};
-        if ((isOwn && name == *word) || compiler::takesSeparateValue(*word)) {
-            if (word + 1 == words.end()) throw Error("{} needs a value", *word);
-            flag.push_back(*++word);
-        }
-        const std::string value = flag.size() > 1 ? flag[1] : flag[0].substr(flag[0].find('=') + 1);
-        if (name == "--out") {
-            request.out = value;
-        } else if (isOwn) {
-            request.soc = name == "--soc" ? &socNamed(value) : &chip::defaultSoc(architectureNamed(value).id);
-        } else if (!name.starts_with('-')) {
-            request.folders.push_back(name);
-        } else if (compiler::startsWithOneOf(name, {"-l", "-L", "-Wl,"})) {
-            request.linkFlags += flag;
-        } else {
-            request.kernelFlags += flag;
-            if (compiler::startsWithOneOf(name, {"-I", "-D", "-U", "-i", "-g"})) request.hostFlags += flag;
-        }
-    }
-    if (request.folders.empty() || request.out.empty()) throw Error("the usage is `belay build FOLDER... --out OUT`");
-    return request;
-}
-
-void findOperatorFolders(const fs::path& folder, Paths& found) {
-    const auto has = [&](const char* part) { return fs::is_directory(folder / part); };
-    if (has("op_host") && (has("op_kernel") || has("op_api") || has("op_host/op_api"))) {
-        found.insert(fs::canonical(folder));
-        return;
-    }
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (entry.is_directory() && !isPassedOver(entry)) findOperatorFolders(entry, found);
-    }
-}
-
-// The file of the definition's name, first in the chip's folder, or else the only one that mentions the kernel. Empty
-// if there is none.
-std::string findKernelSource(const Paths& sources, const Json& config, chip::Arch arch) {
-    const std::string file = config.at("file");
-    const std::string entry = config.at("entry");
-    Words named;
-    Words mentioning;
-    for (const fs::path& source : sources) {
-        if (source.stem() == file && isFolderOf(source.parent_path(), arch)) return source;
-        if (source.stem() == file)
-            named.insert(source.parent_path().filename() == "op_kernel" ? named.begin() : named.end(), source);
-        const std::string text = compiler::readFile(source);
-        if (compiler::contains(text, "__global__") && compiler::contains(text, " " + entry + "("))
-            mentioning.push_back(source);
-    }
-    if (!named.empty()) return named[0];
-    return mentioning.size() == 1 ? mentioning[0] : "";
-}
-
 // True if it is one of the operators that were asked for, whose kernels must compile now.
 bool packKernelsOf(const Json& described, const Paths& sources, const BuildRequest& request, const Checkout& checkout,
                    const std::string& folder) {
@@ -116,15 +46,21 @@ bool packKernelsOf(const Json& described, const Paths& sources, const BuildReque
     std::string missing;
     for (const auto& [family, config] : described.at("families").items()) {
         if (chip::socOfFamily(family) == nullptr) continue;
-        const std::string source = findKernelSource(sources, config, chip::socOfFamily(family)->arch->id);
+        std::string source =
+            findKernelSource(sources, config.at("file"), config.at("entry"), chip::socOfFamily(family)->arch->id);
         if (source.empty()) {
             missing = fmt::format("no op_kernel folder has a {}.cpp, and not just one file defines {}",
                                   config.value("file", ""), config.value("entry", ""));
             continue;
         }
+        const fs::path home = checkout.operatorAround(source);
+        const StatedSettings settings = kernelSettingsOf(described.at("type"), family, home, checkout.libraryOf(home));
+        if (sources.contains(settings.source)) source = settings.source;
         const bool isOtherChips = chip::socOfFamily(family)->arch != chosen.arch;
-        if (isOtherChips && request.ofOneChip.contains(checkout.operatorAround(source))) continue;
-        const Bundle bundle = bundleOf(described, family, source, request.kernelFlags + checkout.kernelFlags(source));
+        if (isOtherChips && request.ofOneChip.contains(home)) continue;
+        Bundle bundle =
+            bundleOf(described, family, source, settings.options + request.kernelFlags + checkout.kernelFlags(source));
+        bundle.binaries = settings.binaries;
         storeKernel(bundle, family, folder);
         if (!toCheck || chip::isOfFamily(chosen, family)) toCheck = {bundle, family};
     }
@@ -143,30 +79,6 @@ bool packKernelsOf(const Json& described, const Paths& sources, const BuildReque
     }
     checkKernel(toCheck->first, toCheck->second, described.at("families").at(toCheck->second).at("combinations").at(0));
     return true;
-}
-
-// Empty without sources.
-Json buildHostCode(const Paths& sources, const Words& flags, const Checkout& checkout, const fs::path& package) {
-    if (sources.empty()) return Json::array();
-    utsname system = {};
-    uname(&system);
-    const fs::path library =
-        package / "op_impl/ai_core/tbe/op_tiling/lib/linux" / system.machine / "libcust_opmaster_rt2.0.so";
-    fs::create_directories(library.parent_path());
-    std::map<Words, Words> byLibrary;
-    for (const fs::path& source : sources) byLibrary[checkout.flagsOfOtherLibrary(source)].push_back(source);
-    const Words asHostCode = {"-g1", "-fvisibility=hidden", "-x", "host-c++"};
-    Words command = {"-shared"};
-    const compiler::TemporaryFolder others;
-    for (const auto& [itsFlags, itsSources] : byLibrary) {
-        if (itsFlags.empty()) continue;
-        const std::string objects = others / fmt::format("{}.a", command.size());
-        compile(Words{"-lib", "-o", objects} + itsFlags + flags + asHostCode + itsSources);
-        command += {"-Wl,--whole-archive", objects, "-Wl,--no-whole-archive"};
-    }
-    command += asHostCode + byLibrary[{}] + flags;
-    compiler::writeFile(library, compiler::readFile(compiler::buildWithCache(toolchainFor(command), command).path));
-    return describeOperators({library});
 }
 
 // A program may be using the old files, so they are replaced and not rewritten.
@@ -188,13 +100,7 @@ void publishPackage(const fs::path& built, const fs::path& out) {
 void buildPackage(const Words& words) {
     if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") != 0) return fmt::print("{}", kBuildHelp);
     BuildRequest request = parseBuildRequest(words);
-    for (const std::string& folder : request.folders) {
-        if (!fs::is_directory(folder)) throw Error("{} is not a folder", folder);
-        Paths found;
-        findOperatorFolders(folder, found);
-        if (found.empty()) throw Error("no folder under {} has both an op_host and an op_kernel", folder);
-        request.operators.merge(found);
-    }
+    if (request.operators.empty() || request.out.empty()) throw Error("the usage is `belay build FOLDER... --out OUT`");
     const Checkout checkout(request.operators, request.hostFlags,
                             fs::weakly_canonical(fs::absolute(request.out)) / "op_impl/headers");
     Paths ownLayers = sourcesOf(request.operators, "op_host", true);
@@ -205,14 +111,17 @@ void buildPackage(const Words& words) {
     request.ofOneChip = ofOneChip;
     if (hostSources.empty() && api.layers.empty()) throw Error("no op_host folder has a C++ source");
 
-    const auto flagsFor = [&](const Paths& sources) {
-        Paths involved = request.operators;
-        for (const fs::path& source : sources) involved.insert(checkout.operatorAround(source));
-        involved.erase(fs::path());
-        return request.hostFlags + checkout.hostFlags(involved) + request.linkFlags;
-    };
     const compiler::TemporaryFolder built;
-    api.operators = buildHostCode(hostSources, flagsFor(hostSources), checkout, built.path());
+    api.operators = Json::array();
+    if (!hostSources.empty()) {
+        utsname system = {};
+        uname(&system);
+        const fs::path library =
+            fs::path(built / "op_impl/ai_core/tbe/op_tiling/lib/linux") / system.machine / "libcust_opmaster_rt2.0.so";
+        buildHostLibrary(hostSources, request.hostFlagsFor(hostSources, checkout) + Words{"-fvisibility=hidden"},
+                         checkout, library);
+        api.operators = describeOperators({library});
+    }
     const Paths kernelSources = sourcesOf(operators, "op_kernel", false);
     for (Json& described : api.operators)
         described["isAskedFor"] =
@@ -221,10 +130,11 @@ void buildPackage(const Words& words) {
         const fs::path header = fs::path(layer).replace_extension(".h");
         if (header.filename().string().starts_with("aclnn") && fs::exists(header)) api.publicHeaders.insert(header);
     }
-    if (!api.layers.empty()) api.flags = flagsFor(api.layers);
+    api.isInLibrary = !checkout.libraryOf(*request.operators.begin()).empty();
+    if (!api.layers.empty()) api.flags = request.hostFlagsFor(api.layers, checkout);
     const Words calls = api.build(built / "op_api");
     publishPackage(built.path(), request.out);
-    fmt::print("Built {} into {}\n", fmt::join(calls, ", "), request.out);
+    fmt::print("Built {} into {}\n", fmt::join(calls.empty() ? Words{"the kernels"} : calls, ", "), request.out);
 }
 
 }  // namespace belay::cli

@@ -91,8 +91,9 @@ Words Bundle::optionsUnder(const std::string& root) const {
 }
 
 std::string Bundle::packed() const {
-    Json bundle = {{"version", kBundleVersion}, {"type", type},      {"entry", entry}, {"source", binaryOf(source)},
-                   {"options", Json::array()},  {"records", records}};
+    Json bundle = {
+        {"version", kBundleVersion}, {"type", type},       {"entry", entry},      {"source", binaryOf(source)},
+        {"options", Json::array()},  {"records", records}, {"binaries", binaries}};
     for (const std::string& option : options) bundle["options"].push_back(binaryOf(option));
     for (const auto& [path, bytes] : files)
         bundle["files"].push_back({{"path", binaryOf(path)}, {"bytes", binaryOf(bytes)}});

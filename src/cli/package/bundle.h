@@ -18,6 +18,7 @@ struct Bundle {
     Words options;
     std::string records;                            // a header with the host's tiling records
     std::map<std::string, std::string> files = {};  // by absolute path
+    Json binaries = {};                             // as in StatedSettings; only the runtime reads them
 
     // Reads the source and the headers that it may include, under any condition.
     void gatherFiles();

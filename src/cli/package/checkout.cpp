@@ -1,8 +1,7 @@
 #include "cli/package/checkout.h"
 
-#include <sstream>
-
 #include "cli/package/bundle.h"
+#include "cli/package/cmake_calls.h"
 #include "compiler/error.h"
 #include "compiler/files.h"
 #include "compiler/toolchain.h"
@@ -170,6 +169,11 @@ fs::path Checkout::operatorAround(const fs::path& file) const {
     return {};
 }
 
+fs::path Checkout::libraryOf(const fs::path& folder) const {
+    const fs::path above = folder.parent_path().parent_path();
+    return root_.empty() || !isLibrary(above) ? root_ : above;
+}
+
 std::vector<fs::path> Checkout::hostFolders(const Paths& operators) const {
     if (root_.empty()) return {};
     std::vector<fs::path> folders;
@@ -270,22 +274,39 @@ Paths Checkout::withNeededSources(const Paths& sources, bool isLayer) const {
 
 Paths Checkout::statedDependencies(const fs::path& folder) const {
     Paths found;
-    for (const fs::path& list : {folder / "CMakeLists.txt", folder / "op_host/CMakeLists.txt"}) {
-        const std::string text = compiler::tryReadFile(list).value_or("");
-        const size_t start = text.find("DEPENDENCIES");
-        if (start == std::string::npos) continue;
-        std::istringstream names(text.substr(start, text.find(')', start) - start));
-        for (std::string name; names >> name;) found.insert(lookUp(operatorsByName_, name));
+    for (const fs::path& part : {folder, folder / "op_host"}) {
+        for (const CMakeCall& call : cmakeCallsIn(part, [](const Words&) { return true; })) {
+            for (const std::string& name : Words(call.byKeyword({"DEPENDENCIES"})["DEPENDENCIES"]))
+                found.insert(lookUp(operatorsByName_, name));
+            if (call.name != "set" || call.arguments.empty() || !call.arguments[0].ends_with("_depends")) continue;
+            for (const fs::path other : call.arguments) found.insert(lookUp(operatorsByName_, other.filename()));
+        }
     }
     found.erase(fs::path());
     return found;
 }
 
+Paths Checkout::statedSources(const fs::path& folder) const {
+    Paths found;
+    if (root_.empty()) return found;
+    for (const CMakeCall& call : cmakeCallsIn(folder / "op_host", [](const Words&) { return true; })) {
+        for (const std::string& name : call.name == "target_sources" ? call.arguments : Words()) {
+            const fs::path source = (folder / "op_host" / name).lexically_normal();
+            if (source.extension() == ".cpp" && compiler::isRegularFile(source) && operatorAround(source) != folder)
+                found.insert(source);
+        }
+    }
+    return found;
+}
+
+Paths Checkout::commonHostSources() const {
+    return root_.empty() ? Paths() : filesUnder(root_ / "common/src", {".cpp"});
+}
+
 Paths Checkout::operatorsOf(const fs::path& layer) const {
     const auto letters = [](std::string text) {
         std::erase_if(text, [](char c) { return c == '_' || c == ' '; });
-        for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-        return text;
+        return inLowerCase(text);
     };
     const std::string text = letters(compiler::readFile(layer));
     Paths found = {operatorAround(layer)};
@@ -318,6 +339,9 @@ Words Checkout::kernelFlags(const fs::path& source) const {
         folders.insert(folders.begin(),
                        {own / "op_kernel", own.parent_path() / "common", own.parent_path() / "common/op_kernel",
                         root_ / "common/inc", root_ / "common/include/kernel"});
+        for (const fs::path& category : foldersIn(root_)) {
+            if (category != own.parent_path()) folders.push_back(category / "common");
+        }
     }
     std::erase_if(folders, [](const fs::path& folder) { return !fs::is_directory(folder); });
     Words flags;

@@ -31,10 +31,16 @@ public:
     Paths withNeededSources(const Paths& sources, bool isLayer) const;
     // The operators that an operator's CMakeLists.txt names.
     Paths statedDependencies(const std::filesystem::path& folder) const;
+    // The host sources of other folders that it names.
+    Paths statedSources(const std::filesystem::path& folder) const;
     // The operator that a layer belongs to, and those whose types it registers.
     Paths operatorsOf(const std::filesystem::path& layer) const;
     // Empty for a file that belongs to none.
     std::filesystem::path operatorAround(const std::filesystem::path& file) const;
+    Paths commonHostSources() const;
+    const std::filesystem::path& generatedFolder() const { return generated_; }
+    // Empty outside a library.
+    std::filesystem::path libraryOf(const std::filesystem::path& folder) const;
 
 private:
     using Path = std::filesystem::path;

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <filesystem>
 #include <set>
 
 #include "chip/families.h"
+#include "cli/package/template_tables.h"
 #include "cli/target.h"
 #include "compiler/error.h"
 #include "compiler/program_cache.h"
@@ -23,10 +23,10 @@ constexpr std::string_view kChosenKeys = "--tiling_key=";
 
 // What the preprocessed source shows.
 struct KernelOutline {
-    bool isTemplate = false;
+    Words templateFlags;      // empty unless it is a template
     std::set<uint64_t> keys;  // empty unless all are known
     std::string lateRecord;   // a default record that is registered only after it is read
-    std::string scope;        // the namespaces around the template's arguments, such as "a::b::"
+    bool registersRecord = false;
 };
 
 bool anyFileMentions(const Bundle& bundle, std::string_view word) {
@@ -52,30 +52,6 @@ std::string lateRecordIn(const std::string& text) {
     return text.substr(start, text.find(")@", start) - start);
 }
 
-// Of the last place in preprocessed text that has this name.
-std::string namespacesAround(std::string_view text, std::string_view name) {
-    text = text.substr(0, text.rfind(name));
-    std::vector<std::string_view> open;
-    for (size_t at = 0, start = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        // A quote after a digit separates thousands.
-        if (c == '"' || (c == '\'' && at != 0 && std::isdigit(static_cast<unsigned char>(text[at - 1])) == 0)) {
-            for (++at; at < text.size() && text[at] != c; ++at) at += text[at] == '\\' ? 1 : 0;
-        }
-        if (c == '{') open.push_back(text.substr(start, at - start));
-        if (c == '}' && !open.empty()) open.pop_back();
-        if (c == '{' || c == '}' || c == ';') start = at + 1;
-    }
-    std::string scope;
-    for (const std::string_view head : open) {
-        const size_t keyword = head.rfind("namespace");
-        std::string own(keyword != std::string::npos ? head.substr(keyword + std::strlen("namespace")) : "");
-        std::erase_if(own, [](unsigned char letter) { return std::isspace(letter) != 0; });
-        if (!own.empty()) scope += own + "::";
-    }
-    return scope;
-}
-
 // The folder in the cache from which a bundle is compiled.
 class KernelFolder {
 public:
@@ -95,11 +71,13 @@ public:
         Words flags = {"--aicore-only", "--npu-arch=" + variant.arch, "-Wno-belay-kernel-call"};
         for (const std::string& macro : variant.macros) flags.push_back("-D" + macro);
         if (!root_.empty()) flags.push_back("-ffile-prefix-map=" + root_ + "=");
-        if (!bundle_.records.empty()) flags += {"-include", entry_ / "tiling_records.h"};
         for (const std::string& option : bundle_.optionsUnder(root_)) {
             if (!option.starts_with(kChosenKeys)) flags.push_back(option);
         }
         const KernelOutline outline = outlineOf(flags, variant.key.value_or(0));
+        const bool isTemplate = !outline.templateFlags.empty();
+        // As in the vendor's build, a kernel that names its own record gets none from the host.
+        if (!bundle_.records.empty() && !outline.registersRecord) flags += {"-include", entry_ / "tiling_records.h"};
         const uint64_t key = variant.key.value_or(outline.keys.empty() ? 0 : *outline.keys.begin());
         if (variant.key) requireKey(key, outline);
 
@@ -107,10 +85,9 @@ public:
         if (!outline.lateRecord.empty())
             flags.push_back(fmt::format("-DGET_TILING_DATA(name,tiling)=GET_TILING_DATA_WITH_STRUCT({},name,tiling)",
                                         outline.lateRecord));
-        if (outline.isTemplate)
-            flags += {"-include", root_ + bundle_.source, "-DBELAY_TEMPLATE_SCOPE=" + outline.scope};
+        if (isTemplate) flags += Words{"-include", root_ + bundle_.source} + outline.templateFlags;
         flags += {"-Wl,-z,defs", "-x", "asc",
-                  !outline.isTemplate ? root_ + bundle_.source : instanceSource(variant.key.has_value())};
+                  !isTemplate ? root_ + bundle_.source : instanceSource(variant.key.has_value())};
         return compiler::readFile(compiler::buildWithCache(toolchainFor(flags), flags).path);
     }
 
@@ -141,7 +118,7 @@ private:
             return {};
         flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
         const std::string known =
-            entry_ / fmt::format("outline-{:x}", std::hash<std::string>()(fmt::format("{}", fmt::join(flags, "\n"))));
+            entry_ / fmt::format("shape-{:x}", std::hash<std::string>()(fmt::format("{}", fmt::join(flags, "\n"))));
         if (const Json saved = Json::parse(compiler::tryReadFile(known).value_or(""), nullptr, false);
             saved.size() == 4)
             return {saved.at(0), saved.at(1), saved.at(2), saved.at(3)};
@@ -159,13 +136,15 @@ private:
         const bool isRead = toolchain.runQuietly(toolchain.deviceSourceCommand() + marking).status == 0;
         const std::string text = compiler::tryReadFile(scratch / "text").value_or("");
         KernelOutline outline;
-        outline.isTemplate = isRead ? compiler::contains(text, "kBelaySelectedArguments") : mayBeTemplate;
+        const bool isTemplate = isRead ? hasTemplateTables(text) : mayBeTemplate;
         // Keys may stand under the macro of one kind of core.
-        if (isRead && !outline.isTemplate && !anyFileMentions(bundle_, "__DAV_")) outline.keys = keysMarkedIn(text);
+        if (isRead && !isTemplate && !anyFileMentions(bundle_, "__DAV_")) outline.keys = keysMarkedIn(text);
         outline.lateRecord = lateRecordIn(text);
-        if (isRead && outline.isTemplate) outline.scope = namespacesAround(text, "kBelaySelectedArguments");
-        compiler::writeFile(known,
-                            Json::array({outline.isTemplate, outline.keys, outline.lateRecord, outline.scope}).dump());
+        if (isTemplate) outline.templateFlags = templateTableFlags(text);
+        outline.registersRecord = compiler::contains(text, kRecordMark);
+        compiler::writeFile(
+            known,
+            Json::array({outline.templateFlags, outline.keys, outline.lateRecord, outline.registersRecord}).dump());
         return outline;
     }
 

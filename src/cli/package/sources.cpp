@@ -71,6 +71,21 @@ Paths sourcesOf(const Paths& operators, const char* part, bool isLayer) {
     return sources;
 }
 
+std::string findKernelSource(const Paths& sources, const std::string& file, const std::string& entry, chip::Arch arch) {
+    compiler::Words named;
+    compiler::Words mentioning;
+    for (const fs::path& source : sources) {
+        if (source.stem() == file && isFolderOf(source.parent_path(), arch)) return source;
+        if (source.stem() == file)
+            named.insert(source.parent_path().filename() == "op_kernel" ? named.begin() : named.end(), source);
+        const std::string text = compiler::readFile(source);
+        if (compiler::contains(text, "__global__") && compiler::contains(text, " " + entry + "("))
+            mentioning.push_back(source);
+    }
+    if (!named.empty()) return named[0];
+    return mentioning.size() == 1 ? mentioning[0] : "";
+}
+
 Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc) {
     const std::set<std::string_view> own = familiesOf(askedFor);
     const auto counts = [&](std::string_view family) {
@@ -93,7 +108,7 @@ HostSources hostSourcesFor(Paths operators, const Checkout& checkout, chip::Arch
         const bool tiles = std::ranges::any_of(
             own, [](const fs::path& file) { return !isInAclnnLayer(file) && says(file, "Tiling("); });
         for (const fs::path& other : checkout.statedDependencies(folder)) {
-            const std::string itsHeaders = fmt::format("/{}/op_host/arch", other.filename().string());
+            const std::string itsHeaders = fmt::format("/{}/op_host/", other.filename().string());
             if (!tiles || std::ranges::any_of(own, [&](const fs::path& file) { return says(file, itsHeaders); }))
                 operators.insert(other);
         }
@@ -102,6 +117,7 @@ HostSources hostSourcesFor(Paths operators, const Checkout& checkout, chip::Arch
     for (size_t known = 0; known != operators.size();) {
         known = operators.size();
         Paths own = sourcesOf(operators, "op_host", false);
+        for (const fs::path& folder : operators) own.merge(checkout.statedSources(folder));
         // Only a graph calls such a function.
         std::erase_if(own, [](const fs::path& source) { return says(source, ".OpExecuteFunc("); });
         sources.files = checkout.withNeededSources(own, false);

@@ -9,6 +9,9 @@ namespace belay::cli {
 // Whether it is named as that of the chip, such as arch35.
 bool isFolderOf(const std::filesystem::path& folder, chip::Arch arch);
 Paths sourcesOf(const Paths& operators, const char* part, bool isLayer);
+// The file of the definition's name, first in the chip's folder, or else the only one that mentions the kernel. Empty
+// if there is none.
+std::string findKernelSource(const Paths& sources, const std::string& file, const std::string& entry, chip::Arch arch);
 // The operators that these layers launch, as far as they have kernels for the chips that count.
 Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc);
 

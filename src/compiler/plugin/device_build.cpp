@@ -63,7 +63,12 @@ public:
     }
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
-        for (const Decl* decl : group) statics_.noteArgumentsOf(*decl);
+        for (const Decl* decl : group) {
+            statics_.noteArgumentsOf(*decl);
+            const FunctionDecl* failed = decl->isInvalidDecl() ? decl->getAsFunction() : nullptr;
+            if (failed != nullptr && failed->isTemplateInstantiation() && isWrittenForDevice(*failed))
+                diagnostics().admitErrorsOf(failed->getTemplateInstantiationPattern());
+        }
         return !order_.isCancelled;
     }
 

@@ -45,6 +45,12 @@ bool isAboutSides(unsigned id) {
     return id == diag::err_ref_bad_target || id == diag::err_cuda_device_exceptions || id == diag::err_cuda_ovl_target;
 }
 
+bool missesMemberOfTemplate(const Diagnostic& diagnostic) {
+    return (diagnostic.getID() == diag::err_no_member || diagnostic.getID() == diag::err_no_member_suggest) &&
+           diagnostic.getArgKind(1) == DiagnosticsEngine::ak_declcontext &&
+           reinterpret_cast<const DeclContext*>(diagnostic.getRawArg(1))->isDependentContext();
+}
+
 // Also under -Werror.
 bool isWarningByNature(unsigned id) {
     return DiagnosticIDs::isBuiltinWarningOrExtension(id) && !DiagnosticIDs::isDefaultMappingAsError(id);
@@ -157,6 +163,10 @@ void Diagnostics::HandleDiagnostic(Level level, const Diagnostic& diagnostic) {
     }
     const FunctionDecl* function = compiler_.hasSema() ? outermostFunction(compiler_.getSema().CurContext) : nullptr;
     takesNotes_ = (function == nullptr && redefinesHostCode(diagnostic)) || !isOtherSides(part, function);
+    if (takesNotes_ && function != nullptr && side_ != Side::Host && missesMemberOfTemplate(diagnostic)) {
+        takesNotes_ = !options().allows(leniency::kLateMembers);
+        askFor(leniency::kLateMembers);
+    }
     if (takesNotes_) return keep({std::move(part)});
     if (level < Level::Error) return;
     if (!isAboutSides(part.getID()) && !isWarningByNature(part.getID()))

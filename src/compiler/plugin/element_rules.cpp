@@ -107,7 +107,8 @@ void refuseType(const Inspection& inspection, const Use& use, const Twine& given
 }
 
 void checkCast(const Inspection& inspection, const Use& use, ElementType src, ElementType dst) {
-    if (hasCast(src, dst)) return;
+    // The vendor's Cast for dav-3510 compiles for any types, and fails only if it is reached.
+    if (hasCast(src, dst) || arch() == chip::Arch::Dav3510) return;
     const std::string between = typesWhere([&](ElementType step) { return hasCast(src, step) && hasCast(step, dst); });
     const std::string fix = src == dst         ? "copy the tensor instead"
                             : !between.empty() ? "cast in two steps, through one of: " + between

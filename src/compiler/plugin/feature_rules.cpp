@@ -16,11 +16,11 @@ bool isAllowedFromStd(const FunctionDecl& callee, const Expr* use, const Origins
         return llvm::is_contained({"initializer_list", "integral_constant", "tuple"}, method->getParent()->getName());
     }
     const StringRef name = callee.getIdentifier() != nullptr ? callee.getName() : "";
-    if (llvm::is_contained({"move", "forward", "addressof", "as_const"}, name)) return true;
+    if (llvm::is_contained({"move", "forward", "addressof", "as_const", "abs"}, name)) return true;
     const auto* reference = dyn_cast_or_null<DeclRefExpr>(use);
     if (reference == nullptr) return false;
     if (origins.isBelays(reference->getFoundDecl()->getLocation())) return true;
-    return !reference->hasQualifier() && llvm::is_contained({"sqrt", "abs", "min", "max", "get"}, name);
+    return !reference->hasQualifier() && llvm::is_contained({"sqrt", "min", "max", "get"}, name);
 }
 
 // clang lets both sides call a constexpr function. The vendor's compiler does so only where it can evaluate the call.

@@ -65,7 +65,7 @@ llvm::Constant* constantIn(llvm::Module& module, llvm::Constant* value) {
 
 // A CompiledKernel.
 llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t index) {
-    static_assert(sizeof(device::CompiledKernel) == 17 * sizeof(uint64_t));
+    static_assert(sizeof(device::CompiledKernel) == 18 * sizeof(uint64_t));
     llvm::LLVMContext& context = module.getContext();
     const auto word = [&](uint64_t value) { return llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), value); };
     const auto words = [&](llvm::ArrayRef<uint64_t> values) {
@@ -98,6 +98,7 @@ llvm::Constant* describe(llvm::Module& module, const Launcher& launcher, size_t 
                           word(launcher.facts.maxThreads),
                           constantIn(module, llvm::ConstantDataArray::getString(context, launcher.parameterNames)),
                           word(options().countsLines || options().isLibraryKernel ? 0 : 1),
+                          word(options().discardsCache ? 1 : 0),
                       }));
 }
 

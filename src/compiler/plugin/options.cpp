@@ -7,6 +7,7 @@ namespace {
 
 bool take(Options& into, llvm::StringRef name, llvm::StringRef value) {
     const std::pair<const char*, bool*> switches[] = {{"auto-sync", &into.autoSync},
+                                                      {"discard-cache", &into.discardsCache},
                                                       {"library-kernel", &into.isLibraryKernel},
                                                       {"kernel-test", &into.isKernelTest},
                                                       {"simt", &into.isSimt},

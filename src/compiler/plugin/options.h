@@ -34,6 +34,8 @@ inline constexpr const char* kHostBodies = "host-bodies";
 inline constexpr const char* kHostConstructors = "host-constructors";
 // An assertion that the vendor's compiler never reads does not compile.
 inline constexpr const char* kUnreadAssertions = "unread-assertions";
+// A template names a member that its class lacks, which the vendor's older clang sees only if it instantiates the line.
+inline constexpr const char* kLateMembers = "late-members";
 }  // namespace leniency
 
 struct Options {
@@ -45,6 +47,7 @@ struct Options {
     std::vector<uint32_t> capacities;  // by Space
     uint64_t stackBytes = 32 << 10;
     bool autoSync = true;
+    bool discardsCache = false;
     // The library holds its own kernels for every architecture, so they say nothing about the program.
     bool isLibraryKernel = false;
     // As in the vendor's CPU mode, there are no address spaces, and any function may call any other.

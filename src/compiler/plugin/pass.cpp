@@ -11,6 +11,7 @@
 
 #include "compiler/plugin/bracket_qualifiers.h"
 #include "compiler/plugin/ir/lowering.h"
+#include "compiler/plugin/punned_constants.h"
 
 namespace belay::plugin {
 
@@ -82,6 +83,8 @@ void enterDialect(CompilerInvocation& invocation, Side side) {
     // The host promotes half to float, so that it can print one. A core computes in half.
     language.NativeHalfType = true;
     language.MicrosoftExt |= options().allows(leniency::kNarrowAddresses);
+    // A corrected name would stand in for the missing one without a word.
+    if (options().allows(leniency::kLateMembers)) language.SpellChecking = false;
     if (!options().sanitizesDevice) language.Sanitize.clear();
     // An endless loop stays one, for the report of a timeout.
     invocation.getCodeGenOpts().setFiniteLoops(CodeGenOptions::FiniteLoopsKind::Never);
@@ -99,6 +102,7 @@ Pass::Pass(CompilerInstance& compiler, Side side)
 
 void Pass::InitializeSema(Sema& sema) {
     sema.addExternalSource(new BuiltInNames);
+    foldPunnedConstants(sema);
     const bool isEverywhere = side_ != Side::Host && options().mixesSides();
     sema.getPreprocessor().addPPCallbacks(std::make_unique<SideByFile>(sema, diagnostics_.origins(), isEverywhere));
 }

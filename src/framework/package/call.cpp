@@ -44,11 +44,14 @@ framework::Plan planCall(const char* api, const PackagedOperator& packaged, proj
                          std::vector<project::NamedAttribute> attributes, project::WorkspaceFrom workspaceFrom) {
     Operator::Call described = project::callOf(packaged.type, arguments, *packaged.registry);
     described.attributes = std::move(attributes);
-    project::BoundCall call(described, project::BoundCall::Purpose::Tiling, *packaged.registry);
+    const std::optional<Combination> listed = listedFormsFor(described, packaged.binaries);
+    using enum project::BoundCall::Purpose;
+    project::BoundCall call(described, listed ? ListedTiling : Tiling, *packaged.registry);
     if (hasOnlyEmptyOutputs(arguments)) return {api, {}, {}};
-    const Tiling tiling = call.tile(nullptr);
+    const auto tiling = call.tile(nullptr);
     const project::Parameters parameters = {call.inputs(), call.outputs()};
-    Kernel::Instance kernel = kernelOf(packaged, macrosOf(parameters, formsOf(call, parameters)), tiling.key);
+    Kernel::Instance kernel =
+        kernelOf(packaged, macrosOf(parameters, listed ? *listed : formsOf(call, parameters)), tiling.key);
     return project::planKernel(api, call, std::move(arguments), tiling, std::move(kernel), workspaceFrom);
 }
 

@@ -150,6 +150,7 @@ const PackagedOperator& findOperator(const std::string& type, const void* caller
     if (found.registry->findDefinition(type) == nullptr)
         runtime::refuse(ACLNN_ERR_INNER, "the package has a kernel of {}, but its host code has no OP_ADD for it",
                         type);
+    found.binaries = binariesIn(found.kernelSources);
     return catalog.found[key] = std::move(found);
 }
 

@@ -1,6 +1,7 @@
 // Finds an operator among the installed packages.
 #pragma once
 
+#include "framework/package/binaries.h"
 #include "framework/project/registry.h"
 
 namespace belay::package {
@@ -9,6 +10,7 @@ struct PackagedOperator {
     std::string type;
     project::Registry* registry;
     std::string kernelSources;  // a bundle, as `belay package kernel` takes it
+    std::vector<Binary> binaries = {};
 };
 
 // The operator as it is for the current SoC. `caller`, which may be null, lies in the library whose package comes after

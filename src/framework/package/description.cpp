@@ -165,7 +165,7 @@ std::string structOf(const tiling::RecordLayout& record) {
 // The header that gives the kernel its records. Empty if the host has registered none.
 std::string recordsOf(const std::string& type, const project::Registry& registry) {
     std::string structs;
-    std::string choice = "#if 0\n";
+    std::string choice;
     std::string usual;
     std::set<std::string_view> written;
     for (const auto& [name, describe] : registry.records) {
@@ -179,7 +179,8 @@ std::string recordsOf(const std::string& type, const project::Registry& registry
     }
     if (structs.empty()) return structs;
     return fmt::format(
-        "#include \"belay/project/kernel.h\"\n#include \"kernel_tiling/kernel_tiling.h\"\n{}{}#else\n{}#endif\n",
+        "#include \"belay/project/kernel.h\"\n#include \"kernel_tiling/kernel_tiling.h\"\n{0}"
+        "#ifdef __CCE_KT_TEST__\n{2}{1}#else\n{2}#endif\n",
         structs, choice, usual);
 }
 

@@ -101,6 +101,7 @@ std::vector<Combination> combinationsOf(const project::Parameters& parameters, s
 std::vector<std::string> macrosOf(const project::Parameters& parameters, const Combination& combination) {
     std::vector<std::string> macros;
     for (size_t i = 0; i < combination.size(); ++i) {
+        if (combination[i].type == ge::DT_UNDEFINED) continue;
         const bool isOutput = i >= parameters.inputs.size();
         const Text& own = (isOutput ? parameters.outputs[i - parameters.inputs.size()] : parameters.inputs[i]).name;
         const std::string name =

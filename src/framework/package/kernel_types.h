@@ -19,7 +19,7 @@ TensorForm declaredForm(const project::Parameters& parameters, const project::Pa
 // The first of those that the definition allows, in its order.
 std::vector<Combination> combinationsOf(const project::Parameters& parameters, size_t most);
 
-// DTYPE_X=half and its kin.
+// DTYPE_X=half and its kin. A tensor of DT_UNDEFINED has none.
 std::vector<std::string> macrosOf(const project::Parameters& parameters, const Combination& combination);
 
 // As the vendor's build files spell it, such as "float16".

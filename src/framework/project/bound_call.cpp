@@ -43,7 +43,7 @@ BoundCall::BoundCall(const Operator::Call& call, Purpose purpose, Registry& regi
     }
     node_.inputs = bindSide("input", call.inputs, inputs_, true);
     node_.outputs = bindSide("output", std::move(outputs), outputs_, false);
-    if (purpose == Purpose::Tiling) findCombination();
+    if (purpose != Purpose::Inference) findCombination(purpose == Purpose::Tiling);
     bindAttributes(call.attributes);
 }
 
@@ -174,7 +174,7 @@ const gert::Tensor& BoundCall::inputNamed(const Text& name) const {
     return *tensor;
 }
 
-void BoundCall::findCombination() {
+void BoundCall::findCombination(bool mustExist) {
     std::vector<std::pair<const Parameter*, const gert::Tensor*>> given;
     size_t combinations = 1;
     for (const auto& [declared, side] : {std::pair(&inputs_, &node_.inputs), std::pair(&outputs_, &node_.outputs)}) {
@@ -202,6 +202,8 @@ void BoundCall::findCombination() {
     for (combination_ = 0; combination_ < combinations; ++combination_) {
         if (std::ranges::all_of(given, fits)) return;
     }
+    combination_ = 0;
+    if (!mustExist) return;
     std::vector<std::string> parts;
     for (const auto& [parameter, tensor] : given) {
         parts.push_back(fmt::format("{} {} {}", parameter->name, Ops::Base::ToString(tensor->GetDataType()),

@@ -17,8 +17,9 @@ template <typename... Values>
 
 class BoundCall {
 public:
-    // For inference, outputs that the call lacks are made up.
-    enum class Purpose : uint8_t { Inference, Tiling };
+    // For inference, outputs that the call lacks are made up. A call for which a package lists a kernel need not be
+    // among the definition's combinations.
+    enum class Purpose : uint8_t { Inference, Tiling, ListedTiling };
 
     BoundCall(const Operator::Call& call, Purpose purpose, Registry& registry = Registry::ofProgram());
     BoundCall(const BoundCall&) = delete;
@@ -45,7 +46,7 @@ private:
     Side bindSide(const char* role, std::vector<Operator::Argument> arguments, const std::vector<Parameter>& declared,
                   bool areInputs) const;
     gert::Shape shapeOf(const std::string& label, const std::vector<int64_t>& dims) const;
-    void findCombination();
+    void findCombination(bool mustExist);
     void bindAttributes(const std::vector<NamedAttribute>& given);
     const void* store(const Attribute& value, Attribute::Kind kind, const Text& name);
 

@@ -35,7 +35,7 @@ bool readIntegers(const gert::ExtendedKernelContext* context, int64_t input, std
     return false;
 }
 
-bool GetConstIntToShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape) {
+bool readShape(const gert::ExtendedKernelContext* context, int64_t input, gert::Shape& shape) {
     std::vector<int64_t> values;
     if (!readIntegers(context, input, values) || values.size() > gert::Shape::kMaxDimNum) return false;
     shape.SetScalar();

@@ -122,6 +122,14 @@ OpImplRegisterV2& OpImplRegisterV2::InferShape(belay::project::ShapeFunction fun
     return *this;
 }
 
+OpImplRegisterV2& OpImplRegisterV2::InferOutDataTypeSameWithFirstInput() {
+    return InferDataType([](InferDataTypeContext* context) {
+        for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i)
+            context->SetOutputDataType(i, context->GetInputDataType(0));
+        return ge::GRAPH_SUCCESS;
+    });
+}
+
 OpImplRegisterV2& OpImplRegisterV2::InferDataType(belay::project::TypeFunction function) {
     functions_->inferType = function;
     return *this;

@@ -123,8 +123,17 @@ OperandRounding roundingOf(Core& core, ElementType type) {
 
 }  // namespace
 
-void multiply(Core& core, const Operand& dst, Operand fm, Operand filter, const Operand* bias,
+Operand sumsAt(Core& core, const char* parameter, const Operand& given) {
+    if (given.placement != device::Placement::Unset) return given;
+    core.warn(std::string(parameter) +
+                  " was never given a buffer, so its address is whatever the compiler leaves; Belay takes 0",
+              "give the tensor a buffer in L0C");
+    return Operand::raw(Space::L0C, given.address, given.type);
+}
+
+void multiply(Core& core, const Operand& sums, Operand fm, Operand filter, const Operand* bias,
               const AscendC::MmadParams& params, ProductForm form) {
+    const Operand dst = sumsAt(core, "dst", sums);
     const bool scaled = form == ProductForm::Scaled;
     const bool gemv = params.m == 1 && !params.disableGemv && form != ProductForm::Sparse;
     requireOperands(core, dst, fm, filter, params, scaled);

@@ -171,7 +171,7 @@ TEST(CChecks, RefuseByName) {
         {Dav2201, Kind::Unsupported, "asc_lock does not support", [](float*) { asc_lock(PIPE_V, 0); }},
         {Dav2201, Kind::Unsupported, "asc_set_gm2ub_loop_size does not", [](float*) { asc_set_gm2ub_loop_size(1, 1); }},
         {Dav2201, Kind::Unsupported, "asc_get_status is not implemented", [](float*) { asc_get_status(); }},
-        {Dav3510, Kind::Unsupported, "asc_dci is not implemented", [](float*) { asc_dci(); }},
+        {Dav2201, Kind::Unsupported, "dci", [](float*) { asc_dci(); }},
         {Dav3510, Kind::Unsupported, "asc_dcci_entire_ub does not exist", [](float*) { asc_dcci_entire_ub(); }},
         {Dav3510, Kind::Unsupported, "asc_exp does not exist", [](float*) { asc_exp(kTile, kTile, 8); }},
         {Dav3510, Kind::Unsupported, "asc_atomic_or does not support float", [](float* x) { asc_atomic_or(x, 1); }},

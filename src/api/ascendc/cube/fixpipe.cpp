@@ -7,6 +7,7 @@
 #include "isa/copy/to_cube.h"
 #include "isa/cube/drain.h"
 #include "isa/cube/fractal_walk.h"
+#include "isa/cube/mmad.h"
 #include "isa/cube/unit_flag.h"
 #include "isa/sync/flags.h"
 
@@ -204,8 +205,9 @@ void drainThroughTable(Core& core, const Operand& dst, const Operand& src, const
     }
 }
 
-void runFixpipe(Core& core, const Operand& dst, const Operand& src, const Operand* table, const Request& request,
+void runFixpipe(Core& core, const Operand& dst, const Operand& sums, const Operand* table, const Request& request,
                 const Matrices& matrices, uint64_t scalar) {
+    const Operand src = isa::cube::sumsAt(core, "src", sums);
     auto& registers = core.state<FixpipeRegisters>();
     if (request.layout != CO2Layout::NZ) registers.matrices = matrices;
     std::optional<Drain> drain = plan(core, dst, src, request);

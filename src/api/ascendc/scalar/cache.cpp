@@ -47,6 +47,12 @@ void flushCache(const Operand& at, AscendC::CacheLine extent, AscendC::DcciDst t
     issueFlush(core, flush, at.space == Space::Global);
 }
 
+void discardCache() {
+    Core& core = Core::enter("dci");
+    if (core.arch().id != chip::Arch::Dav3510) core.unsupported("dci");
+    issueFlush(core, {.line = 0, .space = Space::Global, .entire = true, .discards = true}, false);
+}
+
 uint64_t accessUncached(Uncached access, const volatile void* address, ElementType type, uint64_t value,
                         uint64_t expected) {
     const UncachedCall& call = kCalls[static_cast<int>(access)];
