@@ -24,7 +24,7 @@ TEST_F(Command, RunGivesABuiltProgramItsSettingsAndPassesOnItsStatus) {
 
 TEST_F(Command, MistakesAreRefusedWithTheChoices) {
     const std::pair<const char*, const char*> cases[] = {
-        {"make", "the commands are run, profile, compare, gdb, cc, build, new, env"},
+        {"make", "the commands are run, profile, compare, gdb, cc, build, test, new, env"},
         {"build", "the usage is `belay build FOLDER... --out OUT`"},
         {"run", "needs source files"},
         {"run --arch dav-2002 main.cpp", "the choices are dav-2201, dav-3510"},

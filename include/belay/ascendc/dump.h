@@ -27,6 +27,10 @@ BELAY_INLINE void dumpAt(T* pointer, uint32_t label, uint32_t count) {
 
 namespace AscendC {
 
+// These do nothing on the chips either.
+inline void InitDump(bool /*mixFlag*/, uint32_t /*gmLen*/) {}
+inline void InitDump(bool /*mixFlag*/, __gm__ uint8_t* /*dumpStartAddr*/, uint32_t /*gmLen*/) {}
+
 template <typename T>
 BELAY_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize) {
     belay::device::dumpIfOn("DumpTensor", tensor.operand(), desc, dumpSize);

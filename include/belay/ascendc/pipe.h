@@ -293,8 +293,13 @@ BELAY_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) {
 }
 
 BELAY_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+#ifdef __CCE_KT_TEST__
+    // As in the vendor's CPU mode, whose tests leave no room for the system's part.
+    return workspace;
+#else
     GM_ADDR system = belay::device::global<uint8_t>(belay::device::systemWorkspace());
     return (system != nullptr ? system : workspace) + RESERVED_WORKSPACE;
+#endif
 }
 
 }  // namespace AscendC

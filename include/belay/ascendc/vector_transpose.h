@@ -133,9 +133,9 @@ BELAY_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, bel
     belay::device::copyLanes(dst.operand(), src.operand(), mask.repeated<T, isSetMask>(repeatTime), repeatParams);
 }
 
-// The one chip that has this form sets no mask for it.
-template <typename T, bool isSetMask = true>
-BELAY_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+// The one chip that has this form sets no mask for it. Kernels for the other write their own, which the pack lets win.
+template <typename T, bool isSetMask = true, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+BELAY_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, None...) {
     belay::device::copyLanes(dst.operand(), src.operand(), belay::device::firstLanes(count), {});
 }
 

@@ -40,6 +40,14 @@ struct SoftMaxParams {
     float alpha = 0.9375F;
 };
 
+// Kernels borrow these two for a softmax of their own.
+struct LastAxisShapeND {
+    uint32_t m, k;
+};
+struct ReduceLastND {
+    uint32_t originalSrcM, originalSrcK, srcM, srcK, dstM, dstK;
+};
+
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t dataTypeSize1,
                                                  uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
                                                  bool /*isUpdate*/ = false, bool isBasicBlock = false,

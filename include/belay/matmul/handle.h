@@ -73,6 +73,7 @@ public:
     // `accumulator` is null unless the caller keeps C in L0C.
     bool iterate(bool sync, bool partialSum, const Operand* accumulator);
     void getTensorC(const Destination& to, bool sync);
+    void refusePadding();
     void getTensorC(const Destination& to, const Operand& copy, uint32_t copyBytes);
     // The next base block that an asynchronous Iterate has left in the workspace.
     void* nextBlock(uint64_t& elements);

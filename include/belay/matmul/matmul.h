@@ -227,6 +227,14 @@ public:
         void* block = this->handle_.nextBlock(elements);
         return tensorAt(block, elements);
     }
+    // The vendor does not document this form.
+    template <bool sync, bool doPad>
+    BELAY_INLINE void GetTensorC(const LocalTensor<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                 uint32_t /*height*/ = 0, uint32_t /*width*/ = 0, uint32_t /*srcGap*/ = 0,
+                                 uint32_t /*dstGap*/ = 0) {
+        if (doPad) this->handle_.refusePadding();
+        Base::template GetTensorC<sync>(c, enAtomic, enSequentialWrite);
+    }
     BELAY_INLINE void AsyncGetTensorC(const LocalTensor<DstT>& c) {
         this->handle_.getTensorC(this->to(c, 0, true), false);
     }

@@ -27,6 +27,9 @@ struct BuiltNode {
 }  // namespace project
 }  // namespace belay
 
+// Fakers count on this.
+using ge::AscendString;
+
 namespace gert {
 
 template <typename Context>
@@ -83,6 +86,21 @@ public:
         return append(built_.keep(ContinuousVectorVector(rows)));
     }
 
+    // An earlier release of the toolkit has these, and some libraries' fakers are written for it.
+    Builder& MutableOpInfo() { return self(); }
+    template <typename Value>
+    Builder& Attr(const ge::AscendString& /*name*/, const Value& value) {
+        return AppendAttr(value);
+    }
+    Builder& SetInputTd(size_t index, ge::DataType type, ge::Format origin, ge::Format storage,
+                        const StorageShape& shape = {}) {
+        return state(inputs(), index, {shape, {type, {origin, storage}}, nullptr});
+    }
+    Builder& SetOutputTd(size_t index, ge::DataType type, ge::Format origin, ge::Format storage,
+                         const StorageShape& shape = {}) {
+        return state(outputs(), index, {shape, {type, {origin, storage}}, nullptr});
+    }
+
 protected:
     using Side = belay::project::Side;
 
@@ -95,6 +113,11 @@ protected:
     Builder& describe(Side& side, size_t index, ge::DataType type, ge::Format origin, ge::Format storage) {
         if (index >= side.tensors.size()) side.tensors.resize(index + 1);
         return set<CompileTimeTensorDesc>(side.tensors[index], {type, {origin, storage}});
+    }
+    Builder& state(Side& side, size_t index, const Tensor& tensor) {
+        const bool hasShape = index < side.tensors.size() && side.tensors[index].GetStorageShape().GetDimNum() != 0;
+        describe(side, index, tensor.GetDataType(), tensor.GetOriginFormat(), tensor.GetStorageFormat());
+        return hasShape ? self() : set(side.tensors[index].GetShape(), tensor.GetShape());
     }
     // The tensors are copied now, but their values stay the caller's.
     Builder& fill(Side& side, const std::vector<Tensor*>& tensors) {
@@ -218,6 +241,13 @@ private:
 class OpInferShapeContextBuilder : public DescribingContextBuilder<OpInferShapeContextBuilder> {
 public:
     OpInferShapeContextBuilder& InputTensors(const std::vector<Tensor*>& tensors) { return fill(inputs(), tensors); }
+    OpInferShapeContextBuilder& OutputShapes(const std::vector<StorageShape*>& shapes) {
+        if (outputs().tensors.size() < shapes.size()) outputs().tensors.resize(shapes.size());
+        for (size_t i = 0; i < shapes.size(); ++i) {
+            if (shapes[i] != nullptr) outputs().tensors[i].GetShape() = *shapes[i];
+        }
+        return *this;
+    }
     ContextHolder<InferShapeContext> Build() const { return build<InferShapeContext>(); }
 };
 
@@ -227,7 +257,18 @@ public:
                                                     const ExpandDimsType& = {}) {
         return describe(outputs(), index, ge::DT_MAX, origin, storage);
     }
+    OpInferDataTypeContextBuilder& Inputs(const std::vector<ge::DataType*>& types) { return retype(inputs(), types); }
+    OpInferDataTypeContextBuilder& Outputs(const std::vector<ge::DataType*>& types) { return retype(outputs(), types); }
     ContextHolder<InferDataTypeContext> Build() const { return build<InferDataTypeContext>(); }
+
+private:
+    OpInferDataTypeContextBuilder& retype(Side& side, const std::vector<ge::DataType*>& types) {
+        if (side.tensors.size() < types.size()) side.tensors.resize(types.size());
+        for (size_t i = 0; i < types.size(); ++i) {
+            if (types[i] != nullptr) side.tensors[i].SetDataType(*types[i]);
+        }
+        return *this;
+    }
 };
 
 class OpInferShapeRangeContextBuilder : public DescribingContextBuilder<OpInferShapeRangeContextBuilder> {
@@ -236,10 +277,18 @@ public:
         ranges_.clear();
         std::vector<Tensor*> largest;
         for (const TensorRange* range : ranges) {
-            ranges_.push_back(*range);
-            largest.push_back(range->GetMax());
+            ranges_.push_back(range != nullptr ? *range : TensorRange());
+            largest.push_back(ranges_.back().GetMax());
         }
         return fill(inputs(), largest);
+    }
+    OpInferShapeRangeContextBuilder& InputTensors(const std::vector<TensorRange*>& ranges) {
+        return InputTensorsRange(ranges);
+    }
+    // The context has the results, so only their number counts.
+    OpInferShapeRangeContextBuilder& OutputShapes(const std::vector<Range<Shape>*>& ranges) {
+        if (outputs().tensors.size() < ranges.size()) outputs().tensors.resize(ranges.size());
+        return *this;
     }
     ContextHolder<InferShapeRangeContext> Build() const { return build<InferShapeRangeContext>(ranges_); }
 

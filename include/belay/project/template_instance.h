@@ -7,7 +7,7 @@
 
 #include "belay/launch_abi.h"
 #include "belay/project/template_arguments.h"
-#include "belay/project/type_ids.h"
+#include "belay/project/types_in_keys.h"
 
 namespace belay::project {
 

@@ -244,6 +244,8 @@ using TensorRange = Range<Tensor>;
 // A view of the elements of a list attribute.
 class ContinuousVector {
 public:
+    // Fakers give such a one for the sizes of the workspaces.
+    ContinuousVector() : data_(nullptr), size_(0), capacity_(sizeof(own_) / sizeof(own_[0])) {}
     ContinuousVector(const void* data, size_t size) : data_(const_cast<void*>(data)), size_(size), capacity_(size) {}
 
     // The bytes of an empty one, and then room for its elements.
@@ -255,8 +257,8 @@ public:
         return memory;
     }
 
-    const void* GetData() const { return data_; }
-    void* MutableData() { return data_; }
+    const void* GetData() const { return data_ != nullptr ? data_ : own_; }
+    void* MutableData() { return data_ != nullptr ? data_ : own_; }
     size_t GetSize() const { return size_; }
     size_t GetCapacity() const { return capacity_; }
     ge::graphStatus SetSize(size_t size) {
@@ -269,6 +271,7 @@ private:
     void* data_;
     size_t size_;
     size_t capacity_;
+    size_t own_[16] = {};
 };
 
 class ContinuousVectorVector {

@@ -2,13 +2,35 @@
 // so each lookup misses and the caller goes on to its own rules.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "belay/project/context.h"
 
 namespace tuningtiling {
+
 class TuningTilingDef;
+
+// What these register serves only to read the store.
+struct TuningTilingClassFactory {
+    static void RegisterTilingData(const ge::AscendString& type, std::shared_ptr<TuningTilingDef> (*make)());
+};
+
+using KeyOfCall = std::function<bool(const gert::TilingContext*, std::shared_ptr<void>&, size_t&)>;
+using KeyToText = std::function<bool(const std::shared_ptr<void>&, size_t, ge::AscendString&)>;
+using KeyFromText = std::function<bool(std::shared_ptr<void>&, size_t&, const ge::AscendString&)>;
+
+struct OpBankKeyFuncRegistry {
+    OpBankKeyFuncRegistry(const ge::AscendString& type, const KeyOfCall& convert);
+    OpBankKeyFuncRegistry(const ge::AscendString& type, const KeyToText& write, const KeyFromText& read);
+};
+
+struct OpBankKeyFuncRegistryV2 {
+    OpBankKeyFuncRegistryV2(const ge::AscendString& type, const KeyOfCall& convert);
+    OpBankKeyFuncRegistryV2(const ge::AscendString& type, const KeyToText& write, const KeyFromText& read);
+};
+
 }  // namespace tuningtiling
 
 namespace RuntimeKb {

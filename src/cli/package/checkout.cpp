@@ -342,6 +342,7 @@ Words Checkout::kernelFlags(const fs::path& source) const {
         for (const fs::path& category : foldersIn(root_)) {
             if (category != own.parent_path()) folders.push_back(category / "common");
         }
+        for (const fs::path& other : foldersIn(root_ / "third_party")) folders.push_back(other / "include");
     }
     std::erase_if(folders, [](const fs::path& folder) { return !fs::is_directory(folder); });
     Words flags;

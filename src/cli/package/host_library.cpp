@@ -29,7 +29,8 @@ std::set<std::string> missingFunctionsOf(const fs::path& library) {
     std::set<std::string> missing = missingSymbolsOf(library);
     std::erase_if(missing, [](const std::string& symbol) {
         return lastNameOf(symbol).empty() ||
-               !compiler::startsWithOneOf(symbol, {"_ZN8optiling", "_ZNK8optiling", "_ZN3Ops", "_ZNK3Ops", "_ZN3ops"});
+               !compiler::startsWithOneOf(symbol, {"_ZN8optiling", "_ZNK8optiling", "_ZN3Ops", "_ZNK3Ops", "_ZN3ops",
+                                                   "_ZN12tuningtiling", "_ZNK12tuningtiling"});
     });
     return missing;
 }
@@ -43,8 +44,8 @@ void buildHostLibrary(const Paths& sources, const Words& flags, const Checkout& 
     const Words asHostCode = {"-g1", "-x", "host-c++"};
     // The cache knows a command by its words, so what differs from link to link goes into archives that keep their
     // names.
-    const fs::path archives = checkout.generatedFolder() / "archives";
-    fs::create_directories(archives);
+    const compiler::CacheEntry archives("archives for " + checkout.generatedFolder().string());
+    archives.beginChange();
     Words command = {"-shared"};
     for (const auto& [itsFlags, itsSources] : byLibrary) {
         if (itsFlags.empty()) continue;
@@ -81,7 +82,8 @@ void buildHostLibrary(const Paths& sources, const Words& flags, const Checkout& 
         compiler::writeFile(scratch / "refusals.cpp", refusingSource(missing, "refuseHostFunction"));
         if (addToSpare(scratch / "refusals.cpp")) link();
     }
-    compiler::removeTree(archives);
+    archives.endChange();
+    archives.markUsed();
 }
 
 }  // namespace belay::cli

@@ -78,6 +78,8 @@ public:
         const bool isTemplate = !outline.templateFlags.empty();
         // As in the vendor's build, a kernel that names its own record gets none from the host.
         if (!bundle_.records.empty() && !outline.registersRecord) flags += {"-include", entry_ / "tiling_records.h"};
+        // The vendor's compiler has half and its kin built in.
+        flags += {"-include", "belay/ascendc/types.h"};
         const uint64_t key = variant.key.value_or(outline.keys.empty() ? 0 : *outline.keys.begin());
         if (variant.key) requireKey(key, outline);
 
@@ -142,9 +144,10 @@ private:
         outline.lateRecord = lateRecordIn(text);
         if (isTemplate) outline.templateFlags = templateTableFlags(text);
         outline.registersRecord = compiler::contains(text, kRecordMark);
-        compiler::writeFile(
-            known,
-            Json::array({outline.templateFlags, outline.keys, outline.lateRecord, outline.registersRecord}).dump());
+        if (isRead)
+            compiler::writeFile(
+                known,
+                Json::array({outline.templateFlags, outline.keys, outline.lateRecord, outline.registersRecord}).dump());
         return outline;
     }
 

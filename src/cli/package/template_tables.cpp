@@ -99,6 +99,7 @@ bool hasTemplateTables(std::string_view text) { return compiler::contains(text, 
 compiler::Words templateTableFlags(std::string_view text) {
     compiler::Words flags = {"-DBELAY_TEMPLATE_SCOPE=" + namespacesAround(text, kSelected)};
     const std::string_view tables[] = {tableCalled(text, kDeclared), tableCalled(text, kSelected)};
+    if (tables[0].empty() || tables[1].empty()) return flags;
     const std::string again[] = {mended(tables[0], text), mended(tables[1], text)};
     if (inPlainForm(tables[0]) != inPlainForm('{' + again[0] + '}') ||
         inPlainForm(tables[1]) != inPlainForm('{' + again[1] + '}'))

@@ -9,8 +9,9 @@
 #include "cli/package/host_library.h"
 #include "cli/package/kernel_settings.h"
 #include "cli/package/sources.h"
+#include "cli/target.h"
 #include "compiler/error.h"
-#include "compiler/toolchain.h"
+#include "compiler/program_cache.h"
 
 namespace belay::cli {
 namespace {
@@ -68,16 +69,19 @@ public:
         const std::optional<Words> options = part == "op_kernel" ? statedOptions() : Words();
         if (tests.empty() || !options) return false;
         if (host_.empty()) buildHost();
-        Words flags = {"-w", "-fpermissive", "-fno-access-control", "-DBUILD_SOC_VERSION=" + family_,
-                       fmt::format("-DUT_SOC_VERSION=\"{}\"", soc_.name)};
-        for (const fs::path& each : {folder_ / "tests/ut" / part, harness_ / "common", harness_ / part})
-            flags.push_back("-I" + each.string());
-        flags += hostFlags_;
-        const Words helpers = buildHelpers(tests, flags, part);
-        if (part == "op_kernel") flags += *options + kernelFlags(tests);
         // The tests find their data by paths that count from here.
         fs::create_directories(work_ / part);
         fs::current_path(work_ / part);
+        Words flags = {"-w",
+                       "-fpermissive",
+                       "-fno-access-control",
+                       "-DBUILD_SOC_VERSION=" + family_,
+                       fmt::format("-DUT_SOC_VERSION=\"{}\"", soc_.name),
+                       "-I" + compiler::Installation::ofThisProgram().headers() + "/base/context_builder"};
+        flags += includeFlags(part);
+        const Words helpers = buildHelpers(tests, flags, part);
+        flags += Words{"-I", folder_ / "tests/ut" / part} + hostFlags_;
+        if (part == "op_kernel") flags += *options + kernelFlags(tests);
         compiler::runTool(Words{compiler::Installation::ofThisProgram().command(), "run", "--soc", soc_.name} + flags +
                           Words(tests.begin(), tests.end()) + helpers +
                           Words{"-Wl,--no-as-needed", host_, "-lgtest_main", "-lgtest", "--"} + arguments);
@@ -88,16 +92,22 @@ private:
     void buildHost() {
         const Paths sources = hostSourcesFor({folder_}, checkout_, soc_.arch->id).files;
         hostFlags_ = request_.hostFlagsFor(sources, checkout_);
+        fs::create_directories(checkout_.generatedFolder());
         host_ = checkout_.generatedFolder() / "libop_host.so";
         buildHostLibrary(sources, hostFlags_, checkout_, host_);
     }
 
-    // Those whose headers the tests include, as host code.
+    Words includeFlags(const std::string& part) const {
+        return {"-I", harness_ / "common", "-I", harness_ / part, "-I", checkout_.libraryOf(folder_) / "common/inc"};
+    }
+
+    // Those whose headers the tests include. They are the same for many operators, so the cache has them.
     Words buildHelpers(const Paths& tests, const Words& flags, const std::string& part) const {
         Paths all = tests;
         Words helpers;
         for (std::vector<fs::path> pending(tests.begin(), tests.end()); !pending.empty();) {
-            Bundle reached = {.type = "", .entry = "", .source = pending.back(), .options = flags, .records = ""};
+            Bundle reached = {
+                .type = "", .entry = "", .source = pending.back(), .options = includeFlags(part), .records = ""};
             pending.pop_back();
             reached.gatherFiles();
             for (const auto& [name, text] : reached.files) {
@@ -107,10 +117,12 @@ private:
                 helpers.push_back(source);
             }
         }
-        if (helpers.empty() || part != "op_kernel") return helpers;
-        const std::string archive = checkout_.generatedFolder() / "helpers.a";
-        compile(Words{"-lib", "-o", archive} + flags + Words{"-x", "host-c++"} + helpers);
-        return {archive};
+        if (helpers.empty()) return {};
+        std::ranges::sort(helpers);
+        const Words command = Words{"-shared"} + flags + Words{"-x", "host-c++"} + helpers;
+        const std::string library = checkout_.generatedFolder() / ("lib" + part + "_helpers.so");
+        compiler::writeFile(library, compiler::readFile(compiler::buildWithCache(toolchainFor(command), command).path));
+        return {library};
     }
 
     // Empty if the kernel's tests are for other chips.
@@ -131,9 +143,9 @@ private:
     Words kernelFlags(Paths& tests) const {
         const std::string name = folder_.filename();
         const Json operators = describeOperators({host_});
-        const auto own =
+        const auto named =
             std::ranges::find_if(operators, [&](const Json& each) { return each.at("snakeName") == name; });
-        const Json& described = own != operators.end() ? *own : operators.front();
+        const Json& described = named != operators.end() ? *named : operators.front();
         const StatedSettings settings =
             kernelSettingsOf(described.at("type"), family_, folder_, checkout_.libraryOf(folder_));
         const std::string source =
@@ -153,15 +165,11 @@ private:
             flags += checkout_.kernelFlags(source);
         }
         // The tests may bring a header in place of the one that is made from the host's records.
-        for (const char* ending : {"_tiling.h", "_tiling_def.h"}) {
-            const fs::path header = folder_ / "tests/ut/op_kernel" / (name + ending);
-            if (fs::exists(header)) return flags + Words{"-include", "kernel_operator.h", "-include", header};
-        }
+        if (const fs::path own = folder_ / "tests/ut/op_kernel" / (name + "_tiling.h"); fs::exists(own))
+            return flags + Words{"-include", "kernel_operator.h", "-include", own};
         const fs::path header = checkout_.generatedFolder() / (name + "_tiling_data.h");
         const bool namesRecord =
-            std::ranges::any_of(sourcesOf({folder_}, "op_kernel", false), [](const fs::path& file) {
-                return compiler::contains(compiler::readFile(file), "REGISTER_TILING_DEFAULT");
-            });
+            compiler::contains(compiler::tryReadFile(source).value_or(""), "REGISTER_TILING_DEFAULT");
         compiler::writeFile(header, "#pragma once\n" + (namesRecord ? "" : described.value("records", "")));
         return flags + Words{"-idirafter", header.parent_path(), "-include", header};
     }

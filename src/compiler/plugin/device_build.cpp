@@ -63,12 +63,7 @@ public:
     }
 
     bool HandleTopLevelDecl(DeclGroupRef group) override {
-        for (const Decl* decl : group) {
-            statics_.noteArgumentsOf(*decl);
-            const FunctionDecl* failed = decl->isInvalidDecl() ? decl->getAsFunction() : nullptr;
-            if (failed != nullptr && failed->isTemplateInstantiation() && isWrittenForDevice(*failed))
-                diagnostics().admitErrorsOf(failed->getTemplateInstantiationPattern());
-        }
+        for (const Decl* decl : group) statics_.noteArgumentsOf(*decl);
         return !order_.isCancelled;
     }
 

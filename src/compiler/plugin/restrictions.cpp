@@ -53,6 +53,9 @@ void checkRestrictions(const ASTContext& context, CallGraph& calls, Diagnostics&
     const Functions functions = deviceFunctions(context, calls, diagnostics.origins());
     for (const FunctionDecl* function : functions) {
         if (!isWrittenForDevice(*function) && hasErrors(*function)) diagnostics.admitErrorsOf(function);
+        const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+        if (pattern != nullptr && options().allows(leniency::kLateMembers) && hasErrors(*function))
+            diagnostics.admitErrorsOf(pattern);
         if (function->isInvalidDecl()) continue;
         const Inspection inspection(*function, diagnostics);
         checkSignature(inspection);

@@ -145,6 +145,10 @@ bool Handle::iterate(bool sync, bool partialSum, const Operand* accumulator) {
     return call.object.iterate(call.core, sync, partialSum, accumulator);
 }
 
+void Handle::refusePadding() {
+    Core::enter("Matmul::GetTensorC").unsupported("doPad", "pad the result with DataCopyPad");
+}
+
 void Handle::getTensorC(const Destination& to, bool sync) {
     const Call call(*this, "Matmul::GetTensorC");
     call.object.getTensorC(call.core, to, sync);

@@ -1,4 +1,4 @@
 #include "belay/project/template_arguments.h"
 #if defined(__CCE__) && __cplusplus >= 201703L
-#include "belay/project/type_ids.h"
+#include "belay/project/types_in_keys.h"
 #endif

@@ -95,7 +95,8 @@ void keepPrivate(DeviceModule& code, DeviceBuild& build) {
         const bool isUsers =
             function != nullptr && isDeviceOnly(*function) && !isKernel(*function) && !code.isBelays(value);
         if (value.isDeclaration() && isUsers) value.setName(exportedName(value.getName()));
-        if (value.isDeclarationForLinker()) continue;
+        // A body that is only there to be inlined has the hooks too, so host code must not get it.
+        if (isa<Function>(value) ? value.isDeclaration() : value.isDeclarationForLinker()) continue;
         if (auto* object = dyn_cast<GlobalObject>(&value)) object->setComdat(nullptr);
         if (auto* variable = dyn_cast<GlobalVariable>(&value)) variable->setExternallyInitialized(false);
         if (isUsers && (value.hasExternalLinkage() || value.hasWeakLinkage())) {
