@@ -157,7 +157,12 @@ SocVersion PlatformAscendC::GetSocVersion() const {
 NpuArch PlatformAscendC::GetCurNpuArch() const {
     if (!isStated()) return static_cast<NpuArch>(soc().arch->id);
     const uint64_t stated = info_->number("version", "NpuArch");
-    return stated != 0 ? static_cast<NpuArch>(stated) : NpuArch::DAV_RESV;
+    if (stated != 0) return static_cast<NpuArch>(stated);
+    // Tests for earlier releases of the toolkit state only the SoC.
+    for (const chip::Arch arch : chip::kArchs) {
+        if (kFacts[arch].version == statedVersion(*info_)) return static_cast<NpuArch>(arch);
+    }
+    return NpuArch::DAV_RESV;
 }
 uint32_t PlatformAscendC::GetVecRegLen() const {
     return isStated() ? info_->number("AICoreSpec", "vector_reg_width") : factsOf(soc()).vectorRegisterBytes;

@@ -1,6 +1,7 @@
 // Hand-written aclnn layers, and the library around an operator's folder.
 #include <gtest/gtest.h>
 
+#include "belay/opdev/objects.h"
 #include "belay/opdev/platform.h"
 #include "support/workspace.h"
 
@@ -53,6 +54,15 @@ TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
     EXPECT_FALSE(mentions(folder.outputOf("find package"), "ascend950"));
     EXPECT_TRUE(
         mentions(folder.errorOf("belay build library/vector/scale --arch dav-3510 --out other"), "of the other chip"));
+}
+
+TEST(Layers, StridesOutliveTheCall) {
+    const int64_t shape[] = {2, 3};
+    const int64_t strides[] = {7, 2};
+    aclTensor* tensor = aclCreateTensor(shape, 2, ACL_FLOAT, strides, 0, ACL_FORMAT_ND, shape, 2, nullptr);
+    const op::Strides& kept = tensor->GetViewStrides();
+    EXPECT_EQ(kept, (op::Strides{7, 2}));
+    aclDestroyTensor(tensor);
 }
 
 TEST(Layers, AVectorOfBoolsHasData) {

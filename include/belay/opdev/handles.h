@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "belay/acl/tensor.h"
+#include "belay/opdev/fast_vector.h"
 #include "belay/project/registry.h"
 
 namespace belay::opdev {
@@ -15,7 +16,7 @@ struct TensorFacts {
     gert::Shape viewShape = {};
     gert::Shape storageShape = {};
     gert::Shape originalShape = {};
-    std::vector<int64_t> strides = {};
+    op::Strides strides = {};
     int64_t offset = 0;
     ge::Format viewFormat = ge::FORMAT_ND;
     ge::Format storageFormat = ge::FORMAT_ND;

@@ -135,7 +135,7 @@ struct AicpuTaskSpace {
 #define DFX_IN(...) ::belay::opdev::tensorsAmong(__VA_ARGS__)
 #define DFX_OUT(...) ::belay::opdev::tensorsAmong(__VA_ARGS__)
 #define L0_DFX(function, ...) BELAY_LOG_NOTHING(__VA_ARGS__);
-#define L2_DFX_PHASE_2(api) static_cast<void>(0)
+#define L2_DFX_PHASE_2(api) static_cast<void>(0);
 #define L2_DFX_PHASE_1_WITHOUT_CACHE(api, inputs, outputs)               \
     ::belay::opdev::FirstPhase belayFirstPhase({#api, inputs, outputs}); \
     if (const int belayRefusal = setjmp(belayFirstPhase.escape)) return belayRefusal

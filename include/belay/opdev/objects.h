@@ -153,7 +153,7 @@ struct aclTensor : belay::opdev::Handle {
     }
     void SetStorageShape(const op::Shape& shape) const { change(&Facts::storageShape, shape); }
     void SetOriginalShape(const op::Shape& shape) const { change(&Facts::originalShape, shape); }
-    void SetViewStrides(const op::Strides& strides) { change<std::vector<int64_t>>(&Facts::strides, strides); }
+    void SetViewStrides(const op::Strides& strides) { change(&Facts::strides, strides); }
     void SetViewOffset(int64_t offset) const { change(&Facts::offset, offset); }
     void SetViewFormat(op::Format format) { change(&Facts::viewFormat, format); }
     void SetStorageFormat(op::Format format) { change(&Facts::storageFormat, format); }

@@ -10,26 +10,9 @@
 
 namespace op {
 
-template <typename T, size_t = 8>
-struct FVector : std::vector<T> {
-    using std::vector<T>::vector;
-    FVector() = default;
-    FVector(std::vector<T> elements) : std::vector<T>(std::move(elements)) {}
-};
-
-// A std::vector<bool> has no data().
-template <size_t Inline>
-struct FVector<bool, Inline> : std::basic_string<bool> {
-    using std::basic_string<bool>::basic_string;
-    FVector() = default;
-    explicit FVector(size_t count) : std::basic_string<bool>(count, false) {}
-    void emplace_back(bool value) { push_back(value); }
-};
-
 constexpr uint64_t MAX_DIM_NUM = gert::Shape::kMaxDimNum;
 constexpr uint32_t kDataTypeSizeBitOffset = ge::kDataTypeSizeBitOffset;
 
-using Strides = FVector<int64_t>;
 using ShapeVector = FVector<int64_t>;
 using Shape = gert::Shape;
 using Format = ge::Format;
