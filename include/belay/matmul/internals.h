@@ -74,12 +74,12 @@ struct FixpipeParamsUtil;
 
 namespace belay::matmul {
 
-#define BELAY_MODULES(X)                                                                                          \
-    X(Context)                                                                                                    \
-    X(CubeOutBuffer)                                                                                              \
-    X(CopyCubeOut) X(CopyCubeInA) X(CopyCubeInB) X(CubeInBufferA) X(CubeInBufferB) X(Scheduler) X(BatchScheduler) \
-        X(BatchCopyCubeInA) X(BatchCopyCubeInB) X(BatchLoop) X(CopyBiasIn) X(BiasScheduler) X(UserDefDataType)    \
-            X(MmadCompute) X(LoadToA2) X(LoadToB2) X(MLoop) X(NLoop) X(KLoop)
+// clang-format off
+#define BELAY_MODULES(X) \
+    X(Context) X(CubeOutBuffer) X(CopyCubeOut) X(CopyCubeInA) X(CopyCubeInB) X(CubeInBufferA) X(CubeInBufferB) \
+    X(Scheduler) X(BatchScheduler) X(BatchCopyCubeInA) X(BatchCopyCubeInB) X(BatchLoop) X(CopyBiasIn) \
+    X(BiasScheduler) X(MmadCompute) X(LoadToA2) X(LoadToB2) X(MLoop) X(NLoop) X(KLoop)
+// clang-format on
 #define BELAY_FINDS(Module)                                                                           \
     template <typename Policy>                                                                        \
     constexpr auto has##Module(int)->decltype(static_cast<typename Policy::Module*>(nullptr), true) { \

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import torch
-
 import torch_npu
 
 RANDOM = np.random.default_rng(5)
@@ -52,7 +51,9 @@ def test_quant_matmul():
     packed = on_npu(scale.view(np.int32).astype(np.int64))
     result = torch_npu.npu_quant_matmul(*factors, packed, bias=on_npu(bias, torch.int32), output_dtype=torch.float16)
     np.testing.assert_allclose(result.cpu(), expected, rtol=1e-3, equal_nan=False)
-    result = torch_npu.npu_quant_matmul(*factors, on_npu(scale), pertoken_scale=on_npu(rows), output_dtype=torch.float16)
+    result = torch_npu.npu_quant_matmul(
+        *factors, on_npu(scale), pertoken_scale=on_npu(rows), output_dtype=torch.float16
+    )
     np.testing.assert_allclose(result.cpu(), a @ b * scale * rows[:, None], rtol=1e-3, equal_nan=False)
 
 
