@@ -50,6 +50,7 @@ foreach(sanitizer asan tsan)
     # The plain objects come last, so that the instrumented copy of an inline function is the one that is kept.
     target_link_libraries(${sanitizer}_library PRIVATE ${plain_objects} ${sanitizer}_settings)
     target_link_options(${sanitizer}_library PRIVATE LINKER:-Bsymbolic-functions)
+    target_compile_definitions(${sanitizer}_library PRIVATE BELAY_CANN_VERSION="${cann_version}")
     target_precompile_headers(${sanitizer}_library PRIVATE ${common_headers})
     add_dependencies(${sanitizer}_library belay_shared)
 
