@@ -48,6 +48,7 @@ void multiplyBlock(const Product& product, const Block& rows, bool inPlace) {
     strip.bType = inPlace ? b.type : ElementType::Float;
     strip.bPanelStride = inPlace ? b.outer.blockStride : kPanelColumns * depth;
     strip.streamsB = inPlace && streamsB(product);
+    strip.addsByFractals = product.addsByFractals;
     strip.upcoming.first = reinterpret_cast<const char*>(packedA);
     for (int64_t column = 0; column < product.n; column += width) {
         strip.columns = std::min(width, product.n - column);

@@ -95,6 +95,8 @@ struct Product {
     const float* bias = nullptr;  // n values, for Start::Bias
     OperandRounding rounding = OperandRounding::None;
     bool subtract = false;  // C = start - A * B
+    // Adds each 16 products to C by themselves, as the cube does, so it makes no difference where k is cut.
+    bool addsByFractals = false;
 };
 
 void multiply(const Product& product);

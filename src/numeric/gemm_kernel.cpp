@@ -30,6 +30,7 @@ constexpr int kFetchesPerPanel = sizeof(T) == sizeof(float) ? 1 : 2;
 struct Tile {
     const float* a;
     int64_t depth;
+    int64_t run;  // the steps of k that are summed from zero
     int64_t bPanelStride;
     Addend start;
     Sums c;
@@ -42,6 +43,22 @@ template <class V>
 HWY_INLINE V withOneNan(V sum) {
     const hn::DFromV<V> d;
     return hn::IfThenElse(hn::Eq(sum, sum), sum, hn::BitCast(d, hn::Set(hn::RebindToSigned<decltype(d)>(), INT32_MAX)));
+}
+
+// Adds the sums to `start`, puts that into C, and clears them.
+template <bool isLast, int rows, int vectors>
+HWY_INLINE void flushSums(RowPart (&sums)[rows][vectors], Addend start, Sums c) {
+    const RowTag d;
+    BELAY_UNROLL
+    for (int row = 0; row < rows; ++row, start.data += start.rowPitch, c.data += c.rowPitch) {
+        BELAY_UNROLL
+        for (int i = 0; i < vectors; ++i) {
+            const int lane = i % kParts * kPartLanes;
+            const RowPart sum = hn::Add(sums[row][i], hn::LoadU(d, start.data + i / kParts * start.panelStride + lane));
+            hn::StoreU(isLast ? withOneNan(sum) : sum, d, c.data + i / kParts * c.panelStride + lane);
+            sums[row][i] = hn::Zero(d);
+        }
+    }
 }
 
 template <int rows, int panels, typename T>
@@ -63,33 +80,31 @@ HWY_NOINLINE void multiplyTile(const Tile& tile, const T* firstPanel) {
     const float* a = tile.a;
     const char* upcoming = tile.upcoming.first;
     int64_t k = 0;
-    for (; k + kUnrolled <= tile.depth; upcoming += tile.upcomingStep) {
-        BELAY_UNROLL
-        for (int i = 0; i < kUnrolled; ++i) {
+    // Between runs the totals lie side by side, since C's rows may share the cache's sets.
+    constexpr int64_t kWidth = panels * kPanelColumns;
+    HWY_ALIGN float totals[rows * kWidth];
+    const bool hasRuns = tile.run < tile.depth;
+    if (hasRuns) flushSums<false>(sums, tile.start, {totals, kWidth});
+    for (int64_t end = tile.run;; end += tile.run) {
+        for (const int64_t last = std::min(end, tile.depth); k + kUnrolled <= last; upcoming += tile.upcomingStep) {
             BELAY_UNROLL
-            for (int fetch = i; fetch < panels * kFetchesPerPanel<T>; fetch += kUnrolled) {
-                __builtin_prefetch(
-                    upcoming + fetch % panels * tile.upcoming.pitch + fetch / panels * tile.upcoming.bytes, 0, 2);
+            for (int i = 0; i < kUnrolled; ++i) {
+                BELAY_UNROLL
+                for (int fetch = i; fetch < panels * kFetchesPerPanel<T>; fetch += kUnrolled) {
+                    __builtin_prefetch(
+                        upcoming + fetch % panels * tile.upcoming.pitch + fetch / panels * tile.upcoming.bytes, 0, 2);
+                }
+                addOuterProduct<kDepthRun, false>(a + i, b, (k + i) * kPanelColumns, sums);
             }
-            addOuterProduct<kDepthRun, false>(a + i, b, (k + i) * kPanelColumns, sums);
+            k += kUnrolled;
+            a += kUnrolled + (k % kDepthRun == 0 ? (rows - 1) * kDepthRun : 0);
         }
-        k += kUnrolled;
-        a += kUnrolled + (k % kDepthRun == 0 ? (rows - 1) * kDepthRun : 0);
+        if (end >= tile.depth) break;
+        flushSums<false>(sums, {totals, kWidth, kPanelColumns}, {totals, kWidth});
     }
 #pragma GCC unroll 1
     for (; k < tile.depth; ++k, ++a) addOuterProduct<kDepthRun, false>(a, b, k * kPanelColumns, sums);
-
-    Addend start = tile.start;
-    Sums c = tile.c;
-    BELAY_UNROLL
-    for (int row = 0; row < rows; ++row, start.data += start.rowPitch, c.data += c.rowPitch) {
-        BELAY_UNROLL
-        for (int i = 0; i < panels * kParts; ++i) {
-            const int lane = i % kParts * kPartLanes;
-            const RowPart sum = hn::Add(sums[row][i], hn::LoadU(d, start.data + i / kParts * start.panelStride + lane));
-            hn::StoreU(withOneNan(sum), d, c.data + i / kParts * c.panelStride + lane);
-        }
-    }
+    flushSums<true>(sums, hasRuns ? Addend{totals, kWidth, kPanelColumns} : tile.start, tile.c);
 }
 
 template <typename T>
@@ -111,27 +126,29 @@ TileKernel<T> kernelFor(int64_t rows, int64_t panels) {
 template <typename T>
 HWY_NOINLINE void multiplyRaggedTile(TileKernel<T> kernel, const Tile& tile, const T* b, int64_t rows,
                                      int64_t columns) {
-    static constexpr float kZeros[kPanelColumns] = {};
     HWY_ALIGN float whole[kTileRows][kMostTileColumns];
+    const auto copy = [](const float* from, int64_t count, float* to) HWY_ATTR {
+        // A call of memcpy would cost more than these few values.
+        for (int64_t i = 0; i < kPanelColumns; ++i) {
+            if (i < count) to[i] = from[i];
+        }
+    };
+    const int64_t lastPanel = columns / kPanelColumns;
+    for (int64_t row = 0; row < rows; ++row) {
+        std::fill_n(whole[row] + lastPanel * kPanelColumns, kPanelColumns, 0.0F);
+        for (int64_t panel = 0; panel <= lastPanel; ++panel) {
+            copy(tile.start.data + row * tile.start.rowPitch + panel * tile.start.panelStride,
+                 columns - panel * kPanelColumns, whole[row] + panel * kPanelColumns);
+        }
+    }
     Tile buffered = tile;
-    buffered.start = {kZeros, 0, 0};
+    buffered.start = {whole[0], kMostTileColumns, kPanelColumns};
     buffered.c = {whole[0], kMostTileColumns};
     kernel(buffered, b);
-    const RowTag d;
     for (int64_t row = 0; row < rows; ++row) {
-        for (int64_t left = 0; left < columns; left += kPartLanes) {
-            const int64_t panel = left / kPanelColumns;
-            const float* start =
-                tile.start.data + row * tile.start.rowPitch + panel * tile.start.panelStride + left % kPanelColumns;
-            float* c = tile.c.data + row * tile.c.rowPitch + panel * tile.c.panelStride + left % kPanelColumns;
-            if (columns - left >= kPartLanes) {
-                hn::StoreU(withOneNan(hn::Add(hn::Load(d, whole[row] + left), hn::LoadU(d, start))), d, c);
-                continue;
-            }
-            const hn::CappedTag<float, 1> one;
-            for (int64_t i = 0; i < columns - left; ++i) {
-                hn::StoreU(withOneNan(hn::Set(one, whole[row][left + i] + start[i])), one, c + i);
-            }
+        for (int64_t panel = 0; panel <= lastPanel; ++panel) {
+            copy(whole[row] + panel * kPanelColumns, columns - panel * kPanelColumns,
+                 tile.c.data + row * tile.c.rowPitch + panel * tile.c.panelStride);
         }
     }
 }
@@ -147,6 +164,7 @@ void sweepPanels(const StripProduct& strip, int64_t first, int64_t panels) {
     const auto step = static_cast<int64_t>(ceilDiv(streamBytes, std::max<int64_t>(1, stepsPerTile * tiles.count)));
     Tile tile{strip.a,
               strip.depth,
+              strip.addsByFractals ? kDepthRun : strip.depth,
               strip.bPanelStride,
               strip.start,
               strip.c,

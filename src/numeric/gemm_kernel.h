@@ -32,6 +32,7 @@ struct StripProduct {
     Sums c;
     Upcoming upcoming;
     bool streamsB;  // B is read once, so its own next lines are fetched instead
+    bool addsByFractals;
 };
 
 // The width of the tiles that the current target takes for this many rows.

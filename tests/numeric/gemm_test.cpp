@@ -83,6 +83,38 @@ TEST(Gemm, MultipliesRaggedFractalsExactly) {
     }
 }
 
+TEST(Gemm, SumsByFractalsWhereverKIsCut) {
+    std::mt19937 random(4);
+    std::normal_distribution<float> normal;
+    for (const auto& [m, n, k] : {std::array<int64_t, 3>{1, 70, 37}, {7, 32, 16}, {29, 45, 1100}}) {
+        std::vector<float> a(m * k), b(n * k), expected(m * n);
+        for (std::vector<float>* values : {&a, &b}) std::ranges::generate(*values, [&] { return normal(random); });
+        for (int64_t i = 0; i < m * n; ++i) {
+            for (int64_t first = 0; first < k; first += 16) {
+                float run = 0;
+                for (int64_t p = first; p < std::min(k, first + 16); ++p)
+                    run = std::fma(a[i / n * k + p], b[i % n * k + p], run);
+                expected[i] += run;
+            }
+        }
+        for (const int64_t cut : {16, 48, 4096}) {
+            std::vector<float> c(m * n);
+            Product product = {.m = m, .n = n, .k = 0, .a = {}, .b = {}, .c = {c.data(), n}, .addsByFractals = true};
+            const int64_t depth = k;
+            test::forEachSimdTarget([&] {
+                for (int64_t first = 0; first < depth; first += cut) {
+                    product.k = std::min(cut, depth - first);
+                    product.a = {&a[first], ElementType::Float, Axis::linear(depth), Axis::linear(1)};
+                    product.b = {&b[first], ElementType::Float, Axis::linear(depth), Axis::linear(1)};
+                    product.start = first == 0 ? Start::Zero : Start::Sums;
+                    multiply(product);
+                }
+                EXPECT_TRUE(test::near(c, expected, 0)) << depth << " cut at " << cut;
+            });
+        }
+    }
+}
+
 // With two steps of k, the sum is one fused multiply-add onto a product that is exact.
 TEST(Gemm, RoundsEachMultiplyAddOnce) {
     constexpr int64_t kSide = 200;

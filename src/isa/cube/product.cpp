@@ -165,7 +165,8 @@ void multiply(const CubeProduct& product, Core& core) {
         .c = numeric::fractalSums(core.at<float>(Space::L0C, product.sums), blocksOf(product.m, kRows)),
         .start = product.start,
         .bias = core.at<const float>(Space::Bias, product.bias),
-        .rounding = product.rounding};
+        .rounding = product.rounding,
+        .addsByFractals = !integers};
     if (bitsOf(product.a.type) >= 16) {
         floats.a = inPlace(core, Space::L0A, product.a);
         floats.b = inPlace(core, Space::L0B, product.b);
