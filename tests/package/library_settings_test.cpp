@@ -90,9 +90,13 @@ TEST_F(Library, HasSlipsInItsTemplateTables) {
     EXPECT_TRUE(mentions(call(), kRightScale));
 }
 
-TEST_F(Library, LendsCommonSourcesAndLacksClosedOnes) {
+TEST_F(Library, LendsCommonSourcesAndMacrosAndLacksClosedOnes) {
+    folder.write("library/common/CMakeLists.txt", R"(target_compile_definitions(headers PRIVATE WRONG
+        INTERFACE NAME="four" KIND=$<IF:$<BOOL:${OPEN}>,"own","">))");
     folder.write("library/common/src/op_host/counting.cpp",
-                 "namespace optiling { int blocksOf(int x) { return x - 4; } }");
+                 R"(#ifndef WRONG
+        namespace optiling { int blocksOf(int x) { return x + 4 - sizeof(NAME KIND); } }
+        #endif)");
     folder.write("library/common/src/op_host/for_plugins.cpp", "#error blocksOf( GenTiling(");
     edit("op_host/scale.cpp",
          "s/^namespace ops {/namespace optiling { int blocksOf(int); int GenTiling(); bool "

@@ -135,6 +135,12 @@ Checkout::Checkout(Paths operators, const Words& userFlags, fs::path generated)
         }
         for (const fs::path& file : filesUnder(root_ / "common/src", {".cpp"}))
             commonSources_.emplace(file.filename(), file);
+        for (const std::string& flag :
+             interfaceDefinitionsIn(root_ / "common") + interfaceDefinitionsIn(root_ / "utils")) {
+            const auto nameOf = [](const std::string& each) { return each.substr(0, each.find('=')); };
+            const Words earlier = userFlags + commonDefinitions_;
+            if (std::ranges::count(earlier, nameOf(flag), nameOf) == 0) commonDefinitions_.push_back(flag);
+        }
     }
     if (const auto found = std::ranges::find_if(candidates, isOpbase); found != candidates.end()) {
         opbase_ = fs::canonical(*found);
@@ -194,7 +200,7 @@ std::vector<fs::path> Checkout::hostFolders(const Paths& operators) const {
 }
 
 Words Checkout::hostFlags(const Paths& operators) const {
-    Words flags;
+    Words flags = commonDefinitions_;
     for (const fs::path& folder : hostFolders(operators)) flags.push_back("-I" + folder.string());
     for (const fs::path& folder : operators) flags += {"-idirafter", folder / "op_kernel"};
     if (!root_.empty()) flags += {"-idirafter", generated_ / "host"};

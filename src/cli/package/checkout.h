@@ -56,6 +56,7 @@ private:
     Path generated_;
     Path root_;    // empty outside a library
     Path opbase_;  // empty if there is none
+    compiler::Words commonDefinitions_;
     std::map<std::string, Path> operatorsByName_;
     std::map<std::string, Path> layerFiles_;
     std::map<std::string, Path> commonSources_;

@@ -20,8 +20,12 @@ std::vector<CMakeCall> parseCalls(std::string_view text) {
     for (size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
         if (c == '"') {
+            // CMake keeps those in the middle of a word, as in NAME="text".
+            const std::string_view kept = word.empty() ? "" : "\"";
+            word += kept;
             for (++at; at < text.size() && text[at] != '"'; ++at)
                 word += text[text[at] == '\\' && at + 1 < text.size() ? ++at : at];
+            word += kept;
             continue;
         }
         if (c != '#' && c != '(' && c != ')' && std::isspace(static_cast<unsigned char>(c)) == 0) {
@@ -47,6 +51,18 @@ Words withValues(const Words& arguments, const Variables& variables) {
         for (const std::string_view item : compiler::split(text, ';')) result.emplace_back(item);
     }
     return result;
+}
+
+// Replaces $<IF:$<CONDITION>,FIRST,SECOND> with FIRST.
+std::string withFirstChoice(std::string word) {
+    const size_t start = word.find("$<IF:");
+    const size_t condition = word.find(">,", start);
+    if (condition == std::string::npos) return word;
+    const size_t first = condition + 2;
+    const size_t comma = word.find(',', first);
+    const size_t end = word.find('>', comma);
+    if (end == std::string::npos) return word;
+    return word.substr(0, start) + word.substr(first, comma - first) + word.substr(end + 1);
 }
 
 }  // namespace
@@ -87,6 +103,19 @@ std::vector<CMakeCall> cmakeCallsIn(const std::filesystem::path& folder,
         }
     }
     return reached;
+}
+
+Words interfaceDefinitionsIn(const std::filesystem::path& folder) {
+    Words definitions;
+    for (const CMakeCall& call : cmakeCallsIn(folder, [](const Words&) { return true; })) {
+        if (call.name != "target_compile_definitions") continue;
+        for (const std::string& stated : Words(call.byKeyword({"INTERFACE", "PRIVATE", "PUBLIC"})["INTERFACE"])) {
+            const std::string chosen = withFirstChoice(stated);
+            if (!compiler::contains(chosen, "$"))
+                definitions.push_back(chosen.starts_with("-D") ? chosen : "-D" + chosen);
+        }
+    }
+    return definitions;
 }
 
 }  // namespace belay::cli

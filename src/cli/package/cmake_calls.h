@@ -24,4 +24,7 @@ struct CMakeCall {
 std::vector<CMakeCall> cmakeCallsIn(const std::filesystem::path& folder,
                                     const std::function<bool(const compiler::Words&)>& holds);
 
+// As -D flags, the macros that the folder's targets give to their users. Of a choice, the first is taken.
+compiler::Words interfaceDefinitionsIn(const std::filesystem::path& folder);
+
 }  // namespace belay::cli
