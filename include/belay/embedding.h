@@ -44,6 +44,18 @@ typedef struct {
 // Returns when the current stream has reached this point, so that the caller can compute on the tensors as its next
 // step.
 aclError belayBeginHostOperator(const char* name, const belayTensorUse* uses, size_t count);
+// While the current stream is capturing: each replay calls `run`, which may begin host operators, and gives null or
+// what has gone wrong. `release` is called once, when the model ends or this call fails.
+aclError belayCaptureHostOperator(const char* name, const char* (*run)(void*), void (*release)(void*), void* work);
+
+typedef struct {
+    const void* first;
+    int64_t outerStride;  // along m or n, in elements
+    int64_t depthStride;
+} belayFactor;
+// A product of half, bfloat16 or float on the calling thread, with the bits that Mmad gives.
+aclError belayMultiplyAsCube(aclDataType type, int64_t m, int64_t n, int64_t k, belayFactor a, belayFactor b,
+                             float* sums);
 
 typedef enum { BELAY_WRITABLE, BELAY_READ_ONLY, BELAY_OUT, BELAY_SCRATCH } belayTensorRole;
 typedef struct {

@@ -7,7 +7,7 @@ from torch import Tensor
 
 _INTEGERS = {torch.qint8: torch.int8, torch.quint8: torch.uint8, torch.qint32: torch.int32}
 _NIBBLES_IN_WORD = 8
-_FRACTAL_NZ = 29
+_ND, _FRACTAL_NZ = 2, 29
 # Fixpipe reads the sign, the exponent and ten more bits of a packed scale.
 _PACKED_SCALE_BITS = 0xFFFFE000
 
@@ -21,6 +21,16 @@ def _rounded(values: Tensor, dtype: torch.dtype) -> Tensor:
         raise RuntimeError(f"for quint4x2 the last dimension must be a multiple of 8, but is {values.shape[-1]}")
     nibbles = (values.round().clamp(-8, 7).long() & 15).unflatten(-1, (-1, _NIBBLES_IN_WORD))
     return (nibbles << torch.arange(0, 32, 4, device=values.device)).sum(-1).int()
+
+
+def _nibbles_in_fractals(weights: Tensor) -> Tensor:
+    """The fractals have 16 rows of 64 numbers, whatever the format says of an int32."""
+    if weights.dtype != torch.float32 or weights.dim() != 3 or weights.shape[1] % 16 or weights.shape[2] % 64:
+        raise RuntimeError("in FRACTAL_NZ, npu_quantize takes float32 [e, k, n] with k a multiple of 16 and n of 64")
+    # One matrix at a time, since weights are large.
+    words = torch.stack([_rounded(each, torch.quint4x2) for each in torch.ops.npu.npu_format_cast(weights, _ND)])
+    stored = words.unflatten(2, (-1, _NIBBLES_IN_WORD)).transpose(1, 2).contiguous()
+    return torch.ops.npu._with_stored_bytes(stored, words.shape, _FRACTAL_NZ)
 
 
 def npu_rms_norm(self: Tensor, gamma: Tensor, epsilon: float = 1e-6) -> tuple[Tensor, Tensor]:
@@ -45,7 +55,11 @@ def npu_quantize(
     input: Tensor, scales: Tensor, zero_points: Tensor | None, dtype: torch.dtype, axis: int = 1, div_mode: bool = True
 ) -> Tensor:
     if torch.ops.npu.get_npu_format(input) == _FRACTAL_NZ:
-        raise NotImplementedError("Belay's npu_quantize does not take a tensor in FRACTAL_NZ")
+        if div_mode or dtype != torch.quint4x2 or zero_points is not None or bool((scales != 1).any()):
+            raise RuntimeError(
+                "FRACTAL_NZ is quantized only to quint4x2, with scales of 1 and no div_mode or zero points"
+            )
+        return _nibbles_in_fractals(input)
     along = axis if div_mode or axis == -2 else -1
 
     def spread(factors: Tensor) -> Tensor:
@@ -113,3 +127,60 @@ def npu_scatter_nd_update_(self: Tensor, indices: Tensor, updates: Tensor) -> Te
 
 def npu_scatter_nd_update(self: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     return npu_scatter_nd_update_(self.clone(), indices, updates)
+
+
+def _tokens_of(cache: Tensor, is_in_fractals: bool) -> Tensor:
+    """A view whose first two dimensions are the block and the place in it."""
+    if cache.dim() != 4:
+        raise RuntimeError(f"a paged cache has 4 dimensions, and not {cache.dim()}")
+    return cache.transpose(1, 2) if is_in_fractals else cache
+
+
+def npu_scatter_pa_kv_cache(
+    key: Tensor,
+    value: Tensor,
+    key_cache: Tensor,
+    value_cache: Tensor,
+    slot_mapping: Tensor,
+    *,
+    compress_lens: Tensor | None = None,
+    compress_seq_offsets: Tensor | None = None,
+    seq_lens: Tensor | None = None,
+    cache_mode: str | None = "PA_NZ",
+) -> None:
+    """A token whose slot is negative is left out."""
+    if key.dim() != 3 or any(each is not None for each in (compress_lens, compress_seq_offsets, seq_lens)):
+        raise NotImplementedError("Belay's npu_scatter_pa_kv_cache does not compress")
+    if cache_mode not in (None, "Norm", "PA_NZ"):
+        raise RuntimeError(f"cache_mode is {cache_mode!r}, and neither 'Norm' nor 'PA_NZ'")
+    is_stored = slot_mapping >= 0
+    slots = slot_mapping[is_stored].long()
+    for tokens, cache in ((key, key_cache), (value, value_cache)):
+        places = _tokens_of(cache, cache_mode == "PA_NZ")
+        places[slots // places.shape[1], slots % places.shape[1]] = tokens[is_stored].view(-1, *places.shape[2:])
+
+
+def npu_gather_pa_kv_cache(
+    key_cache: Tensor,
+    value_cache: Tensor,
+    block_tables: Tensor,
+    seq_lens: Tensor,
+    key: Tensor,
+    value: Tensor,
+    *,
+    seq_offset: Tensor | None = None,
+    is_seq_lens_cumsum: bool = False,
+) -> None:
+    """An offset counts whole blocks only. A block that the table or the cache lacks gives zeros."""
+    if torch.ops.npu.get_npu_format(key_cache) == _FRACTAL_NZ:
+        raise NotImplementedError("Belay's npu_gather_pa_kv_cache does not take a cache in FRACTAL_NZ")
+    blocks, block_size = _tokens_of(key_cache, False).shape[:2]
+    lengths = (seq_lens.diff() if is_seq_lens_cumsum else seq_lens).long()
+    sequence = torch.repeat_interleave(lengths)[: len(key)]
+    position = torch.arange(len(sequence), device=key.device) - (lengths.cumsum(0) - lengths)[sequence]
+    column = position // block_size + (0 if seq_offset is None else seq_offset[sequence] // block_size)
+    block = block_tables[sequence, column.clamp(max=block_tables.shape[1] - 1)].long()
+    is_missing = (column >= block_tables.shape[1]) | (block < 0) | (block >= blocks)
+    for tokens, cache in ((key, key_cache), (value, value_cache)):
+        found = cache[block.clamp(0, blocks - 1), position % block_size]
+        tokens[: len(found)] = found.masked_fill_(is_missing.view(-1, 1, 1), 0)

@@ -1,1 +1,1 @@
-belay_layer(embedding USES os chip machine check trace report runtime framework)
+belay_layer(embedding USES os numeric chip machine check trace report runtime framework)

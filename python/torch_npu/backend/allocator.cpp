@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "capture.h"
 #include "torch_npu/csrc/core/npu/NPUGuard.h"
 
 namespace belay::torch_npu {
@@ -13,6 +14,7 @@ namespace {
 struct Block {
     c10::DeviceIndex device;
     int64_t bytes;
+    int64_t pool = 0;  // that of the graph in whose capture it was made
     std::optional<NzContents> nz = {};
 };
 
@@ -25,6 +27,9 @@ struct Blocks {
     std::mutex mutex;
     std::unordered_map<const void*, Block> all;
     std::map<int64_t, Usage> usage;  // by device
+    std::unordered_map<aclmdlRI, int64_t> poolOfModel;
+    // By pool, the blocks that have no tensor any more, but that replays use.
+    std::map<int64_t, std::vector<void*>> keptForGraphs;
 };
 
 // Never destroyed: tensors die until the process ends.
@@ -38,8 +43,12 @@ void freePinned(void* data) { belayFreeTensor(data); }
 void freeOnDevice(void* data) {
     {
         const std::lock_guard lock(blocks().mutex);
-        const auto block = blocks().all.extract(data);
-        if (block) blocks().usage[block.mapped().device].now -= block.mapped().bytes;
+        if (const auto block = blocks().all.find(data); block != blocks().all.end()) {
+            blocks().usage[block->second.device].now -= std::exchange(block->second.bytes, 0);
+            const auto pool = blocks().keptForGraphs.find(block->second.pool);
+            if (pool != blocks().keptForGraphs.end()) return pool->second.push_back(data);
+            blocks().all.erase(block);
+        }
     }
     belayFreeTensor(data);
 }
@@ -56,8 +65,9 @@ struct DeviceAllocator : c10::Allocator {
         const c10::Device device(kNpu, c10_npu::current_device());
         void* const data = allocateBytes(bytes, false);
         if (data != nullptr) {
+            const aclmdlRI model = modelInCapture();
             const std::lock_guard lock(blocks().mutex);
-            blocks().all.emplace(data, Block{device.index(), static_cast<int64_t>(bytes)});
+            blocks().all.emplace(data, Block{device.index(), static_cast<int64_t>(bytes), blocks().poolOfModel[model]});
             Usage& usage = blocks().usage[device.index()];
             usage.now += static_cast<int64_t>(bytes);
             usage.peak = std::max(usage.peak, usage.now);
@@ -91,9 +101,28 @@ std::vector<int64_t> memoryUse(int64_t device, bool resetsPeak) {
     return {usage.now, usage.peak};
 }
 
+// What is allocated in the current stream's capture lasts as long as the pool.
+void allocateToPool(int64_t pool) {
+    const aclmdlRI model = modelInCapture();
+    const std::lock_guard lock(blocks().mutex);
+    blocks().poolOfModel[model] = pool;
+    blocks().keptForGraphs.try_emplace(pool);
+}
+
+void releasePool(int64_t pool) {
+    std::unique_lock lock(blocks().mutex);
+    const auto kept = blocks().keptForGraphs.extract(pool);
+    for (auto each = blocks().poolOfModel.begin(); each != blocks().poolOfModel.end();)
+        each = each->second == pool ? blocks().poolOfModel.erase(each) : std::next(each);
+    lock.unlock();
+    if (kept) std::for_each(kept.mapped().begin(), kept.mapped().end(), freeOnDevice);
+}
+
 TORCH_LIBRARY_FRAGMENT(npu, library) {
     c10::SetAllocator(kNpu, deviceAllocator());
     library.def("_memory_use", memoryUse);
+    library.def("_allocate_to_pool", allocateToPool);
+    library.def("_release_pool", releasePool);
 }
 
 }  // namespace

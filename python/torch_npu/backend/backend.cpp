@@ -1,5 +1,7 @@
 // PyTorch's headers take most of the time, so the back end is compiled as one file.
 #include "allocator.cpp"
+#include "capture.cpp"
+#include "cube_products.cpp"
 #include "devices.cpp"
 #include "formats.cpp"
 #include "generators.cpp"

@@ -1,8 +1,10 @@
 #include "formats.h"
 
 #include <ATen/ops/empty.h>
+#include <ATen/ops/empty_like_compositeexplicitautograd_dispatch.h>
 #include <ATen/ops/from_blob.h>
 #include <c10/util/accumulate.h>
+#include <torch/csrc/api/include/torch/version.h>
 #include <torch/library.h>
 
 #include "aclnnop/aclnn_matmul.h"
@@ -80,8 +82,31 @@ at::Tensor emptyWithFormat(const at::Tensor& like, c10::IntArrayRef sizes, int64
     return result;
 }
 
+// The vendor's keeps the format. Its releases for PyTorch up to 2.10.0 do not keep the strides.
+at::Tensor emptyInFormatOf(const at::Tensor& self, std::optional<c10::ScalarType> type,
+                           std::optional<c10::Layout> layout, std::optional<c10::Device> device,
+                           std::optional<bool> isPinned, std::optional<c10::MemoryFormat> order) {
+    const c10::TensorOptions options =
+        self.options().merge_in(c10::TensorOptions().dtype(type).layout(layout).device(device).pinned_memory(isPinned));
+    if (options.device().type() == kNpu) {
+        if (nzContentsOf(self.storage()))
+            return emptyWithFormat(at::empty({0}, options), self.sizes(), ACL_FORMAT_FRACTAL_NZ);
+        if (TORCH_VERSION_MINOR <= 10 && order.value_or(c10::MemoryFormat::Preserve) == c10::MemoryFormat::Preserve)
+            order = c10::MemoryFormat::Contiguous;
+    }
+    return at::compositeexplicitautograd::empty_like(self, type, layout, device, isPinned, order);
+}
+
 at::Tensor castFormat(const at::Tensor& self, int64_t format) {
     return formatOf(self) == format ? self : emptyWithFormat(self, self.sizes(), format).copy_(self);
+}
+
+// A tensor of that format whose storage begins with the bytes of `stored`.
+at::Tensor withStoredBytes(const at::Tensor& stored, c10::IntArrayRef sizes, int64_t format) {
+    const at::Tensor result = emptyWithFormat(stored, sizes, format).zero_();
+    TORCH_CHECK(stored.is_contiguous() && stored.nbytes() <= result.storage().nbytes(), "the bytes do not fit");
+    deviceAllocator()->copy_data(result.storage().mutable_data(), stored.const_data_ptr(), stored.nbytes());
+    return result;
 }
 
 using TensorHandle = std::unique_ptr<aclTensor, decltype(&aclDestroyTensor)>;
@@ -132,10 +157,12 @@ TORCH_LIBRARY_FRAGMENT(npu, library) {
     library.def("get_npu_storage_sizes(Tensor self) -> int[]", storageSizesOf);
     library.def("empty_like_with_format(Tensor like, int[] size, int acl_format) -> Tensor", emptyWithFormat);
     library.def("npu_format_cast(Tensor self, int acl_format) -> Tensor", castFormat);
+    library.def("_with_stored_bytes(Tensor stored, int[] size, int acl_format) -> Tensor", withStoredBytes);
     library.def("_allow_internal_format", [](bool isAllowed) { forbidsNz = !isAllowed; });
 }
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
+    library.impl("empty_like", emptyInFormatOf);
     library.impl("mm", torch::CppFunction::makeFromBoxedFunction<multiply>());
 }
 

@@ -12,15 +12,6 @@ namespace {
 
 void* hostAddressOf(const c10::Storage& storage) { return device::withoutTag(storage.mutable_data()); }
 
-at::Tensor viewLike(const at::Tensor& like, c10::Storage storage, c10::DispatchKey key) {
-    at::Tensor view =
-        at::detail::make_tensor<c10::TensorImpl>(std::move(storage), c10::DispatchKeySet(key), like.dtype());
-    view.unsafeGetTensorImpl()->set_sizes_and_strides(like.sizes(), like.strides(), like.storage_offset());
-    view._set_conj(like.is_conj());
-    view._set_neg(like.is_neg());
-    return view;
-}
-
 belayTensorUse useOf(const at::Tensor& tensor, const char* name, belayTensorAccess access) {
     return {name,
             access,
@@ -41,9 +32,23 @@ void upload(const std::string& name, const c10::Storage& to, const void* from, i
 
 }  // namespace
 
+at::Tensor viewLike(const at::Tensor& like, c10::Storage storage, c10::DispatchKey key) {
+    at::Tensor view =
+        at::detail::make_tensor<c10::TensorImpl>(std::move(storage), c10::DispatchKeySet(key), like.dtype());
+    view.unsafeGetTensorImpl()->set_sizes_and_strides(like.sizes(), like.strides(), like.storage_offset());
+    view._set_conj(like.is_conj());
+    view._set_neg(like.is_neg());
+    return view;
+}
+
 void HostCall::add(const at::Tensor& tensor, const char* name, belayTensorAccess access) {
     if (!tensor.defined() || !tensor.is_privateuseone()) return;
-    const auto isIts = [&](const SharedStorage& each) { return each.device.is_alias_of(tensor.storage()); };
+    const auto isIts = [&](const SharedStorage& each) {
+        // A graph has a storage for each of its tensors.
+        return each.device.is_alias_of(tensor.storage()) ||
+               (tensor.storage().data() != nullptr && each.device.data() == tensor.storage().data() &&
+                each.device.nbytes() == tensor.storage().nbytes());
+    };
     const auto known = std::find_if(storages_.begin(), storages_.end(), isIts);
     SharedStorage& storage =
         known != storages_.end()

@@ -47,6 +47,12 @@ private:
     std::vector<Argument> arguments_;
 };
 
+at::Tensor viewLike(const at::Tensor& like, c10::Storage storage, c10::DispatchKey key);
+// A list is copied, since the caller holds it too.
+c10::IValue withTensors(const c10::IValue& value, c10::function_ref<at::Tensor(const at::Tensor&)> change);
+
+// Adds the arguments to the call, begins it, and leaves the host's results on the stack.
+void computeOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack, HostCall& call);
 // Any operator that has a kernel for the CPU.
 void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack);
 

@@ -1,6 +1,8 @@
 // Every operator that has no kernel of its own for the NPU runs by its kernel for the CPU.
 #include <torch/library.h>
 
+#include "capture.h"
+#include "cube_products.h"
 #include "generators.h"
 #include "host_call.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
@@ -9,15 +11,6 @@ namespace belay::torch_npu {
 namespace {
 
 constexpr c10::DispatchKeySet kCpuKeys(c10::DispatchKey::CPU);
-
-// A list is copied, since the caller holds it too.
-c10::IValue withTensors(const c10::IValue& value, c10::function_ref<at::Tensor(const at::Tensor&)> change) {
-    if (value.isTensor()) return change(value.toTensor());
-    if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
-    const c10::List<c10::IValue> changed = value.toList().copy();
-    for (size_t i = 0; i < changed.size(); ++i) changed.set(i, withTensors(changed.get(i), change));
-    return changed;
-}
 
 bool isView(const c10::FunctionSchema& schema) {
     const auto& arguments = schema.arguments();
@@ -87,6 +80,38 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
 
 }  // namespace
 
+c10::IValue withTensors(const c10::IValue& value, c10::function_ref<at::Tensor(const at::Tensor&)> change) {
+    if (value.isTensor()) return change(value.toTensor());
+    if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
+    const c10::List<c10::IValue> changed = value.toList().copy();
+    for (size_t i = 0; i < changed.size(); ++i) changed.set(i, withTensors(changed.get(i), change));
+    return changed;
+}
+
+void computeOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack, HostCall& call) {
+    const std::vector<c10::Argument>& declared = op.schema().arguments();
+    const size_t first = stack->size() - declared.size();
+    for (size_t i = 0; i < declared.size(); ++i) {
+        withTensors((*stack)[first + i], [&](const at::Tensor& tensor) {
+            call.add(tensor, declared[i].name().c_str(), accessOf(op, declared[i]));
+            return tensor;
+        });
+    }
+    call.begin();
+    for (size_t i = 0; i < declared.size(); ++i) {
+        c10::IValue& value = (*stack)[first + i];
+        if (declared[i].name() == "mask" && value.isTensor() && value.toTensor().scalar_type() == at::kByte) {
+            // The vendor's operators take these too.
+            value = call.onHost(value.toTensor()).to(at::kBool);
+        } else if (value.isDevice()) {
+            value = c10::Device(c10::kCPU);
+        } else {
+            value = withTensors(value, [&](const at::Tensor& tensor) { return call.onHost(tensor); });
+        }
+    }
+    if (!multiplyAsCube(op, stack)) op.redispatchBoxed(kCpuKeys, stack);
+}
+
 void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
     const c10::FunctionSchema& schema = op.schema();
     TORCH_CHECK_NOT_IMPLEMENTED(op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU), schema.operator_name(),
@@ -98,28 +123,14 @@ void runOnHost(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
     const size_t first = stack->size() - declared.size();
     const c10::DeviceGuard guard(deviceOfCall(op, torch::jit::last(*stack, declared.size())));
     if (waitsForDevice(op)) c10_npu::getCurrentNPUStream().synchronize();
-    HostCall call(schema.name());
-    for (size_t i = 0; i < declared.size(); ++i) {
-        withTensors((*stack)[first + i], [&](const at::Tensor& tensor) {
-            call.add(tensor, declared[i].name().c_str(), accessOf(op, declared[i]));
-            return tensor;
-        });
-    }
-    call.begin();
     for (size_t i = 0; i < declared.size(); ++i) {
         c10::IValue& value = (*stack)[first + i];
-        if (takesGenerator(declared[i])) {
+        if (takesGenerator(declared[i]))
             value = hostGeneratorOf(value.isNone() ? defaultGenerator(-1) : value.toGenerator());
-        } else if (declared[i].name() == "mask" && value.isTensor() && value.toTensor().scalar_type() == at::kByte) {
-            // The vendor's operators take these too.
-            value = call.onHost(value.toTensor()).to(at::kBool);
-        } else if (value.isDevice()) {
-            value = c10::Device(c10::kCPU);
-        } else {
-            value = withTensors(value, [&](const at::Tensor& tensor) { return call.onHost(tensor); });
-        }
     }
-    op.redispatchBoxed(kCpuKeys, stack);
+    if (modelInCapture() != nullptr) return captureOperator(op, stack);
+    HostCall call(schema.name());
+    computeOnHost(op, stack, call);
     call.finish();
     for (size_t i = first; i < stack->size(); ++i)
         (*stack)[i] = withTensors((*stack)[i], [&](const at::Tensor& result) { return call.onDevice(result); });

@@ -1,8 +1,10 @@
 // The operators that make, resize and copy a device's memory.
 #include <ATen/EmptyTensor.h>
+#include <ATen/ExpandUtils.h>
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
 
+#include "capture.h"
 #include "host_call.h"
 #include "storage.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
@@ -71,6 +73,24 @@ void setStorage(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
 
 at::Tensor& setEmpty(at::Tensor& self) { return self.set_(at::empty({0}, self.options())); }
 
+void copyOnHost(const at::Tensor& self, const at::Tensor& source) {
+    HostCall call("aten::copy_");
+    call.add(source, "the source", BELAY_READS);
+    call.add(self, "self", BELAY_OVERWRITES);
+    call.begin();
+    call.onHost(self).copy_(call.onHost(source));
+    call.finish();
+}
+
+void captureCopy(const at::Tensor& self, const at::Tensor& source, bool isAsynchronous) {
+    const auto isPageable = [](const at::Tensor& tensor) { return tensor.is_cpu() && !tensor.is_pinned(); };
+    TORCH_CHECK(self.device() == source.device() || (isAsynchronous && !isPageable(self) && !isPageable(source)),
+                "a graph can copy between the CPU and a device only with non_blocking=True and pinned memory");
+    TORCH_CHECK(at::is_expandable_to(source.sizes(), self.sizes()), "cannot copy ", source.sizes(), " to ",
+                self.sizes());
+    captureWork("aten::copy_", [to = keptInGraph(self), from = keptInGraph(source)] { copyOnHost(to, from); });
+}
+
 at::Tensor& copy(at::Tensor& self, const at::Tensor& source, bool isAsynchronous) {
     if (source._is_zerotensor()) return self.zero_();
     const bool leavesDevice = source.is_privateuseone() && source.device() != self.device();
@@ -78,12 +98,11 @@ at::Tensor& copy(at::Tensor& self, const at::Tensor& source, bool isAsynchronous
     if (leavesDevice && (!isAsynchronous || self.is_privateuseone()))
         c10_npu::getCurrentNPUStream(source.device().index()).synchronize();
     const c10::DeviceGuard guard(self.is_privateuseone() ? self.device() : source.device());
-    HostCall call("aten::copy_");
-    call.add(source, "the source", BELAY_READS);
-    call.add(self, "self", BELAY_OVERWRITES);
-    call.begin();
-    call.onHost(self).copy_(call.onHost(source));
-    call.finish();
+    if (modelInCapture() != nullptr) {
+        captureCopy(self, source, isAsynchronous);
+        return self;
+    }
+    copyOnHost(self, source);
     if (source.device() != self.device() && (!isAsynchronous || (leavesDevice && self.is_privateuseone())))
         c10_npu::getCurrentNPUStream().synchronize();
     return self;

@@ -17,6 +17,17 @@ from .devices import (
     set_device,
     synchronize,
 )
+from .graphs import (
+    ExternalEvent,
+    NPUGraph,
+    graph,
+    graph_pool_handle,
+    graph_task_group_begin,
+    graph_task_group_end,
+    graph_task_update_begin,
+    graph_task_update_end,
+    is_current_stream_capturing,
+)
 from .memory import (
     empty_cache,
     max_memory_allocated,
@@ -31,13 +42,14 @@ from .random import get_rng_state, initial_seed, manual_seed, manual_seed_all, s
 from .streams import Event, Stream, current_stream, default_stream, set_stream, stream
 
 __all__ = [
-    "DeviceProperties", "Event", "Stream", "can_device_access_peer", "config", "current_device", "current_stream",
-    "default_stream", "device", "device_count", "device_of", "empty_cache", "get_device_name", "get_device_properties",
-    "get_rng_state", "get_soc_version", "init", "initial_seed", "is_available", "is_bf16_supported",
-    "is_current_stream_capturing", "is_initialized", "is_jit_compile_false", "manual_seed", "manual_seed_all",
-    "max_memory_allocated", "max_memory_reserved", "mem_get_info", "memory_allocated", "memory_reserved",
-    "reset_peak_memory_stats", "seed", "seed_all", "set_compile_mode", "set_device", "set_rng_state", "set_stream",
-    "stream", "synchronize",
+    "DeviceProperties", "Event", "ExternalEvent", "NPUGraph", "Stream", "can_device_access_peer", "config",
+    "current_device", "current_stream", "default_stream", "device", "device_count", "device_of", "empty_cache",
+    "get_device_name", "get_device_properties", "get_rng_state", "get_soc_version", "graph", "graph_pool_handle",
+    "graph_task_group_begin", "graph_task_group_end", "graph_task_update_begin", "graph_task_update_end", "init",
+    "initial_seed", "is_available", "is_bf16_supported", "is_current_stream_capturing", "is_initialized",
+    "is_jit_compile_false", "manual_seed", "manual_seed_all", "max_memory_allocated", "max_memory_reserved",
+    "mem_get_info", "memory_allocated", "memory_reserved", "reset_peak_memory_stats", "seed", "seed_all",
+    "set_compile_mode", "set_device", "set_rng_state", "set_stream", "stream", "synchronize",
 ]  # fmt: skip
 
 
@@ -51,10 +63,6 @@ def is_initialized() -> bool:
 
 def is_bf16_supported() -> bool:
     return True
-
-
-def is_current_stream_capturing() -> bool:
-    return False
 
 
 def init() -> None:

@@ -114,6 +114,23 @@ def test_nz_weights(dtype):
         assert torch.equal(stored[32 * 16 :][:32].view(2, 16), weight[:2, 16:32])
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_products_sum_in_runs_of_16(dtype):
+    random = torch.Generator().manual_seed(4)
+    x, y = (torch.randn(shape, generator=random).to(dtype) for shape in ((2, 250, 300), (2, 19, 300)))
+    # These products are exact in float, so only the order of the sums matters.
+    products = x.float().unsqueeze(2) * y.float().unsqueeze(1)
+    expected = sum(sum(run.unbind(-1)) for run in products.split(16, -1)).to(dtype)
+    close(x.npu() @ y.npu().mT, expected, rtol=0, atol=0)
+    close(x[1].npu() @ y[1].npu().t(), expected[1], rtol=0, atol=0)
+
+
+def test_empty_like_keeps_the_format():
+    packed = torch_npu.npu_format_cast(torch.ones(3, 5, dtype=torch.float16).npu(), 29)
+    assert torch_npu.get_npu_format(torch.empty_like(packed)) == 29
+    assert torch.empty_like(torch.ones(3, 5).npu().t()).is_contiguous() == (torch.__version__ < (2, 11))
+
+
 def test_kernels_take_tensors_of_either_side():
     x = torch.arange(128.0)
     on_npu, on_cpu = torch.zeros(128, device="npu"), torch.empty(128)

@@ -1,9 +1,12 @@
 """The fused operators, against NumPy in float64 and against the examples in the vendor's reference."""
 
+import ctypes
+
 import numpy as np
 import pytest
 import torch
 import torch_npu
+from belay import runtime
 
 RANDOM = np.random.default_rng(5)
 
@@ -61,3 +64,28 @@ def test_scatter_nd_update():
     table = on_npu([[1, 2], [3, 4], [5, 6]])
     changed = torch_npu.npu_scatter_nd_update(table, on_npu([[2], [0]]), on_npu([[7, 8], [9, 10]]))
     assert (changed.tolist(), table.tolist()) == ([[9, 10], [3, 4], [7, 8]], [[1, 2], [3, 4], [5, 6]])
+
+
+def test_quantize_keeps_nibbles_in_fractals():
+    weights = RANDOM.integers(-8, 8, (2, 32, 128))
+    packed = torch_npu.npu_format_cast(on_npu(weights, torch.float32), 29)
+    result = torch_npu.npu_quantize(packed, on_npu([1.0]), None, torch.quint4x2, -1, False)
+    assert (result.shape, torch_npu.get_npu_format(result)) == ((2, 32, 16), 29)
+    stored = np.empty(weights.size // 2, np.uint8)
+    torch.npu.synchronize()
+    size, source = ctypes.c_size_t(stored.size), ctypes.c_void_p(result.data_ptr())
+    runtime.check(runtime.library().aclrtMemcpy(ctypes.c_void_p(stored.ctypes.data), size, source, size, 2))
+    nibbles = weights.reshape(2, 32, 2, 64).transpose(0, 2, 1, 3).ravel() & 15
+    assert stored.tolist() == (nibbles[::2] + 16 * nibbles[1::2]).tolist()
+
+
+def test_paged_caches():
+    key, value = on_npu(np.arange(1, 13).reshape(3, 2, 2)), on_npu(np.arange(21, 24).reshape(3, 1, 1))
+    keys, values = key.new_zeros(3, 2, 2, 2), value.new_zeros(3, 2, 1, 1)
+    torch_npu.npu_scatter_pa_kv_cache(key, value, keys, values, on_npu([5, -1, 0]), cache_mode="Norm")
+    assert (values.flatten().tolist(), keys[2, 1].tolist()) == ([23, 0, 0, 0, 0, 21], [[1, 2], [3, 4]])
+    torch_npu.npu_gather_pa_kv_cache(keys, values, on_npu([[2], [0]]), on_npu([2, 1]), key, value)
+    assert (value.flatten().tolist(), key[2].tolist()) == ([0, 21, 23], [[9, 10], [11, 12]])
+    fractals = key.new_zeros(1, 2, 3, 2)
+    torch_npu.npu_scatter_pa_kv_cache(key[2:], key[2:], fractals, fractals, on_npu([1]))
+    assert fractals.flatten().tolist() == [0, 0, 9, 10, 0, 0, 0, 0, 11, 12, 0, 0]
