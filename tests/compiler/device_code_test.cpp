@@ -1,4 +1,4 @@
-// Address spaces, core types and the two sides of a source. Each expected value is worked out by hand.
+// Address spaces, core types and the two sides of a source. Each expected value follows from the source.
 #include "kernel_program.h"
 
 namespace belay::test {
@@ -69,6 +69,10 @@ __global__ __vector__ void k(__gm__ int* out) {
 })",
                  R"(SHOW("found", 4, k<<<1>>>(out));)");
     EXPECT_EQ(outputOf("belay run k.asc"), "found: 49 5 70016 3\n");
+    write("bare.asc", R"(#include "kernel_operator.h"
+inline __gm__ struct OpSystemRunCfg settings{std::max(3UL, 4UL)};
+__global__ __vector__ void k(__gm__ uint64_t* out) { *out = settings.l2Cacheoffset; })");
+    outputOf("belay cc -c bare.asc");
 }
 
 TEST_F(DeviceCode, ATemplatePassesItsOwnStaticConfigByReference) {

@@ -1,4 +1,4 @@
-// Builds and runs whole programs. Each expected value is worked out by hand from the fixture.
+// Builds and runs whole programs. Each expected value follows from the fixture.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 

@@ -12,6 +12,11 @@
 #define __no_simd_vf_fusion__
 #define PRELOAD(length) static_cast<void>(length)
 
+// Libraries define a variable of this type for the vendor's runtime to fill.
+struct OpSystemRunCfg {
+    uint64_t l2Cacheoffset;
+};
+
 namespace belay::device {
 struct LowBits {
     constexpr LowBits(uint16_t value) : bits(value) {}

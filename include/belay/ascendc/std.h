@@ -1,6 +1,9 @@
 // AscendC::Std, the vendor's subset of the standard library. Here it is the standard library.
 #pragma once
 
+// Kernels use std::min and std::max with no include. All of <algorithm> takes three times as long to read.
+#include <bits/stl_algobase.h>
+
 #include <tuple>
 #include <utility>
 

@@ -211,7 +211,7 @@ TEST(ExactFunctions, CumSum) {
     EXPECT_TRUE(refuses("outter", {~0U, 8}));
 }
 
-// The expected sizes are worked out by hand from the vendor's rules.
+// The expected sizes follow from the vendor's rules.
 TEST(MathQueries, GiveTheVendorsSizes) {
     uint32_t a = 0;
     uint32_t b = 0;
