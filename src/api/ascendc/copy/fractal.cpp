@@ -46,9 +46,12 @@ ToNz layoutOf(Core& core, const Operand& dst, const Nd2NzParams& params, bool tr
     layout.elementBytes = size;
     layout.rowBytes = params.dValue * size;
     layout.panelBytes = dst.space == Space::UB && dst.type == ElementType::Float ? rules.floatPanelInUb : kBlockBytes;
+    const auto stepsBy = [&](const char* name, uint64_t stride, uint64_t count, int64_t lowest, int64_t highest) {
+        const bool isEmpty = params.ndNum == 0 || params.nValue == 0 || params.dValue == 0;
+        return strideOf(core, name, stride, isEmpty ? 0 : count, lowest, highest);
+    };
     const uint64_t sourceLines = transposed ? params.dValue : params.nValue;
-    const int64_t lineStride =
-        size * strideOf(core, "srcDValue", params.srcDValue, sourceLines, 0, rules.maxSourceStride);
+    const int64_t lineStride = size * stepsBy("srcDValue", params.srcDValue, sourceLines, 0, rules.maxSourceStride);
     layout.elementStride = transposed ? lineStride : size;
     layout.rows = {params.nValue, 4 * size, transposed ? size : lineStride};
     if (smallC0) {
@@ -56,15 +59,15 @@ ToNz layoutOf(Core& core, const Operand& dst, const Nd2NzParams& params, bool tr
     } else {
         const uint64_t panels = ceilDiv(layout.rowBytes, layout.panelBytes);
         const auto rowBlocks = static_cast<int64_t>(layout.panelBytes) / kBlockBytes;
-        layout.panelStride = kBlockBytes * strideOf(core, "dstNzC0Stride", params.dstNzC0Stride, panels, 1, 16384);
+        layout.panelStride = kBlockBytes * stepsBy("dstNzC0Stride", params.dstNzC0Stride, panels, 1, 16384);
         layout.rows.dstStride =
-            kBlockBytes * strideOf(core, "dstNzNStride", params.dstNzNStride, params.nValue, rowBlocks, 16384);
+            kBlockBytes * stepsBy("dstNzNStride", params.dstNzNStride, params.nValue, rowBlocks, 16384);
     }
     const int64_t matrixStride =
-        size * strideOf(core, "dstNzMatrixStride", params.dstNzMatrixStride, params.ndNum, 0, rules.maxMatrixStride);
+        size * stepsBy("dstNzMatrixStride", params.dstNzMatrixStride, params.ndNum, 0, rules.maxMatrixStride);
     layout.matrices = {
         params.ndNum, matrixStride - matrixStride % kBlockBytes,
-        size * strideOf(core, "srcNdMatrixStride", params.srcNdMatrixStride, params.ndNum, 0, rules.maxSourceStride)};
+        size * stepsBy("srcNdMatrixStride", params.srcNdMatrixStride, params.ndNum, 0, rules.maxSourceStride)};
     if (dst.space == Space::L1) {
         core.state<InboundRegisters>().nz = {params.ndNum, params.dstNzNStride, params.dstNzC0Stride,
                                              static_cast<uint16_t>(params.dstNzMatrixStride * size / kBlockBytes)};
