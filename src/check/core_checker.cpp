@@ -65,12 +65,12 @@ void CoreChecker::paused() {
 }
 
 [[gnu::always_inline]] inline void CoreChecker::checkBounds(const Region& region, Span hull) {
-    // No library call keeps anything in L0, so nothing lies behind its last tensor.
-    const bool isInL0 = region.space == Space::L0A || region.space == Space::L0B || region.space == Space::L0C;
+    // No library call keeps anything in the buffers next to the cube, so nothing lies behind their last tensors.
+    const bool feedsCube = region.space >= Space::L0A && region.space <= Space::Fixpipe;
     uint64_t& last = lastTensorAt_[indexOf(region.space)];
-    if (isInL0) last = std::max<uint64_t>(last, region.owner.begin);
+    if (feedsCube) last = std::max<uint64_t>(last, region.owner.begin);
     if (overrunsOwner(region.owner, hull)) [[unlikely]] {
-        const bool isHarmless = isInL0 && region.owner.begin == last && hull.begin >= last;
+        const bool isHarmless = feedsCube && region.owner.begin == last && hull.begin >= last;
         reportOverrun(core_, region, hull, isHarmless ? Severity::Warning : Severity::Error, findings_);
         races_.noteOverrun(region);
     }

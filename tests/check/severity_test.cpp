@@ -101,6 +101,19 @@ TEST_F(Severities, EveryBufferOfACubeCoreMayBeOverReserved) {
     }
 }
 
+TEST_F(Severities, OverrunningTheLastTensorOfTheBiasTableHarmsNothing) {
+    device.type = KernelType::Cube;
+    const auto overrun = [](bool hasNeighbour) {
+        return [hasNeighbour] {
+            const LocalTensor<float> source(TPosition::C1, 0, 64);
+            if (hasNeighbour) DataCopy(LocalTensor<float>(TPosition::C2, 512, 16), source, 16);
+            DataCopy(LocalTensor<float>(TPosition::C2, 0, 16), source, 64);
+        };
+    };
+    EXPECT_EQ(outcomeOf(overrun(false)), (Outcome{{Kind::OutOfBounds, Warning}}));
+    EXPECT_EQ(outcomeOf(overrun(true)), (Outcome{{Kind::OutOfBounds, Error}}));
+}
+
 TEST_F(Severities, WhatAPoolHadNoRoomForMustNotBeTouched) {
     const auto fill = [](int32_t count) {
         return [count] {
