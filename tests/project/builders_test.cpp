@@ -38,6 +38,17 @@ gert::Tensor vectorOf(int64_t length, int64_t* values = nullptr) {
     return {{{length}, {length}}, {ge::FORMAT_ND, ge::FORMAT_ND, {}}, gert::kOnHost, ge::DT_INT64, values};
 }
 
+TEST(TensorPlacement, IsTheHostOnlyWhereTheValuesCanBeRead) {
+    using Placement = gert::TensorPlacementUtils;
+    const int64_t values[] = {3, 9};
+    const gert::CompileTimeTensorDesc description(ge::DT_INT64, {});
+    EXPECT_TRUE(Placement::IsOnHost(gert::Tensor({{2}, {2}}, description, values).GetPlacement()));
+    EXPECT_TRUE(Placement::IsOnDevice(gert::Tensor({{2}, {2}}, description, nullptr).GetPlacement()));
+    EXPECT_TRUE(Placement::IsOnHost(gert::kFollowing) && !Placement::IsOnHostNotFollowing(gert::kFollowing));
+    EXPECT_TRUE(Placement::IsOnDevice(gert::kOnDeviceP2p) && !Placement::IsOnDeviceHbm(gert::kOnDeviceP2p));
+    EXPECT_FALSE(Placement::IsOnHost(gert::kTensorPlacementEnd) || Placement::IsOnDevice(gert::kTensorPlacementEnd));
+}
+
 TEST(ContextBuilders, GiveATilingFunctionTheStatedPlatform) {
     fe::PlatFormInfos platform;
     platform.SetPlatformRes("SoCInfo", {{"ai_core_cnt", "13"}});

@@ -134,6 +134,15 @@ private:
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 
+struct TensorPlacementUtils {
+    static bool IsOnDeviceHbm(TensorPlacement where) { return where == kOnDeviceHbm; }
+    static bool IsOnDeviceP2p(TensorPlacement where) { return where == kOnDeviceP2p; }
+    static bool IsOnHostFollowing(TensorPlacement where) { return where == kFollowing; }
+    static bool IsOnHostNotFollowing(TensorPlacement where) { return where == kOnHost; }
+    static bool IsOnDevice(TensorPlacement where) { return IsOnDeviceHbm(where) || IsOnDeviceP2p(where); }
+    static bool IsOnHost(TensorPlacement where) { return IsOnHostFollowing(where) || IsOnHostNotFollowing(where); }
+};
+
 // Values that belong to someone else.
 class TensorData {
 public:
@@ -160,7 +169,9 @@ class Tensor : private ShapeOfTensor, public CompileTimeTensorDesc {
 public:
     Tensor() = default;
     Tensor(const StorageShape& shape, const CompileTimeTensorDesc& description, const void* values)
-        : ShapeOfTensor{shape}, CompileTimeTensorDesc(description), data_(values, nullptr, GetSize(), kOnHost) {}
+        : ShapeOfTensor{shape},
+          CompileTimeTensorDesc(description),
+          data_(values, nullptr, GetSize(), values != nullptr ? kOnHost : kOnDeviceHbm) {}
     Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType type)
         : Tensor(shape, {type, format}, nullptr) {}
     Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType type,
