@@ -42,6 +42,7 @@ TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
         namespace ops { ge::graphStatus tile(gert::TilingContext*); IMPL_OP_OPTILING(Scale).Tiling(tile); })");
     folder.write(host + "/arch35/tiling.cpp", "#error of the other chip: IMPL_OP_OPTILING(Scale).Tiling(other)\n");
     folder.write(host + "/for_graphs.cpp", "#error IMPL_OP(Scale).OpExecuteFunc(run)\n");
+    folder.write(host + "/scale_proto.cpp", "#error which no CMake file names\n");
     folder.write("library/vector/scale/op_kernel/arch35/scale.cpp", "#error of the other chip\n");
     // The record may be registered at file scope.
     folder.outputOf(
@@ -54,6 +55,8 @@ TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
     EXPECT_FALSE(mentions(folder.outputOf("find package"), "ascend950"));
     EXPECT_TRUE(
         mentions(folder.errorOf("belay build library/vector/scale --arch dav-3510 --out other"), "of the other chip"));
+    folder.write(host + "/CMakeLists.txt", "target_sources(inference PRIVATE scale_proto.cpp)\n");
+    EXPECT_TRUE(mentions(folder.errorOf("belay build library/vector/scale --out other"), "which no CMake file names"));
 }
 
 TEST(Layers, StridesOutliveTheCall) {

@@ -292,14 +292,19 @@ Paths Checkout::statedDependencies(const fs::path& folder) const {
     return found;
 }
 
+// The libraries' scripts pick sources by their names, and no pattern takes these.
+bool Checkout::isOnlyBuiltIfStated(const fs::path& source) const {
+    return !root_.empty() && source.filename().string().ends_with("_proto.cpp");
+}
+
 Paths Checkout::statedSources(const fs::path& folder) const {
     Paths found;
     if (root_.empty()) return found;
     for (const CMakeCall& call : cmakeCallsIn(folder / "op_host", [](const Words&) { return true; })) {
         for (const std::string& name : call.name == "target_sources" ? call.arguments : Words()) {
             const fs::path source = (folder / "op_host" / name).lexically_normal();
-            if (source.extension() == ".cpp" && compiler::isRegularFile(source) && operatorAround(source) != folder)
-                found.insert(source);
+            if (source.extension() != ".cpp" || !compiler::isRegularFile(source)) continue;
+            if (operatorAround(source) != folder || isOnlyBuiltIfStated(source)) found.insert(source);
         }
     }
     return found;

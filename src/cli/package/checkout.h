@@ -31,7 +31,8 @@ public:
     Paths withNeededSources(const Paths& sources, bool isLayer) const;
     // The operators that an operator's CMakeLists.txt names.
     Paths statedDependencies(const std::filesystem::path& folder) const;
-    // The host sources of other folders that it names.
+    bool isOnlyBuiltIfStated(const std::filesystem::path& source) const;
+    // The host sources that it names, and that would not be built otherwise.
     Paths statedSources(const std::filesystem::path& folder) const;
     // The operator that a layer belongs to, and those whose types it registers.
     Paths operatorsOf(const std::filesystem::path& layer) const;

@@ -117,6 +117,7 @@ HostSources hostSourcesFor(Paths operators, const Checkout& checkout, chip::Arch
     for (size_t known = 0; known != operators.size();) {
         known = operators.size();
         Paths own = sourcesOf(operators, "op_host", false);
+        std::erase_if(own, [&](const fs::path& source) { return checkout.isOnlyBuiltIfStated(source); });
         for (const fs::path& folder : operators) own.merge(checkout.statedSources(folder));
         // Only a graph calls such a function.
         std::erase_if(own, [](const fs::path& source) { return says(source, ".OpExecuteFunc("); });
