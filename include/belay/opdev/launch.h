@@ -21,13 +21,15 @@ std::optional<project::Attribute> attributeOf(const Value& value) {
     using Pointee = std::remove_cv_t<std::remove_pointer_t<Value>>;
     if constexpr (std::is_null_pointer_v<Value>) {
         return {};
+    } else if constexpr (std::is_same_v<Value, double>) {
+        return project::Attribute::keptAsDouble(value);
     } else if constexpr (!std::is_pointer_v<Value> || std::is_same_v<Pointee, char>) {
         return project::Attribute(value);
     } else if (value == nullptr) {
         return {};
     } else if constexpr (std::is_same_v<Pointee, aclScalar>) {
         if (op::IsIntegralType(value->GetDataType(), true)) return value->ToInt64();
-        return value->ToDouble();
+        return value->GetDataType() == ge::DT_DOUBLE ? attributeOf(value->ToDouble()) : attributeOf(value->ToFloat());
     } else if constexpr (std::is_base_of_v<Handle, Pointee>) {
         return std::vector(value->GetData(), value->GetData() + value->Size());
     } else {

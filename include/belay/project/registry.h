@@ -24,16 +24,24 @@ public:
     Attribute(const std::vector<bool>& list) : kind_(Kind::ListBool), integers_(list.begin(), list.end()) {}
     Attribute(const std::vector<int64_t>& list) : kind_(Kind::ListInt), integers_(list) {}
     Attribute(const std::vector<float>& list) : kind_(Kind::ListFloat), floats_(list) {}
+    // A hand-written layer's double reaches the host functions as eight bytes, whatever the definition says.
+    static Attribute keptAsDouble(double value) {
+        Attribute attribute(value);
+        attribute.doubles_ = {value};
+        return attribute;
+    }
 
     Kind kind() const { return kind_; }
     const std::vector<int64_t>& integers() const { return integers_; }
     const std::vector<float>& floats() const { return floats_; }
+    const std::vector<double>& doubles() const { return doubles_; }
     const Text& text() const { return text_; }
 
 private:
     Kind kind_;
     std::vector<int64_t> integers_;
     std::vector<float> floats_;
+    std::vector<double> doubles_;
     Text text_;
 };
 

@@ -265,6 +265,7 @@ const void* BoundCall::store(const Attribute& value, Kind kind, const Text& name
         case Kind::Int:
             return keep(integers[0]);
         case Kind::Float:
+            if (!value.doubles().empty()) return keep(value.doubles()[0]);
             return keep(value.floats()[0]);
         case Kind::String:
             return keep(value.text())->data();
