@@ -14,6 +14,7 @@ TEST_F(OperatorProject, KernelsGetTheirKeyTilingWorkspaceAndCores) {
     for (const char* line : {
              "record: 1129 2129 -7 -7\n",
              "workspace: 16777216 16777216 -7 -7\n",
+             "none asked for: 41 41 -7 -7\n",
              "keyed type: 30 31 32 33\n",
              "list: 211 212 -7 -7\n",
              "\nrace: Stamp: the launch had a fault or an error",

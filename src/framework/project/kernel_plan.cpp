@@ -99,7 +99,8 @@ struct KernelJob {
         std::byte* const system = forKernel(ownWorkspaceBytes != 0 ? memory.allocate(ownWorkspaceBytes)
                                             : workspace.empty()    ? nullptr
                                                                    : workspace.data());
-        pointers.push_back(system != nullptr ? system + systemWorkspaceBytes() : nullptr);
+        // On a card it is never null, and kernels return at once if it is. Nothing is mapped in the first page.
+        pointers.push_back(system != nullptr ? system + systemWorkspaceBytes() : reinterpret_cast<std::byte*>(512));
         // A kernel may load its largest record before it looks at the key.
         pointers.push_back(forKernel(memory.upload(tiling.data.data(), tiling.data.size(), tilingCapacity)));
         launch(pointers, reinterpret_cast<uint8_t*>(system));
