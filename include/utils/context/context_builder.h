@@ -1,0 +1,1 @@
+#include "belay/project/tiling_trial.h"
