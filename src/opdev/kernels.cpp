@@ -56,18 +56,38 @@ Attribute asDeclared(const Attribute& value, Attribute::Kind declared) {
     return value;
 }
 
+// Without a definition, there is a parameter for each that the layer passes.
+std::vector<project::Parameter> parametersLike(const std::vector<TensorParameter>& given) {
+    std::vector<project::Parameter> parameters(given.size());
+    for (size_t index = 0; index < given.size(); ++index) {
+        parameters[index].name = fmt::format("tensor {}", index);
+        if (given[index].list != nullptr) parameters[index].option = ::ops::DYNAMIC;
+    }
+    return parameters;
+}
+
 struct PackagedCall {
-    PackagedCall(Recording& recording, const KernelCall& call) : packaged(package::findOperator(call.type, call.type)) {
-        const ::ops::OpDef& definition = *packaged.registry->findDefinition(call.type);
-        const project::Parameters declared = project::parametersOn(runtime::currentSoc(), definition);
+    PackagedCall(Recording& recording, const KernelCall& call, project::Registry& registry) {
+        const ::ops::OpDef* definition = registry.findDefinition(call.type);
+        const project::Parameters declared =
+            definition != nullptr ? project::parametersToInfer(runtime::currentSoc(), *definition)
+                                  : project::Parameters{parametersLike(call.inputs), parametersLike(call.outputs)};
         arguments = {argumentsFor(recording, Operand::Role::Input, call.inputs, declared.inputs),
                      argumentsFor(recording, Operand::Role::Output, call.outputs, declared.outputs)};
+        if (definition != nullptr) {
+            nameAttributes(call, *definition, *registry.findHostFunctions(call.type));
+            return;
+        }
+        for (const std::optional<Attribute>& value : call.attributes)
+            attributes.push_back({fmt::format("attribute {}", attributes.size()), value.value_or(0)});
+    }
 
+    void nameAttributes(const KernelCall& call, const ::ops::OpDef& definition,
+                        const project::HostFunctions& functions) {
         std::vector<std::pair<Text, Attribute::Kind>> positions;
         for (const ::ops::OpAttrDef& each : definition.attributes())
             positions.emplace_back(each.declaration().name, each.declaration().kind);
-        for (const auto& [name, value] : packaged.registry->findHostFunctions(call.type)->privateAttributes)
-            positions.emplace_back(name, value.kind());
+        for (const auto& [name, value] : functions.privateAttributes) positions.emplace_back(name, value.kind());
         for (size_t index = 0; index < call.attributes.size(); ++index) {
             const std::optional<Attribute>& value = call.attributes[index];
             if (!value) continue;
@@ -79,7 +99,6 @@ struct PackagedCall {
         }
     }
 
-    const package::PackagedOperator& packaged;
     project::KernelArguments arguments;
     std::vector<project::NamedAttribute> attributes;
 };
@@ -97,8 +116,9 @@ void forOperator(const KernelCall& call, const Body& body) {
 aclnnStatus addKernel(aclOpExecutor* executor, const KernelCall& call) {
     const auto add = [&] {
         Recording& recording = Recording::of(executor);
-        PackagedCall bound(recording, call);
-        framework::Plan step = package::planCall(recording.api, bound.packaged, std::move(bound.arguments),
+        const package::PackagedOperator& packaged = package::findOperator(call.type, call.type);
+        PackagedCall bound(recording, call, *packaged.registry);
+        framework::Plan step = package::planCall(recording.api, packaged, std::move(bound.arguments),
                                                  std::move(bound.attributes), project::WorkspaceFrom::Caller);
         if (step.job) recording.steps.push_back(std::move(step));
     };
@@ -108,12 +128,13 @@ aclnnStatus addKernel(aclOpExecutor* executor, const KernelCall& call) {
 aclnnStatus inferShapes(const KernelCall& call) {
     const auto infer = [&] {
         Recording scratch;
-        PackagedCall bound(scratch, call);
-        Operator::Call described = project::callOf(call.type, bound.arguments, *bound.packaged.registry);
+        project::Registry* alone = package::findInferenceAlone(call.type, call.type);
+        project::Registry& registry = alone != nullptr ? *alone : *package::findOperator(call.type, call.type).registry;
+        PackagedCall bound(scratch, call, registry);
+        Operator::Call described = project::callOf(call.type, bound.arguments, registry);
         described.attributes = std::move(bound.attributes);
         const std::vector<TensorArgument> inferred =
-            project::BoundCall(described, project::BoundCall::Purpose::Inference, *bound.packaged.registry)
-                .inferOutputs();
+            project::BoundCall(described, project::BoundCall::Purpose::Inference, registry).inferOutputs();
         size_t index = 0;
         for (const KernelArgument& output : bound.arguments.outputs) {
             for (const Operand& operand : output.tensors) {

@@ -59,6 +59,37 @@ TEST(Layers, AnOperatorWithATilingForEachChipGetsTheChosenOne) {
     EXPECT_TRUE(mentions(folder.errorOf("belay build library/vector/scale --out other"), "which no CMake file names"));
 }
 
+TEST(Layers, InferAShapeByAnOperatorThatHasNoKernel) {
+    const Workspace folder;
+    folder.copyFrom("tests/package/fixtures");
+    folder.write("library/vector/outline/op_host/outline_infershape.cpp", R"(#include "register/op_def_registry.h"
+        IMPL_OP_INFERSHAPE(Outline).InferShape([](gert::InferShapeContext* context) {
+            *context->GetOutputShape(0) = *context->GetInputShape(0);
+            return *context->GetAttrs()->GetInt(1) == 7 ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+        });)");
+    folder.write("library/vector/outline/op_host/outline_tiling.cpp", "#error not needed\n");
+    folder.outputOf(R"(sed -i 's/^OP_TYPE_REGISTER(Scale);/& OP_TYPE_REGISTER(Outline);/
+                               s/INFER_SHAPE(Scale\(.*\)OP_ATTR(bias)/INFER_SHAPE(Outline\1OP_ATTR(bias, 7)/' \
+                       library/vector/scale/op_api/scale.cpp)");
+    // A public header need not be named after a source.
+    folder.write("library/vector/arrange/op_api/aclnn_other_name.h", "#include \"aclnn/opdev/platform.h\"\n");
+    const auto expectRight = [&] {
+        folder.outputOf("belay build library/vector/arrange --out package");
+        EXPECT_TRUE(mentions(folder.outputOf("belay run call_arrange.cpp -include aclnnop/aclnn_other_name.h "
+                                             "-Ipackage/op_api/include package/op_api/lib/libcust_opapi.so"),
+                             "scale: 102.5 107.5 112.5 105 110 115\n"));
+    };
+    expectRight();
+    folder.outputOf(R"(echo 'struct Outline : ops::OpDef {
+        explicit Outline(const char* name) : OpDef(name) {
+            for (const char* input : {"x", "factor"}) Input(input).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+            Output("y").Follow("x");
+            AICore().AddConfig("ascend950");
+        }
+    }; namespace ops { OP_ADD(Outline); }' >> library/vector/outline/op_host/outline_infershape.cpp)");
+    expectRight();
+}
+
 TEST(Layers, StridesOutliveTheCall) {
     const int64_t shape[] = {2, 3};
     const int64_t strides[] = {7, 2};

@@ -107,7 +107,8 @@ void buildPackage(const Words& words) {
     ownLayers.merge(sourcesOf(request.operators, "op_api", true));
     AclnnLibrary api = {.layers = checkout.withNeededSources(ownLayers, true)};
     const Paths operators = operatorsBehind(api.layers, request.operators, checkout, request.soc);
-    const auto [hostSources, ofOneChip] = hostSourcesFor(operators, checkout, request.chosenSoc().arch->id);
+    auto [hostSources, ofOneChip] = hostSourcesFor(operators, checkout, request.chosenSoc().arch->id);
+    hostSources.merge(checkout.withNeededSources(inferenceBehind(api.layers, operators, checkout), false));
     request.ofOneChip = ofOneChip;
     if (hostSources.empty() && api.layers.empty()) throw Error("no op_host folder has a C++ source");
 
@@ -127,8 +128,9 @@ void buildPackage(const Words& words) {
         described["isAskedFor"] =
             packKernelsOf(described, kernelSources, request, checkout, built / "op_impl/ai_core/tbe/kernel");
     for (const fs::path& layer : ownLayers) {
-        const fs::path header = fs::path(layer).replace_extension(".h");
-        if (header.filename().string().starts_with("aclnn") && fs::exists(header)) api.publicHeaders.insert(header);
+        for (const fs::path& header : filesUnder(layer.parent_path(), {".h"})) {
+            if (header.filename().string().starts_with("aclnn")) api.publicHeaders.insert(header);
+        }
     }
     api.isInLibrary = !checkout.libraryOf(*request.operators.begin()).empty();
     if (!api.layers.empty()) api.flags = request.hostFlagsFor(api.layers, checkout);

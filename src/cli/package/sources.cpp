@@ -101,6 +101,18 @@ Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout
     return found;
 }
 
+Paths inferenceBehind(const Paths& layers, const Paths& launched, const Checkout& checkout) {
+    Paths found;
+    for (const fs::path& layer : layers) {
+        const Paths named = checkout.operatorsOf(layer);
+        const auto isLaunched = [&](const fs::path& folder) { return launched.contains(folder); };
+        if (std::ranges::any_of(named, isLaunched) && says(layer, "INFER_SHAPE("))
+            found.merge(sourcesOf(named, "op_host", false));
+    }
+    std::erase_if(found, [](const fs::path& source) { return !source.stem().string().ends_with("_infershape"); });
+    return found;
+}
+
 // An operator may share another's tiling code, which is then needed whole, or leave all of its tiling to another.
 HostSources hostSourcesFor(Paths operators, const Checkout& checkout, chip::Arch chosen) {
     for (const fs::path& folder : Paths(operators)) {

@@ -14,6 +14,8 @@ Paths sourcesOf(const Paths& operators, const char* part, bool isLayer);
 std::string findKernelSource(const Paths& sources, const std::string& file, const std::string& entry, chip::Arch arch);
 // The operators that these layers launch, as far as they have kernels for the chips that count.
 Paths operatorsBehind(const Paths& layers, const Paths& askedFor, const Checkout& checkout, const chip::Soc* soc);
+// A layer may infer a shape by one operator, and then launch another. These are the inference sources of the first.
+Paths inferenceBehind(const Paths& layers, const Paths& launched, const Checkout& checkout);
 
 struct HostSources {
     Paths files;

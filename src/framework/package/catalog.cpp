@@ -54,13 +54,18 @@ std::vector<fs::path> entriesOf(const fs::path& folder) {
     return entries;
 }
 
+// Its library is PACKAGE/op_api/lib/libcust_opapi.so.
+std::optional<fs::path> packageOf(const void* caller) {
+    Dl_info library = {};
+    if (caller == nullptr || dladdr(caller, &library) == 0) return {};
+    return fs::weakly_canonical(library.dli_fname).parent_path().parent_path().parent_path();
+}
+
 std::vector<fs::path> packageFolders(const void* caller) {
     std::vector<fs::path> folders;
     for (const std::string& folder : partsOf(variableOrEmpty("ASCEND_CUSTOM_OPP_PATH"), ':'))
         folders.emplace_back(folder);
-    // It is PACKAGE/op_api/lib/libcust_opapi.so.
-    if (Dl_info library = {}; caller != nullptr && dladdr(caller, &library) != 0)
-        folders.push_back(fs::weakly_canonical(library.dli_fname).parent_path().parent_path().parent_path());
+    if (const std::optional own = packageOf(caller)) folders.push_back(*own);
     const std::string opp = variableOrEmpty("ASCEND_OPP_PATH");
     if (opp.empty()) return folders;
     constexpr std::string_view kOrder = "load_priority=";
@@ -152,6 +157,16 @@ const PackagedOperator& findOperator(const std::string& type, const void* caller
                         type);
     found.binaries = binariesIn(found.kernelSources);
     return catalog.found[key] = std::move(found);
+}
+
+project::Registry* findInferenceAlone(const std::string& type, const void* caller) {
+    const std::optional own = packageOf(caller);
+    const auto isForThisSoc = [](const auto& kernel) { return chip::isOfFamily(runtime::currentSoc(), kernel.first); };
+    if (!own || std::ranges::any_of(kernelFilesIn(*own, type), isForThisSoc)) return nullptr;
+    auto& catalog = runtime::immortal<Catalog>();
+    const std::lock_guard lock(catalog.mutex);
+    project::Registry& registry = registryOf(catalog, *own);
+    return registry.findHostFunctions(type) != nullptr ? &registry : nullptr;
 }
 
 }  // namespace belay::package

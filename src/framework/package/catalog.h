@@ -16,6 +16,8 @@ struct PackagedOperator {
 // The operator as it is for the current SoC. `caller`, which may be null, lies in the library whose package comes after
 // those of ASCEND_CUSTOM_OPP_PATH and before those under ASCEND_OPP_PATH. Refuses if there is none.
 const PackagedOperator& findOperator(const std::string& type, const void* caller);
+// The registry of the caller's package, if that has the operator's host code but no kernel for the SoC. Else null.
+project::Registry* findInferenceAlone(const std::string& type, const void* caller);
 
 // Refuses if it cannot.
 void loadHostCode(const std::string& library, project::Registry& into);

@@ -31,7 +31,8 @@ BoundCall::BoundCall(const Operator::Call& call, Purpose purpose, Registry& regi
                fmt::join(registry.types(), ", "));
     }
     if (definition_ != nullptr) {
-        Parameters parameters = parametersOn(runtime::currentSoc(), *definition_);
+        Parameters parameters =
+            (purpose == Purpose::Inference ? parametersToInfer : parametersOn)(runtime::currentSoc(), *definition_);
         inputs_ = std::move(parameters.inputs);
         outputs_ = std::move(parameters.outputs);
     }

@@ -283,7 +283,8 @@ const char* interned(std::string_view text) {
 
 Operator::Call callOf(const std::string& type, KernelArguments& arguments, Registry& registry) {
     const ops::OpDef* definition = registry.findDefinition(type);
-    const std::vector<Parameter> declared = parametersOn(runtime::currentSoc(), *definition).inputs;
+    const std::vector<Parameter> declared =
+        definition != nullptr ? parametersToInfer(runtime::currentSoc(), *definition).inputs : std::vector<Parameter>();
     const std::vector<int32_t>& readOnHost = registry.findHostFunctions(type)->inputsReadOnHost;
     Operator::Call call = {type};
     for (size_t i = 0; i < arguments.inputs.size(); ++i) {

@@ -91,13 +91,18 @@ Parameters parametersOf(const ops::OpDef& definition, const ops::OpAICoreConfig&
     return {merge(definition.inputs(), config.inputs()), merge(definition.outputs(), config.outputs())};
 }
 
-Parameters parametersOn(const chip::Soc& soc, const ops::OpDef& definition) {
-    std::vector<std::string_view> families;
+Parameters parametersToInfer(const chip::Soc& soc, const ops::OpDef& definition) {
     for (const auto& [family, config] : definition.aiCore().configs()) {
         if (chip::isOfFamily(soc, family)) return parametersOf(definition, config);
-        families.push_back(family);
     }
-    if (families.empty()) return parametersOf(definition, {});
+    return parametersOf(definition, {});
+}
+
+Parameters parametersOn(const chip::Soc& soc, const ops::OpDef& definition) {
+    std::vector<std::string_view> families;
+    for (const auto& [family, config] : definition.aiCore().configs()) families.push_back(family);
+    const auto isOwn = [&](std::string_view family) { return chip::isOfFamily(soc, family); };
+    if (families.empty() || std::ranges::any_of(families, isOwn)) return parametersToInfer(soc, definition);
     runtime::refuse(ACLNN_ERR_PARAM_INVALID, "the definition has no AddConfig for {}, only for {}", soc.name,
                     fmt::join(families, ", "));
 }

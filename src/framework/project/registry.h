@@ -42,5 +42,7 @@ struct Parameters {
 Parameters parametersOf(const ops::OpDef& definition, const ops::OpAICoreConfig& config);
 // Refuses a definition that is not for this SoC.
 Parameters parametersOn(const chip::Soc& soc, const ops::OpDef& definition);
+// The same, but shapes can be inferred on any SoC.
+Parameters parametersToInfer(const chip::Soc& soc, const ops::OpDef& definition);
 
 }  // namespace belay::project
