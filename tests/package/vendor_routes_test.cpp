@@ -109,9 +109,10 @@ int main() { aclrtSetDevice(0); onVector<<<1, nullptr, nullptr>>>(); return aclr
     EXPECT_TRUE(mentions(outputOf("belay cc kernels.asc --launch-stubs=. -o shared && ./shared"), "2 for each block"));
 }
 
+// Those of opdev need C++17, as the vendor's do.
 TEST_F(VendorRoute, HostHeadersAreCpp11) {
     outputOf(inEnvironment(R"(cd "$ASCEND_HOME_PATH/include" &&
-        find -L acl aclnn exe_graph graph register tiling -name '*.h' | sed 's/.*/#include "&"/' |
+        find -L acl aclnn exe_graph graph register tiling -name opdev -prune -o -name '*.h' -print | sed 's/.*/#include "&"/' |
         g++ -x c++ - -I. -std=c++11 -D_GLIBCXX_USE_CXX11_ABI=0 -pedantic-errors -Wall -Wextra -Werror -fsyntax-only)"));
 }
 
