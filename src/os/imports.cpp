@@ -1,5 +1,6 @@
 #include "os/imports.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,6 +28,13 @@ public:
             return header.p_type == type && address - base_ - header.p_vaddr < header.p_memsz;
         });
         return found != headers_.end() ? &*found : nullptr;
+    }
+
+    // The loader lists a module before it fills its slots, and would crash on a page that has become read-only.
+    bool isBeingRelocated() const {
+        const auto first = std::ranges::find(headers_, uint32_t{PT_LOAD}, &Elf64_Phdr::p_type);
+        dl_find_object found{};
+        return first != headers_.end() && _dl_find_object(reinterpret_cast<void*>(base_ + first->p_vaddr), &found) != 0;
     }
 
     void redirect(std::span<const Redirection> redirections) const {
@@ -84,14 +92,23 @@ private:
 
 }  // namespace
 
-void redirectImports(std::span<const Redirection> redirections) {
-    const auto visit = [](dl_phdr_info* info, size_t, void* wanted) {
+bool redirectImports(std::span<const Redirection> redirections) {
+    struct Pass {
+        std::span<const Redirection> redirections;
+        bool reachedAll = true;
+    } pass{redirections};
+    const auto visit = [](dl_phdr_info* info, size_t, void* data) {
+        Pass& pass = *static_cast<Pass*>(data);
         const Module module(*info);
-        if (module.segmentAt(PT_LOAD, reinterpret_cast<uintptr_t>(&kCallSlot)) == nullptr)
-            module.redirect(*static_cast<std::span<const Redirection>*>(wanted));
+        if (module.isBeingRelocated()) {
+            pass.reachedAll = false;
+        } else if (module.segmentAt(PT_LOAD, reinterpret_cast<uintptr_t>(&kCallSlot)) == nullptr) {
+            module.redirect(pass.redirections);
+        }
         return 0;
     };
-    dl_iterate_phdr(visit, &redirections);
+    dl_iterate_phdr(visit, &pass);
+    return pass.reachedAll;
 }
 
 uint64_t loadsSoFar() {

@@ -13,8 +13,9 @@ struct Redirection {
     void* replacement;
 };
 
-// Redirects the calls that every module loaded so far makes, except the one that holds this code.
-void redirectImports(std::span<const Redirection> redirections);
+// Redirects the calls that every module loaded so far makes, except the one that holds this code. False if it
+// had to leave out one that another thread is still loading.
+bool redirectImports(std::span<const Redirection> redirections);
 
 // Changes when a module is loaded.
 uint64_t loadsSoFar();

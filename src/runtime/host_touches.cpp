@@ -155,7 +155,7 @@ bool watchPinnedPages() {
                                                 to("writev", announcedParts<writev, false>),
                                                 to("fread", announcedItems<fread, true, void*>),
                                                 to("fwrite", announcedItems<fwrite, false, const void*>)};
-        os::redirectImports(redirections);
+        if (!os::redirectImports(redirections)) redirectedAt = 0;
     }
     return machine::getsHostSignals();
 }
